@@ -1,0 +1,1 @@
+"""Reserved for training on the corpus. It holds no code yet."""

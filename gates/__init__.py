@@ -1,0 +1,1 @@
+"""A Chain in, a Verdict out. One module per gate."""

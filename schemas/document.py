@@ -1,0 +1,66 @@
+"""What a source yields: a self-contained document, or the reason why it could not be read."""
+
+from typing import Literal
+
+from schemas.base import Frozen
+
+Part = Literal["context", "problem", "solution", "commentary"]
+"""`context` is what the problem needs from elsewhere; `commentary` follows the finished work."""
+
+
+class Block(Frozen):
+    """A paragraph-sized piece. Maths is LaTeX between `$` or `$$`; a literal dollar is `\\$`."""
+
+    kind: Literal["text", "heading", "formula", "list", "table", "code", "figure"]
+    text: str
+    part: Part
+    figure: str | None = None
+    """The id of the figure that stands here, for kind `figure`."""
+
+
+class Figure(Frozen):
+    id: str
+    label: str
+    """What the document's text calls it, such as `Figure 2`. Numbered within the document."""
+    caption: str = ""
+    description: str = ""
+    files: tuple[str, ...] = ()
+    """Absolute paths of the picture files that exist."""
+    cited_by: tuple[int, ...] = ()
+    """Indexes of the blocks whose text mentions the label."""
+
+
+class Provenance(Frozen):
+    """Where text came from and on what terms. It travels from document to shard."""
+
+    id: str
+    source: str
+    section: str
+    """Documents with the same section fall in the same split."""
+    licence: str
+    """An SPDX id, or `unknown`."""
+    attribution: str
+    origin: str
+    """A public URL, or a path relative to the source's folder."""
+
+
+class Document(Provenance):
+    form: Literal["example", "exercise"]
+    title: str = ""
+    blocks: tuple[Block, ...]
+    figures: tuple[Figure, ...] = ()
+    answer: str | None = None
+    """The final answer, word for word as it stands in the solution's blocks."""
+    holes: tuple[str, ...] = ()
+    """Content that could not be recovered. A document with a hole makes no chain."""
+    warnings: tuple[str, ...] = ()
+    """Faults that leave the text whole, such as a missing file for a described picture."""
+
+
+class Unreadable(Frozen):
+    """Stands in for input that gave no document, so that it is still counted."""
+
+    id: str
+    source: str
+    reason: str
+    """Names the file and the cause."""

@@ -1,0 +1,13 @@
+"""Errors whose message is written for the user, as one line that names the cause."""
+
+
+class InterleaveError(Exception):
+    """Stops the command: a bad recipe, location, key or model name."""
+
+
+class RequestError(Exception):
+    """Costs one document only. It is never stored, so the next run tries again."""
+
+
+class PromptTooLongError(RequestError):
+    """The text does not fit the model's context. Nothing is cut to make it fit."""
