@@ -1,0 +1,142 @@
+"""The characters of one MathML token as atoms.
+
+Authors put anything in any token (a minus sign in mtext, a unit in mo, "45°" in mn), so the
+characters decide what each atom is, and the element's name only breaks ties.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from sources.openstax.latex_atoms import (
+    FUNCTION,
+    NUMBER,
+    RELATION,
+    SCRIPT,
+    SPACE,
+    SYMBOL,
+    TEXT,
+    Atom,
+    MathError,
+    command,
+    text,
+)
+from sources.openstax.symbols import ATOMS, FONTS, FUNCTIONS, GREEK, OVER_ACCENTS, TEXT_ESCAPES
+
+WORD_SPACE = Atom(SPACE, "", width=0.25)
+BLANK = Atom(SYMBOL, r"\underline{\qquad}")
+
+_INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
+_LETTER = "A-Za-zÀ-ÖØ-öø-ÿ"
+_PIECE = re.compile(
+    rf"""(?P<struck>(?:[0-9]+|.)\u0338)
+    |(?P<accented>[A-Za-z][\u0302-\u0308\u20d7])
+    |(?P<number>[0-9]+(?:,[0-9]{{3}})*(?:\.[0-9]+)?)
+    |(?P<words>[{_LETTER}]+(?:(?:[-/'’]|[,.:;]?\s+(?:[0-9]+\s+)?)[{_LETTER}]+)*)
+    |(?P<blank>_{{2,}}|—{{2,}})
+    |(?P<dots>\.{{3}})
+    |(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿ]+)
+    |(?P<lowered>[₀-₉₊₋]+)
+    |(?P<other>.)""",
+    re.VERBOSE | re.DOTALL,
+)
+# These are units or labels unless the markup says that they are operators.
+_AMBIGUOUS = frozenset({"min", "max", "deg", "sup", "inf", "dim", "arg", "Pr"})
+_NAMED_FONTS = ("double-struck", "script", "fraktur", "bold-italic", "bold")
+
+
+@lru_cache(maxsize=1 << 15)
+def token_atoms(tag: str, content: str, font: str) -> tuple[Atom, ...]:
+    content = _INVISIBLE.sub("", unicodedata.normalize("NFC", content))
+    if tag != "mtext" or "\n" in content:
+        content = content.strip(" \t\r\n")
+    return tuple(atom for piece in _PIECE.finditer(content) for atom in _piece(piece, tag, font))
+
+
+def _piece(match: re.Match[str], tag: str, font: str) -> Iterator[Atom]:
+    piece = match.group()
+    match match.lastgroup:
+        case "number":
+            yield Atom(NUMBER, f"\\mathbf{{{piece}}}" if font.startswith("bold") else piece)
+        case "words":
+            yield from _words(" ".join(piece.split()), tag, font)
+        case "blank":
+            yield BLANK
+        case "dots":
+            yield ATOMS["…"]
+        case "struck":
+            for atom in token_atoms(tag, piece[:-1], font):
+                name = "not" if atom.kind == RELATION else "cancel"
+                yield replace(atom, tex=f"\\{name}{{{atom.tex}}}")
+        case "accented":
+            yield _accented(piece)
+        case "raised" | "lowered":
+            raised = match.lastgroup == "raised"
+            plain = unicodedata.normalize("NFKC", piece).replace("−", "-")
+            scripts = ("^" if raised else "_") + script_group(plain)
+            yield Atom(SCRIPT, "", scripts=scripts, raised=raised, lowered=not raised)
+        case _:
+            yield from _character(piece, tag, font)
+
+
+def script_group(tex: str) -> str:
+    """Braces a script, unless it is one character or one plain command."""
+    if len(tex) == 1 or (tex[0] == "\\" and tex in _BARE_SCRIPTS):
+        return tex
+    return f"{{{tex}}}"
+
+
+_BARE_SCRIPTS = frozenset({*GREEK.values(), *map(command, ("circ", "infty", "perp", "ell"))})
+
+
+def _words(words: str, tag: str, font: str) -> Iterator[Atom]:
+    if words in FUNCTIONS and (tag != "mtext" or words not in _AMBIGUOUS):
+        yield Atom(FUNCTION, FUNCTIONS[words])
+        return
+    # Short italic runs, and "dx" or "AB" as one identifier, are products of variables.
+    longest = 3 if font == "italic" else 2 if tag == "mi" and font != "normal" else 1
+    variables = len(words) <= longest and words.isascii() and words.isalpha()
+    if variables and font in FONTS:
+        yield Atom(SYMBOL, f"\\{FONTS[font]}{{{words}}}")
+    elif variables and (font == "italic" or (tag != "mtext" and font != "normal")):
+        yield Atom(SYMBOL, words)
+    elif font.startswith("bold"):
+        yield Atom(TEXT, f"\\textbf{{{words}}}")
+    else:
+        yield Atom(TEXT, text(words.replace("Å", r"\AA{}")))
+
+
+def _accented(pair: str) -> Atom:
+    return Atom(SYMBOL, f"\\{OVER_ACCENTS[pair[1]][0]}{{{pair[0]}}}")
+
+
+def _character(character: str, tag: str, font: str) -> Iterator[Atom]:
+    if character in GREEK and font.startswith("bold"):
+        yield Atom(SYMBOL, f"\\boldsymbol{{{GREEK[character]}}}")
+    elif character in ATOMS:
+        yield ATOMS[character]
+    elif character.isspace():
+        yield WORD_SPACE
+    else:
+        yield from _rare_character(character, tag, font)
+
+
+def _rare_character(character: str, tag: str, font: str) -> Iterator[Atom]:
+    """Spells out what Unicode can decompose, and keeps any other visible character as text."""
+    form = unicodedata.decomposition(character)
+    plain = unicodedata.normalize("NFKD", character)
+    if unicodedata.category(character)[0] in "CM":
+        raise MathError(f"the character U+{ord(character):04X} has no LaTeX form")
+    if form.startswith("<font>"):
+        name = unicodedata.name(character).lower().replace("bold italic", "bold-italic")
+        yield from token_atoms("mi", plain, next((f for f in _NAMED_FONTS if f in name), ""))
+    elif form.startswith("<fraction>"):
+        yield Atom(SYMBOL, "\\frac{{{}}}{{{}}}".format(*plain.split("⁄")), tall=True)
+    elif form.startswith(("<compat>", "<wide>", "<small>", "<square>")) and plain[0] != " ":
+        yield from token_atoms(tag, plain, font)
+    elif len(plain) == 2 and plain[0].isascii() and plain[1] in OVER_ACCENTS and plain[0] != " ":
+        yield _accented(plain)
+    else:
+        yield Atom(SYMBOL, text(character.translate(TEXT_ESCAPES)))
