@@ -1,0 +1,18 @@
+"""Model clients. Importing this package loads neither torch nor openai."""
+
+from interleave.models.embedded.chat import EmbeddedChat
+from interleave.models.embedded.scorer import EmbeddedScorer
+from interleave.models.settings import ModelSettings, ScorerSettings
+from schemas.models import Chat, Scorer
+
+__all__ = ["ModelSettings", "ScorerSettings", "open_chat", "open_scorer"]
+
+
+def open_chat(settings: ModelSettings) -> Chat:
+    """Nothing is loaded or contacted until the first request."""
+    return EmbeddedChat(settings)
+
+
+def open_scorer(settings: ScorerSettings) -> Scorer:
+    """Nothing is loaded until the first score."""
+    return EmbeddedScorer(settings)

@@ -1,0 +1,1 @@
+"""Models that run in this process. Only `chat`, `scorer` and `worker` import without torch."""

@@ -1,0 +1,150 @@
+"""Attention over the new tokens of many sequences, packed into one row without padding.
+
+Sequences that share a prefix share one copy of its keys and values, and read it in one product.
+"""
+
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+NAME = "interleave_packed"
+
+# Memory grows in blocks and is read whole, because CPU kernels are compiled for each new shape.
+_BLOCK = 64
+
+
+@dataclass(eq=False)
+class Memory:
+    """The keys and values of one run of tokens, which follows `prefix` if there is one."""
+
+    prefix: "Memory | None" = None
+    length: int = 0
+    layers: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)
+
+    @property
+    def offset(self) -> int:
+        return self.prefix.length if self.prefix else 0
+
+    def store(self, layer: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
+        """Writes after `length` and returns all of the layer, each (heads, capacity, width)."""
+        end = self.length + key.shape[1]
+        keys, values = self.layers.get(layer) or (key[:, :0], value[:, :0])
+        if end > keys.shape[1]:
+            room = (0, 0, 0, _capacity(end) - keys.shape[1])
+            keys, values = (torch.nn.functional.pad(each, room) for each in (keys, values))
+            self.layers[layer] = keys, values
+        keys[:, self.length : end] = key
+        values[:, self.length : end] = value
+        return keys, values
+
+
+@dataclass(eq=False)
+class Span:
+    """The tokens that one sequence adds in one forward pass."""
+
+    memory: Memory
+    tokens: list[int]
+    _biases: dict[int | None, Tensor] = field(default_factory=dict)
+
+    @property
+    def positions(self) -> range:
+        start = self.memory.offset + self.memory.length
+        return range(start, start + len(self.tokens))
+
+    def bias(self, window: int | None, repeats: int, like: Tensor) -> Tensor:
+        """Zero where a query may see a key, else minus infinity. The layers share it."""
+        if window not in self._biases:
+            offset = self.memory.offset
+            shared = torch.arange(_capacity(offset))
+            own = offset + torch.arange(_capacity(self.memory.length + len(self.tokens)))
+            queries = torch.tensor(self.positions).repeat_interleave(repeats)
+            distance = queries[:, None] - torch.cat([shared, own])
+            hidden = distance < 0
+            hidden[:, offset : len(shared)] = True
+            if window:
+                hidden |= distance >= window
+            self._biases[window] = torch.where(hidden, -torch.inf, 0.0).to(like)
+        return self._biases[window]
+
+
+@torch.inference_mode()
+def forward(model: Any, spans: list[Span]) -> Tensor:
+    """Extends each span's memory and returns the logits that follow its last token."""
+
+    def row(numbers: list[int]) -> Tensor:
+        return torch.tensor([numbers], device=model.device)
+
+    logits: Tensor = model(
+        input_ids=row([token for span in spans for token in span.tokens]),
+        position_ids=row([position for span in spans for position in span.positions]),
+        logits_to_keep=row([len(span.tokens) for span in spans])[0].cumsum(0) - 1,
+        use_cache=False,
+        spans=spans,
+    ).logits
+    for span in spans:
+        span.memory.length += len(span.tokens)
+    return logits[0].float().cpu()
+
+
+def _attend(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: None,
+    *,
+    spans: list[Span],
+    scaling: float,
+    sliding_window: int | None = None,
+    softcap: float | None = None,
+    **_: Any,
+) -> tuple[Tensor, None]:
+    layer = module.layer_idx
+    _, heads, count, width = query.shape
+    key_heads = key.shape[1]
+    repeats = heads // key_heads
+    # Query heads that share a key head become extra rows, so that keys are never copied.
+    queries = (query * scaling).view(key_heads, repeats, count, width).transpose(1, 2)
+    sizes = [len(span.tokens) for span in spans]
+    pieces = zip(
+        spans,
+        queries.reshape(key_heads, -1, width).split([size * repeats for size in sizes], 1),
+        key[0].split(sizes, 1),
+        value[0].split(sizes, 1),
+        strict=True,
+    )
+
+    def weigh(span: Span, scores: Tensor) -> Tensor:
+        if softcap:
+            scores = torch.tanh(scores / softcap) * softcap
+        return scores.add_(span.bias(sliding_window, repeats, scores)).softmax(-1)
+
+    outputs = []
+    for prefix, members in groupby(pieces, lambda piece: piece[0].memory.prefix):
+        group = [(span, q, *span.memory.store(layer, k, v)) for span, q, k, v in members]
+        if prefix is None:
+            outputs += [weigh(span, q.bmm(k.mT)).bmm(v) for span, q, k, v in group]
+            continue
+        shared_keys, shared_values = prefix.layers[layer]
+        edge = shared_keys.shape[1]
+        rows = [q for _, q, _, _ in group]
+        shared_scores = torch.cat(rows, 1).bmm(shared_keys.mT).split([q.shape[1] for q in rows], 1)
+        shared_weights, own_outputs = [], []
+        for (span, q, k, v), scores in zip(group, shared_scores, strict=True):
+            weights = weigh(span, torch.cat([scores, q.bmm(k.mT)], -1))
+            shared_weights.append(weights[..., :edge])
+            own_outputs.append(weights[..., edge:].bmm(v))
+        outputs.append(torch.cat(shared_weights, 1).bmm(shared_values) + torch.cat(own_outputs, 1))
+    output = torch.cat(outputs, 1).view(key_heads, count, repeats, width)
+    return output.transpose(0, 1).reshape(1, count, heads, width), None
+
+
+def _capacity(length: int) -> int:
+    return -(-length // _BLOCK) * _BLOCK
+
+
+AttentionInterface.register(NAME, _attend)

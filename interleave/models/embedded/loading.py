@@ -1,0 +1,72 @@
+"""Loads a Hub model or a folder onto the best device, or says in one line why it cannot."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+import transformers
+from huggingface_hub.utils import logging as hub_logging
+
+from interleave.models.settings import ModelSettings, ScorerSettings
+from schemas.errors import InterleaveError
+
+
+def load_config(name: str) -> Any:
+    with _loading(name):
+        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False)
+
+
+def load_tokenizer(name: str) -> Any:
+    with _loading(name):
+        return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+
+
+def load_model(settings: ModelSettings | ScorerSettings, attention: str | None = None) -> Any:
+    with _loading(settings.name):
+        device = _device(settings.device)
+        model: Any
+        model, report = transformers.AutoModelForCausalLM.from_pretrained(
+            settings.name,
+            dtype=_fastest_dtype(device) if settings.dtype == "auto" else settings.dtype,
+            attn_implementation=attention,
+            trust_remote_code=False,
+            output_loading_info=True,
+        )
+        # transformers fills these with random numbers and only warns.
+        if missing := report["missing_keys"]:
+            raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
+        return model.to(device).requires_grad_(False)
+
+
+def _device(choice: str) -> torch.device:
+    if choice == "auto":
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    return torch.device(choice)
+
+
+def _fastest_dtype(device: torch.device) -> torch.dtype:
+    """Emulated bfloat16 is far slower than float32, and float16 overflows in some models."""
+    if device.type == "cpu":
+        features = torch.cpu.get_capabilities()
+        native = features.get("avx512_bf16") or features.get("amx_bf16")
+    else:
+        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.bfloat16 if native else torch.float32
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    transformers.logging.set_verbosity_error()
+    transformers.logging.set_tqdm_hook(_hide_bar)
+    hub_logging.set_verbosity_error()
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error
+
+
+def _hide_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Unlike `disable_progress_bar`, this leaves the Hub's download bars on."""
+    return factory(*args, **kwargs | {"disable": True})

@@ -1,0 +1,72 @@
+"""Which models to use, and how."""
+
+from typing import Annotated, Literal
+
+from pydantic import ConfigDict, Field
+
+from schemas.base import Frozen
+
+Device = Annotated[
+    str,
+    Field(
+        pattern=r"^(auto|cpu|(cuda|mps|xpu)(:\d+)?)$",
+        description="Where an embedded model runs: cpu, cuda, cuda:1, mps; auto takes a GPU if any",
+    ),
+]
+Dtype = Annotated[
+    Literal["auto", "float32", "bfloat16", "float16"],
+    Field(description="An embedded model's precision; auto is bfloat16 where the hardware has it"),
+]
+
+
+class ModelSettings(Frozen):
+    # A key pasted into the wrong field must not come back in the error.
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+    name: str = Field(
+        default="HuggingFaceTB/SmolLM2-360M-Instruct",
+        min_length=1,
+        description="The server's name for the model; without base_url, a Hub name or a folder",
+    )
+    base_url: str | None = Field(
+        default=None,
+        repr=False,
+        description="An OpenAI-compatible server, such as http://localhost:8000/v1; "
+        "unset runs the model in this process",
+    )
+    api_key_env: str | None = Field(
+        default=None,
+        pattern=r"^[A-Z_][A-Z0-9_]*$",
+        description="The name of the environment variable that holds the key, in capitals; "
+        "unset means OPENAI_API_KEY for OpenAI and no key elsewhere",
+    )
+    concurrency: int = Field(default=16, ge=1, description="Requests worked on at once")
+    retries: int = Field(
+        default=5, ge=0, description="Further tries after a rate limit, timeout or server fault"
+    )
+    timeout: float = Field(default=600, gt=0, description="Seconds to wait for a server's reply")
+    context_tokens: int | None = Field(
+        default=None,
+        ge=1,
+        description="The most tokens in a prompt and its reply; unset is the model's own limit",
+    )
+    reasoning_effort: str | None = Field(
+        default=None, description="Passed to a server's reasoning model: none, low, medium, high"
+    )
+    reasoning_tokens: int = Field(
+        default=0,
+        ge=0,
+        description="Added to each reply's token limit on a server, as hidden reasoning counts too",
+    )
+    device: Device = "auto"
+    dtype: Dtype = "auto"
+
+
+class ScorerSettings(Frozen):
+    name: str = Field(
+        default="HuggingFaceTB/SmolLM2-135M-Instruct",
+        min_length=1,
+        description="The Hub name or folder of the model that scores text for the gates",
+    )
+    device: Device = "auto"
+    dtype: Dtype = "auto"
