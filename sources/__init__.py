@@ -1,1 +1,40 @@
-"""Sources."""
+"""A location in, Documents out."""
+
+from collections.abc import Iterator
+from importlib import import_module
+
+from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
+from sources.git import without_credentials
+from sources.settings import SourceSettings
+
+__all__ = ["SourceSettings", "parse_source", "read"]
+
+# Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
+_READERS = {
+    "openstax": "sources.openstax.reader",
+}
+
+
+def parse_source(source: str) -> SourceSettings:
+    """Reads the command line's `KIND:LOCATION`."""
+    kind, _, location = source.partition(":")
+    if not location or location.startswith("//") or "@" in kind:
+        raise InterleaveError(
+            f"source {without_credentials(source)!r} is not KIND:LOCATION, as in openstax:physics"
+        )
+    _reader(kind)
+    return SourceSettings(kind=kind, location=location)
+
+
+def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+    """Documents in a repeatable order. Wrong settings raise at the call, before any is read."""
+    documents: Iterator[Document | Unreadable]
+    documents = import_module(_reader(settings.kind)).read(settings)
+    return documents
+
+
+def _reader(kind: str) -> str:
+    if kind not in _READERS:
+        raise InterleaveError(f"unknown source kind {kind!r}; the kinds are {', '.join(_READERS)}")
+    return _READERS[kind]

@@ -1,0 +1,73 @@
+"""Git repositories, cloned once into the user's cache."""
+
+import hashlib
+import os
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+from urllib.parse import unquote
+
+from schemas.errors import InterleaveError
+
+_URL = re.compile(r"(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:")
+_USER = re.compile(r"(?<=://)\S*@")
+_QUERY = re.compile(r"\?[^\s#'\"]*")
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def without_credentials(text: str) -> str:
+    """Removes the user, password and query from any URL in the text."""
+    return _QUERY.sub("", _USER.sub("", text)) if "://" in text else text
+
+
+def checkout(location: str) -> Path:
+    """A folder with the files of `URL` or `URL#REVISION`, fetched on first use."""
+    import platformdirs
+    from filelock import FileLock
+
+    public = without_credentials(location)
+    url, _, revision = location.partition("#")
+    if not is_url(url) or not re.fullmatch(r"(\w[\w./-]*)?", revision):
+        raise InterleaveError(
+            f"{public!r} is not a git URL with an optional #branch, tag or commit"
+        )
+    cache = platformdirs.user_cache_path("interleave", ensure_exists=True) / "git"
+    folder = cache / hashlib.sha256(public.encode()).hexdigest()[:16]
+    cache.mkdir(exist_ok=True)
+    with FileLock(folder.with_suffix(".lock")):
+        if not folder.exists():
+            # Only a finished work tree gets the final name. The git folder, where FETCH_HEAD
+            # records the URL, is thrown away.
+            with tempfile.TemporaryDirectory(dir=cache, prefix="partial-") as scratch:
+                Path(scratch, "tree").mkdir()
+                _git(scratch, url, "init", "--quiet")
+                _git(scratch, url, "fetch", "--quiet", "--depth=1", "--", url, revision or "HEAD")
+                _git(scratch, url, "checkout", "--quiet", "FETCH_HEAD")
+                Path(scratch, "tree").rename(folder)
+    return folder
+
+
+def _git(scratch: str, url: str, *arguments: str) -> None:
+    places = [f"--git-dir={Path(scratch, 'git')}", f"--work-tree={Path(scratch, 'tree')}"]
+    try:
+        subprocess.run(
+            ["git", *places, *arguments],
+            env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=True,
+        )
+    except FileNotFoundError:
+        raise InterleaveError("git is not installed, and a git URL needs it") from None
+    except subprocess.CalledProcessError as error:
+        cause = without_credentials(error.stderr.strip().partition("\n")[0])
+        # Git also quotes a URL's user without its scheme, as in `user@host: Permission denied`.
+        for user in _USER.findall(url):
+            cause = cause.replace(user, "").replace(unquote(user), "")
+        raise InterleaveError(f"cannot clone {without_credentials(url)}: {cause}") from None

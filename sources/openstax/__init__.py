@@ -1,0 +1,1 @@
+"""OpenStax textbooks, read from their CNXML repositories."""

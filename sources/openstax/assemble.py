@@ -1,0 +1,118 @@
+"""One example or exercise becomes a Document."""
+
+import re
+from collections import Counter
+
+from schemas.document import Block, Document, Figure, Provenance
+from sources.openstax.answer import final_answer
+from sources.openstax.draft import Draft, Piece, finish, with_dollars
+from sources.openstax.items import Item
+from sources.openstax.links import MENTION, Linker
+from sources.openstax.repository import FileError, Module, Repository
+
+# An exercise's solution up to this length is an answer, not working.
+_ANSWER_ONLY = 300
+_DOUBLED_NOUN = re.compile(r"\b(?:[Tt]he )?(Figure|Table|Equation) (?=\1 \d)", re.I)
+
+
+def assemble(
+    item: Item, module: Module, repository: Repository, provenance: Provenance, warnings: list[str]
+) -> Document:
+    draft = Draft(warnings=list(warnings))
+    linker = Linker(draft, repository, module, item)
+    linker.follow_all()
+    pieces, labels = _labelled(linker.context + linker.pieces, linker.cited)
+    pieces = _joined(pieces, item)
+    for part in ("problem", "solution"):
+        if not any(piece.part == part for piece in pieces):
+            draft.holes.append(f"the book marks no {part}")
+
+    blocks = [
+        Block(kind="figure", text=labels[piece], part=piece.part, figure=_id(labels[piece]))
+        if piece.kind == "figure"
+        else Block(kind=piece.kind, text=finish(piece), part=piece.part)
+        for piece in pieces
+    ]
+    figures = [
+        _figure(piece, labels[piece], blocks, repository, draft)
+        for piece in pieces
+        if piece.kind == "figure"
+    ]
+    return Document(
+        **dict(provenance),
+        form=item.form,
+        title=with_dollars(linker.title),
+        blocks=tuple(blocks),
+        figures=tuple(figures),
+        answer=final_answer(pieces, item.form),
+        holes=tuple(dict.fromkeys(draft.holes)),
+        warnings=tuple(dict.fromkeys(draft.warnings)),
+    )
+
+
+def _labelled(
+    pieces: list[Piece], cited: list[tuple[str, Piece]]
+) -> tuple[list[Piece], dict[Piece, str]]:
+    """Numbers every figure, and the tables and equations that are cited, in reading order."""
+    nouns = {piece: noun for noun, piece in cited}
+    counts: Counter[str] = Counter()
+    labels: dict[Piece, str] = {}
+    labelled = []
+    for piece in pieces:
+        noun = "Figure" if piece.kind == "figure" else nouns.get(piece)
+        if noun:
+            counts[noun] += 1
+            labels[piece] = f"{noun} {counts[noun]}"
+            if piece.kind in ("text", "table"):
+                separator = "\n\n" if piece.kind == "table" else " "
+                piece.text = f"{labels[piece]}:{separator}{piece.text}"
+            elif piece.kind != "figure":
+                labelled.append(Piece("text", f"{labels[piece]}:", piece.part))
+        labelled.append(piece)
+    for piece in labelled if cited else []:
+        text = MENTION.sub(lambda match: labels[cited[int(match[1])][1]], piece.text)
+        piece.text = _DOUBLED_NOUN.sub("", text)
+    return labelled, labels
+
+
+def _joined(pieces: list[Piece], item: Item) -> list[Piece]:
+    """Only the steps of a solution need a block each: other lists and short answers are one."""
+    solution = [piece for piece in pieces if piece.part == "solution"]
+    answer_only = item.form == "exercise" and sum(len(x.text) for x in solution) <= _ANSWER_ONLY
+    joined: list[Piece] = []
+    for piece in pieces:
+        last = joined[-1] if joined else None
+        kinds = {"list"} if piece.part != "solution" else {"list", "text"} if answer_only else set()
+        if last and last.part == piece.part and {last.kind, piece.kind} <= kinds:
+            last.text += "\n" + piece.text
+        else:
+            joined.append(piece)
+    return joined
+
+
+def _id(label: str) -> str:
+    return label.lower().replace(" ", "-")
+
+
+def _figure(
+    piece: Piece, label: str, blocks: list[Block], repository: Repository, draft: Draft
+) -> Figure:
+    files = []
+    for path in piece.pictures:
+        try:
+            files.append(str(repository.file(path)))
+        except FileError as error:
+            draft.warnings.append(str(error))
+    mention = re.compile(rf"{label}(?!\d|\.\d)")
+    return Figure(
+        id=_id(label),
+        label=label,
+        caption=with_dollars(piece.text),
+        description=piece.description,
+        files=tuple(files),
+        cited_by=tuple(
+            index
+            for index, block in enumerate(blocks)
+            if block.kind != "figure" and mention.search(block.text)
+        ),
+    )

@@ -1,0 +1,146 @@
+"""Running text: emphasis, scripts and maths become prose with LaTeX."""
+
+import re
+from functools import lru_cache
+
+from lxml import etree
+
+from sources.openstax.cnxml import MATHML, Element, is_for_teachers, name, plain
+from sources.openstax.draft import BREAK, CLOSE, LINK, MATHS, OPEN, Draft, Link
+from sources.openstax.mathml import MathError, to_latex
+from sources.openstax.repository import Module
+
+_CHARACTERS = str.maketrans(
+    {"$": r"\$"}
+    | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\u2061\u2062\u2063\ufeff", "")
+    | {chr(ord("ⓐ") + offset): f" ({chr(ord('a') + offset)}) " for offset in range(26)}
+)
+_LETTER = "A-Za-zΑ-ω"
+_VARIABLES = re.compile(rf"([(−–-]?)([{_LETTER}]{{1,3}}[′']?)([.,;:?)–-]*)")
+_SHORT_WORDS = re.compile(
+    "a[mnst]|b[ey]|do|go|he|i[fnst]|m[ey]|no|o[fnr]|so|to|u[ps]|we|[cmk]m|kg|vs|pH"
+    "|[a-z]*[aeiou][a-z]*(?<=...)|why|try|dry|fly|sky|[a-z]th",
+    re.I,
+)
+_TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]{3,}(?: [A-Za-z]+)*)|([^\W\d_])|(\S)")
+_SCRIPTED_BASE = re.compile(rf"(?<![\w.,\\])(\d+(?:[.,]\d+)*){OPEN}(?=\^)(?!\^\S*{CLOSE}[A-Z])")
+_COEFFICIENT = re.compile(rf"(?<![\w.,/\\$])(\d+(?:\.\d+)?){OPEN}(?=[A-Za-z]\b)")
+_TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
+_SPACE_BEFORE_STOP = re.compile(
+    rf"(?<=[{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))|(?<=\() (?=[{OPEN}\x03])"
+)
+_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![.,])([.,;?]){CLOSE}")
+
+
+def escape(text: str | None) -> str:
+    return text.translate(_CHARACTERS) if text else ""
+
+
+def tidy(text: str) -> str:
+    """Joins what was marked up in fragments, and normalises the spacing."""
+    text = " ".join(text.split())
+    if OPEN in text:
+        # Touching formulas would read as `$$`.
+        text = _TOUCHING.sub(lambda match: match[1] if match[1] in "^_" else " " + match[1], text)
+        text = _SCRIPTED_BASE.sub(lambda match: OPEN + match[1].replace(",", "{,}"), text)
+        text = _COEFFICIENT.sub(rf"{OPEN}\1", text)
+    return _SPACE_BEFORE_STOP.sub("", text)
+
+
+class Inline:
+    def __init__(self, draft: Draft, module: Module) -> None:
+        self.draft = draft
+        self.module = module
+
+    def content(self, element: Element) -> str:
+        return escape(element.text) + "".join(
+            self.render(child) + escape(child.tail) for child in element
+        )
+
+    def line(self, element: Element | None) -> str:
+        return "" if element is None else tidy(self.content(element).replace(BREAK, " "))
+
+    def render(self, element: Element) -> str:
+        kind = name(element)
+        if kind == "math":
+            return self._maths(element)
+        if is_for_teachers(element):
+            return ""
+        match kind:
+            case "newline":
+                return BREAK
+            case "space":
+                return " "
+            case "emphasis":
+                return self._emphasis(element)
+            case "sub" | "sup":
+                return self._script(element, "_" if kind == "sub" else "^")
+            case "link":
+                return self._link(element)
+            case "code":
+                return f"`{escape(plain(element))}`"
+            case "footnote" | "label":
+                return ""
+            case "media" | "image":
+                self.draft.holes.append("a picture stands inside a title, caption or phrase")
+                return ""
+            case "para" | "item" | "title":
+                return f" {self.content(element)} "
+        return self.content(element)
+
+    def _maths(self, element: Element) -> str:
+        try:
+            latex = to_latex(element)
+        except MathError as error:
+            self.draft.holes.append(f"the formula {plain(element)[:60]!r} is unreadable: {error}")
+            return " [unreadable formula] "
+        if not latex:
+            return " "
+        # A sentence's punctuation belongs to the sentence, so that it can be split there.
+        return _STOP_IN_MATHS.sub(rf"{CLOSE}\1", OPEN + latex + CLOSE)
+
+    def _emphasis(self, element: Element) -> str:
+        text = self.content(element)
+        word, scripted, scripts = text.strip().partition(OPEN)
+        match = _VARIABLES.fullmatch(word)
+        if not match or (scripted and not scripts.startswith(("_", "^"))):
+            return text
+        before, letters, after = match.groups()
+        effect = element.get("effect", "bold")
+        if effect == "italics" and (scripted or not _SHORT_WORDS.fullmatch(letters)):
+            latex = _latex(letters, words=False)
+        elif effect == "bold" and len(word) == 1 and not (element.tail or "")[:1].isalpha():
+            latex = rf"\mathbf{{{_latex(letters, words=False)}}}"
+        else:
+            return text
+        return text.replace(word, f"{before}{OPEN}{latex}{CLOSE}{after}", 1)
+
+    def _script(self, element: Element, sign: str) -> str:
+        text = self.content(element).replace(BREAK, " ")
+        if LINK.search(text) or text.strip() in ("", "st", "nd", "rd", "th", "®", "™", "°"):
+            return text
+        fragments = MATHS.split(text.strip())
+        fragments[::2] = [_latex(each.replace(r"\$", "$"), words=True) for each in fragments[::2]]
+        latex = " ".join(filter(None, fragments))
+        script = sign + (latex if len(latex) == 1 else f"{{{latex}}}")
+        return OPEN + script + CLOSE + " " * text[-1].isspace()
+
+    def _link(self, element: Element) -> str:
+        text = self.content(element)
+        if element.get("target-id") or element.get("document"):
+            return self.draft.link(Link(element, self.module, tidy(text.replace(BREAK, " "))))
+        url = element.get("url", "")
+        if url.startswith("#") or not (text.strip() or url):
+            self.draft.holes.append(f"content is embedded from outside the book: {url}")
+            return ""
+        return text if text.strip() else escape(url)
+
+
+@lru_cache(maxsize=4096)
+def _latex(text: str, words: bool) -> str:
+    """Goes by way of MathML, so that a symbol is spelt the same in prose as in a formula."""
+    math = etree.Element(MATHML + "math")
+    for number, word, letter, sign in _TOKEN.findall(text if words else "\n".join(text)):
+        tag = "mn" if number else "mtext" if word else "mi" if letter else "mo"
+        etree.SubElement(math, MATHML + tag).text = number or word or letter or sign
+    return to_latex(math)

@@ -1,0 +1,82 @@
+"""Finds a module's worked examples and solved exercises."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from sources.openstax.cnxml import (
+    CNXML,
+    Element,
+    is_example,
+    is_hidden,
+    is_practice,
+    name,
+    plain,
+    title,
+)
+from sources.openstax.repository import Module
+
+_PRACTICE_TITLE = re.compile(r"check your (learning|understanding)\W*|try it\W*", re.I)
+
+
+@dataclass(frozen=True)
+class Item:
+    id: str
+    form: Literal["example", "exercise"]
+    element: Element
+    body: list[Element] | None = None
+    """The children of `element` that make up the item, where it is not all of them."""
+
+
+def find_items(module: Module) -> Iterator[Item]:
+    tags = [CNXML + tag for tag in ("example", "note", "exercise")]
+    for number, element in enumerate(module.root.iter(*tags), 1):
+        if is_hidden(element):
+            continue
+        own_id = element.get("id") or f"item-{number}"
+        if is_example(element) and owner(element) is None:
+            body, practice = split_practice(element)
+            yield Item(own_id, "example", element, body if practice else None)
+            if any(_holds_answer(each) for each in practice):
+                yield Item(f"{own_id}-practice", "exercise", element, practice)
+        elif name(element) == "exercise" and owner(element) is None and _is_solved(element):
+            yield Item(own_id, "exercise", element)
+
+
+def owner(element: Element) -> Element | None:
+    """The example or exercise that the element is a part of."""
+    for ancestor in element.iterancestors():
+        if is_example(ancestor) or name(ancestor) == "exercise":
+            return ancestor
+        if is_practice(ancestor):
+            break
+    return None
+
+
+def split_practice(example: Element) -> tuple[list[Element], list[Element]]:
+    """Chemistry ends each example with a Check Your Learning that only a title sets apart."""
+    children = list(example)
+    for index, child in enumerate(children):
+        if name(child) in ("para", "section", "note") and not is_practice(child):
+            heading = title(child)
+            if heading is None and not (child.text or "").strip():
+                heading = child.find(CNXML + "emphasis")
+            if _PRACTICE_TITLE.fullmatch(plain(heading)):
+                return children[:index], children[index:]
+    return children, []
+
+
+def _holds_answer(element: Element) -> bool:
+    headings = element.iter(CNXML + "title", CNXML + "label")
+    return element.find(f".//{CNXML}solution") is not None or any(
+        plain(each).lower().startswith(("answer", "solution")) for each in headings
+    )
+
+
+def _is_solved(exercise: Element) -> bool:
+    return any(
+        not is_hidden(solution)
+        and (plain(solution) or solution.find(f".//{CNXML}media") is not None)
+        for solution in exercise.iterfind(CNXML + "solution")
+    )

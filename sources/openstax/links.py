@@ -1,0 +1,249 @@
+"""Makes a document stand alone: what it points to is named readably and brought along."""
+
+import re
+
+from schemas.document import Part
+from sources.openstax.cnxml import CNXML, Element, is_example, is_hidden, is_practice, name, title
+from sources.openstax.draft import CLOSE, LINK, MATHS, Draft, Link, Piece
+from sources.openstax.instructions import shared_instructions
+from sources.openstax.items import Item, owner, split_practice
+from sources.openstax.mathml import is_display
+from sources.openstax.parts import divide
+from sources.openstax.render import Renderer
+from sources.openstax.repository import FileError, Module, Repository
+
+# Beyond this, an equation is easier to read by number than in mid-sentence.
+_INLINE_EQUATION = 120
+# Far more than any real document cites. It ends chains of examples that cite one another.
+_MAX_BROUGHT = 40
+_ORDER: list[Part] = ["context", "problem", "solution", "commentary"]
+_NUMBERED = {"figure": "Figure", "media": "Figure", "table": "Table", "equation": "Equation"}
+_NEEDS_RESULT = re.compile(r"\b(results?|answers?|found|obtained|calculated|derived|solution)\b")
+_EARLIER = re.compile(
+    r"\b(?:previous|preceding|last|prior|above) (?P<many>two |three |four )?"
+    r"(?P<noun>problem|exercise|question|example)(?P<plural>s)?\b"
+    r"|\b(?P<after>problem|exercise|question|example) above\b",
+    re.I,
+)
+MENTION = re.compile("\x06(\\d+)\x04")
+"""Stands for a label until all are numbered: an index into `Linker.cited`."""
+
+
+def render_item(draft: Draft, module: Module, item: Item) -> tuple[str, list[Piece]]:
+    """The item's title and its own pieces, shared instructions first."""
+    renderer = Renderer(draft, module)
+    heading, pieces = divide(renderer.flow(item.element, item.body))
+    if item.form == "example":
+        return heading, pieces
+    shared = shared_instructions(item.element) if item.body is None else []
+    return heading, [piece for each in shared for piece in renderer.block(each)] + pieces
+
+
+class Linker:
+    def __init__(self, draft: Draft, repository: Repository, module: Module, item: Item) -> None:
+        self.draft = draft
+        self.repository = repository
+        self.module = module
+        self.item = item
+        self.title, self.pieces = render_item(draft, module, item)
+        self.context: list[Piece] = []
+        self.cited: list[tuple[str, Piece]] = []
+        """The noun and the piece behind each mention."""
+        self._names: dict[Element, str] = {}
+        self._modules = {module.id: module}
+        self._waiting: list[tuple[Piece, Piece]] = []
+        """A piece with links to follow, and the document's own piece that led to it."""
+
+    def follow_all(self) -> None:
+        self._waiting = [(piece, piece) for piece in self.pieces]
+        self._follow_unlinked(self.item.element, self.module, self.pieces, None)
+        while self._waiting:
+            self._follow(*self._waiting.pop(0))
+        self.title = LINK.sub(lambda m: self.draft.links[int(m[1])].text or "the text", self.title)
+
+    def _follow(self, piece: Piece, citer: Piece) -> None:
+        def resolve(match: re.Match[str]) -> str:
+            words = self._resolve(self.draft.links[int(match[1])], piece, citer)
+            opens = re.search(r"(^|[.?!] |^\(\w\) )$", piece.text[: match.start()])
+            return words[:1].upper() + words[1:] if opens else words
+
+        text = LINK.sub(resolve, piece.text)
+        if text != piece.text:
+            piece.text = re.sub(r"\b([Tt]he|[Aa]n?) (?:the|an?) ", r"\1 ", text)
+
+    def _resolve(self, link: Link, piece: Piece, citer: Piece) -> str:
+        """The words that stand for a link."""
+        module_id = link.element.get("document") or link.module.id
+        target_id = link.element.get("target-id")
+        if link.text and not target_id:
+            return link.text
+        try:
+            # Kept for the whole document: its pieces are told apart by their elements' identity.
+            module = self._modules.get(module_id) or self.repository.module(module_id)
+        except FileError as error:
+            return self._lost(link, str(error))
+        self._modules[module_id] = module
+        target = module.elements.get(target_id) if target_id else module.root
+        if target is None or is_hidden(target):
+            return self._lost(link, f"{module.path} has no {target_id} for students")
+        target = _whole(target)
+        kind = name(target)
+        # A caption's or a closing remark's aside is not needed to follow the work.
+        aside = piece.kind == "figure" or citer.part == "commentary"
+        if kind in _NUMBERED:
+            label = self._numbered(target, module, piece, citer)
+            return f"{link.text} ({label})" if link.text and label else label or link.text
+        if target is self.item.element and self.item.body is None:
+            return f"this {self.item.form}"
+        if is_example(target) or kind == "exercise":
+            return self._earlier(target, module, citer, bring=not aside)
+        heading = Renderer(self.draft, module).inline.line(title(target))
+        heading = LINK.sub("", heading)
+        if kind in ("document", "section"):
+            return link.text or (f"the section “{heading}”" if heading else "an earlier section")
+        words = link.text or (f"“{heading}”" if heading else "the statement quoted above")
+        if link.text or self.item.element in target.iterancestors():
+            return link.text or "the text above"
+        if aside:
+            return words if heading else "an earlier statement"
+        if target not in self._names:
+            self._names[target] = words
+            self._bring(Renderer(self.draft, module).block(target), citer)
+        return words
+
+    def _lost(self, link: Link, reason: str) -> str:
+        faults = self.draft.warnings if link.text else self.draft.holes
+        faults.append(f"a link leads nowhere: {reason}")
+        return link.text or "[missing reference]"
+
+    def _numbered(self, target: Element, module: Module, piece: Piece, citer: Piece) -> str:
+        noun = _NUMBERED[name(target)]
+        found = next((each for each in self.context + self.pieces if each.anchor is target), None)
+        if found is None and piece.kind == "figure" and noun != "Equation":
+            return f"another {noun.lower()} in the book"
+        brought = [found] if found else Renderer(self.draft, module).block(target)
+        if not brought:
+            self.draft.holes.append(f"a link leads to an empty {noun.lower()} in {module.path}")
+            return "[missing reference]"
+        first = brought[0]
+        if noun == "Equation" and len(brought) == 1 and _fits_a_sentence(first):
+            return first.text[:-1].rstrip(".,; ") + CLOSE if first.text[-3] != "t" else first.text
+        if found is None:
+            first.anchor = target
+            self._bring(brought, citer)
+        elif first.kind == "figure" and _ORDER.index(citer.part) < _ORDER.index(first.part):
+            # A figure that the problem cites is a given, wherever the page had room for it.
+            self.pieces.remove(first)
+            self._place(first, citer)
+        self.cited.append((noun, first))
+        return f"\x06{len(self.cited) - 1}\x04"
+
+    def _earlier(self, target: Element, module: Module, citer: Piece, bring: bool) -> str:
+        """Brings the givens of another example or exercise, and its work if that is asked for."""
+        if target in self._names:
+            return self._names[target]
+        noun = "example" if is_example(target) else "exercise"
+        item = Item("", "exercise", target)
+        if noun == "example":
+            item = Item("", "example", target, split_practice(target)[0])
+        whole = citer.part == "problem" and _NEEDS_RESULT.search(citer.text)
+        # The faults of a solution that is left behind are not this document's.
+        heading, pieces = render_item(Draft(), module, item)
+        heading = LINK.sub("", heading)
+        words = f"the {noun} “{heading}”" if heading else f"the earlier {noun}"
+        if not bring:
+            return words if heading else f"an earlier {noun}"
+        if words in self._names.values():
+            words = f"{words} ({len(self._names) + 1})"
+        self._names[target] = words
+        before = len(self.draft.holes)
+        pieces = render_item(self.draft, module, item)[1]
+        givens = [each for each in pieces if each.part == "problem"]
+        work = [each for each in pieces if each.part == "solution"] if whole else []
+        if not whole and not _problem_has_holes(target, module):
+            del self.draft.holes[before:]
+        self._follow_unlinked(target, module, givens, citer)
+        lead = [Piece("text", "Its solution:")] if work else []
+        self._bring([Piece("text", f"From {words}:"), *givens, *lead, *work], citer)
+        return words
+
+    def _follow_unlinked(
+        self, element: Element, module: Module, pieces: list[Piece], citer: Piece | None
+    ) -> None:
+        """Follows `the preceding problem`, which the books write without a link."""
+        for piece in list(pieces):
+            match = _EARLIER.search(piece.text) if piece.part == "problem" else None
+            if not match or piece.kind == "figure" or (match["plural"] and not match["many"]):
+                continue
+            example = (match["noun"] or match["after"]).lower() == "example"
+            count = {"two ": 2, "three ": 3, "four ": 4}.get((match["many"] or "").lower(), 1)
+            targets = _preceding(element, module, example)[-count:]
+            if len(targets) < count:
+                self.draft.holes.append(f"it refers to the {match[0]}, which is not in its section")
+            for target in targets:
+                if len(self._names) < _MAX_BROUGHT:
+                    self._earlier(target, module, citer or piece, bring=True)
+
+    def _bring(self, pieces: list[Piece], citer: Piece) -> None:
+        if len(self._names) + len(self.cited) > _MAX_BROUGHT * 4:
+            raise ValueError("its links lead on and on")
+        present = {each.anchor for each in self.context + self.pieces if each.kind == "figure"}
+        for piece in pieces:
+            if piece.kind == "figure" and piece.anchor in present:
+                continue
+            if piece.kind == "figure" or citer.part == "commentary":
+                self._place(piece, citer)
+            else:
+                piece.part = "context"
+                self.context.append(piece)
+            self._waiting.append((piece, citer))
+
+    def _place(self, piece: Piece, citer: Piece) -> None:
+        """Puts a piece after the one that cites it, without cutting a sentence from its formula."""
+        piece.part = citer.part
+        at = self.pieces.index(citer) + 1
+        while at < len(self.pieces) and self.pieces[at].part == citer.part:
+            following = self.pieces[at]
+            if following.kind in ("text", "heading", "list") and not following.text[:1].islower():
+                break
+            at += 1
+        self.pieces.insert(at, piece)
+
+
+def _problem_has_holes(element: Element, module: Module) -> bool:
+    draft = Draft()
+    for problem in list(element.iter(CNXML + "problem")) or [element]:
+        Renderer(draft, module).flow(problem)
+    return bool(draft.holes)
+
+
+def _whole(target: Element) -> Element:
+    """What a link means when it points at a part of something, or at the box around it."""
+    kind = name(target)
+    if kind in ("media", "image", "subfigure"):
+        return next(target.iterancestors(CNXML + "figure"), target)
+    if kind in ("problem", "solution", "exercise"):
+        parent = owner(target)
+        return target if parent is None else _whole(parent)
+    if is_practice(target):
+        return next(target.iter(CNXML + "exercise"))
+    if kind == "note" and title(target) is None and [name(each) for each in target] == ["equation"]:
+        return target[0]
+    return target
+
+
+def _fits_a_sentence(piece: Piece) -> bool:
+    maths = MATHS.fullmatch(piece.text)
+    return maths is not None and len(maths[1]) <= _INLINE_EQUATION and not is_display(maths[1])
+
+
+def _preceding(element: Element, module: Module, example: bool) -> list[Element]:
+    """The examples, or else the problems of the same sort, that come before an element."""
+    in_lesson = is_example(element) or any(map(is_practice, element.iterancestors()))
+    found = []
+    for each in module.root.iter(CNXML + "example", CNXML + "note", CNXML + "exercise"):
+        if each is element:
+            break
+        if is_example(each) if example or in_lesson else name(each) == "exercise":
+            found.append(each)
+    return [each for each in found[-8:] if not is_hidden(each) and owner(each) is None]

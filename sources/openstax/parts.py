@@ -1,0 +1,65 @@
+"""Divides an example into problem, solution and commentary, by its headings."""
+
+import re
+
+from schemas.document import Part
+from sources.openstax.draft import Piece
+
+_HEADINGS: dict[Part, str] = {
+    "problem": "problem|question",
+    "solution": "strateg(?:y|ies)(?: and (?:solution|concept)s?)?"
+    "|(?:show |hide )?(?:solution|answer)s?(?: and (?:discussion|significance)s?)?",
+    "commentary": "discussion|significance|analysis|commentary",
+}
+# What may follow the word: `Solution for (a)`, `Solution 2`, `Strategy: Find the mass first`.
+_REST = (
+    r"(?:\s+(?:(?:for|to|of)\s+)?(?:parts?\s+)?(?P<which>\(?\w\)?(?:(?:,| and|, and) \(?\w\)?)*)"
+    r"|\s+\d+\.\d+|\s*(?:[:—–]|\bfor\b|\busing\b|\bby\b)\s*(?P<topic>\S.*))?[\s.:]*"
+)
+_PATTERNS = {part: re.compile(f"(?:{words}){_REST}", re.I) for part, words in _HEADINGS.items()}
+
+
+def named_part(heading: str) -> tuple[Part, str] | None:
+    """The part that a heading opens, and what of the heading is worth keeping."""
+    for part, pattern in _PATTERNS.items():
+        if match := pattern.fullmatch(heading):
+            which = match["which"] or ""
+            letters = re.findall(r"\b[a-z]\b", which.lower())
+            return part, heading if match["topic"] else ", ".join(f"({one})" for one in letters)
+    return None
+
+
+def divide(pieces: list[Piece]) -> tuple[str, list[Piece]]:
+    """The title, and the pieces with their parts set and the bare headings gone."""
+    title, label = "", ""
+    part: Part = "problem"
+    kept: list[Piece] = []
+    unclaimed: list[Piece] | None = None
+    for piece in pieces:
+        if piece.kind == "heading":
+            if piece.text == "End of solution":
+                part, unclaimed = "commentary", []
+                continue
+            if named := named_part(piece.text):
+                part, rest = named
+                # Text between two exercises of one example sets up the second.
+                for each in unclaimed or [] if part == "problem" else []:
+                    each.part = "problem"
+                unclaimed = None
+                if rest != piece.text:
+                    label = rest
+                    continue
+            elif not kept and not title and part == "problem":
+                title = piece.text
+                continue
+        if label and not piece.text.startswith(label[:3]):
+            if piece.kind == "text":
+                piece.text = f"{label} {piece.text}"
+            else:
+                kept.append(Piece("text", label, part))
+        label = ""
+        piece.part = part
+        kept.append(piece)
+        if unclaimed is not None:
+            unclaimed.append(piece)
+    return title, kept

@@ -1,0 +1,62 @@
+"""Tells a diagram from working that is printed as a picture, by what describes it."""
+
+import re
+
+from sources.openstax.cnxml import CNXML, Element
+
+_FILE_NAME = re.compile(r"\S+\.(png|jpe?g|gif|svg|eps)|\w+_\w+_\S+", re.I)
+_PLACEHOLDER = re.compile(
+    r"(no |missing |insert )?(alt[ -]?(text)?|image|figure|picture|graphic|table|summary|text"
+    r"|description|decorative|placeholder|tbd|todo|n/?a|x{2,})( here| needed| available)?\W*",
+    re.I,
+)
+_DIAGRAM = re.compile(
+    r"\b(graphs?|graphed|plot(s|ted)?|number ?lines?|coordinate (plane|system|grid)|ax[ie]s|grid"
+    r"|counters?|tiles?|blocks?|rods?|envelopes?|shaded|slices?|wedges?|diagram|drawing|photo\w*"
+    r"|illustration|schematic|map|tree|triangles?|rectangles?|trapezoids?|circles|(a|the) circle"
+    r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?)\b",
+    re.I,
+)
+_WORKING = re.compile(
+    r"\b(steps?|equals?|plus|minus|times|divided|simplif\w+|substitut\w+|equations?|expressions?"
+    r"|quantity|squared|square root|columns?|rows?)\b|=",
+    re.I,
+)
+_CREDIT = re.compile(
+    r"\s*[(\[](?:(?:photo |image )?credits?\b|(?:image |photo )?courtesy|sources?:)"
+    r"(?:[^()\[\]]|\([^()]*\))*[)\]]?\.?"
+    r"|\s*\((?:[^()]*(?:Wikimedia|Flickr|Wikipedia|CC[ -]BY|public domain)[^()]*|NASA[^()]*)\)\.?$"
+    r"|\s*\b(?:photo |image )?credit:.*",
+    re.I,
+)
+
+
+def meaningful(description: str | None) -> str:
+    """The description, or nothing if it is a stop, a file name or a note to write one later."""
+    text = " ".join((description or "").split())
+    if not re.search(r"\w", text) or _FILE_NAME.fullmatch(text) or _PLACEHOLDER.fullmatch(text):
+        return ""
+    return text
+
+
+def alt_text(media: Element) -> str:
+    return meaningful(media.get("alt"))
+
+
+def is_diagram(description: str) -> bool:
+    return _DIAGRAM.search(description) is not None
+
+
+def is_working(description: str, in_table: bool) -> bool:
+    """In a table of steps a picture is working unless it is a diagram; elsewhere it must say so."""
+    return not is_diagram(description) and (in_table or len(_WORKING.findall(description)) > 1)
+
+
+def sources_of(media: Element) -> list[str]:
+    """The `src` of each picture, without the duplicates that are meant for print."""
+    images = [each for each in media.iter(CNXML + "image") if each.get("src")]
+    return [each.get("src", "") for each in images if each.get("for") != "pdf" or len(images) == 1]
+
+
+def without_credit(caption: str) -> str:
+    return _CREDIT.sub("", caption).strip()

@@ -1,0 +1,78 @@
+"""OpenStax books in, Documents out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from schemas.document import Document, Provenance, Unreadable
+from schemas.licence import licence_class
+from sources.openstax.assemble import assemble
+from sources.openstax.books import Book, stated_licence, unreadable
+from sources.openstax.cnxml import CNXML, Element, classes, plain, title
+from sources.openstax.items import find_items
+from sources.openstax.repository import FileError, Module
+from sources.openstax.selection import Selected, select
+from sources.settings import SourceSettings
+
+_STRICTNESS = ["open", "share-alike", "non-commercial", "restricted"]
+
+
+def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+    selection = select(settings)
+    return (
+        document
+        for each in selection
+        for document in ([each] if isinstance(each, Unreadable) else _read_module(each, settings))
+    )
+
+
+def _read_module(selected: Selected, settings: SourceSettings) -> Iterator[Document | Unreadable]:
+    repository = selected.home.repository
+    module_name = f"{selected.home.slug}:{selected.module_id}"
+    try:
+        module = repository.module(selected.module_id)
+    except FileError as error:
+        yield unreadable(module_name, error)
+        return
+    book, licence = _terms(selected.books, module, settings.licence)
+    warnings = []
+    if settings.licence not in (None, licence):
+        warnings.append(f"the declared licence is ignored: the book states {licence}")
+    seen: Counter[str] = Counter()
+    for item in find_items(module):
+        seen[item.id] += 1
+        if item.form not in settings.forms:
+            continue
+        name = f"{module_name}:{item.id}" + (f"~{seen[item.id]}" if seen[item.id] > 1 else "")
+        origin = f"{repository.prefix}{module.path}#{item.id}"
+        provenance = Provenance(
+            id=f"openstax:{name}",
+            source="openstax",
+            section=_section(item.element, module),
+            licence=licence,
+            attribution=book.attribution(licence),
+            origin=origin,
+        )
+        try:
+            yield assemble(item, module, repository, provenance, warnings)
+        except Exception as error:  # Markup that nobody foresaw costs one document, not the run.
+            yield unreadable(name, f"{origin}: {type(error).__name__}: {error}")
+
+
+def _terms(books: list[Book], module: Module, declared: str | None) -> tuple[Book, str]:
+    """The strictest licence among the books and the module, and the book to credit with it."""
+    own = stated_licence(module.root)
+    offers = [(book, book.licence or own or declared or "unknown") for book in books]
+    if own:
+        offers.append((books[0], own))
+    return max(offers, key=lambda offer: _STRICTNESS.index(licence_class(offer[1])))
+
+
+def _section(element: Element, module: Module) -> str:
+    """Named by title, because sister books reprint a section under a new module id."""
+    heading = module.title
+    # A chapter's review sits in its last module, grouped under the titles of the sections reviewed.
+    sections = list(element.iterancestors(CNXML + "section"))
+    if len(sections) > 1 and "review-exercises" in classes(sections[-1]):
+        heading = plain(title(sections[-2])) or heading
+    return "openstax:" + ("-".join(re.findall(r"\w+", heading.casefold())) or module.id)

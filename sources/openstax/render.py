@@ -1,0 +1,215 @@
+"""CNXML elements become pieces, in reading order."""
+
+import re
+import textwrap
+from collections.abc import Iterable
+
+from sources.openstax import pictures, tables
+from sources.openstax.cnxml import (
+    CNXML,
+    Element,
+    is_for_teachers,
+    is_practice,
+    name,
+    plain,
+    title,
+)
+from sources.openstax.draft import BREAK, CLOSE, MATHS, Draft, Piece
+from sources.openstax.inline import Inline, escape, tidy
+from sources.openstax.lists import marked_items
+from sources.openstax.mathml import is_display
+from sources.openstax.narration import narrated_steps
+from sources.openstax.parts import named_part
+from sources.openstax.repository import Module
+from sources.openstax.summaries import summary_of, transcribe
+
+_INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
+_INLINE |= {"footnote", "label", "cite", "cite-title"}
+_BLOCK_TAGS = [CNXML + tag for tag in ("media", "figure", "table", "list", "equation")]
+_SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")
+_WRAPPED_CELL = re.compile(rf"(?<=[A-Za-z,]) ?{BREAK}[ {BREAK}]*(?![ {BREAK}]|\(\w\))")
+_READINESS = re.compile(r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?", re.I)
+
+
+class Renderer:
+    """Renders the elements of one module into one draft."""
+
+    def __init__(self, draft: Draft, module: Module) -> None:
+        self.draft = draft
+        self.module = module
+        self.inline = Inline(draft, module)
+        self._tables = 0
+        """How many tables enclose the element being rendered."""
+        self._undescribed: list[Element] = []
+        """The pictures in the current table that its summary must stand in for."""
+
+    def flow(self, element: Element, children: Iterable[Element] | None = None) -> list[Piece]:
+        """Mixed content: a paragraph may hold equations, tables and figures in mid-sentence."""
+        pieces: list[Piece] = []
+        text = escape(element.text) if children is None else ""
+        for child in element if children is None else children:
+            if not text.strip(f" \n\t{BREAK}") and _is_run_in_heading(child):
+                pieces.append(Piece("heading", self.inline.line(child)))
+            elif _is_inline(child):
+                text += self.inline.render(child)
+            else:
+                pieces += self._paragraphs(text) + self.block(child)
+                text = ""
+            text += escape(child.tail)
+        return pieces + self._paragraphs(text)
+
+    def block(self, element: Element) -> list[Piece]:
+        if is_for_teachers(element) or is_practice(element):
+            return []
+        match name(element):
+            case "title":
+                heading = self.inline.line(element)
+                return [Piece("heading", heading)] if heading else []
+            case "equation":
+                return self._equation(element)
+            case "list":
+                return self._list(element)
+            case "table":
+                return self._table(element)
+            case "figure":
+                return self._figure(element)
+            case "media":
+                return self._media(element)
+            case "code" | "preformat":
+                code = textwrap.dedent("".join(element.itertext())).strip("\n")
+                return [Piece("code", code)] if code.strip() else []
+            case "iframe" | "image" | "video" | "audio":
+                self.draft.holes.append(f"nothing describes the {name(element)} in it")
+                return []
+            case "problem" | "solution" | "commentary" as part:
+                # The markup and the titles both say where a part starts, so both become headings.
+                end = [Piece("heading", "End of solution")] if part == "solution" else []
+                return [Piece("heading", part.title()), *self.flow(element), *end]
+        return self.flow(element)
+
+    def _paragraphs(self, text: str) -> list[Piece]:
+        if not text or text.isspace():
+            return []
+        text = _READINESS.sub("", tidy(text))
+        if BREAK in text:
+            text = _SOFT_BREAK.sub(" ", _WRAPPED_CELL.sub(" ", text) if self._tables else text)
+        if r"\begin" in text:
+            text = MATHS.sub(lambda m: BREAK + m[0] + BREAK if is_display(m[1]) else m[0], text)
+        pieces = []
+        for line in map(str.strip, text.split(BREAK)):
+            maths = MATHS.fullmatch(line)
+            if maths and is_display(maths[1]):
+                pieces.append(Piece("formula", line))
+            elif line.strip(" .,;:"):
+                pieces.append(Piece("text", re.sub(r"^[.,;] +", "", line)))
+        return pieces
+
+    def _equation(self, element: Element) -> list[Piece]:
+        pieces = self.flow(element)
+        for piece in pieces:
+            bare = piece.text.rstrip(" .,;")
+            if piece.kind == "text" and MATHS.fullmatch(bare):
+                piece.kind = "formula"
+                piece.text = bare[:-1] + piece.text[len(bare) :].strip() + CLOSE
+        if pieces and pieces[0].anchor is None:
+            pieces[0].anchor = element
+        return pieces
+
+    def _list(self, element: Element) -> list[Piece]:
+        heading = title(element)
+        items = [each for each in element if name(each) not in ("title", "label")]
+        pieces = marked_items(element, [self.block(each) for each in items])
+        return pieces if heading is None else self.block(heading) + pieces
+
+    def _table(self, table: Element) -> list[Piece]:
+        outer, self._undescribed = self._undescribed, []
+        self._tables += 1
+        rows, blind = [], []
+        for row in tables.row_elements(table):
+            before = len(self._undescribed)
+            rows.append([tables.Cell(entry, self.flow(entry)) for entry in row])
+            blind.append(len(self._undescribed) > before)
+        self._tables -= 1
+        undescribed, self._undescribed = self._undescribed, outer
+
+        pieces = transcribe(summary_of(table), rows, blind) if undescribed else []
+        if not pieces:
+            for media in undescribed:
+                self._hole(media)
+            if undescribed or tables.is_layout(table, rows):
+                pieces = [line for row in rows for line in tables.working_lines(row)]
+            elif grid := tables.markdown(table, rows):
+                inner = [piece for row in rows for cell in row for piece in cell.pieces]
+                pieces = [Piece("table", grid), *(one for one in inner if one.kind == "figure")]
+        about = [self.inline.line(table.find(CNXML + tag)) for tag in ("title", "caption")]
+        if pieces and any(about):
+            caption = " ".join(each.rstrip(".") + "." for each in about if each)
+            pieces.insert(0, Piece("text", pictures.without_credit(caption)))
+        if pieces and pieces[0].anchor is None:
+            pieces[0].anchor = table
+        return pieces
+
+    def _figure(self, figure: Element) -> list[Piece]:
+        media = list(figure.iter(CNXML + "media"))
+        if not media:
+            return self.flow(figure)
+        captions = [
+            self.inline.line(each) for each in figure.iter(CNXML + "title", CNXML + "caption")
+        ]
+        caption = " ".join(filter(None, map(pictures.without_credit, captions)))
+        for each in media:
+            if not caption and not pictures.alt_text(each):
+                self._hole(each)
+        return [self._picture(figure, media, caption)]
+
+    def _media(self, media: Element) -> list[Piece]:
+        description = pictures.alt_text(media)
+        if not pictures.sources_of(media) and len(media):
+            self.draft.holes.append("it relies on an embedded video or interactive")
+            return []
+        if not description:
+            if self._tables:
+                self._undescribed.append(media)
+            else:
+                self._hole(media)
+            return []
+        if not pictures.is_working(description, in_table=self._tables > 0):
+            return [self._picture(media, [media], "")]
+        steps = narrated_steps(escape(description))
+        return [Piece("text", tidy(" ".join(steps)), transcribed=True)] if steps else []
+
+    def _picture(self, anchor: Element, media: list[Element], caption: str) -> Piece:
+        folder = self.module.path.rpartition("/")[0]
+        return Piece(
+            "figure",
+            caption,
+            anchor=anchor,
+            description=tidy(escape(" ".join(map(pictures.alt_text, media)))),
+            pictures=tuple(
+                src if src.startswith("/") else f"{folder}/{src}"
+                for each in media
+                for src in pictures.sources_of(each)
+            ),
+        )
+
+    def _hole(self, media: Element) -> None:
+        files = ", ".join(src.rpartition("/")[2] for src in pictures.sources_of(media))
+        self.draft.holes.append(f"nothing describes the picture {files}".strip())
+
+
+def _is_inline(element: Element) -> bool:
+    kind = name(element)
+    if kind in ("code", "quote"):
+        return element.get("display", "inline" if kind == "code" else "block") == "inline" and (
+            "\n" not in (element.text or "").strip()
+        )
+    if kind in ("emphasis", "span", "term") and len(element):
+        return next(element.iter(*_BLOCK_TAGS), None) is None
+    return kind in _INLINE
+
+
+def _is_run_in_heading(element: Element) -> bool:
+    """Some books set `Solution` in bold, or in a label, where others use a title."""
+    if name(element) not in ("emphasis", "label") or re.match(r"\s*[a-z]", element.tail or ""):
+        return False
+    return element.get("effect") != "italics" and named_part(plain(element)) is not None
