@@ -1,1 +1,1 @@
-"""A Chain in, a Verdict out. One module per gate."""
+"""A Chain in, Verdicts out. One module per gate."""

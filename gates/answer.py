@@ -1,0 +1,78 @@
+"""The chain reaches the source's answer by the source's steps, in their order."""
+
+from collections.abc import Iterator
+
+from gates.text.numbers import numbers, spelled_numbers
+from gates.text.relations import relations, spelling
+from gates.text.words import MATHS, shared_share, terms
+from gates.verdicts import Fault, text_of, verdict, working
+from schemas.chain import Chain, Step, Verdict
+from schemas.document import Document
+
+_MIN_KEPT_TERMS = 0.25
+
+
+def rewrites(chain: Chain, document: Document) -> Iterator[Verdict]:
+    """A rewrite that loses what its original established gives way to that original."""
+    for step in chain.steps:
+        if step.original is not None:
+            yield verdict("rewrite", _loss(step, step.original, chain, document), step)
+
+
+def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault | None:
+    before, after = chain.around(step)
+    said = f"{text_of(before)}\n{step.text}"
+    if step.tag == "IMAGE":
+        later = text_of(after[:3], "TEXT")
+        needed = numbers(original) if step.role == "answer" else numbers(original) & numbers(later)
+    else:
+        needed = numbers(original)
+    if lost := needed - numbers(said) - spelled_numbers(said):
+        return Fault("lost-number", f"it drops {min(lost)}")
+    if step.tag == "TEXT":
+        spelled = spelling(said)
+        for relation in relations(original):
+            if any(spelling(side) not in spelled for side in relation.sides):
+                return Fault("lost-step", f"it drops {relation}")
+        answer = document.answer or ""
+        if answer and (answer in original or original in answer):
+            shorter = min(answer, original, key=len)
+            if not _states(step.text, shorter):
+                return Fault("lost-answer", "it does not state the answer as the source does")
+    if (
+        terms(original)
+        and shared_share(original, said) < _MIN_KEPT_TERMS * 2
+        and (shared_share(original, step.text) < _MIN_KEPT_TERMS)
+    ):
+        return Fault("lost-meaning", "it keeps too little of what it replaces")
+    return None
+
+
+def _states(text: str, answer: str) -> bool:
+    """An answer with maths is its maths; one in words must stand word for word."""
+    spelled = spelling(text)
+    claims = MATHS.findall(answer) or [answer]
+    return numbers(answer) <= numbers(text) and all(
+        spelling(claim).strip(".,") in spelled for claim in claims
+    )
+
+
+def answer(chain: Chain, document: Document) -> Iterator[Verdict]:
+    yield verdict("answer", _missing_answer(chain, document) or _disorder(chain, document))
+
+
+def _missing_answer(chain: Chain, document: Document) -> Fault | None:
+    solution = [step for step in chain.steps if step.part == "solution"]
+    if document.answer and not _states(text_of(solution, "TEXT"), document.answer):
+        return Fault("missing", f"the chain does not reach the answer: {document.answer[:80]}")
+    return None
+
+
+def _disorder(chain: Chain, document: Document) -> Fault | None:
+    spelled, place = spelling(text_of(working(chain.steps))), 0
+    for block in document.blocks:
+        if block.kind == "formula" and block.part == "solution":
+            place = spelled.find(spelling(block.text), place)
+            if place < 0:
+                return Fault("order", f"a step is lost or out of order: {block.text[:80]}")
+    return None

@@ -1,0 +1,83 @@
+"""No result appears before the steps that derive it, and no later text is copied forward."""
+
+from collections.abc import Iterator, Sequence
+from decimal import Decimal
+
+from gates.text.arithmetic import symbol
+from gates.text.numbers import numbers, points, spelled_numbers
+from gates.text.relations import relations, spelling
+from gates.text.words import copied_share
+from gates.verdicts import Fault, text_of, verdict, working
+from schemas.chain import Chain, Step, Verdict
+from schemas.document import Document
+
+_MAX_COPIED = 0.6
+_MIN_RESULT_LENGTH = 6
+
+
+def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
+    for step in chain.steps:
+        if step.role != "given" and (step.author == "model" or step.role == "reasoning"):
+            yield verdict("leak", _leak(step, chain), step)
+
+
+def _leak(step: Step, chain: Chain) -> Fault | None:
+    before, after = chain.around(step)
+    known = text_of(before)
+    if step.tag == "TEXT" or step.role == "answer":
+        known += f"\n{step.original or ''}"
+    # The source's own words tell where each result is first reached.
+    later = [text for other in working(after) if (text := _source_words(other))]
+    if step.role in ("reasoning", "derivation") or (step.tag == "TEXT" and step.needs is not None):
+        known += f"\n{_made_by_image(step, later)}"
+    rest = "\n".join(later)
+    if early := _early_result(step, known, rest):
+        return Fault("result", f"it gives {early} before the steps that derive it")
+    copied = copied_share(step.text, rest, 5) > _MAX_COPIED > copied_share(step.text, known, 5)
+    if copied and step.tag != "TEXT" and not step.figure:
+        return Fault("copy", "it copies the text that follows")
+    return None
+
+
+def _source_words(step: Step) -> str | None:
+    return step.text if step.author == "source" else step.original
+
+
+def _made_by_image(step: Step, later: Sequence[str]) -> str:
+    """An image may make the next step: what is read off it, but not what is calculated there."""
+    if not later:
+        return ""
+    if step.role == "derivation":
+        return later[0]
+    calculated = {
+        number
+        for relation in relations(later[0])
+        if len(relation.sides) > 2 or (numbers(relation.sides[0]) and not symbol(relation.sides[0]))
+        for number in numbers(relation.sides[-1]) - numbers(" ".join(relation.sides[:-1]))
+    }
+    shown = numbers(step.text) | spelled_numbers(step.text)
+    return "" if calculated & shown else later[0]
+
+
+def _early_result(step: Step, known: str, rest: str) -> str | None:
+    if early_points := (points(step.text) & points(rest)) - points(known):
+        # A book's graph names its landmarks; only the last one is surely a result.
+        final = points(rest.rpartition("\n")[2]) if step.figure else early_points
+        if early_points & final:
+            return "({}, {})".format(*min(early_points & final))
+    stated = numbers(step.text) | (spelled_numbers(step.text) & numbers(rest[-80:]))
+    early = (stated & numbers(rest)) - numbers(known) - spelled_numbers(known) - {Decimal(0)}
+    if step.figure:
+        # Alt text is full of small whole numbers that meet later ones by chance.
+        early = frozenset(number for number in early if number > 20 or number % 1)
+    if early:
+        return str(min(early))
+    if step.figure:
+        return None
+    own, seen = spelling(step.text), spelling(known)
+    for relation in relations(rest)[-3:]:
+        name, result = spelling(relation.sides[0]), spelling(relation.sides[-1])
+        claim = result if len(result) >= _MIN_RESULT_LENGTH else f"{name}={result}"
+        if symbol(relation.sides[0]) and claim in own and claim not in seen:
+            return f"{relation.sides[0]} = {relation.sides[-1]}"
+    return None

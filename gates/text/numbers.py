@@ -1,0 +1,46 @@
+"""The numbers that a text states."""
+
+import re
+from decimal import Decimal
+from functools import lru_cache
+
+from gates.text.words import flatten
+
+NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+_POINT = re.compile(rf"\(\s*(-?\s*(?:{NUMBER}))\s*,\s*(-?\s*(?:{NUMBER}))\s*\)")
+_AXIS_RANGE = re.compile(
+    r"\b(?:ax[ie]s|number line|plane|grid|scale)\b[^.;]{0,60}?\bfrom \$?(?:-|negative )?[\d.,]+\$?"
+    r" (?:to|through) \$?(?:-|negative )?\d[\d,]*(?:\.\d+)?"
+)
+# Subscripts, exponents and the numbers of figures or steps are names, not quantities.
+_NOT_A_QUANTITY = re.compile(r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|Step|step) \d+")
+_SPELLED = """zero - - three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen twenty"""
+_SPELLED_VALUES = {word: Decimal(value) for value, word in enumerate(_SPELLED.split())}
+
+
+def _value(written: str) -> Decimal:
+    return Decimal(re.sub(r"[,\s]", "", written))
+
+
+@lru_cache(maxsize=4096)
+def numbers(text: str) -> frozenset[Decimal]:
+    """Magnitudes written in digits. The range of an axis is layout, and does not count."""
+    text = _NOT_A_QUANTITY.sub(" ", _AXIS_RANGE.sub(" ", flatten(text)))
+    return frozenset(map(_value, re.findall(NUMBER, text)))
+
+
+def spelled_numbers(text: str) -> frozenset[Decimal]:
+    """Small numbers written as words. "One" and "two" are too often just grammar."""
+    found = re.findall("[a-z]+", text.lower())
+    return frozenset(_SPELLED_VALUES[word] for word in found if word in _SPELLED_VALUES)
+
+
+def points(text: str) -> frozenset[tuple[Decimal, Decimal]]:
+    text = flatten(text).replace("negative ", "-")
+    return frozenset((_value(x), _value(y)) for x, y in _POINT.findall(text))
+
+
+def rounds_to(exact: float, written: Decimal) -> bool:
+    """Whether `written` is `exact`, to as many decimals as it shows."""
+    return abs(exact - float(written)) <= 0.5000001 * 10.0 ** int(written.as_tuple().exponent)

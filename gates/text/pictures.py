@@ -1,0 +1,37 @@
+"""How English text asks for, points at and describes a picture."""
+
+import re
+
+LABEL = re.compile(r"\bFigure \d+")
+_PICTURE = "figure|diagram|sketch|picture|drawing|image|illustration"
+
+POINTER = re.compile(
+    rf"\b(?:the|this|that|my|our|following) (?:free-body )?(?:{_PICTURE})s?\b"
+    r"|\b(?:from|on|in|at) (?:the|this|my|our) (?:graph|plot|chart|number line)s?\b(?! of)"
+    r"|\b(?:graph|plot|chart)s? (?:shows?|below|above|follows|(?:is|are) shown|confirms?)\b"
+    r"|\bfollowing (?:graph|plot|chart)|\b(?:shown|illustrated|pictured|graphed) (?:below|here)\b"
+    r"|\bas (?:shown|illustrated|pictured)(?=[.,:])",
+    re.IGNORECASE,
+)
+
+ASKS_FOR_PICTURE = re.compile(
+    r"(?:^|[.:,;?)ⓐ-ⓩ]\s+|\n|\b(?:and|then|also)\s+)(?:graph|sketch|draw|plot|shade|model)\b(?!s)"
+    r"|\b(?:construct|create|make)\b[^.]{0,30}\b(?:graph|diagram|histogram|plot|chart)"
+    r"|\b(?:locate|show|label)\b[^.]{0,80}\bon (?:a|the) number line",
+    re.IGNORECASE,
+)
+
+ABOUT_SEEING = re.compile(
+    rf"\b(?:{_PICTURE}|draw|drawn|graph|plot|chart|visual\w*|see|look|line|paper|page|view"
+    r"|writ\w+|written|lay|laid|mark|words|show)(?:s|es|ing|ting|ed|ted)?\b",
+    re.IGNORECASE,
+)
+
+LAYOUT = re.compile(
+    r"\b(?:arrow|ax[ie]s|line|curve|point|dot|circle|arc|angle|triangle|rectangle|square|box|bar"
+    r"|left|right|up|down|upward|downward|above|below|under|top|bottom|beside|between|along"
+    r"|across|inside|outside|toward|horizontal|vertical|parallel|perpendicular|shad|dash|label"
+    r"|mark|cross|slop|side|corner|row|column|grid|branch|origin|cent[er]+|edge|vert[ei]|ray"
+    r"|segment|tick|loop|node|opposite|north|south|east|west)(?:s|es|e|ed|ing|led|ly|x|ces)?\b",
+    re.IGNORECASE,
+)

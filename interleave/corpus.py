@@ -1,0 +1,74 @@
+"""A finished run's outcomes, one per document, in source order."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from interleave.database import connect
+from interleave.files import replacing
+from schemas.errors import InterleaveError
+from schemas.outcome import Outcome, Status
+
+FORMAT = 1
+FILE = "corpus.sqlite"
+_TABLES = """
+    CREATE TABLE outcomes (
+        place INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, outcome TEXT NOT NULL
+    );
+    CREATE INDEX outcomes_by_id ON outcomes (id)
+"""
+
+
+class Corpus:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def put(self, place: int, outcome: Outcome) -> None:
+        row = place, outcome.id, outcome.status, outcome.model_dump_json(exclude_defaults=True)
+        self._connection.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?)", row)
+
+    def outcomes(self, status: Status | None = None) -> Iterator[Outcome]:
+        query = "SELECT outcome FROM outcomes WHERE status = coalesce(?, status) ORDER BY place"
+        for (stored,) in self._connection.execute(query, (status,)):
+            yield Outcome.model_validate_json(stored)
+
+    def places(self, status: Status) -> list[int]:
+        query = "SELECT place FROM outcomes WHERE status = ? ORDER BY place"
+        return [place for (place,) in self._connection.execute(query, (status,))]
+
+    def at(self, place: int) -> Outcome:
+        query = "SELECT outcome FROM outcomes WHERE place = ?"
+        return Outcome.model_validate_json(self._connection.execute(query, (place,)).fetchone()[0])
+
+    def find(self, name: str) -> Outcome:
+        """By its id, or by a part of the id that only one document has."""
+        for condition in ("id = ?", "instr(id, ?)"):
+            query = f"SELECT place, id FROM outcomes WHERE {condition} LIMIT 4"
+            found = self._connection.execute(query, (name,)).fetchall()
+            if len(found) == 1:
+                return self.at(found[0][0])
+        if found:
+            raise InterleaveError(f"{name} matches several ids: {', '.join(r[1] for r in found)}")
+        raise InterleaveError(f"this run has no document {name}")
+
+
+@contextmanager
+def read_corpus(folder: Path) -> Iterator[Corpus]:
+    if not (folder / FILE).is_file():
+        raise InterleaveError(f"{folder} holds no finished run: {FILE} is missing")
+    with closing(connect(folder / FILE, FORMAT, _TABLES)) as connection:
+        yield Corpus(connection)
+
+
+@contextmanager
+def rebuild_corpus(folder: Path) -> Iterator[Corpus]:
+    """The earlier corpus stays readable until the new one is complete."""
+    if (folder / FILE).exists():
+        connect(folder / FILE, FORMAT, _TABLES).close()
+    with (
+        replacing(folder / FILE) as scratch,
+        closing(connect(scratch, FORMAT, _TABLES)) as database,
+    ):
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        yield Corpus(database)

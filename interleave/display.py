@@ -1,0 +1,85 @@
+"""Reports and chains for a terminal. Source and model text is never read as markup."""
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from rich.console import Console
+
+from interleave.funnel import Problem, Report
+from schemas.chain import Verdict
+from schemas.document import Unreadable
+from schemas.outcome import Outcome
+from schemas.tagged import to_tagged
+
+_LISTED = 5
+_STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped": "dim"}
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _print(text: str = "", style: str | None = None, stderr: bool = False) -> None:
+    Console(stderr=stderr).out(_CONTROL.sub("?", text), style=style, highlight=False)
+
+
+def print_report(report: Report, folder: Path) -> None:
+    _print(f"{report.documents:>7,} documents", "bold")
+    for status, style in _STYLES.items():
+        _print(f"{getattr(report, status):>7,} {status}", style)
+        for cause in report.causes:
+            if cause.status == status:
+                _print(f"{cause.documents:>11,} {cause.cause}, such as {cause.example}")
+    _print_problems("Failures", report.failures)
+    _print_problems("Warnings", report.warnings)
+    _print()
+    _print_counts("Images kept", report.images)
+    _print_counts("Steps pruned", report.pruned_steps)
+    spent = report.spent
+    _print(
+        f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
+        f"{report.completion_tokens:,} reply tokens. The last run made {spent.requests:,} new "
+        f"requests, of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
+    )
+    for shard in report.shards:
+        _print(f"{folder / shard.path}: {shard.chains:,} chains, {shard.tokens:,} tokens")
+
+
+def _print_problems(title: str, problems: Sequence[Problem]) -> None:
+    if problems:
+        _print(f"\n{title} ({len(problems):,}, all listed in report.json):", "bold")
+    for problem in problems[:_LISTED]:
+        _print(f"  {problem.id}: {problem.reason}")
+
+
+def _print_counts(title: str, counts: Mapping[str, int]) -> None:
+    if counts:
+        _print(f"{title}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}")
+
+
+def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) -> None:
+    for item in unreadable:
+        _print(f"unreadable: {item.reason}", "red", stderr=True)
+    _print(f"Wrote {count:,} documents to {out}; {len(unreadable):,} unreadable")
+
+
+def print_outcome(outcome: Outcome) -> None:
+    ending = f" ({outcome.cause}): {outcome.reason}" if outcome.cause else ""
+    _print(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
+    if outcome.document:
+        _print(f"{outcome.document.attribution} [{outcome.document.licence}]", "dim")
+    if outcome.chain:
+        _print()
+        for step in outcome.chain.steps:
+            _print(to_tagged([step]), "cyan" if step.author == "model" else None)
+        written = [str(step.id) for step in outcome.chain.steps if step.author == "model"]
+        _print(f"\nThe model wrote {len(written)} of {len(outcome.chain.steps)} steps.", "dim")
+    for verdict in outcome.verdicts:
+        if not verdict.passed or verdict.scores or verdict.step is None:
+            _print(_verdict_line(verdict), "green" if verdict.passed else "yellow")
+
+
+def _verdict_line(verdict: Verdict) -> str:
+    word = "passed" if verdict.passed else "rejected" if verdict.step is None else "pruned"
+    scores = ", ".join(f"{name} {score:g}" for name, score in verdict.scores.items())
+    judged = verdict.text and f'"{verdict.text[:70]}{"…" * (len(verdict.text) > 70)}"'
+    details = "; ".join(filter(None, [verdict.reason, scores, judged]))
+    return f"{word:>8} {verdict.gate}{': ' * bool(details)}{details}"

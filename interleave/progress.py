@@ -1,0 +1,62 @@
+"""The progress display on standard error. Without a terminal, it prints a line now and then."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from time import monotonic
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from schemas.outcome import Outcome
+
+_LOG_SECONDS = 30
+
+
+class RunProgress:
+    def __init__(self, bar: Progress) -> None:
+        self._bar = bar
+        self._task = bar.add_task("Starting", total=None, counts="")
+        self._counts = Counter[str]()
+        self._logged = monotonic()
+
+    def stage(self, name: str, total: int | None = None) -> None:
+        self._bar.remove_task(self._task)
+        self._task = self._bar.add_task(name, total=total, counts=self._summary())
+
+    def advance(self, outcome: Outcome | None = None) -> None:
+        if outcome:
+            tokens = outcome.prompt_tokens + outcome.completion_tokens
+            self._counts.update({outcome.status: 1, "tokens": tokens})
+        self._bar.update(self._task, advance=1, counts=self._summary())
+        if not self._bar.console.is_terminal and monotonic() - self._logged > _LOG_SECONDS:
+            self._logged = monotonic()
+            (task,) = self._bar.tasks
+            left = task.time_remaining
+            self._bar.console.out(
+                f"{task.description} {task.completed:.0f}/{task.total or '?'}: {self._summary()}"
+                + (f", {timedelta(seconds=left)} left" if left else ""),
+                highlight=False,
+            )
+
+    def _summary(self) -> str:
+        names = "accepted", "rejected", "failed", "tokens"
+        return ", ".join(f"{self._counts[name]:,} {name}" for name in names)
+
+
+@contextmanager
+def run_progress(shown: bool) -> Iterator[RunProgress]:
+    console = Console(stderr=True, quiet=not shown)
+    with Progress(
+        TextColumn("{task.description}"),
+        BarColumn(bar_width=12),
+        MofNCompleteColumn(),
+        TextColumn("{task.fields[counts]}"),
+        TimeRemainingColumn(),
+        console=console,
+        transient=True,
+        disable=not (shown and console.is_terminal),
+        speed_estimate_period=600,
+    ) as bar:
+        yield RunProgress(bar)

@@ -1,0 +1,1 @@
+"""A Document in, a draft Chain out. The model writes a plan, and code assembles it."""

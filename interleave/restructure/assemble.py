@@ -1,0 +1,166 @@
+"""Carries out a plan. What the plan does not touch is kept, so silence never loses a step."""
+
+from typing import Any, assert_never
+
+from gates.text.pictures import ASKS_FOR_PICTURE, LABEL, POINTER
+from interleave.restructure.plan import (
+    Draw,
+    InvalidPlanError,
+    Keep,
+    Move,
+    NoPicture,
+    Plan,
+    Replace,
+    Say,
+    Show,
+)
+from interleave.restructure.units import Outline, Unit
+from schemas.chain import Chain, Role, Step
+
+_STEP_CHARACTERS = 320
+
+
+def assemble(plan: Plan, outline: Outline) -> Chain:
+    draft = _Draft(outline, {move.show for move in plan.steps if isinstance(move, Show)})
+    for number, move in enumerate(plan.steps, start=1):
+        try:
+            draft.make(move)
+        except InvalidPlanError as error:
+            raise InvalidPlanError(f"step {number} {error}") from error
+    return draft.finish()
+
+
+class _Draft:
+    def __init__(self, outline: Outline, moved: set[str]) -> None:
+        self._units = outline.units
+        self._moved = moved
+        self._steps: list[Step] = []
+        self._used = 0
+        self._last: Unit | None = None
+        self._reading: int | None = None
+        asked = (u.text for u in (*outline.problem, *outline.units) if u.block.part == "problem")
+        self._picture_asked = any(map(ASKS_FOR_PICTURE.search, asked))
+        for unit in outline.problem:
+            self._copy(unit)
+
+    def make(self, move: Move) -> None:
+        match move:
+            case Keep():
+                self._keep_through(move.keep_through)
+            case Replace():
+                self._replace(*move.replace, move.text)
+            case Say():
+                self._write(move.say)
+            case Show():
+                self._show(move)
+            case Draw():
+                role: Role = "reasoning" if move.draw == "diagram" else "derivation"
+                self._picture(move.why, text=move.description, author="model", role=role)
+            case NoPicture():
+                self._add(tag="DECISION", text=move.no_picture, author="model")
+            case _:
+                assert_never(move)
+
+    def finish(self) -> Chain:
+        for unit in self._units[self._used :]:
+            if unit.block.part != "commentary":
+                self._copy(unit)
+        return Chain(steps=tuple(self._steps))
+
+    def _keep_through(self, last: int) -> None:
+        if not self._used <= last <= len(self._units):
+            raise InvalidPlanError(f"names unit {last}, but {self._remaining()}")
+        for unit in self._units[self._used : last]:
+            self._copy(unit)
+        self._used = last
+
+    def _remaining(self) -> str:
+        if self._used == len(self._units):
+            return "every unit is already used"
+        return f"only units {self._used + 1} to {len(self._units)} are left"
+
+    def _replace(self, first: int, last: int, text: str) -> None:
+        if not self._used < first <= last <= len(self._units):
+            raise InvalidPlanError(f"replaces units {first} to {last}, but {self._remaining()}")
+        self._keep_through(first - 1)
+        replaced = self._units[first - 1 : last]
+        for number, unit in enumerate(replaced, start=first):
+            optional = unit.block.part == "commentary" or (
+                unit.is_movable_figure and not self._picture_asked
+            )
+            if not (unit.is_prose or optional or self._is_moved(unit)):
+                raise InvalidPlanError(f"replaces unit {number}, which must be kept")
+        self._used = last
+        prose = [unit for unit in replaced if not unit.figure]
+        if text or any(unit.block.part != "commentary" for unit in prose):
+            original = " ".join(unit.text for unit in prose) or None
+            self._write(text, original=original, part=replaced[0].block.part)
+
+    def _write(self, text: str, **fields: Any) -> None:
+        needs = self._reading
+        if needs is None and (POINTER.search(text) or LABEL.search(text)):
+            needs = next((step.id for step in reversed(self._steps) if step.tag == "IMAGE"), None)
+        self._add(tag="TEXT", text=text, author="model", needs=needs, **fields)
+
+    def _show(self, move: Show) -> None:
+        for unit in self._units:
+            if unit.figure and unit.is_movable_figure and unit.figure.label == move.show:
+                if any(step.figure == unit.figure.id for step in self._steps):
+                    raise InvalidPlanError(f"shows {move.show} a second time")
+                fields = self._figure_fields(unit)
+                if move.description and move.description != unit.text:
+                    fields |= {"text": move.description, "author": "model", "original": unit.text}
+                return self._picture(move.why, **fields)
+        raise InvalidPlanError(f"shows {move.show!r}, which is not one of the numbered figures")
+
+    def _figure_fields(self, unit: Unit) -> dict[str, Any]:
+        role: Role = "given"
+        if unit.is_movable_figure:
+            role = (
+                "answer" if self._picture_asked and unit.block.part == "solution" else "reasoning"
+            )
+        return {"text": unit.text, "author": "source", "role": role, "figure": unit.block.figure}
+
+    def _picture(self, why: str, **fields: Any) -> None:
+        self._add(tag="DECISION", text=why, author="model", needs=len(self._steps) + 1)
+        self._add(tag="IMAGE", **fields)
+
+    def _is_moved(self, unit: Unit) -> bool:
+        return unit.figure is not None and unit.figure.label in self._moved
+
+    def _copy(self, unit: Unit) -> None:
+        part = "problem" if unit.block.part == "context" else unit.block.part
+        if self._is_moved(unit):
+            return
+        if unit.figure:
+            self._add(tag="IMAGE", part=part, **self._figure_fields(unit))
+        elif (joint := self._joint(unit)) and self._steps[-1].part == part:
+            previous = self._steps[-1]
+            self._steps[-1] = previous.model_copy(
+                update={"text": previous.text + joint + unit.text}
+            )
+        else:
+            tag = "CODE" if unit.block.kind == "code" else "TEXT"
+            self._add(tag=tag, text=unit.text, author="source", part=part)
+        self._last = unit
+
+    def _joint(self, unit: Unit) -> str | None:
+        """What joins the unit to the last step, or None if it starts its own."""
+        last = self._last
+        if not last or last.figure or "code" in (last.block.kind, unit.block.kind):
+            return None
+        if last.block is unit.block:
+            return " " if len(self._steps[-1].text) + len(unit.text) <= _STEP_CHARACTERS else None
+        continues = (
+            unit.block.part in ("context", "problem")
+            or last.block.kind == "heading"
+            or (unit.block.kind in ("formula", "table") and last.block.kind != unit.block.kind)
+            or unit.text[:1].islower()
+        )
+        return "\n" if continues else None
+
+    def _add(self, **fields: Any) -> None:
+        step = Step(id=len(self._steps), **fields)
+        self._steps.append(step)
+        self._last = None
+        self._reading = step.id if step.tag == "IMAGE" and step.role != "given" else None

@@ -1,0 +1,88 @@
+"""A document as the model sees it: the problem, then numbered sentences, formulas and figures."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+from gates.text.words import MATHS, shared_share
+from schemas.document import Block, Document, Figure
+
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)"
+    r"(?<!Step \d\.)(?<!^\d\.)(?<!^[a-z]\.)(?<=[.?!]) (?=[A-Z(ⓐ-ⓩ])"
+)
+
+
+@dataclass(frozen=True)
+class Unit:
+    text: str
+    block: Block
+    figure: Figure | None = None
+
+    @property
+    def is_prose(self) -> bool:
+        """Only prose may be rewritten, so that displayed maths and code are never retyped."""
+        return self.block.kind in ("text", "heading") and self.block.part != "problem"
+
+    @property
+    def is_movable_figure(self) -> bool:
+        return self.figure is not None and self.block.part in ("solution", "commentary")
+
+
+@dataclass(frozen=True)
+class Outline:
+    problem: tuple[Unit, ...]
+    """Opens every chain, word for word."""
+    units: tuple[Unit, ...]
+
+    def prompt(self) -> str:
+        lines = ["PROBLEM", *map(_line, self.problem)]
+        part = None
+        for number, unit in enumerate(self.units, start=1):
+            if unit.block.part != part:
+                part = unit.block.part
+                lines.append(part.upper())
+            lines.append(f"{number}. {_line(unit)}")
+        return "\n".join(lines)
+
+
+def outline(document: Document) -> Outline:
+    figures = {figure.id: figure for figure in document.figures}
+    problem: list[Unit] = []
+    units: list[Unit] = []
+    for block in document.blocks:
+        given = block.part in ("context", "problem")
+        target = problem if given and not units else units
+        if block.figure:
+            figure = figures[block.figure]
+            target.append(Unit(_described(figure), block, figure))
+        elif block.kind == "text" and not given:
+            target.extend(Unit(sentence, block) for sentence in sentences(block.text))
+        else:
+            target.append(Unit(block.text, block))
+    return Outline(tuple(problem), tuple(units))
+
+
+def sentences(text: str) -> list[str]:
+    """Never splits inside maths. A full stop that closes a formula ends its sentence too."""
+    masked = MATHS.sub(
+        lambda match: "x" * (len(match[0]) - 1) + ("." if match[0].endswith(".$") else "x"), text
+    )
+    cuts = [0, *(end.start() for end in _SENTENCE_END.finditer(masked)), len(text)]
+    pieces = (text[start:end].strip() for start, end in pairwise(cuts))
+    return [piece for piece in pieces if piece]
+
+
+def _described(figure: Figure) -> str:
+    if not figure.caption or shared_share(figure.caption, figure.description) > 0.7:
+        return figure.description or figure.caption
+    return (
+        f"{figure.description} Caption: {figure.caption}" if figure.description else figure.caption
+    )
+
+
+def _line(unit: Unit) -> str:
+    if unit.figure:
+        return f"({unit.figure.label}) {unit.text}"
+    fixed = not unit.is_prose and unit.block.part in ("solution", "commentary")
+    return f"(fixed) {unit.text}" if fixed else unit.text

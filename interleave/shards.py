@@ -1,0 +1,100 @@
+"""Mid-training shards: accepted chains as tagged text, by licence class and split."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Literal, TextIO, get_args
+
+from pydantic import Field, PositiveInt
+
+from interleave.files import replacing
+from schemas.base import Frozen
+from schemas.licence import LicenceClass, licence_class
+from schemas.outcome import Outcome
+from schemas.tagged import to_tagged
+
+Split = Literal["train", "validation"]
+_OUR_FILE = re.compile(r"(train|validation)-\d{5}\.jsonl")
+
+
+class ShardSettings(Frozen):
+    tokenizer: str = Field(
+        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        description='Counts tokens: a Hub name, a folder, a tokenizer.json, or "tiktoken:NAME".',
+    )
+    max_tokens: PositiveInt = Field(
+        10_000_000, description="A shard's size. A chain is never split between shards."
+    )
+    validation_share: float = Field(
+        0.05, ge=0, le=1, description="The share of source sections that go to validation."
+    )
+
+
+class Shard(Frozen):
+    path: str
+    chains: int
+    tokens: int
+
+
+def split_of(section: str, validation_share: float) -> Split:
+    """Depends on the section alone, so adding a source never moves a chain across the split."""
+    position = int.from_bytes(sha256(section.encode()).digest()[:8]) / 2**64
+    return "validation" if position < validation_share else "train"
+
+
+def shard_row(outcome: Outcome) -> dict[str, Any]:
+    document, chain = outcome.document, outcome.chain
+    assert document and chain, "an accepted outcome has both"
+    return {
+        "id": outcome.id,
+        "text": to_tagged(chain.steps),
+        "tokens": outcome.tokens,
+        **document.model_dump(include={"source", "section", "licence", "attribution", "origin"}),
+    }
+
+
+@dataclass
+class _Open:
+    path: str
+    file: TextIO
+    chains: int = 0
+    tokens: int = 0
+
+
+def write_shards(accepted: Iterable[Outcome], folder: Path, settings: ShardSettings) -> list[Shard]:
+    """Every shard is written in full before any takes its place."""
+    series: dict[str, list[_Open]] = {}
+    with ExitStack() as stack:
+        for outcome in accepted:
+            row = shard_row(outcome)
+            split = split_of(row["section"], settings.validation_share)
+            stem = f"shards/{licence_class(row['licence'])}/{split}"
+            shards = series.setdefault(stem, [])
+            if not shards or shards[-1].tokens + outcome.tokens > settings.max_tokens:
+                if shards:
+                    shards[-1].file.close()
+                path = f"{stem}-{len(shards):05}.jsonl"
+                scratch = stack.enter_context(replacing(folder / path))
+                file = stack.enter_context(scratch.open("w", encoding="utf-8", newline="\n"))
+                shards.append(_Open(path, file))
+            shards[-1].file.write(json.dumps(row, ensure_ascii=False) + "\n")
+            shards[-1].chains += 1
+            shards[-1].tokens += outcome.tokens
+    written = [
+        Shard(path=shard.path, chains=shard.chains, tokens=shard.tokens)
+        for stem in sorted(series)
+        for shard in series[stem]
+    ]
+    for stale in set(shard_files(folder)) - {folder / shard.path for shard in written}:
+        stale.unlink()
+    return written
+
+
+def shard_files(folder: Path) -> Iterator[Path]:
+    for name in get_args(LicenceClass):
+        found = (folder / "shards" / name).glob("*.jsonl")
+        yield from (path for path in found if _OUR_FILE.fullmatch(path.name))

@@ -1,0 +1,50 @@
+"""A reasoning chain, and what the gates say about it."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from schemas.base import Frozen
+from schemas.document import Part
+
+Tag = Literal["TEXT", "IMAGE", "CODE", "DECISION", "CONTEXT", "CONTINUE"]
+Role = Literal["given", "reasoning", "derivation", "answer"]
+
+
+class Step(Frozen):
+    id: int
+    """The step's place in the draft. Pruning keeps it, so verdicts can name it."""
+    tag: Tag
+    text: str
+    author: Literal["source", "model"]
+    part: Part = "solution"
+    role: Role | None = None
+    figure: str | None = None
+    """The source figure that an image shows. None for a new drawing."""
+    original: str | None = None
+    """The source's words that the model rewrote. They come back if the rewrite is pruned."""
+    needs: int | None = None
+    """The image that this step introduces or reads. It is pruned with that image."""
+
+
+class Chain(Frozen):
+    steps: tuple[Step, ...]
+
+    def around(self, step: Step) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
+        """The steps before and the steps after."""
+        place = [other.id for other in self.steps].index(step.id)
+        return self.steps[:place], self.steps[place + 1 :]
+
+
+class Verdict(Frozen):
+    """A failed verdict prunes its step or, if it names none, rejects the whole."""
+
+    gate: str
+    passed: bool
+    code: str = "ok"
+    """The kind of fault, for counting."""
+    reason: str = ""
+    step: int | None = None
+    text: str | None = None
+    """The step's words as judged."""
+    scores: dict[str, float] = Field(default_factory=dict)
