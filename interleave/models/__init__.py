@@ -2,6 +2,7 @@
 
 from interleave.models.embedded.chat import EmbeddedChat
 from interleave.models.embedded.scorer import EmbeddedScorer
+from interleave.models.server.chat import ServerChat
 from interleave.models.settings import ModelSettings, ScorerSettings
 from schemas.models import Chat, Scorer
 
@@ -10,7 +11,9 @@ __all__ = ["ModelSettings", "ScorerSettings", "open_chat", "open_scorer"]
 
 def open_chat(settings: ModelSettings) -> Chat:
     """Nothing is loaded or contacted until the first request."""
-    return EmbeddedChat(settings)
+    if settings.base_url is None:
+        return EmbeddedChat(settings)
+    return ServerChat(settings, settings.base_url)
 
 
 def open_scorer(settings: ScorerSettings) -> Scorer:

@@ -40,6 +40,9 @@ class ModelSettings(Frozen):
         description="The name of the environment variable that holds the key, in capitals; "
         "unset means OPENAI_API_KEY for OpenAI and no key elsewhere",
     )
+    check_name: bool = Field(
+        default=True, description="Stop if the server lists its models and this is not among them"
+    )
     concurrency: int = Field(default=16, ge=1, description="Requests worked on at once")
     retries: int = Field(
         default=5, ge=0, description="Further tries after a rate limit, timeout or server fault"

@@ -104,7 +104,7 @@ def _attend(
     **_: Any,
 ) -> tuple[Tensor, None]:
     layer = module.layer_idx
-    _, heads, count, width = query.shape
+    heads, count, width = query.shape[1:]
     key_heads = key.shape[1]
     repeats = heads // key_heads
     # Query heads that share a key head become extra rows, so that keys are never copied.
@@ -112,9 +112,11 @@ def _attend(
     sizes = [len(span.tokens) for span in spans]
     pieces = zip(
         spans,
-        queries.reshape(key_heads, -1, width).split([size * repeats for size in sizes], 1),
-        key[0].split(sizes, 1),
-        value[0].split(sizes, 1),
+        queries.reshape(key_heads, -1, width).split_with_sizes(
+            [size * repeats for size in sizes], 1
+        ),
+        key[0].split_with_sizes(sizes, 1),
+        value[0].split_with_sizes(sizes, 1),
         strict=True,
     )
 
@@ -132,7 +134,9 @@ def _attend(
         shared_keys, shared_values = prefix.layers[layer]
         edge = shared_keys.shape[1]
         rows = [q for _, q, _, _ in group]
-        shared_scores = torch.cat(rows, 1).bmm(shared_keys.mT).split([q.shape[1] for q in rows], 1)
+        shared_scores = (
+            torch.cat(rows, 1).bmm(shared_keys.mT).split_with_sizes([q.shape[1] for q in rows], 1)
+        )
         shared_weights, own_outputs = [], []
         for (span, q, k, v), scores in zip(group, shared_scores, strict=True):
             weights = weigh(span, torch.cat([scores, q.bmm(k.mT)], -1))

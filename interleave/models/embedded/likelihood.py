@@ -77,5 +77,5 @@ class ScoringModel:
         losses = torch.nn.functional.cross_entropy(
             logits.float(), tokens[is_target], reduction="none"
         )
-        parts = losses.cpu().split([len(pair.target) for pair in batch])
+        parts = losses.cpu().split_with_sizes([len(pair.target) for pair in batch])
         return {pair.place: -float(part.sum()) for pair, part in zip(batch, parts, strict=True)}

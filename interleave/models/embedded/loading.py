@@ -1,12 +1,12 @@
 """Loads a Hub model or a folder onto the best device, or says in one line why it cannot."""
 
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import torch
 import transformers
-from huggingface_hub.utils import logging as hub_logging
 
 from interleave.models.settings import ModelSettings, ScorerSettings
 from schemas.errors import InterleaveError
@@ -25,14 +25,14 @@ def load_tokenizer(name: str) -> Any:
 def load_model(settings: ModelSettings | ScorerSettings, attention: str | None = None) -> Any:
     with _loading(settings.name):
         device = _device(settings.device)
-        model: Any
-        model, report = transformers.AutoModelForCausalLM.from_pretrained(
+        loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
             settings.name,
             dtype=_fastest_dtype(device) if settings.dtype == "auto" else settings.dtype,
             attn_implementation=attention,
             trust_remote_code=False,
             output_loading_info=True,
         )
+        model, report = loaded
         # transformers fills these with random numbers and only warns.
         if missing := report["missing_keys"]:
             raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
@@ -57,9 +57,9 @@ def _fastest_dtype(device: torch.device) -> torch.dtype:
 
 @contextmanager
 def _loading(name: str) -> Iterator[None]:
-    transformers.logging.set_verbosity_error()
+    transformers.logging.set_verbosity(logging.ERROR)
     transformers.logging.set_tqdm_hook(_hide_bar)
-    hub_logging.set_verbosity_error()
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     try:
         yield
     except Exception as error:

@@ -1,0 +1,1 @@
+"""Any OpenAI-compatible server. Only `transport` imports openai."""

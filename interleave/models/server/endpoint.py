@@ -1,0 +1,52 @@
+"""Where a server is and how to sign in, with the secrets kept apart from what may be shown."""
+
+import os
+import re
+from base64 import b64encode
+from urllib.parse import parse_qsl, quote, unquote, urlsplit
+
+from schemas.errors import InterleaveError
+
+# Some gateways take the key as a part of the path.
+_KEY_LIKE_SEGMENT = re.compile(r"[^/]{20,}")
+# Masking a shorter value, such as the 1 of ?v=1, would garble every message.
+_SHORTEST_SECRET = 4
+
+
+class Endpoint:
+    def __init__(self, base_url: str, api_key_env: str | None) -> None:
+        try:
+            parts = urlsplit(base_url.strip())
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or not base_url.isprintable() or " " in parts.netloc:
+            raise InterleaveError("base_url must be a URL such as http://localhost:8000/v1")
+        self.host = parts.hostname or ""
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")
+        self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
+        self.query = dict(parse_qsl(parts.query))
+        is_openai = parts.scheme == "https" and f".{self.host}".endswith(".api.openai.com")
+        self.key_variable = api_key_env or ("OPENAI_API_KEY" if is_openai else None)
+        self._key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
+        user, password = unquote(parts.username or ""), unquote(parts.password or "")
+        self._login = b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
+        secrets = [self._key, self._login, password or user, *self.query.values()]
+        secrets += _KEY_LIKE_SEGMENT.findall(path)
+        spellings = {form for each in secrets for form in (each, quote(each, safe=""))}
+        self._secrets = sorted(spellings, key=len, reverse=True)
+
+    def authorization(self) -> str | None:
+        if not self.key_variable:
+            return f"Basic {self._login}" if self._login else None
+        if not self._key:
+            raise InterleaveError(f"No API key: {self.key_variable} is not set")
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise InterleaveError(f"{self.key_variable} holds characters that no API key has")
+        return f"Bearer {self._key}"
+
+    def redact(self, text: str) -> str:
+        for secret in self._secrets:
+            if len(secret) >= _SHORTEST_SECRET:
+                text = text.replace(secret, "***")
+        return text

@@ -1,0 +1,127 @@
+"""What a response that is no reply means, across servers that each word it differently."""
+
+import json
+import re
+import time
+from collections.abc import Mapping
+from contextlib import suppress
+from email.utils import parsedate_to_datetime
+from enum import Enum
+from typing import Any, NamedTuple
+
+
+class Response(NamedTuple):
+    status: int | None
+    """None if no response came, and then `text` says why."""
+    headers: Mapping[str, str]
+    text: str
+
+
+class Fault(Enum):
+    """Each value completes "The server at URL ..."."""
+
+    KEY = "rejected the key"
+    FORBIDDEN = "denied access"
+    QUOTA = "says that the quota or credit is used up"
+    MODEL = "does not have the model"
+    ROUTE = "has no chat completions; base_url usually ends in /v1"
+    SETTING = "rejected a setting"
+    MAX_TOKENS = "rejected max_tokens"
+    TEMPERATURE = "rejected the temperature"
+    TOO_LONG = "says that the prompt does not fit the model's context"
+    FILTERED = "filtered the prompt"
+    INVALID = "rejected the request"
+    RATE = "is limiting the rate of requests"
+    BROKEN = "failed"
+    SILENT = "did not answer"
+    RUBBISH = "sent something other than a chat completion"
+
+
+_QUOTA = (
+    r"insufficient_quota|credit_balance_exhausted|(usage|spend)_limit_exceeded"
+    r"|credit balance is too low"
+)
+_TOO_LONG = (
+    r"context_length_exceeded|exceed_context_size|maximum (context|model) length"
+    r"|(exceeds?|longer than|greater than) .{0,40}(context|maximum allowed length)"
+    r"|(prompt|input) is too long"
+)
+_UNSUPPORTED = r"(?=.*(unsupported|not support|deprecated))"
+
+# The first match wins: vLLM's words for a long prompt also name max_completion_tokens.
+_BY_WORDS = {
+    Fault.TOO_LONG: _TOO_LONG,
+    Fault.FILTERED: r"content_filter|content_policy|invalid_prompt",
+    Fault.KEY: r"(invalid|incorrect|valid).api.key",
+    Fault.MAX_TOKENS: rf"^{_UNSUPPORTED}.*max_completion_tokens",
+    Fault.TEMPERATURE: rf"^{_UNSUPPORTED}.*temperature",
+    Fault.SETTING: r"response_format|json_schema|reasoning.effort|max_(completion_)?tokens",
+    Fault.MODEL: r"model_not_found|(invalid|unknown) model|model.{0,200}(not found|not exist)",
+}
+_BY_STATUS = {
+    401: Fault.KEY,
+    402: Fault.QUOTA,
+    403: Fault.FORBIDDEN,
+    408: Fault.BROKEN,
+    409: Fault.BROKEN,
+    413: Fault.TOO_LONG,
+    429: Fault.RATE,
+}
+
+
+def classify(response: Response) -> Fault:
+    status = response.status
+    if status is None:
+        return Fault.SILENT
+    error = _error(response)
+    if status < 300:
+        if not error:
+            return Fault.RUBBISH
+        # Gateways send 200 at once, and the upstream's status in the body.
+        status = error["code"] if isinstance(error.get("code"), int) else 500
+    words = json.dumps(error).lower()
+    if re.search(_QUOTA, words):
+        return Fault.QUOTA
+    if status in _BY_STATUS:
+        return _BY_STATUS[status]
+    if status >= 500:
+        return Fault.TOO_LONG if re.search(_TOO_LONG, words) else Fault.BROKEN
+    for fault, pattern in _BY_WORDS.items():
+        if re.search(pattern, words):
+            return fault
+    return Fault.ROUTE if status < 400 or status in (404, 405) else Fault.INVALID
+
+
+def detail(response: Response) -> str:
+    if response.status is None:
+        return response.text
+    if response.text.lstrip().startswith("<"):
+        return f"HTTP {response.status}, a web page"
+    message = _error(response).get("message") or response.text or "empty"
+    return f"HTTP {response.status}, {message}"
+
+
+def retry_after(response: Response) -> float:
+    """The seconds that the server asks for, or zero."""
+    with suppress(KeyError, ValueError):
+        return float(response.headers["retry-after-ms"]) / 1000
+    with suppress(KeyError, ValueError):
+        return float(response.headers["retry-after"])
+    with suppress(KeyError, ValueError):
+        return parsedate_to_datetime(response.headers["retry-after"]).timestamp() - time.time()
+    return 0
+
+
+def _error(response: Response) -> dict[str, Any]:
+    try:
+        body = json.loads(response.text)
+    except ValueError:
+        return {}
+    match body:
+        case {"error": dict(error)} | [{"error": dict(error)}]:
+            return error
+        case {"error": str(message)} | {"detail": str(message)}:
+            return {"message": message}
+        case {"message": str()}:
+            return dict(body)
+    return {}
