@@ -29,8 +29,8 @@ def parse_source(source: str) -> SourceSettings:
 
 def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
     """Documents in a repeatable order. Wrong settings raise at the call, before any is read."""
-    documents: Iterator[Document | Unreadable]
-    documents = import_module(_reader(settings.kind)).read(settings)
+    reader = import_module(_reader(settings.kind))
+    documents: Iterator[Document | Unreadable] = reader.read(settings)
     return documents
 
 

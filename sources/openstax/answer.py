@@ -1,10 +1,95 @@
-"""Picks the final answer out of a solution, word for word."""
+"""Picks the final answer out of a solution, word for word. No answer is better than a wrong one."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from sources.openstax.draft import Piece, finish
+from sources.openstax.draft import MATHS, OPEN, Piece, finish, with_dollars
+from sources.openstax.wording import numbers
+
+_SENTENCE_END = re.compile(rf"(?:(?<=[.?!])|(?<=[.?!][)”]))(?<!Step \d\.) (?=[A-Z{OPEN}(])")
+_NO_ANSWER = re.compile(
+    r"\b(answers?|responses?|solutions?|graphs?) (will|may|can|might) (vary|differ)"
+    r"|^(answers? var(y|ies)|(this is a )?proof|see (the )?\w+)\W*$",
+    re.I,
+)
+_ASKS_FOR_PICTURE = re.compile(r"(?:^|[.,:)] |and |then )(graph|sketch|draw|plot|shade)\b", re.I)
+_ASKS_FOR_CHECK = re.compile(r"\b(verify|whether|determine if|show that|prove)\b", re.I)
+_CHECK = re.compile(
+    r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?(check|verify)\b"
+    r"|\b(to (check|verify)|check (the|this|our|your|by|it))\b",
+    re.I,
+)
+_AFTER_CHECK = re.compile(
+    r"^(\([a-z]\)|Step \d|Answer\b|Write a (complete )?sentence)"
+    r"|\b[Tt]he (only )?(solutions?|answer|ordered pair)( set| to the \w+)? (is|are)\b(?! correct)"
+)
+_CHECKED = re.compile(r"✓|\\checkmark|\\(overset|stackrel)\{(\\text\{)?\?|might equal|\bchecks\b")
+_REMARK = re.compile(
+    r"^\(|^(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Did you)\b"
+    r"|\bFigure \d|\bTable \d|\?$|\bleave the check|\bleft to you\b"
+)
+_CONCLUSION = re.compile(r"(Thus|Therefore|So|Hence|Consequently|We conclude|Yes|No)\b")
+# How many closing sentences without a result are passed over in search of one.
+_LOOK_BACK = 3
 
 
-def final_answer(pieces: Sequence[Piece], form: str) -> str | None:
-    work = [each for each in pieces if each.part == "solution" and each.kind != "figure"]
-    return finish(work[-1]) if work else None
+def final_answer(pieces: Sequence[Piece], answer_only: bool) -> str | None:
+    work = [each for each in pieces if each.part == "solution"]
+    problem = " ".join(each.text for each in pieces if each.part == "problem")
+    written = [each for each in work if each.kind != "figure"]
+    if not written or _NO_ANSWER.search(written[0].text):
+        return None
+    if answer_only and len(written) == 1:
+        has_content = re.search(r"\w", re.sub(r"\([a-z]\)", "", written[0].text))
+        return finish(written[0]) if has_content else None
+    pictured = any(each.kind == "figure" or each.transcribed for each in work)
+    if pictured and _ASKS_FOR_PICTURE.search(problem):
+        return None
+    statements = _statements(written)
+    if not _ASKS_FOR_CHECK.search(problem):
+        statements = _without_checks(statements)
+    statements = [each for each in statements if not _is_remark(each)]
+    for statement in statements[: -_LOOK_BACK - 2 : -1]:
+        if statement.kind in ("table", "code"):
+            return None
+        if OPEN in statement.text or numbers(statement.text) or _CONCLUSION.match(statement.text):
+            return finish(statement)
+        if statement.transcribed:
+            return None
+    return with_dollars(statements[-1].text) if statements else None
+
+
+def _statements(pieces: list[Piece]) -> list[Piece]:
+    """Sentences, and whole formulas and tables."""
+    statements = []
+    for piece in pieces:
+        if piece.kind not in ("text", "list"):
+            statements += [piece] if piece.kind != "heading" else []
+            continue
+        masked = MATHS.sub(lambda match: OPEN * len(match[0]), piece.text)
+        starts = [0, *(match.end() for match in _SENTENCE_END.finditer(masked))]
+        for start, end in zip(starts, [*starts[1:], None], strict=True):
+            statements.append(replace(piece, kind="text", text=piece.text[start:end].strip()))
+    return statements
+
+
+def _without_checks(statements: list[Piece]) -> list[Piece]:
+    """A check comes after the answer, and ends in something like `7 = 7`."""
+    kept = []
+    checking = False
+    for index, statement in enumerate(statements):
+        # Early on, `check that the function is continuous` is a step like any other.
+        if index * 4 >= len(statements) and _CHECK.search(statement.text):
+            checking = True
+        elif _AFTER_CHECK.search(statement.text):
+            checking = False
+        if not checking and not _CHECKED.search(statement.text):
+            kept.append(statement)
+    return kept
+
+
+def _is_remark(statement: Piece) -> bool:
+    return statement.kind == "text" and bool(
+        _REMARK.search(re.sub(r"^\(\w\) ", "", statement.text))
+    )

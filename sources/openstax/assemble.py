@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from itertools import zip_longest
 
 from schemas.document import Block, Document, Figure, Provenance
 from sources.openstax.answer import final_answer
@@ -9,6 +10,7 @@ from sources.openstax.draft import Draft, Piece, finish, with_dollars
 from sources.openstax.items import Item
 from sources.openstax.links import MENTION, Linker
 from sources.openstax.repository import FileError, Module, Repository
+from sources.openstax.wording import terms
 
 # An exercise's solution up to this length is an answer, not working.
 _ANSWER_ONLY = 300
@@ -22,7 +24,10 @@ def assemble(
     linker = Linker(draft, repository, module, item)
     linker.follow_all()
     pieces, labels = _labelled(linker.context + linker.pieces, linker.cited)
-    pieces = _joined(pieces, item)
+    pieces = _without_echoes(pieces)
+    solution_length = sum(len(piece.text) for piece in pieces if piece.part == "solution")
+    answer_only = item.form == "exercise" and solution_length <= _ANSWER_ONLY
+    pieces = _joined(pieces, answer_only)
     for part in ("problem", "solution"):
         if not any(piece.part == part for piece in pieces):
             draft.holes.append(f"the book marks no {part}")
@@ -44,7 +49,7 @@ def assemble(
         title=with_dollars(linker.title),
         blocks=tuple(blocks),
         figures=tuple(figures),
-        answer=final_answer(pieces, item.form),
+        answer=final_answer(pieces, answer_only),
         holes=tuple(dict.fromkeys(draft.holes)),
         warnings=tuple(dict.fromkeys(draft.warnings)),
     )
@@ -75,10 +80,24 @@ def _labelled(
     return labelled, labels
 
 
-def _joined(pieces: list[Piece], item: Item) -> list[Piece]:
+def _without_echoes(pieces: list[Piece]) -> list[Piece]:
+    """A picture's description often runs on into the sentence that is printed after it."""
+    return [
+        piece
+        for piece, following in zip_longest(pieces, pieces[1:])
+        if not (
+            piece.transcribed
+            and piece.kind == "text"
+            and following
+            and not following.transcribed
+            and len(said := terms(piece.text)) > 3
+            and said == terms(following.text)
+        )
+    ]
+
+
+def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:
     """Only the steps of a solution need a block each: other lists and short answers are one."""
-    solution = [piece for piece in pieces if piece.part == "solution"]
-    answer_only = item.form == "exercise" and sum(len(x.text) for x in solution) <= _ANSWER_ONLY
     joined: list[Piece] = []
     for piece in pieces:
         last = joined[-1] if joined else None

@@ -16,7 +16,7 @@ _EXAMPLE = re.compile(r"(^|\s)(worked-)?example(\s|$)")
 
 
 def name(element: Element) -> str:
-    return _local(element.tag)
+    return _local(str(element.tag))
 
 
 @cache

@@ -29,7 +29,7 @@ _TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
 _SPACE_BEFORE_STOP = re.compile(
     rf"(?<=[{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))|(?<=\() (?=[{OPEN}\x03])"
 )
-_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![.,])([.,;?]){CLOSE}")
+_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., ]) ?([.,;:?]){CLOSE}")
 
 
 def escape(text: str | None) -> str:

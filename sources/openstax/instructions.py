@@ -3,11 +3,11 @@
 import re
 
 from sources.openstax.cnxml import CNXML, Element, classes, name, plain
+from sources.openstax.wording import CARDINALS
 
-_COUNTS = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"]
-_COUNTS += ["eleven", "twelve", "thirteen", "fourteen", "fifteen"]
 _SCOPE = re.compile(
-    rf"\b(?:next|following) (?:(\d+|{'|'.join(_COUNTS)}) )?(?:exercise|problem|question)s?\b", re.I
+    rf"\b(?:next|following) (?:(\d+|{'|'.join(CARDINALS)}) )?(?:exercise|problem|question)s?\b",
+    re.I,
 )
 
 
@@ -31,7 +31,7 @@ def shared_instructions(exercise: Element) -> list[Element]:
     for index, element in enumerate(run):
         if scope := _SCOPE.search(plain(element)):
             count = (scope[1] or "").lower()
-            limit = _COUNTS.index(count) + 1 if count in _COUNTS else int(count or distance)
+            limit = CARDINALS[count] if count in CARDINALS else int(count or distance)
             if distance > limit:
                 return []
             return run if _is_exercise_set(exercise) else run[index:]

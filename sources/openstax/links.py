@@ -187,7 +187,7 @@ class Linker:
     def _bring(self, pieces: list[Piece], citer: Piece) -> None:
         if len(self._names) + len(self.cited) > _MAX_BROUGHT * 4:
             raise ValueError("its links lead on and on")
-        present = {each.anchor for each in self.context + self.pieces if each.kind == "figure"}
+        present = {each.anchor for each in self.pieces if each.kind == "figure"} - {None}
         for piece in pieces:
             if piece.kind == "figure" and piece.anchor in present:
                 continue

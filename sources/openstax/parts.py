@@ -62,4 +62,6 @@ def divide(pieces: list[Piece]) -> tuple[str, list[Piece]]:
         kept.append(piece)
         if unclaimed is not None:
             unclaimed.append(piece)
+    if title.endswith("?") and not any(piece.part == "problem" for piece in kept):
+        kept.insert(0, Piece("text", title))
     return title, kept

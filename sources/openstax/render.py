@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from sources.openstax import pictures, tables
+from sources.openstax import pictures, summaries, tables
 from sources.openstax.cnxml import (
     CNXML,
     Element,
@@ -21,14 +21,17 @@ from sources.openstax.mathml import is_display
 from sources.openstax.narration import narrated_steps
 from sources.openstax.parts import named_part
 from sources.openstax.repository import Module
-from sources.openstax.summaries import summary_of, transcribe
 
 _INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
 _INLINE |= {"footnote", "label", "cite", "cite-title"}
 _BLOCK_TAGS = [CNXML + tag for tag in ("media", "figure", "table", "list", "equation")]
 _SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")
 _WRAPPED_CELL = re.compile(rf"(?<=[A-Za-z,]) ?{BREAK}[ {BREAK}]*(?![ {BREAK}]|\(\w\))")
-_READINESS = re.compile(r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?", re.I)
+_READINESS = re.compile(
+    r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?"
+    r"|Before you get started, take this readiness quiz\.?",
+    re.I,
+)
 
 
 class Renderer:
@@ -132,10 +135,8 @@ class Renderer:
         self._tables -= 1
         undescribed, self._undescribed = self._undescribed, outer
 
-        pieces = transcribe(summary_of(table), rows, blind) if undescribed else []
+        pieces = self._from_summary(table, rows, blind, undescribed) if undescribed else []
         if not pieces:
-            for media in undescribed:
-                self._hole(media)
             if undescribed or tables.is_layout(table, rows):
                 pieces = [line for row in rows for line in tables.working_lines(row)]
             elif grid := tables.markdown(table, rows):
@@ -147,6 +148,22 @@ class Renderer:
             pieces.insert(0, Piece("text", pictures.without_credit(caption)))
         if pieces and pieces[0].anchor is None:
             pieces[0].anchor = table
+        return pieces
+
+    def _from_summary(
+        self, table: Element, rows: list[tables.Row], blind: list[bool], undescribed: list[Element]
+    ) -> list[Piece]:
+        fault = summaries.fault(table, len(undescribed))
+        pieces = []
+        if not fault and len(undescribed) == 1:
+            picture = self._picture(undescribed[0], undescribed, "")
+            pieces = summaries.around_picture(table, rows, blind, picture)
+        if not fault and not pieces:
+            pieces = summaries.merged(table, rows, blind)
+        if pieces:
+            self.draft.warnings.append("pictured working is transcribed from its table's summary")
+        for media in [] if pieces else undescribed:
+            self._hole(media, f": {fault}" if fault else "")
         return pieces
 
     def _figure(self, figure: Element) -> list[Piece]:
@@ -192,9 +209,9 @@ class Renderer:
             ),
         )
 
-    def _hole(self, media: Element) -> None:
+    def _hole(self, media: Element, why: str = "") -> None:
         files = ", ".join(src.rpartition("/")[2] for src in pictures.sources_of(media))
-        self.draft.holes.append(f"nothing describes the picture {files}".strip())
+        self.draft.holes.append(f"nothing describes the picture {files}".strip() + why)
 
 
 def _is_inline(element: Element) -> bool:

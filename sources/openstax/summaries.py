@@ -1,16 +1,146 @@
 """Recovers a table of undescribed pictures from the table's own summary."""
 
-from sources.openstax.cnxml import Element
+import re
+from collections.abc import Collection
+from dataclasses import replace
+
+from sources.openstax.cnxml import CNXML, Element
 from sources.openstax.draft import Piece
-from sources.openstax.inline import escape
-from sources.openstax.narration import narrated_steps
-from sources.openstax.pictures import meaningful
-from sources.openstax.tables import Row
+from sources.openstax.inline import escape, tidy
+from sources.openstax.items import owner
+from sources.openstax.narration import is_instruction, narrated_steps
+from sources.openstax.pictures import alt_text, is_diagram, meaningful
+from sources.openstax.tables import Cell, Row, working_lines
+from sources.openstax.wording import numbers, terms
+
+_PART_LABEL = re.compile(r"\([a-z]\)")
+_CHECK = re.compile(r"(Step \d\. )?Check\b")
+_DRAWING = re.compile(
+    r"(?:^|(?<=\. ))(?:(?:An?|The) (?:\w+ )?(?:picture|image|drawing|diagram|sketch) of"
+    r"|An? (?:[\w-]+ )?(?:number line|graph|triangle|rectangle|trapezoid|circle|parabola)"
+    r" (?:with|of|ranging|from|that|labeled|is shown|showing|shows)"
+    r"|(?:The|This) graph (?:shows|shown)|The graph of (?=[^.]*coordinate[ -]plane))\b"
+)
+_DETAIL = re.compile(
+    r"^(?:The|An?|It|There|One|Two|Both|No)\b(?!.*\b(?:we|solution|notation)\b)"
+    r".*\b(?:ax[ie]s (?!of)|label\w+|drawn|plotted|graphed|shaded|marked|passes|goes through)"
+)
+# A line is told by a summary that has this share of its terms.
+_TOLD = 0.6
+_WORDS_PER_PICTURE = 3
 
 
 def summary_of(table: Element) -> str:
     return max((meaningful(table.get(key)) for key in ("summary", "aria-label")), key=len)
 
 
-def transcribe(summary: str, rows: list[Row], blind: list[bool]) -> list[Piece]:
-    return [Piece("text", escape(step), transcribed=True) for step in narrated_steps(summary)]
+def fault(table: Element, pictures: int) -> str | None:
+    """Why the summary cannot stand in. Some were pasted from another example and never edited."""
+    summary = summary_of(table)
+    if len(summary.split()) < _WORDS_PER_PICTURE * (pictures + 1):
+        return "its table has no summary of it"
+    told = numbers(summary)
+    beside = [
+        _words(row)
+        for row in table.iter(CNXML + "row")
+        if not all(map(alt_text, row.iter(CNXML + "media")))
+    ]
+    printed = {each for each in numbers(" ".join(beside)) if each not in (0, 1, 2)}
+    if (pictures > 1 and _share(printed, told) < 0.5) or not _follows_problem(table, told):
+        return "its table's summary has other numbers than the problem"
+    return None
+
+
+def _follows_problem(table: Element, told: list[float]) -> bool:
+    """The summary either works on one part of the problem, or starts from earlier results."""
+    item = owner(table)
+    problem = None if item is None else item.find(f".//{CNXML}problem")
+    if item is None or problem is None or problem in table.iterancestors():
+        return True
+    parts = [numbers(part) for part in re.split(r"[ⓐ-ⓩ]|\([a-z]\)", _words(problem))]
+    if not any(parts) or any(part and _share(part, told) >= 0.75 for part in parts):
+        return True
+    tables = list(item.iter(CNXML + "table"))
+    earlier = [summary_of(each) for each in tables[: tables.index(table)]]
+    known = numbers(" ".join([_words(item), *earlier]))
+    return _share(told[:3], known) == 1
+
+
+def _words(element: Element) -> str:
+    return " ".join([*element.itertext(), *map(alt_text, element.iter(CNXML + "media"))])
+
+
+def _share(wanted: Collection[object], held: Collection[object]) -> float:
+    return sum(each in held for each in wanted) / len(wanted) if wanted else 1
+
+
+def around_picture(
+    table: Element, rows: list[Row], blind: list[bool], picture: Piece
+) -> list[Piece]:
+    """One picture: the printed cells stay, and what else the summary says takes its place."""
+    lines = [working_lines(row) for row in rows]
+    printed = terms(" ".join(line.text for row in lines for line in row))
+    rest = [step for step in _steps(table) if _share(terms(step.text), printed) < _TOLD]
+    if not rest:
+        return []
+    description = " ".join(step.text for step in rest)
+    if is_diagram(description) and not any(map(is_instruction, (step.text for step in rest))):
+        rest = [replace(picture, description=description)]
+    else:
+        rest = _with_diagrams(rest)
+    lines[blind.index(True)] += rest
+    return [line for row in lines for line in row]
+
+
+def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
+    """The summary's steps, with the diagrams and printed lines that it leaves out put back."""
+    steps = _steps(table)
+    step_terms = [terms(step.text) for step in steps]
+    told = set().union(*step_terms)
+    last_blind = len(blind) - 1 - blind[::-1].index(True)
+    extras: list[list[Piece]] = [[] for _ in range(len(steps) + 1)]
+    at = 0
+    for index, row in enumerate(rows):
+        start, untold = at, []
+        for piece in (piece for cell in row for piece in cell.pieces):
+            wanted = terms(piece.text)
+            # An instruction whose picture the summary skips would be left without its result.
+            orphan = index <= last_blind and (blind[index] or _CHECK.match(piece.text))
+            if piece.kind == "figure" or (
+                _share(wanted, told) < _TOLD and (piece.transcribed or not orphan)
+            ):
+                untold.append(Cell(row[0].entry, [piece]))
+                continue
+            label = _PART_LABEL.match(piece.text)
+            if label and label[0] not in summary_of(table):
+                extras[start].append(Piece("text", label[0]))
+            if wanted:
+                ahead = range(at, len(steps))
+                at = next((n + 1 for n in ahead if _share(wanted, step_terms[n]) >= _TOLD), at)
+        extras[-1 if index >= last_blind else at] += working_lines(untold)
+    pieces = [piece for extra, step in zip(extras, steps, strict=False) for piece in (*extra, step)]
+    return _with_diagrams(pieces + extras[-1])
+
+
+def _steps(table: Element) -> list[Piece]:
+    steps = narrated_steps(escape(summary_of(table)))
+    return [Piece("text", tidy(step), transcribed=True) for step in steps]
+
+
+def _with_diagrams(pieces: list[Piece]) -> list[Piece]:
+    """Sentences that describe a drawing become a figure. Which file shows it cannot be known."""
+    result: list[Piece] = []
+    for piece in pieces:
+        last = result[-1] if result else None
+        if not piece.transcribed or piece.kind != "text":
+            result.append(piece)
+        elif last and last.kind == "figure" and last.transcribed and _DETAIL.search(piece.text):
+            last.description += " " + piece.text
+        elif drawing := _DRAWING.search(piece.text):
+            if before := piece.text[: drawing.start()].strip():
+                result.append(replace(piece, text=before))
+            description = piece.text[drawing.start() :]
+            result.append(Piece("figure", "", description=description, transcribed=True))
+        else:
+            result.append(piece)
+    return result
