@@ -31,8 +31,11 @@ OPERANDS: Final = frozenset({SYMBOL, NUMBER, TEXT, CLOSE})
 # XML cannot hold these characters, so they safely mark places that depend on what follows.
 END_COMMAND: Final = "\x01"
 END_TEXT: Final = "\x02"
+END_DIGIT: Final = "\x03"  # After a script of one digit, so that \cos^2 4x never reads as 24.
 
-_COMMAND_BEFORE_LETTER = re.compile(END_COMMAND + "(?=[A-Za-z0-9])")
+WIDE: Final = 1.0  # From this many em, a gap parts two statements.
+
+_NEEDS_SPACE = re.compile(rf"{END_COMMAND}(?=[A-Za-z0-9])|{END_DIGIT}(?=\.?[0-9])")
 
 
 @dataclass(slots=True)
@@ -48,15 +51,28 @@ class Atom:
     width: float = 0.0  # Of a space, in em.
     table: "Table | None" = None
 
+    def accepts(self, scripts: str, raised: bool, lowered: bool) -> bool:
+        """Whether more scripts can follow without a double script, which TeX refuses."""
+        if lowered and self.lowered:
+            return False
+        if raised and self.raised:
+            return not self.scripts.strip("'") and scripts[0] != "_"
+        return True
+
+    def with_scripts(self, scripts: str, raised: bool, lowered: bool) -> "Atom":
+        raised, lowered = raised or self.raised, lowered or self.lowered
+        return Atom(self.kind, self.tex, self.tall, self.scripts + scripts, raised, lowered)
+
 
 @dataclass(slots=True)
 class Table:
-    """Rows of equal length. No row or column is empty."""
+    """Rows of equal length. No column is empty."""
 
     rows: list[list[list[Atom]]]
     aligns: list[str]
     rules: list[str]  # What stands after each column: "|", ":" or nothing.
     ruled_rows: set[int]  # The rows that have a line above them.
+    binomial: bool = False  # A fraction without a bar.
 
 
 def command(name: str) -> str:
@@ -70,7 +86,8 @@ def text(words: str) -> str:
 def finish(tex: str) -> str:
     """Resolves the marks: joins adjacent runs of text, and parts a command from a letter."""
     if END_TEXT in tex:
-        tex = tex.replace(END_TEXT + "\\text{", "").replace(END_TEXT, "}")
-    if END_COMMAND in tex:
-        tex = _COMMAND_BEFORE_LETTER.sub(" ", tex).replace(END_COMMAND, "")
+        tex = tex.replace(END_TEXT + "\\text{", "").replace(END_TEXT + "/\\text{", "/")
+        tex = tex.replace(END_TEXT + ".^", ".}^").replace(END_TEXT, "}").replace("\\text{ }", "\\ ")
+    if END_COMMAND in tex or END_DIGIT in tex:
+        tex = _NEEDS_SPACE.sub(" ", tex).replace(END_COMMAND, "").replace(END_DIGIT, "")
     return tex

@@ -16,7 +16,8 @@ from sources.openstax.latex_atoms import (
     Atom,
     Table,
 )
-from sources.openstax.latex_row import WIDE, write_row
+from sources.openstax.latex_row import write_row
+from sources.openstax.latex_tokens import WIDE_SPACE
 
 _MATRICES = {
     ("[", "]"): "bmatrix",
@@ -24,7 +25,6 @@ _MATRICES = {
     ("|", "|"): "vmatrix",
     (r"\|", r"\|"): "Vmatrix",
 }
-_COLUMN_GAP = Atom(SPACE, "", width=WIDE)
 
 
 def write(atoms: list[Atom], pad: str = " ") -> str:
@@ -79,14 +79,28 @@ def _closes(bar: Atom, out: list[Atom], start: int) -> bool:
 def _bracketed(left: Atom, inside: list[Atom], right: Atom) -> list[Atom]:
     if left.scripts or not any(atom.tall for atom in inside):
         return [left, *inside, replace(right, kind=CLOSE) if right.kind == BAR else right]
-    inside = trimmed(inside)
-    table = inside[0].table if len(inside) == 1 else None
-    if table and not any(table.rules) and (name := _MATRICES.get((left.tex, right.tex))):
+    table = _sole_table(inside)
+    if table and table.binomial and (left.tex, right.tex) == ("(", ")"):
+        tex = "\\binom{{{}}}{{{}}}".format(*_cells(table))
+    elif table and not any(table.rules) and (name := _MATRICES.get((left.tex, right.tex))):
         tex = _environment(name, table, _cells(table))
     else:
         body = _array(table) if table else write_row(_with_tables(inside))
         tex = f"\\left{left.tex}{body}\\right{right.tex}"
     return [Atom(SYMBOL, tex, True, right.scripts, right.raised, right.lowered)]
+
+
+def _sole_table(atoms: list[Atom]) -> Table | None:
+    """The table that is all there is, counting two with a bar between as an augmented matrix."""
+    match [atom for atom in atoms if atom.kind != SPACE]:
+        case [only]:
+            return only.table
+        case [Atom(table=Table() as left), Atom(tex="|", scripts=""), Atom(table=Table() as right)]:
+            if len(left.rows) == len(right.rows):
+                rows = [one + other for one, other in zip(left.rows, right.rows, strict=True)]
+                rules = [*left.rules[:-1], "|", *right.rules]
+                return Table(rows, left.aligns + right.aligns, rules, left.ruled_rows)
+    return None
 
 
 def _with_tables(atoms: list[Atom]) -> list[Atom]:
@@ -119,7 +133,7 @@ def _one_line(row: list[list[Atom]]) -> list[Atom]:
     line: list[Atom] = []
     for cell in filter(None, row):
         if line and not (len(cell) == 1 and cell[0].kind == SIGN):
-            line.append(_COLUMN_GAP)
+            line.append(WIDE_SPACE)
         line += cell
     return line
 

@@ -11,6 +11,8 @@ from dataclasses import replace
 from functools import lru_cache
 
 from sources.openstax.latex_atoms import (
+    END_COMMAND,
+    END_DIGIT,
     FUNCTION,
     NUMBER,
     RELATION,
@@ -18,14 +20,23 @@ from sources.openstax.latex_atoms import (
     SPACE,
     SYMBOL,
     TEXT,
+    WIDE,
     Atom,
     MathError,
     command,
     text,
 )
-from sources.openstax.symbols import ATOMS, FONTS, FUNCTIONS, GREEK, OVER_ACCENTS, TEXT_ESCAPES
+from sources.openstax.symbols import (
+    ATOMS,
+    FONTS,
+    FUNCTIONS,
+    GREEK,
+    OVER_ACCENTS,
+    TEXT_ESCAPES,
+)
 
 WORD_SPACE = Atom(SPACE, "", width=0.25)
+WIDE_SPACE = Atom(SPACE, "", width=WIDE)
 BLANK = Atom(SYMBOL, r"\underline{\qquad}")
 
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
@@ -34,7 +45,9 @@ _PIECE = re.compile(
     rf"""(?P<struck>(?:[0-9]+|.)\u0338)
     |(?P<accented>[A-Za-z][\u0302-\u0308\u20d7])
     |(?P<number>[0-9]+(?:,[0-9]{{3}})*(?:\.[0-9]+)?)
-    |(?P<words>[{_LETTER}]+(?:(?:[-/'’]|[,.:;]?\s+(?:[0-9]+\s+)?)[{_LETTER}]+)*)
+    |(?P<words>(?:-(?=[a-z]{{4}})(?!sinh|cosh|tanh|arc))?  # The hyphen of "x-axis".
+        [{_LETTER}]+(?:(?:[-/'’]|[,.:;]?\s+(?:[0-9]+\s+)?)[{_LETTER}]+)*
+        (?:(?<=[a-z]{{4}})[.:](?!\.))?)  # A sentence keeps its stop; a unit does not.
     |(?P<blank>_{{2,}}|—{{2,}})
     |(?P<dots>\.{{3}})
     |(?P<raised>[⁰¹²³⁴-⁹⁺⁻ⁿ]+)
@@ -44,6 +57,10 @@ _PIECE = re.compile(
 )
 # These are units or labels unless the markup says that they are operators.
 _AMBIGUOUS = frozenset({"min", "max", "deg", "sup", "inf", "dim", "arg", "Pr"})
+_BARE_SCRIPTS = frozenset({*GREEK.values(), *map(command, ("circ", "infty", "perp", "ell"))})
+# Not "at" or "by", which may be products.
+_ALWAYS_SPACED = frozenset({"and", "or", "if", "for", "when", "where", "then", "mod"})
+_VARIABLE_PAIR = re.compile("d[a-z]|[A-Z]{2}|[x-z]{2}")
 _NAMED_FONTS = ("double-struck", "script", "fraktur", "bold-italic", "bold")
 
 
@@ -83,21 +100,32 @@ def _piece(match: re.Match[str], tag: str, font: str) -> Iterator[Atom]:
 
 def script_group(tex: str) -> str:
     """Braces a script, unless it is one character or one plain command."""
-    if len(tex) == 1 or (tex[0] == "\\" and tex in _BARE_SCRIPTS):
-        return tex
-    return f"{{{tex}}}"
-
-
-_BARE_SCRIPTS = frozenset({*GREEK.values(), *map(command, ("circ", "infty", "perp", "ell"))})
+    if len(tex) == 1:
+        return tex + (END_DIGIT if tex.isdigit() else END_COMMAND)
+    return tex if tex in _BARE_SCRIPTS else f"{{{tex}}}"
 
 
 def _words(words: str, tag: str, font: str) -> Iterator[Atom]:
     if words in FUNCTIONS and (tag != "mtext" or words not in _AMBIGUOUS):
         yield Atom(FUNCTION, FUNCTIONS[words])
         return
-    # Short italic runs, and "dx" or "AB" as one identifier, are products of variables.
-    longest = 3 if font == "italic" else 2 if tag == "mi" and font != "normal" else 1
-    variables = len(words) <= longest and words.isascii() and words.isalpha()
+    phrase, _, ending = words.rpartition(" ")
+    if ending in ("sin", "cos", "tan"):  # "Substitute cos", with the argument in the next element.
+        yield from (*_words(phrase, tag, font), WORD_SPACE, Atom(FUNCTION, FUNCTIONS[ending]))
+        return
+    if words in _ALWAYS_SPACED and not font.startswith("bold"):
+        yield from (WORD_SPACE, Atom(TEXT, text(words)), WORD_SPACE)
+        return
+    # A short italic run, or "dx" or "AB" as one identifier, is a product of variables.
+    variables = (
+        words.isascii()
+        and words.isalpha()
+        and (
+            len(words) == 1
+            or (font == "italic" and len(words) <= 3)
+            or (tag == "mi" and _VARIABLE_PAIR.fullmatch(words))
+        )
+    )
     if variables and font in FONTS:
         yield Atom(SYMBOL, f"\\{FONTS[font]}{{{words}}}")
     elif variables and (font == "italic" or (tag != "mtext" and font != "normal")):

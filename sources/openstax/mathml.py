@@ -7,29 +7,27 @@ over three elements, and an exponent may sit on a closing bracket alone.
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import zip_longest
 from typing import TypeVar
 
 from lxml.etree import _Element as Element
 
 from sources.openstax.latex_atoms import (
-    FUNCTION,
-    RELATION,
-    SCRIPT,
     SPACE,
     SYMBOL,
     TABLE,
+    TEXT,
     Atom,
     MathError,
     Table,
-    command,
     finish,
     text,
 )
 from sources.openstax.latex_layout import trimmed, write
-from sources.openstax.latex_row import WIDE
-from sources.openstax.latex_tokens import BLANK, WORD_SPACE, script_group, token_atoms
-from sources.openstax.symbols import ATOMS, DEGREE, FUNCTIONS, OVER_ACCENTS, UNDER_ACCENTS
+from sources.openstax.latex_scripts import Mark, attach, stack
+from sources.openstax.latex_tokens import WIDE_SPACE, WORD_SPACE, token_atoms
+from sources.openstax.mathml_content import CONTENT_TAGS, to_presentation
+from sources.openstax.mathml_tree import children, name_of
+from sources.openstax.symbols import HYPHEN, OVER_ACCENTS, UNDER_ACCENTS, Accent
 
 __all__ = ["MathError", "is_display", "to_latex"]
 
@@ -37,20 +35,11 @@ T = TypeVar("T")
 Handler = Callable[[Element, str, list[Atom]], None]
 
 _NAMESPACE = "{http://www.w3.org/1998/Math/MathML}"
-_LINE_BREAK = Atom(SPACE, "", width=WIDE)
 _LENGTH = re.compile(r"\s*([0-9]*\.?[0-9]+)\s*([a-z]*)")
 _EM = {"em": 1.0, "ex": 0.45, "pt": 0.1, "px": 0.06, "in": 7.2, "cm": 2.8, "mm": 0.28}
+_ALIGNS = {"left": "l", "right": "r"}
+_WIDEST_SPAN = 50
 _RULES = {"solid": "|", "dashed": ":"}
-_ARROWS = {
-    ATOMS[arrow].tex: name
-    for arrows, name in {
-        "→⟶": "xrightarrow",
-        "←⟵": "xleftarrow",
-        "⇌": "xrightleftharpoons",
-    }.items()
-    for arrow in arrows
-}
-_LIMIT_NAMES = {text(name): Atom(FUNCTION, tex) for name, tex in FUNCTIONS.items()}
 _ENCLOSURES = {
     "updiagonalstrike": r"\cancel{%s}",
     "updiagonalarrow": r"\cancel{%s}",
@@ -76,6 +65,8 @@ def to_latex(math: Element) -> str:
     atoms: list[Atom] = []
     try:
         _row(math, "", atoms)
+        if len(atoms) > 1 and atoms[-1] is HYPHEN:  # As in "x-", with "axis" after the formula.
+            atoms[-1] = Atom(TEXT, text("-"))
         return finish(write(atoms))
     except RecursionError:
         raise MathError("the formula is nested too deeply") from None
@@ -113,33 +104,21 @@ def _inside(element: Element, font: str) -> list[Atom]:
     return atoms
 
 
-def _arguments(element: Element, font: str, count: int = 0) -> list[list[Atom]]:
-    """The atoms of each child. With `count`, there must be exactly that many children."""
-    arguments = []
-    for child in _children(element):
-        atoms: list[Atom] = []
-        _add((child,), font, atoms)
-        arguments.append(atoms)
-    if count and len(arguments) != count:
-        raise MathError(f"<{_name(element)}> has {len(arguments)} parts, not {count}")
-    return arguments
+def _atoms(element: Element, font: str) -> list[Atom]:
+    atoms: list[Atom] = []
+    _add((element,), font, atoms)
+    return atoms
 
 
-def _children(element: Element) -> list[Element]:
-    """The children of an element in which loose text has no meaning."""
-    children = []
-    loose = element.text or ""
-    for child in element:
-        loose += child.tail or ""
-        if isinstance(child.tag, str):
-            children.append(child)
-    if loose and not loose.isspace():
-        raise MathError(f"<{_name(element)}> holds loose text: {loose.strip()!r}")
-    return children
+def _counted(element: Element, count: int) -> list[Element]:
+    parts = children(element)
+    if len(parts) != count:
+        raise MathError(f"<{name_of(element)}> has {len(parts)} parts, not {count}")
+    return parts
 
 
-def _name(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
+def _arguments(element: Element, font: str, count: int) -> list[list[Atom]]:
+    return [_atoms(part, font) for part in _counted(element, count)]
 
 
 def _font(element: Element, inherited: str) -> str:
@@ -158,7 +137,7 @@ def _mixed_token(element: Element, token: str, font: str, out: list[Atom]) -> No
 
 def _other(element: Element, font: str, out: list[Atom]) -> None:
     if isinstance(element.tag, str):  # Comments have no string tag, and no content.
-        raise MathError(f"<{_name(element)}> is not supported")
+        raise MathError(f"<{name_of(element)}> is not supported")
 
 
 def _nothing(element: Element, font: str, out: list[Atom]) -> None:
@@ -169,13 +148,13 @@ def _style(element: Element, font: str, out: list[Atom]) -> None:
     _row(element, _font(element, font), out)
 
 
-def _first_child(element: Element, font: str, out: list[Atom]) -> None:
+def _shown_view(element: Element, font: str, out: list[Atom]) -> None:
     """Later children are other views of the same formula, such as StarMath source."""
-    children = _children(element)
-    shown = [child for child in children if not _name(child).startswith("annotation")]
-    if not shown and any("".join(map(str, child.itertext())).strip() for child in children):
+    views = children(element)
+    shown = [view for view in views if not name_of(view).startswith("annotation")]
+    if not shown and _characters(element).strip():
         raise MathError("the formula has only an annotation")
-    _add(shown if _name(element) == "semantics" else shown[:1], font, out)
+    _add(shown if name_of(element) == "semantics" else shown[:1], font, out)
 
 
 def _glyph(element: Element, font: str, out: list[Atom]) -> None:
@@ -196,7 +175,7 @@ def _phantom(element: Element, font: str, out: list[Atom]) -> None:
 
 def _space(element: Element, font: str, out: list[Atom]) -> None:
     breaks = element.get("linebreak") == "newline"
-    out.append(_LINE_BREAK if breaks else _space_of(element.get("width", "0")))
+    out.append(WIDE_SPACE if breaks else _space_of(element.get("width", "0")))
 
 
 @lru_cache(maxsize=256)
@@ -207,20 +186,12 @@ def _space_of(width: str) -> Atom:
 
 
 def _fraction(element: Element, font: str, out: list[Atom]) -> None:
-    above, below = map(write, _arguments(element, font, 2))
-    thickness = element.get("linethickness")
-    if thickness and _space_of(thickness).width == 0:
-        out.append(
-            Atom(
-                TABLE, "", True, table=_table_of([[[Atom(SYMBOL, above)]], [[Atom(SYMBOL, below)]]])
-            )
-        )
+    above, below = _arguments(element, font, 2)
+    if (thickness := element.get("linethickness")) and _space_of(thickness).width == 0:
+        table = Table([[above], [below]], ["c"], [""], set(), binomial=True)
+        out.append(Atom(TABLE, "", True, table=table))
     else:
-        out.append(Atom(SYMBOL, f"\\frac{{{above}}}{{{below}}}", True))
-
-
-def _table_of(rows: list[list[list[Atom]]], align: str = "c") -> Table:
-    return Table(rows, [align], [""], set())
+        out.append(Atom(SYMBOL, f"\\frac{{{write(above)}}}{{{write(below)}}}", True))
 
 
 def _wrapped(template: str, atoms: list[Atom]) -> Atom:
@@ -234,7 +205,7 @@ def _square_root(element: Element, font: str, out: list[Atom]) -> None:
 def _root(element: Element, font: str, out: list[Atom]) -> None:
     radicand, index = _arguments(element, font, 2)
     degree = write(index, "").replace("%", "%%")
-    if "]" in degree:
+    if "]" in degree or degree.startswith("{"):
         degree = f"{{{degree}}}"
     out.append(_wrapped(f"\\sqrt[{degree}]{{%s}}" if degree else r"\sqrt{%s}", radicand))
 
@@ -251,10 +222,10 @@ def _enclosure(element: Element, font: str, out: list[Atom]) -> None:
 def _fenced(element: Element, font: str, out: list[Atom]) -> None:
     separators = "".join(element.get("separators", ",").split())
     out += _fence(element.get("open", "("))
-    for index, atoms in enumerate(_arguments(element, font)):
+    for index, part in enumerate(children(element)):
         if index and separators:
             out += token_atoms("mo", separators[min(index, len(separators)) - 1], "")
-        out += atoms
+        out += _atoms(part, font)
     out += _fence(element.get("close", ")"))
 
 
@@ -264,160 +235,70 @@ def _fence(mark: str) -> tuple[Atom, ...]:
 
 def _subscript(element: Element, font: str, out: list[Atom]) -> None:
     base, below = _arguments(element, font, 2)
-    _attach(base, below, [], out)
+    out += attach(base, below, [])
 
 
 def _superscript(element: Element, font: str, out: list[Atom]) -> None:
     base, above = _arguments(element, font, 2)
-    _attach(base, [], above, out)
+    out += attach(base, [], above)
 
 
 def _both_scripts(element: Element, font: str, out: list[Atom]) -> None:
     base, below, above = _arguments(element, font, 3)
-    _attach(base, below, above, out)
+    out += attach(base, below, above)
 
 
 def _multiscripts(element: Element, font: str, out: list[Atom]) -> None:
-    arguments = _arguments(element, font)
-    names = [_name(child) for child in _children(element)]
+    arguments = [_atoms(part, font) for part in children(element)]
+    names = [name_of(child) for child in children(element)]
     split = names.index("mprescripts") if "mprescripts" in names else len(names)
     if split == 0:
         raise MathError("<mmultiscripts> has no base")
-    before, after = arguments[split + 1 :], arguments[1:split]
-    for below, above in zip_longest(before[::2], before[1::2], fillvalue=[]):
-        _attach([], below, above, out)
+    for pair in _script_pairs(arguments[split + 1 :]):
+        out += attach([], *pair)
     base = arguments[0]
-    for below, above in zip_longest(after[::2], after[1::2], fillvalue=[]):
-        scripted: list[Atom] = []
-        _attach(base, below, above, scripted)
-        base = scripted
+    for pair in _script_pairs(arguments[1:split]):
+        base = attach(base, *pair)
     out += base
 
 
-def _attach(base: list[Atom], below: list[Atom], above: list[Atom], out: list[Atom]) -> None:
-    """Hangs scripts on the last atom of the base, which is where they are printed."""
-    lower = write(below, "") if below else ""
-    upper = _raised(above) if above else ""
-    scripts = "_" + script_group(lower) if lower else ""
-    scripts = upper + scripts if upper[-1:] == "'" else scripts + upper
-    while scripts and base and base[-1].kind == SPACE:
-        out.append(base.pop()) if len(base) == 1 else base.pop()
-    if not scripts:
-        out += base
-        return
-    last = base.pop() if base else Atom(SCRIPT, "")
-    if last.kind == TABLE:
-        last = Atom(SYMBOL, write([last]), True)
-    out += base
-    raised, lowered = bool(upper), bool(lower)
-    only_primes = not last.scripts.strip("'") and upper[-1:] != "'"
-    if (raised and last.raised and not only_primes) or (lowered and last.lowered):
-        out.append(last)
-        last = Atom(SCRIPT, "")
-    out.append(
-        Atom(
-            last.kind,
-            last.tex,
-            last.tall,
-            last.scripts + scripts,
-            raised or last.raised,
-            lowered or last.lowered,
-        )
-    )
-
-
-def _raised(atoms: list[Atom]) -> str:
-    """A superscript. Primes and degree signs are raised already, so are not raised twice."""
-    if atoms[0].kind == SCRIPT and len(atoms) == 1 and not atoms[0].lowered:
-        return atoms[0].scripts
-    marks = [_LOWERED_MARKS.get(atom.scripts, atom) if not atom.tex else atom for atom in atoms]
-    tex = write(marks if atoms[0].kind == SCRIPT else atoms, "")
-    if tex and not tex.replace(_PRIME, ""):
-        return tex.replace(_PRIME, "'")
-    return "^" + script_group(tex) if tex else ""
-
-
-_PRIME = command("prime")
-_LOWERED_MARKS = {"'" * n: Atom(SYMBOL, _PRIME * n) for n in range(1, 5)} | {
-    DEGREE: Atom(SYMBOL, command("circ"))
-}
+def _script_pairs(scripts: list[list[Atom]]) -> Iterable[tuple[list[Atom], list[Atom]]]:
+    return zip(scripts[::2], [*scripts[1::2], []], strict=False)
 
 
 def _under_over(element: Element, font: str, out: list[Atom]) -> None:
-    name = _name(element)
-    arguments = _arguments(element, font, 3 if name == "munderover" else 2)
-    base = trimmed(arguments[0])
-    below = arguments[1] if name != "mover" else []
-    above = arguments[-1] if name != "munder" else []
-    if len(base) == 1:
-        base = [_LIMIT_NAMES.get(base[0].tex, base[0])]
-        if base[0].kind == FUNCTION or base[0].tex.startswith(("\\underbrace", "\\overbrace")):
-            _attach(base, below, above, out)
-            return
-        if base[0].tex in _ARROWS and not base[0].scripts and write(above):
-            option = f"[{{{write(below)}}}]" if write(below) else ""
-            out.append(Atom(RELATION, f"\\{_ARROWS[base[0].tex]}{option}{{{write(above)}}}"))
-            return
-    children = _children(element)
-    if name != "mover":
-        base = _marked(base, below, children[1], UNDER_ACCENTS, "underset")
-    if name != "munder":
-        base = _marked(base, above, children[-1], OVER_ACCENTS, "overset")
-    out += base
+    name = name_of(element)
+    base, *marks = _counted(element, 3 if name == "munderover" else 2)
+    below = _mark(marks[0], font, UNDER_ACCENTS) if name != "mover" else []
+    above = _mark(marks[-1], font, OVER_ACCENTS) if name != "munder" else []
+    out += stack(_atoms(base, font), below, above)
 
 
-_BOLD = re.compile(r"\\(?:mathbf|boldsymbol)\{([^{}]*)\}")
+def _mark(element: Element, font: str, accents: dict[str, Accent]) -> Mark:
+    characters = "".join(_characters(element).split())
+    if (
+        len(set(characters)) == 1 and characters[0] in "_¯‾-−–—―"
+    ):  # A long rule, made of short ones.
+        characters = characters[0]
+    return accents.get(characters) or trimmed(_atoms(element, font))
 
 
-def _marked(
-    base: list[Atom],
-    mark: list[Atom],
-    source: Element,
-    accents: dict[str, tuple[str, str]],
-    stack: str,
-) -> list[Atom]:
-    """Puts an accent on the base, or stacks anything else above or below it."""
-    characters = set("".join(map(str, source.itertext()))) - set(" \t\r\n\xa0")
-    tex = write(base)
-    tall = any(atom.tall for atom in base)
-    if len(characters) == 1 and (names := accents.get(characters.pop())):
-        if not tex and names[1] == "underline":
-            return [BLANK]
-        if names[0] == "vec":  # The arrow already says what the bold type says.
-            tex = _BOLD.sub(r"\1", tex)
-        single = len(base) == 1 and _ONE_SYMBOL.fullmatch(tex)
-        return [Atom(SYMBOL, f"\\{names[0] if single else names[1]}{{{tex}}}", tall)]
-    if not (label := write(mark)):
-        return base
-    kind = RELATION if len(base) == 1 and base[0].kind == RELATION else SYMBOL
-    return [Atom(kind, f"\\{stack}{{{label}}}{{{tex}}}", tall)]
+def _characters(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
 
 
-_ONE_SYMBOL = re.compile(r"(?:\\[a-z]+\{)?(?:[A-Za-z]|\\[A-Za-z]+\x01)[}\x02]?(?:_.*)?")
+def _content(element: Element, font: str, out: list[Atom]) -> None:
+    _add((to_presentation(element),), font, out)
 
 
 def _table(element: Element, font: str, out: list[Atom]) -> None:
     rows: list[list[list[Atom]]] = []
-    aligns: dict[int, str] = {}
+    aligns: dict[int, str] = {}  # Of the columns that hold anything.
     ruled_rows = set()
-    row_lines = element.get("rowlines", "none").split()
-    for number, row in enumerate(_children(element)):
-        cells = _children(row) if _name(row) in ("mtr", "mlabeledtr") else [row]
-        if _name(row) == "mlabeledtr":
-            cells = cells[1:] + cells[:1]
-        inherited = (row.get("columnalign") or element.get("columnalign", "")).split()
-        line: list[list[Atom]] = []
-        for cell in cells:
-            atoms: list[Atom] = []
-            _add((cell,), font, atoms)
-            atoms = trimmed(atoms)
-            if atoms and len(line) not in aligns:
-                align = cell.get("columnalign", "").strip() or _nth(inherited, len(line))
-                aligns[len(line)] = {"left": "l", "right": "r"}.get(align, "c")
-            line.append(atoms)
-            if (span := cell.get("columnspan", "")).isdecimal():
-                line += [[] for _ in range(min(int(span), 50) - 1)]
-        if any(line):
+    row_lines = element.get("rowlines", "").split()
+    for number, row in enumerate(children(element)):
+        line = _table_row(row, element.get("columnalign", ""), font, aligns)
+        if any(line) or _stands_beside_a_table(element):
             if rows and _nth(row_lines, number - 1) in _RULES:
                 ruled_rows.add(len(rows))
             rows.append(line)
@@ -425,11 +306,35 @@ def _table(element: Element, font: str, out: list[Atom]) -> None:
     rows = [[line[column] if column < len(line) else [] for column in kept] for line in rows]
     if len(rows) == 1 and len(kept) == 1:
         out += rows[0][0]
-    elif rows:
+    elif kept:
         column_lines = element.get("columnlines", "").split()
         rules = [_RULES.get(_nth(column_lines, column), "") for column in kept[:-1]]
         table = Table(rows, [aligns[column] for column in kept], [*rules, ""], ruled_rows)
         out.append(Atom(TABLE, "", True, table=table))
+
+
+def _table_row(row: Element, align: str, font: str, aligns: dict[int, str]) -> list[list[Atom]]:
+    """The cells of a row. The first filled cell of each column records its alignment."""
+    name = name_of(row)
+    cells = children(row) if name in ("mtr", "mlabeledtr") else [row]
+    if name == "mlabeledtr":
+        cells = cells[1:] + cells[:1]
+    line: list[list[Atom]] = []
+    for cell in cells:
+        atoms = trimmed(_atoms(cell, font))
+        if atoms and len(line) not in aligns:
+            setting = cell.get("columnalign") or row.get("columnalign") or align
+            aligns[len(line)] = _ALIGNS.get(_nth(setting.split(), len(line)), "c")
+        line.append(atoms)
+        if (span := cell.get("columnspan", "")).isdecimal():
+            line += [[] for _ in range(min(int(span[:3]), _WIDEST_SPAN) - 1)]
+    return line
+
+
+def _stands_beside_a_table(table: Element) -> bool:
+    """Then its empty rows are not padding: they hold each note level with its line of working."""
+    row = next(table.iterancestors("{*}mtr"), None)
+    return row is not None and sum(cell.find(".//{*}mtable") is not None for cell in row) > 1
 
 
 def _nth(values: list[str], index: int) -> str:
@@ -447,7 +352,8 @@ _HANDLERS: dict[object, Handler] = _by_tag(
         **dict.fromkeys(("math", "mrow", "mpadded", "mtd"), _row),
         **dict.fromkeys(("none", "mprescripts", "maligngroup", "malignmark"), _nothing),
         **dict.fromkeys(("munder", "mover", "munderover"), _under_over),
-        **dict.fromkeys(("semantics", "maction"), _first_child),
+        **dict.fromkeys(("semantics", "maction"), _shown_view),
+        **dict.fromkeys(CONTENT_TAGS, _content),
         "mstyle": _style,
         "mglyph": _glyph,
         "ms": _string,

@@ -1,5 +1,7 @@
 """The LaTeX for single characters, limited to commands that KaTeX knows."""
 
+from typing import NamedTuple
+
 from sources.openstax.latex_atoms import (
     BAR,
     BINARY,
@@ -14,6 +16,7 @@ from sources.openstax.latex_atoms import (
     SPACE,
     STOP,
     SYMBOL,
+    WIDE,
     Atom,
     command,
 )
@@ -85,8 +88,10 @@ ATOMS = (
     {c: Atom(kind, tex) for kind, table in _BY_KIND.items() for c, tex in table.items()}
     | {c: Atom(FUNCTION, tex, tall=True) for c, tex in _LARGE_OPERATORS.items()}
     | {c: Atom(SCRIPT, "", scripts=tex, raised=True) for c, tex in _RAISED.items()}
-    | {c: Atom(SPACE, "", width=1.0) for c in "\u2001\u2003\u3000"}
+    | {c: Atom(SPACE, "", width=WIDE) for c in "\u2001\u2003\u3000"}
 )
+
+HYPHEN = ATOMS["-"]
 
 # Inside \text. A dollar sign is escaped too, so that no formula can end early.
 TEXT_ESCAPES = str.maketrans(
@@ -105,9 +110,16 @@ FUNCTIONS = {
         lcm erf""".split()  # noqa: SIM905
 }
 
-# The command for a mark over one symbol, then for the same mark over several.
+
+class Accent(NamedTuple):
+    """The command for a mark on one symbol, and for the same mark across several."""
+
+    narrow: str
+    wide: str
+
+
 OVER_ACCENTS = {
-    mark: names
+    mark: Accent(*names)
     for marks, names in {
         "→⟶⇀\u20d7\u20d1": ("vec", "overrightarrow"),
         "←⟵\u20d6": ("overleftarrow", "overleftarrow"),
@@ -122,9 +134,9 @@ OVER_ACCENTS = {
         "⏞︷": ("overbrace", "overbrace"),
     }.items()
     for mark in marks
-}
+} | {"..": Accent("ddot", "ddot")}
 UNDER_ACCENTS = {
-    mark: (name, name)
+    mark: Accent(name, name)
     for marks, name in {
         "_¯‾-−–—―\u0332": "underline",
         "⏟︸⎵": "underbrace",
