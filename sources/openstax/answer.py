@@ -4,34 +4,43 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from sources.openstax.draft import MATHS, OPEN, Piece, finish, with_dollars
+from sources.openstax.draft import MATHS, OPEN, Piece, finish
 from sources.openstax.wording import numbers
 
 _SENTENCE_END = re.compile(rf"(?:(?<=[.?!])|(?<=[.?!][)”]))(?<!Step \d\.) (?=[A-Z{OPEN}(])")
 _NO_ANSWER = re.compile(
-    r"\b(answers?|responses?|solutions?|graphs?) (will|may|can|might) (vary|differ)"
+    r"\b(answers?|responses?|solutions?|graphs?)\b.{0,30}\b(will|may|can|might) (vary|differ)"
     r"|^(answers? var(y|ies)|(this is a )?proof|see (the )?\w+)\W*$",
     re.I,
 )
 _ASKS_FOR_PICTURE = re.compile(r"(?:^|[.,:)] |and |then )(graph|sketch|draw|plot|shade)\b", re.I)
-_ASKS_FOR_CHECK = re.compile(r"\b(verify|whether|determine if|show that|prove)\b", re.I)
-_CHECK = re.compile(
-    r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?(check|verify)\b"
-    r"|\b(to (check|verify)|check (the|this|our|your|by|it))\b",
+_ASKS_FOR_CHECK = re.compile(
+    r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?"
+    r"(check|verify)\b|\b(to (check|verify)|check (the|this|our|your|by|it))\b|“Check",
     re.I,
 )
 _AFTER_CHECK = re.compile(
     r"^(\([a-z]\)|Step \d|Answer\b|Write a (complete )?sentence)"
     r"|\b[Tt]he (only )?(solutions?|answer|ordered pair)( set| to the \w+)? (is|are)\b(?! correct)"
 )
-_CHECKED = re.compile(r"✓|\\checkmark|\\(overset|stackrel)\{(\\text\{)?\?|might equal|\bchecks\b")
+_CHECKED = re.compile(
+    r"✓|\\checkmark|\\(overset|stackrel)\{(\\text\{)?\?|might equal|\bchecks\b|check ?mark"
+)
 _REMARK = re.compile(
-    r"^\(|^(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Did you)\b"
-    r"|\bFigure \d|\bTable \d|\?$|\bleave the check|\bleft to you\b"
+    r"^\(|^(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try)\b"
+    r"|\?$|\b[Yy]our?\b|\bleave the check|\bbe careful|\bcalculator\b|\b[Ww]e (can|could) also\b"
+)
+_POINTER = re.compile(r"(?<!\()\b(Figure|Table) \d")
+_RESULT = re.compile(r"[=≈]|\\approx")
+_BARE_INSTRUCTION = re.compile(
+    r"(Solve|Substitute|Simplify|Multiply|Divide|Add|Subtract|Write|Find|Use|Factor|Graph|Plot)\b"
+    rf"(?!.*(:|\b(get|is|are|equals?)\b|\bto [\d{OPEN}]))"
 )
 _CONCLUSION = re.compile(r"(Thus|Therefore|So|Hence|Consequently|We conclude|Yes|No)\b")
 # How many closing sentences without a result are passed over in search of one.
 _LOOK_BACK = 3
+# The longest closing sentence without a number that is an answer, as in `The series diverges.`
+_VERDICT = 80
 
 
 def final_answer(pieces: Sequence[Piece], answer_only: bool) -> str | None:
@@ -41,8 +50,7 @@ def final_answer(pieces: Sequence[Piece], answer_only: bool) -> str | None:
     if not written or _NO_ANSWER.search(written[0].text):
         return None
     if answer_only and len(written) == 1:
-        has_content = re.search(r"\w", re.sub(r"\([a-z]\)", "", written[0].text))
-        return finish(written[0]) if has_content else None
+        return finish(written[0]) if re.sub(r"\([a-z]\)|\s", "", written[0].text) else None
     pictured = any(each.kind == "figure" or each.transcribed for each in work)
     if pictured and _ASKS_FOR_PICTURE.search(problem):
         return None
@@ -51,13 +59,22 @@ def final_answer(pieces: Sequence[Piece], answer_only: bool) -> str | None:
         statements = _without_checks(statements)
     statements = [each for each in statements if not _is_remark(each)]
     for statement in statements[: -_LOOK_BACK - 2 : -1]:
-        if statement.kind in ("table", "code"):
+        if statement.kind in ("table", "code") or _BARE_INSTRUCTION.match(statement.text):
             return None
-        if OPEN in statement.text or numbers(statement.text) or _CONCLUSION.match(statement.text):
+        if _has_value(statement.text) or _CONCLUSION.match(statement.text):
             return finish(statement)
         if statement.transcribed:
             return None
-    return with_dollars(statements[-1].text) if statements else None
+    is_verdict = statements and len(statements[-1].text) <= _VERDICT
+    return finish(statements[-1]) if is_verdict else None
+
+
+def _has_value(text: str) -> bool:
+    """A lone symbol within a sentence only names something, and so may the word `one`."""
+    if MATHS.fullmatch(text.rstrip(".")):
+        return True
+    has_maths = any(len(latex) > 1 for latex in MATHS.findall(text))
+    return has_maths or bool(numbers(re.sub(r"\bones?\b", "", text)))
 
 
 def _statements(pieces: list[Piece]) -> list[Piece]:
@@ -90,6 +107,6 @@ def _without_checks(statements: list[Piece]) -> list[Piece]:
 
 
 def _is_remark(statement: Piece) -> bool:
-    return statement.kind == "text" and bool(
-        _REMARK.search(re.sub(r"^\(\w\) ", "", statement.text))
-    )
+    text = re.sub(r"^\(\w\) ", "", statement.text)
+    only_points = _POINTER.search(text) and not _RESULT.search(text)
+    return statement.kind == "text" and bool(only_points or _REMARK.search(text))

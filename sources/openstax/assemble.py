@@ -2,6 +2,8 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
 from itertools import zip_longest
 
 from schemas.document import Block, Document, Figure, Provenance
@@ -10,10 +12,13 @@ from sources.openstax.draft import Draft, Piece, finish, with_dollars
 from sources.openstax.items import Item
 from sources.openstax.links import MENTION, Linker
 from sources.openstax.repository import FileError, Module, Repository
+from sources.openstax.unlinked import PRINTED_NUMBER
 from sources.openstax.wording import terms
 
 # An exercise's solution up to this length is an answer, not working.
 _ANSWER_ONLY = 300
+_LONE_MARKER = re.compile(r"\([a-z]\)")
+_WORD = re.compile(r"(?<![\\{A-Za-z])[^\W\d_]{3}|\\text\{ ?[A-Za-z]{2}|\?")
 _DOUBLED_NOUN = re.compile(r"\b(?:[Tt]he )?(Figure|Table|Equation) (?=\1 \d)", re.I)
 
 
@@ -28,9 +33,7 @@ def assemble(
     solution_length = sum(len(piece.text) for piece in pieces if piece.part == "solution")
     answer_only = item.form == "exercise" and solution_length <= _ANSWER_ONLY
     pieces = _joined(pieces, answer_only)
-    for part in ("problem", "solution"):
-        if not any(piece.part == part for piece in pieces):
-            draft.holes.append(f"the book marks no {part}")
+    draft.holes += list(_gaps(pieces, draft, linker.title))
 
     blocks = [
         Block(kind="figure", text=labels[piece], part=piece.part, figure=_id(labels[piece]))
@@ -53,6 +56,20 @@ def assemble(
         holes=tuple(dict.fromkeys(draft.holes)),
         warnings=tuple(dict.fromkeys(draft.warnings)),
     )
+
+
+def _gaps(pieces: list[Piece], draft: Draft, title: str) -> Iterator[str]:
+    for part in ("problem", "solution"):
+        # A part that is one undescribed picture is already reported.
+        if not draft.holes and not any(piece.part == part for piece in pieces):
+            yield f"the book marks no {part}"
+    problem = [piece for piece in pieces if piece.part == "problem"]
+    has_task = title or any(each.kind == "figure" or _WORD.search(each.text) for each in problem)
+    if problem and not has_task:
+        yield "the book prints maths without saying what to do with it"
+    for piece in pieces:
+        if piece.part in ("problem", "solution") and (cited := PRINTED_NUMBER.search(piece.text)):
+            yield f"it cites {cited[0]} of the printed book without a link"
 
 
 def _labelled(
@@ -102,7 +119,16 @@ def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:
     for piece in pieces:
         last = joined[-1] if joined else None
         kinds = {"list"} if piece.part != "solution" else {"list", "text"} if answer_only else set()
-        if last and last.part == piece.part and {last.kind, piece.kind} <= kinds:
+        if not last or last.part != piece.part:
+            joined.append(piece)
+        elif (
+            piece.kind == "text"
+            and last.kind != "figure"
+            and _LONE_MARKER.fullmatch(last.text)
+            and piece.text[0] != "("
+        ):
+            joined[-1] = replace(piece, text=f"{last.text} {piece.text}")
+        elif {last.kind, piece.kind} <= kinds:
             last.text += "\n" + piece.text
         else:
             joined.append(piece)

@@ -25,15 +25,26 @@ _SHORT_WORDS = re.compile(
 _TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]{3,}(?: [A-Za-z]+)*)|([^\W\d_])|(\S)")
 _SCRIPTED_BASE = re.compile(rf"(?<![\w.,\\])(\d+(?:[.,]\d+)*){OPEN}(?=\^)(?!\^\S*{CLOSE}[A-Z])")
 _COEFFICIENT = re.compile(rf"(?<![\w.,/\\$])(\d+(?:\.\d+)?){OPEN}(?=[A-Za-z]\b)")
+_ARGUMENT = re.compile(rf"{CLOSE}\({OPEN}([^{CLOSE}]*){CLOSE}\)")
+_HYPHEN_IN_MATHS = re.compile(
+    rf"(?<=[a-z])(?: -|\\text\{{-\}}){CLOSE}(?: (?=intercept|ax[ie]s|value|coordinate|plane)|(?= and ))"
+)
+_CRAMPED = re.compile(rf"(?:(?<=[a-z]{{3}})|(?<=[a-z]:)|(?<={CLOSE},))(?={OPEN}[^_^])")
 _TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
 _SPACE_BEFORE_STOP = re.compile(
     rf"(?<=[{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))|(?<=\() (?=[{OPEN}\x03])"
 )
-_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., ]) ?([.,;:?]){CLOSE}")
+_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., \x01]) ?([.,;:?]){CLOSE}")
 
 
 def escape(text: str | None) -> str:
     return text.translate(_CHARACTERS) if text else ""
+
+
+def split_stop(maths: str) -> tuple[str, str]:
+    """A formula, and the punctuation at its end, which belongs to the sentence around it."""
+    stop = _STOP_IN_MATHS.search(maths)
+    return (maths[: stop.start()] + CLOSE, stop[1]) if stop else (maths, "")
 
 
 def tidy(text: str) -> str:
@@ -43,6 +54,8 @@ def tidy(text: str) -> str:
         # Touching formulas would read as `$$`.
         text = _TOUCHING.sub(lambda match: match[1] if match[1] in "^_" else " " + match[1], text)
         text = _SCRIPTED_BASE.sub(lambda match: OPEN + match[1].replace(",", "{,}"), text)
+        text = _HYPHEN_IN_MATHS.sub(f"{CLOSE}-", _ARGUMENT.sub(rf"(\1){CLOSE}", text))
+        text = _CRAMPED.sub(" ", text)
         text = _COEFFICIENT.sub(rf"{OPEN}\1", text)
     return _SPACE_BEFORE_STOP.sub("", text)
 
@@ -96,8 +109,7 @@ class Inline:
             return " [unreadable formula] "
         if not latex:
             return " "
-        # A sentence's punctuation belongs to the sentence, so that it can be split there.
-        return _STOP_IN_MATHS.sub(rf"{CLOSE}\1", OPEN + latex + CLOSE)
+        return "".join(split_stop(OPEN + latex + CLOSE))
 
     def _emphasis(self, element: Element) -> str:
         text = self.content(element)

@@ -1,10 +1,21 @@
 """The instructions that a group of exercises shares."""
 
 import re
+from itertools import islice
 
-from sources.openstax.cnxml import CNXML, Element, classes, name, plain
+from sources.openstax.cnxml import CNXML, Element, classes, is_practice, name, plain
 from sources.openstax.wording import CARDINALS
 
+# The fewest words of a problem that stands without a direction.
+_WORD_PROBLEM = 12
+# No real direction covers this many exercises; without a bound a huge module takes hours.
+_LARGEST_GROUP = 150
+_TASK = re.compile(
+    r"\?|\b(find|determine|compute|calculate|evaluate|estimate|show that|prove|explain|write|solve"
+    r"|simplify|graph|sketch|verify|express)\b",
+    re.I,
+)
+_GIVENS = re.compile(r"[\d=]|\b(round|nearest|consider|assume|suppose|let|information)\b", re.I)
 _SCOPE = re.compile(
     rf"\b(?:next|following) (?:(\d+|{'|'.join(CARDINALS)}) )?(?:exercise|problem|question)s?\b",
     re.I,
@@ -12,10 +23,48 @@ _SCOPE = re.compile(
 
 
 def shared_instructions(exercise: Element) -> list[Element]:
-    """The nearest run of text before the exercise, if that text is meant for it."""
+    """The text before the exercise that is meant for it."""
+    run = _run_before(exercise)
+    box = exercise.getparent()
+    if not run and box is not None and is_practice(box) and not _prose(exercise):
+        # Several Try It boxes may share one direction, printed above them or in the first.
+        for earlier in box.itersiblings(preceding=True):
+            if not is_practice(earlier):
+                return [earlier] if name(earlier) == "para" and _TASK.match(plain(earlier)) else []
+            if run := _run_before(next(earlier.iter(CNXML + "exercise"))):
+                break
+    return [] if run and _has_left_behind(exercise, run) else run
+
+
+def _has_left_behind(exercise: Element, run: list[Element]) -> bool:
+    """Books go from drills to word problems without saying that the drills' direction has ended."""
+    first = next(run[-1].itersiblings(CNXML + "exercise"), exercise)
+    own = _prose(exercise)
+    if len(own.split()) < _WORD_PROBLEM or not _TASK.search(own):
+        return False
+    has_givens = any(
+        name(each) != "para" or _GIVENS.search(plain(each)) or each.find(CNXML + "link") is not None
+        for each in run
+    )
+    return not has_givens and not _TASK.search(_prose(first))
+
+
+def _prose(exercise: Element) -> str:
+    """The problem's words, without its maths."""
+    texts = [
+        text or ""
+        for problem in exercise.iterfind(CNXML + "problem")
+        for each in problem.iter()
+        for text in (each.text if str(each.tag).startswith(CNXML) else "", each.tail)
+    ]
+    prose = " ".join(" ".join(texts).split())
+    return prose if re.search("[A-Za-z]{3}", prose) else ""
+
+
+def _run_before(exercise: Element) -> list[Element]:
     run: list[Element] = []
     distance = 1
-    for sibling in exercise.itersiblings(preceding=True):
+    for sibling in islice(exercise.itersiblings(preceding=True), _LARGEST_GROUP):
         kind = name(sibling)
         if kind in ("title", "section", "example") or _is_heading(sibling):
             break

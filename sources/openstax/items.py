@@ -1,6 +1,5 @@
 """Finds a module's worked examples and solved exercises."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
@@ -15,9 +14,8 @@ from sources.openstax.cnxml import (
     plain,
     title,
 )
+from sources.openstax.parts import PRACTICE_TITLE
 from sources.openstax.repository import Module
-
-_PRACTICE_TITLE = re.compile(r"check your (learning|understanding)\W*|try it\W*", re.I)
 
 
 @dataclass(frozen=True)
@@ -62,7 +60,7 @@ def split_practice(example: Element) -> tuple[list[Element], list[Element]]:
             heading = title(child)
             if heading is None and not (child.text or "").strip():
                 heading = child.find(CNXML + "emphasis")
-            if _PRACTICE_TITLE.fullmatch(plain(heading)):
+            if PRACTICE_TITLE.fullmatch(plain(heading)):
                 return children[:index], children[index:]
     return children, []
 

@@ -4,27 +4,23 @@ import re
 
 from schemas.document import Part
 from sources.openstax.cnxml import CNXML, Element, is_example, is_hidden, is_practice, name, title
-from sources.openstax.draft import CLOSE, LINK, MATHS, Draft, Link, Piece
+from sources.openstax.draft import LINK, MATHS, Draft, Link, Piece
+from sources.openstax.inline import split_stop
 from sources.openstax.instructions import shared_instructions
 from sources.openstax.items import Item, owner, split_practice
 from sources.openstax.mathml import is_display
-from sources.openstax.parts import divide
+from sources.openstax.parts import PRACTICE_TITLE, divide
 from sources.openstax.render import Renderer
 from sources.openstax.repository import FileError, Module, Repository
+from sources.openstax.unlinked import PRINTED_NUMBER, earlier_problems, picture_meant
 
 # Beyond this, an equation is easier to read by number than in mid-sentence.
 _INLINE_EQUATION = 120
 # Far more than any real document cites. It ends chains of examples that cite one another.
-_MAX_BROUGHT = 40
+_MAX_CITED = 150
 _ORDER: list[Part] = ["context", "problem", "solution", "commentary"]
 _NUMBERED = {"figure": "Figure", "media": "Figure", "table": "Table", "equation": "Equation"}
 _NEEDS_RESULT = re.compile(r"\b(results?|answers?|found|obtained|calculated|derived|solution)\b")
-_EARLIER = re.compile(
-    r"\b(?:previous|preceding|last|prior|above) (?P<many>two |three |four )?"
-    r"(?P<noun>problem|exercise|question|example)(?P<plural>s)?\b"
-    r"|\b(?P<after>problem|exercise|question|example) above\b",
-    re.I,
-)
 MENTION = re.compile("\x06(\\d+)\x04")
 """Stands for a label until all are numbered: an index into `Linker.cited`."""
 
@@ -56,10 +52,15 @@ class Linker:
 
     def follow_all(self) -> None:
         self._waiting = [(piece, piece) for piece in self.pieces]
-        self._follow_unlinked(self.item.element, self.module, self.pieces, None)
+        self._follow_unlinked(self.item, self.module, self.pieces, None)
+        self._follow_waiting()
+        self._find_unlinked_picture()
+        self._follow_waiting()
+        self.title = LINK.sub(lambda m: self.draft.links[int(m[1])].text or "the text", self.title)
+
+    def _follow_waiting(self) -> None:
         while self._waiting:
             self._follow(*self._waiting.pop(0))
-        self.title = LINK.sub(lambda m: self.draft.links[int(m[1])].text or "the text", self.title)
 
     def _follow(self, piece: Piece, citer: Piece) -> None:
         def resolve(match: re.Match[str]) -> str:
@@ -90,18 +91,20 @@ class Linker:
         kind = name(target)
         # A caption's or a closing remark's aside is not needed to follow the work.
         aside = piece.kind == "figure" or citer.part == "commentary"
+        text = "" if PRINTED_NUMBER.fullmatch(link.text) else link.text
         if kind in _NUMBERED:
             label = self._numbered(target, module, piece, citer)
-            return f"{link.text} ({label})" if link.text and label else label or link.text
-        if target is self.item.element and self.item.body is None:
+            return f"{text} ({label})" if text else label
+        if target is self.item.element and (self.item.form == "example" or not self.item.body):
             return f"this {self.item.form}"
         if is_example(target) or kind == "exercise":
-            return self._earlier(target, module, citer, bring=not aside)
+            words = self._earlier(target, module, citer, bring=not aside)
+            return words if not text else "exercise" if PRACTICE_TITLE.fullmatch(text) else text
         heading = Renderer(self.draft, module).inline.line(title(target))
         heading = LINK.sub("", heading)
         if kind in ("document", "section"):
             return link.text or (f"the section “{heading}”" if heading else "an earlier section")
-        words = link.text or (f"“{heading}”" if heading else "the statement quoted above")
+        words = f"“{heading}”" if heading else "the statement quoted above"
         if link.text or self.item.element in target.iterancestors():
             return link.text or "the text above"
         if aside:
@@ -118,7 +121,7 @@ class Linker:
 
     def _numbered(self, target: Element, module: Module, piece: Piece, citer: Piece) -> str:
         noun = _NUMBERED[name(target)]
-        found = next((each for each in self.context + self.pieces if each.anchor is target), None)
+        found = self._holding(target)
         if found is None and piece.kind == "figure" and noun != "Equation":
             return f"another {noun.lower()} in the book"
         brought = [found] if found else Renderer(self.draft, module).block(target)
@@ -127,14 +130,16 @@ class Linker:
             return "[missing reference]"
         first = brought[0]
         if noun == "Equation" and len(brought) == 1 and _fits_a_sentence(first):
-            return first.text[:-1].rstrip(".,; ") + CLOSE if first.text[-3] != "t" else first.text
+            return split_stop(first.text)[0]
         if found is None:
-            first.anchor = target
+            first.anchor = first.anchor if first.kind == "figure" else target
             self._bring(brought, citer)
         elif first.kind == "figure" and _ORDER.index(citer.part) < _ORDER.index(first.part):
             # A figure that the problem cites is a given, wherever the page had room for it.
             self.pieces.remove(first)
             self._place(first, citer)
+        if noun == "Figure" and first.kind != "figure":
+            noun = "Table"  # Transcribed, it is no longer a picture.
         self.cited.append((noun, first))
         return f"\x06{len(self.cited) - 1}\x04"
 
@@ -142,50 +147,61 @@ class Linker:
         """Brings the givens of another example or exercise, and its work if that is asked for."""
         if target in self._names:
             return self._names[target]
-        noun = "example" if is_example(target) else "exercise"
         item = Item("", "exercise", target)
-        if noun == "example":
+        if is_example(target):
             item = Item("", "example", target, split_practice(target)[0])
-        whole = citer.part == "problem" and _NEEDS_RESULT.search(citer.text)
         # The faults of a solution that is left behind are not this document's.
-        heading, pieces = render_item(Draft(), module, item)
+        aside = Draft(links=self.draft.links)
+        heading, pieces = render_item(aside, module, item)
         heading = LINK.sub("", heading)
-        words = f"the {noun} “{heading}”" if heading else f"the earlier {noun}"
+        words = f"the {item.form} “{heading}”" if heading else f"the earlier {item.form}"
         if not bring:
-            return words if heading else f"an earlier {noun}"
+            return words if heading else f"an earlier {item.form}"
         if words in self._names.values():
             words = f"{words} ({len(self._names) + 1})"
         self._names[target] = words
-        before = len(self.draft.holes)
-        pieces = render_item(self.draft, module, item)[1]
-        givens = [each for each in pieces if each.part == "problem"]
-        work = [each for each in pieces if each.part == "solution"] if whole else []
-        if not whole and not _problem_has_holes(target, module):
-            del self.draft.holes[before:]
-        self._follow_unlinked(target, module, givens, citer)
+        own = {each.text for each in self.context + self.pieces if each.kind == "text"}
+        givens = [each for each in pieces if each.part == "problem" and each.text not in own]
+        work = []
+        if citer.part == "problem" and _NEEDS_RESULT.search(citer.text):
+            work = [each for each in pieces if each.part == "solution"]
+        if aside.holes and (work or _problem_has_holes(target, module)):
+            self.draft.holes += aside.holes
+        self._follow_unlinked(item, module, givens, citer)
         lead = [Piece("text", "Its solution:")] if work else []
         self._bring([Piece("text", f"From {words}:"), *givens, *lead, *work], citer)
         return words
 
     def _follow_unlinked(
-        self, element: Element, module: Module, pieces: list[Piece], citer: Piece | None
+        self, item: Item, module: Module, pieces: list[Piece], citer: Piece | None
     ) -> None:
-        """Follows `the preceding problem`, which the books write without a link."""
-        for piece in list(pieces):
-            match = _EARLIER.search(piece.text) if piece.part == "problem" else None
-            if not match or piece.kind == "figure" or (match["plural"] and not match["many"]):
-                continue
-            example = (match["noun"] or match["after"]).lower() == "example"
-            count = {"two ": 2, "three ": 3, "four ": 4}.get((match["many"] or "").lower(), 1)
-            targets = _preceding(element, module, example)[-count:]
-            if len(targets) < count:
-                self.draft.holes.append(f"it refers to the {match[0]}, which is not in its section")
-            for target in targets:
-                if len(self._names) < _MAX_BROUGHT:
+        for piece in [each for each in pieces if each.part == "problem" and each.kind != "figure"]:
+            for phrase, targets in earlier_problems(piece.text, item, module):
+                if not targets:
+                    self.draft.holes.append(f"it refers to the {phrase}, which cannot be found")
+                for target in targets:
                     self._earlier(target, module, citer or piece, bring=True)
 
+    def _find_unlinked_picture(self) -> None:
+        """A problem may point to a picture that only the page's layout puts next to it."""
+        problem = [each for each in self.context + self.pieces if each.part in _ORDER[:2]]
+        if any(each.kind in ("figure", "table") or each.transcribed for each in problem):
+            return
+        for piece in problem:
+            phrase, picture = picture_meant(piece, piece is problem[-1], self.item)
+            if not phrase or piece.part != "problem":
+                continue
+            if picture is None:
+                self.draft.holes.append(f"it says {phrase!r}, but no picture goes with it")
+            else:
+                self._bring(Renderer(self.draft, self.module).block(picture), piece)
+            return
+
+    def _holding(self, target: Element) -> Piece | None:
+        return next((each for each in self.context + self.pieces if each.anchor is target), None)
+
     def _bring(self, pieces: list[Piece], citer: Piece) -> None:
-        if len(self._names) + len(self.cited) > _MAX_BROUGHT * 4:
+        if len(self._names) + len(self.cited) > _MAX_CITED:
             raise ValueError("its links lead on and on")
         present = {each.anchor for each in self.pieces if each.kind == "figure"} - {None}
         for piece in pieces:
@@ -235,15 +251,3 @@ def _whole(target: Element) -> Element:
 def _fits_a_sentence(piece: Piece) -> bool:
     maths = MATHS.fullmatch(piece.text)
     return maths is not None and len(maths[1]) <= _INLINE_EQUATION and not is_display(maths[1])
-
-
-def _preceding(element: Element, module: Module, example: bool) -> list[Element]:
-    """The examples, or else the problems of the same sort, that come before an element."""
-    in_lesson = is_example(element) or any(map(is_practice, element.iterancestors()))
-    found = []
-    for each in module.root.iter(CNXML + "example", CNXML + "note", CNXML + "exercise"):
-        if each is element:
-            break
-        if is_example(each) if example or in_lesson else name(each) == "exercise":
-            found.append(each)
-    return [each for each in found[-8:] if not is_hidden(each) and owner(each) is None]

@@ -25,7 +25,8 @@ _BESIDE = re.compile(r"\b(beside|next to|across|(to|on|in) the right|right colum
 # Without one of these, `the first row is` or `the line is` may be about a matrix or a graph.
 _ON_THE_PAGE = re.compile(
     rf"{_BESIDE.pattern}|\b(down|cell|figure|image|text|instructions?|directions?|we are"
-    r"|(bell?ow|under|underneath|beneath) th(is|at),? (it |we )?$|(next|last|following) (line|step))",
+    r"|(bell?ow|under|underneath|beneath) th(is|at),? (it |we )?$"
+    r"|(next|last|following) (line|step))",
     re.I,
 )
 _REPORTS = ("say", "read", "state", "instruct")
@@ -66,9 +67,13 @@ _RESULT_NOUN = re.compile(
     r"^the (?:equation|inequality|expression|text|statement|term)[:,]? (?=[\d“]|[a-z]\b|negative)"
 )
 _INSTRUCTION = re.compile(
-    r"(?:^|\. )(?:Step|Substitute|Simplify|Solve|Multiply|Divide|Add|Subtract|Translate|Write|Find|Use|Let)\b"
+    r"(?:^|\. )(?:Step|Substitute|Simplify|Solve|Multiply|Divide|Add|Subtract"
+    r"|Translate|Write|Find|Use|Let)\b"
 )
-_ARTICLE = re.compile(r"(?:the|an|negative|[a-z]{4,})\b|a (?=[a-z]{4})(?!plus|minus|times|equals)")
+# Not a variable, whose case matters.
+_WORD = re.compile(
+    r"(?:the|an|add|let|we|to|[a-z]{4,})\b|a (?=[a-z]{4})(?!plus|minus|times|equals)"
+)
 
 
 def narrated_steps(description: str) -> list[str]:
@@ -83,7 +88,7 @@ def narrated_steps(description: str) -> list[str]:
         if text.count("“") != text.count("”"):
             text = text.replace("“", "").replace("”", "")
         text = _RESULT_NOUN.sub("", text) if steps and beside else text
-        if _ARTICLE.match(text):
+        if _WORD.match(text):
             text = text[0].upper() + text[1:]
         if not steps and _PREAMBLE.fullmatch(text):
             continue
@@ -111,11 +116,11 @@ def _without_lead(sentence: str) -> tuple[str, bool]:
         or (lead["verb"] == "shows" and re.search(r"\b(line|it)\b", lead["place"], re.I))
     ):
         return sentence, False
+    if lead["verb"].startswith(_REPORTS) and not rest.startswith(("“", '"')):
+        rest = re.sub(r",? and (?:then )?shows,? (?:that )?", ": ", rest, count=1)
     if quoted := _QUOTED.match(rest):
         if shows := _SHOWS.match(quoted["rest"]):
             rest = f"{quoted[1]}: {quoted['rest'][shows.end() :]}"
         elif not quoted["rest"]:
             rest = quoted[1] if quoted[1].endswith(("?", "!")) else f"{quoted[1]}."
-        if not rest.startswith(("“", '"')) and re.match("[a-z]{3}", rest):
-            rest = rest[0].upper() + rest[1:]
     return rest, _BESIDE.search(lead["place"]) is not None

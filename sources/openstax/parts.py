@@ -5,6 +5,8 @@ import re
 from schemas.document import Part
 from sources.openstax.draft import Piece
 
+PRACTICE_TITLE = re.compile(r"(check your (learning|understanding)|try it|your turn)\W*", re.I)
+END_OF_SOLUTION = "End of solution"
 _HEADINGS: dict[Part, str] = {
     "problem": "problem|question",
     "solution": "strateg(?:y|ies)(?: and (?:solution|concept)s?)?"
@@ -29,6 +31,13 @@ def named_part(heading: str) -> tuple[Part, str] | None:
     return None
 
 
+def _is_unmarked_heading(piece: Piece) -> bool:
+    if not piece.text.startswith(("Solution", "Strategy", "Discussion", "Significance")):
+        return False
+    named = named_part(piece.text)
+    return piece.kind == "text" and named is not None and named[1] != piece.text
+
+
 def divide(pieces: list[Piece]) -> tuple[str, list[Piece]]:
     """The title, and the pieces with their parts set and the bare headings gone."""
     title, label = "", ""
@@ -36,9 +45,11 @@ def divide(pieces: list[Piece]) -> tuple[str, list[Piece]]:
     kept: list[Piece] = []
     unclaimed: list[Piece] | None = None
     for piece in pieces:
-        if piece.kind == "heading":
-            if piece.text == "End of solution":
+        if piece.kind == "heading" or _is_unmarked_heading(piece):
+            if piece.text == END_OF_SOLUTION:
                 part, unclaimed = "commentary", []
+                continue
+            if PRACTICE_TITLE.fullmatch(piece.text):
                 continue
             if named := named_part(piece.text):
                 part, rest = named

@@ -17,9 +17,16 @@ _DIAGRAM = re.compile(
     r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?)\b",
     re.I,
 )
-_WORKING = re.compile(
-    r"\b(steps?|equals?|plus|minus|times|divided|simplif\w+|substitut\w+|equations?|expressions?"
-    r"|quantity|squared|square root|columns?|rows?)\b|=",
+_SCENE = re.compile(
+    r"\b(regions?|bounded|vectors?|angles?|surfaces?|planes?|circuits?|wires?|forces?|rays?|solid"
+    r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen)\b",
+    re.I,
+)
+_STEPS = re.compile(
+    r"\b(step|simplif(y|ies|ied)|substitut\w+|(line|row|column|cell) (says|reads|states))\b", re.I
+)
+_SPOKEN_MATHS = re.compile(
+    r"\b(equals?|plus|minus|times|divided|equations?|expressions?|quantity|squared|square root)\b|=",
     re.I,
 )
 _CREDIT = re.compile(
@@ -49,7 +56,12 @@ def is_diagram(description: str) -> bool:
 
 def is_working(description: str, in_table: bool) -> bool:
     """In a table of steps a picture is working unless it is a diagram; elsewhere it must say so."""
-    return not is_diagram(description) and (in_table or len(_WORKING.findall(description)) > 1)
+    if is_diagram(description):
+        return False
+    if in_table or _STEPS.search(description):
+        return True
+    spoken = len(_SPOKEN_MATHS.findall(description))
+    return spoken * 15 >= len(description.split()) and not _SCENE.search(description)
 
 
 def sources_of(media: Element) -> list[str]:

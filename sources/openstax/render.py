@@ -8,6 +8,8 @@ from sources.openstax import pictures, summaries, tables
 from sources.openstax.cnxml import (
     CNXML,
     Element,
+    classes,
+    is_example,
     is_for_teachers,
     is_practice,
     name,
@@ -19,7 +21,7 @@ from sources.openstax.inline import Inline, escape, tidy
 from sources.openstax.lists import marked_items
 from sources.openstax.mathml import is_display
 from sources.openstax.narration import narrated_steps
-from sources.openstax.parts import named_part
+from sources.openstax.parts import END_OF_SOLUTION, named_part
 from sources.openstax.repository import Module
 
 _INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
@@ -27,9 +29,12 @@ _INLINE |= {"footnote", "label", "cite", "cite-title"}
 _BLOCK_TAGS = [CNXML + tag for tag in ("media", "figure", "table", "list", "equation")]
 _SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")
 _WRAPPED_CELL = re.compile(rf"(?<=[A-Za-z,]) ?{BREAK}[ {BREAK}]*(?![ {BREAK}]|\(\w\))")
-_READINESS = re.compile(
+_ASIDE = re.compile(r"link-to-learning|\bmedia\b|interactive|\btry\b|your-turn")
+# Directions to the book's reader. `[T]` marks an exercise that calls for a calculator.
+_SIGNPOSTS = re.compile(
     r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?"
-    r"|Before you get started, take this readiness quiz\.?",
+    r"|Before you get started, take this readiness quiz\.?"
+    r"|^\[T\] ?|^(Try It|Check Your Understanding)\b(?-i:(?! [a-z]))[.:]? ?",
     re.I,
 )
 
@@ -51,8 +56,9 @@ class Renderer:
         pieces: list[Piece] = []
         text = escape(element.text) if children is None else ""
         for child in element if children is None else children:
-            if not text.strip(f" \n\t{BREAK}") and _is_run_in_heading(child):
-                pieces.append(Piece("heading", self.inline.line(child)))
+            if _is_run_in_heading(child) and text.rstrip()[-1:] in ("", BREAK, "."):
+                pieces += [*self._paragraphs(text), Piece("heading", self.inline.line(child))]
+                text = ""
             elif _is_inline(child):
                 text += self.inline.render(child)
             else:
@@ -62,7 +68,7 @@ class Renderer:
         return pieces + self._paragraphs(text)
 
     def block(self, element: Element) -> list[Piece]:
-        if is_for_teachers(element) or is_practice(element):
+        if is_for_teachers(element) or is_practice(element) or _is_aside(element):
             return []
         match name(element):
             case "title":
@@ -86,14 +92,14 @@ class Renderer:
                 return []
             case "problem" | "solution" | "commentary" as part:
                 # The markup and the titles both say where a part starts, so both become headings.
-                end = [Piece("heading", "End of solution")] if part == "solution" else []
+                end = [Piece("heading", END_OF_SOLUTION)] if part == "solution" else []
                 return [Piece("heading", part.title()), *self.flow(element), *end]
         return self.flow(element)
 
     def _paragraphs(self, text: str) -> list[Piece]:
         if not text or text.isspace():
             return []
-        text = _READINESS.sub("", tidy(text))
+        text = _SIGNPOSTS.sub("", tidy(text))
         if BREAK in text:
             text = _SOFT_BREAK.sub(" ", _WRAPPED_CELL.sub(" ", text) if self._tables else text)
         if r"\begin" in text:
@@ -146,7 +152,7 @@ class Renderer:
         if pieces and any(about):
             caption = " ".join(each.rstrip(".") + "." for each in about if each)
             pieces.insert(0, Piece("text", pictures.without_credit(caption)))
-        if pieces and pieces[0].anchor is None:
+        if pieces and pieces[0].kind != "figure":
             pieces[0].anchor = table
         return pieces
 
@@ -193,7 +199,9 @@ class Renderer:
         if not pictures.is_working(description, in_table=self._tables > 0):
             return [self._picture(media, [media], "")]
         steps = narrated_steps(escape(description))
-        return [Piece("text", tidy(" ".join(steps)), transcribed=True)] if steps else []
+        return (
+            [Piece("text", tidy(" ".join(steps)), anchor=media, transcribed=True)] if steps else []
+        )
 
     def _picture(self, anchor: Element, media: list[Element], caption: str) -> Piece:
         folder = self.module.path.rpartition("/")[0]
@@ -212,6 +220,14 @@ class Renderer:
     def _hole(self, media: Element, why: str = "") -> None:
         files = ", ".join(src.rpartition("/")[2] for src in pictures.sources_of(media))
         self.draft.holes.append(f"nothing describes the picture {files}".strip() + why)
+
+
+def _is_aside(element: Element) -> bool:
+    return (
+        name(element) == "note"
+        and not is_example(element)
+        and bool(_ASIDE.search(classes(element)))
+    )
 
 
 def _is_inline(element: Element) -> bool:

@@ -68,7 +68,8 @@ class Repository:
             raise FileError(f"{shown}: {error.strerror}") from error
         except etree.XMLSyntaxError as error:
             raise FileError(f"{shown}: broken XML: {' '.join(error.msg.split())}") from error
-        if root.getroottree().docinfo.doctype and next(root.iter(etree.Entity), None) is not None:
+        dtd = root.getroottree().docinfo.internalDTD
+        if dtd is not None and (dtd.entities() or next(root.iter(etree.Entity), None) is not None):
             raise FileError(f"{shown}: it uses an XML entity, and entities are never expanded")
         return root
 

@@ -27,7 +27,11 @@ def select(settings: SourceSettings) -> list[Selected | Unreadable]:
     slugs = [slug for slug, _ in shelf if slug]
     for slug in settings.books:
         if slug not in slugs:
-            raise InterleaveError(f"there is no book {slug!r}; the books are {', '.join(slugs)}")
+            lost = [
+                book.reason for name, book in shelf if not name and isinstance(book, Unreadable)
+            ]
+            valid = f"the books are {', '.join(slugs) or 'unknown'}"
+            raise InterleaveError("; ".join([f"there is no book {slug!r}", valid, *lost]))
     wanted = [book for slug, book in shelf if not settings.books or slug in settings.books]
     books = [book for book in wanted if isinstance(book, Book)]
     _check_chapters(books, settings.chapters)

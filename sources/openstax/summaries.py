@@ -106,6 +106,7 @@ def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
             wanted = terms(piece.text)
             # An instruction whose picture the summary skips would be left without its result.
             orphan = index <= last_blind and (blind[index] or _CHECK.match(piece.text))
+            orphan = orphan or (is_instruction(piece.text) and not numbers(piece.text))
             if piece.kind == "figure" or (
                 _share(wanted, told) < _TOLD and (piece.transcribed or not orphan)
             ):

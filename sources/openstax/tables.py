@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sources.openstax.cnxml import CNXML, Element, classes
 from sources.openstax.draft import CLOSE, MATHS, OPEN, Piece
 
+_SENTENCE = re.compile(r"(\(\w\) )?[A-Z][a-z].*[.:]")
 _BAR = re.compile(r"\\begin\{array\}\{[^}]*\}|\\\||\|")
 
 
@@ -35,14 +36,15 @@ def row_elements(table: Element) -> list[Element]:
 def is_layout(table: Element, rows: list[Row]) -> bool:
     """Whether the table only places explanations beside their working."""
     filled = [[cell.text for cell in row if cell.pieces] for row in rows]
+    pieces = [piece for row in rows for cell in row for piece in cell.pieces]
     if "unstyled" in classes(table):
         return sum(len(row) > 2 for row in filled) * 2 <= len(rows) or any(
-            piece.transcribed for row in rows for cell in row for piece in cell.pieces
+            piece.transcribed for piece in pieces
         )
     if table.find(f".//{CNXML}thead") is not None or any(len(row) > 2 for row in filled):
         return False
-    instructions = sum(bool(re.match(r"[A-Z].*[a-z].*[.:]$", row[0])) for row in filled if row)
-    return instructions * 2 >= len(rows)
+    instructions = sum(bool(_SENTENCE.fullmatch(row[0])) for row in filled if row)
+    return instructions * 2 >= len(rows) or any(piece.kind == "formula" for piece in pieces)
 
 
 def working_lines(row: Row) -> list[Piece]:

@@ -1,0 +1,76 @@
+"""References that the books write as plain words: `the preceding problem`, `as shown below`."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from sources.openstax.cnxml import CNXML, Element, is_example, is_hidden, is_practice, name
+from sources.openstax.draft import Piece
+from sources.openstax.items import Item, owner
+from sources.openstax.repository import Module
+from sources.openstax.wording import CARDINALS
+
+PRINTED_NUMBER = re.compile(r"\b(?:Figure|Table|Example|Exercise|Equation) \d+\.\d+")
+"""A number from the printed book, which the markup does not hold."""
+_EARLIER = re.compile(
+    r"\b(?:previous|preceding|last|prior|above) "
+    r"(?:(?P<many>two|three|four) (?:problem|exercise|question|example)s"
+    r"|problem|exercise|question|example)\b(?!-)|\b(?:problem|exercise|example) above\b",
+    re.I,
+)
+# How many paragraphs or exercises back `the preceding figure` is looked for.
+_NEARBY = 3
+_PICTURE = r"(?:figure|diagram|picture|graph|circuit|table)"
+_PICTURE_BEFORE = re.compile(
+    rf"\b(?:(?:preceding|previous|above) {_PICTURE}|(?:{_PICTURE}|shown) above)\b", re.I
+)
+_PICTURE_AFTER = re.compile(
+    rf"\b(?:(?:following|accompanying) (?:figure|diagram|picture)|{_PICTURE} (?:shown )?below"
+    r"|in the (?:figure|diagram|picture)(?! \x06)|(?P<vague>(?:shown|pictured) (?:below|here)(?!:)))\b",
+    re.I,
+)
+
+
+def earlier_problems(text: str, item: Item, module: Module) -> Iterator[tuple[str, list[Element]]]:
+    """Each phrase that points back, with what it means: nothing, if that is not in the module."""
+    for match in _EARLIER.finditer(text):
+        count = CARDINALS[(match["many"] or "one").lower()]
+        found = _preceding(item, module, "example" in match[0].lower())[-count:]
+        yield match[0], found if len(found) == count else []
+
+
+def _preceding(item: Item, module: Module, examples: bool) -> list[Element]:
+    # Within a lesson, `the previous problem` is the previous worked example.
+    examples |= is_example(item.element) or any(map(is_practice, item.element.iterancestors()))
+    found = []
+    for each in module.root.iter(CNXML + "example", CNXML + "note", CNXML + "exercise"):
+        if each is item.element:
+            found += [each] if item.form == "exercise" and is_example(each) else []
+            break
+        if is_example(each) if examples else name(each) == "exercise":
+            found.append(each)
+    return [each for each in found[-8:] if not is_hidden(each) and owner(each) is None]
+
+
+def picture_meant(piece: Piece, is_last: bool, item: Item) -> tuple[str, Element | None]:
+    """The words that point to a picture, if any, and the neighbouring picture, if it is clear."""
+    if before := _PICTURE_BEFORE.search(piece.text):
+        siblings = item.element.itersiblings(preceding=True)
+        pictures = next(filter(None, map(_pictures, islice(siblings, _NEARBY))), [])
+        pictures = [each for each in pictures if (name(each) == "table") == ("table" in before[0])]
+        return before[0], pictures[0] if len(pictures) == 1 else None
+    after = _PICTURE_AFTER.search(piece.text)
+    # What is `shown below` may be the formula or list that follows.
+    if not after or (after["vague"] and not is_last):
+        return "", None
+    neighbour = item.element.getnext()
+    is_picture = neighbour is not None and name(neighbour) in ("figure", "media")
+    return after[0], neighbour if is_picture else None
+
+
+def _pictures(element: Element) -> list[Element]:
+    return [
+        each
+        for each in element.iter(CNXML + "figure", CNXML + "media", CNXML + "table")
+        if not any(name(up) in ("figure", "table", "solution") for up in each.iterancestors())
+    ]
