@@ -14,7 +14,8 @@ _NO_ANSWER = re.compile(
     re.I,
 )
 _ASKS_FOR_PICTURE = re.compile(r"(?:^|[.,:)] |and |then )(graph|sketch|draw|plot|shade)\b", re.I)
-_ASKS_FOR_CHECK = re.compile(
+_ASKS_FOR_CHECK = re.compile(r"\b(verify|whether|determine if|show that|prove)\b", re.I)
+_CHECK = re.compile(
     r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?"
     r"(check|verify)\b|\b(to (check|verify)|check (the|this|our|your|by|it))\b|“Check",
     re.I,

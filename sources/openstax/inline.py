@@ -27,7 +27,8 @@ _SCRIPTED_BASE = re.compile(rf"(?<![\w.,\\])(\d+(?:[.,]\d+)*){OPEN}(?=\^)(?!\^\S
 _COEFFICIENT = re.compile(rf"(?<![\w.,/\\$])(\d+(?:\.\d+)?){OPEN}(?=[A-Za-z]\b)")
 _ARGUMENT = re.compile(rf"{CLOSE}\({OPEN}([^{CLOSE}]*){CLOSE}\)")
 _HYPHEN_IN_MATHS = re.compile(
-    rf"(?<=[a-z])(?: -|\\text\{{-\}}){CLOSE}(?: (?=intercept|ax[ie]s|value|coordinate|plane)|(?= and ))"
+    rf"(?<=[a-z])(?: -|\\text\{{-\}}){CLOSE}"
+    r"(?: (?=intercept|ax[ie]s|value|coordinate|plane)|(?= and ))"
 )
 _CRAMPED = re.compile(rf"(?:(?<=[a-z]{{3}})|(?<=[a-z]:)|(?<={CLOSE},))(?={OPEN}[^_^])")
 _TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")

@@ -26,7 +26,8 @@ _STEPS = re.compile(
     r"\b(step|simplif(y|ies|ied)|substitut\w+|(line|row|column|cell) (says|reads|states))\b", re.I
 )
 _SPOKEN_MATHS = re.compile(
-    r"\b(equals?|plus|minus|times|divided|equations?|expressions?|quantity|squared|square root)\b|=",
+    r"\b(equals?|plus|minus|times|divided|equations?|expressions?|quantity"
+    r"|squared|square root)\b|=",
     re.I,
 )
 _CREDIT = re.compile(

@@ -26,7 +26,8 @@ _PICTURE_BEFORE = re.compile(
 )
 _PICTURE_AFTER = re.compile(
     rf"\b(?:(?:following|accompanying) (?:figure|diagram|picture)|{_PICTURE} (?:shown )?below"
-    r"|in the (?:figure|diagram|picture)(?! \x06)|(?P<vague>(?:shown|pictured) (?:below|here)(?!:)))\b",
+    r"|in the (?:figure|diagram|picture)(?! \x06)"
+    r"|(?P<vague>(?:shown|pictured) (?:below|here)(?!:)))\b",
     re.I,
 )
 
