@@ -164,7 +164,7 @@ def compare(formulas: list[str], results: list[str], folder: str) -> dict[str, f
             strict_warnings=times * warned,
             lost_a_character=times * bool(lost),
             moved_a_character=times * bool(moved),
-            changed_digits=times * (digits[0] != digits[1]),
+            reordered_digits=times * (digits[0] != digits[1]),
         )
     parsed = counts.pop("parsed", 0)
     return {"formulas": len(formulas), "parse_rate": round(parsed / len(formulas), 6), **counts}

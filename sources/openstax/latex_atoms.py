@@ -66,7 +66,7 @@ class Atom:
 
 @dataclass(slots=True)
 class Table:
-    """Rows of equal length. No column is empty."""
+    """Rows of equal length. No row or column is empty."""
 
     rows: list[list[list[Atom]]]
     aligns: list[str]

@@ -52,7 +52,7 @@ def attach(base: list[Atom], below: list[Atom], above: list[Atom]) -> list[Atom]
     while end and base[end - 1].kind == SPACE:
         end -= 1
     rest, last = (base[: end - 1], base[end - 1]) if end else (base, Atom(SCRIPT, ""))
-    if last.kind == TABLE:
+    if last.kind == TABLE or (lower and upper and "brace{" in last.tex[:12]):
         last = Atom(SYMBOL, f"{{{write([last])}}}", True)
     if last.scripts and not last.accepts(scripts, bool(upper), bool(lower)):
         rest, last = [*rest, last], Atom(SCRIPT, "")

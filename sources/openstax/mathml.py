@@ -86,6 +86,8 @@ def _add(elements: Iterable[Element], font: str, out: list[Atom]) -> None:
                 _mixed_token(element, token, font, out)
             elif content := element.text:
                 out += token_atoms(token, content, _font(element, font) if element.keys() else font)
+        elif tag in _ROWS and not ((content := element.text) and content.strip()):
+            _add(element, font, out)
         else:
             _HANDLERS.get(tag, _other)(element, font, out)
         if (tail := element.tail) and not tail.isspace():
@@ -298,7 +300,7 @@ def _table(element: Element, font: str, out: list[Atom]) -> None:
     row_lines = element.get("rowlines", "").split()
     for number, row in enumerate(children(element)):
         line = _table_row(row, element.get("columnalign", ""), font, aligns)
-        if any(line) or _stands_beside_a_table(element):
+        if any(line):
             if rows and _nth(row_lines, number - 1) in _RULES:
                 ruled_rows.add(len(rows))
             rows.append(line)
@@ -331,12 +333,6 @@ def _table_row(row: Element, align: str, font: str, aligns: dict[int, str]) -> l
     return line
 
 
-def _stands_beside_a_table(table: Element) -> bool:
-    """Then its empty rows are not padding: they hold each note level with its line of working."""
-    row = next(table.iterancestors("{*}mtr"), None)
-    return row is not None and sum(cell.find(".//{*}mtable") is not None for cell in row) > 1
-
-
 def _nth(values: list[str], index: int) -> str:
     """In MathML's lists of settings, the last value repeats."""
     return values[min(index, len(values) - 1)] if values else ""
@@ -347,9 +343,9 @@ def _by_tag(by_name: dict[str, T]) -> dict[object, T]:
 
 
 _TOKENS = _by_tag({name: name for name in ("mi", "mn", "mo", "mtext")})
-_HANDLERS: dict[object, Handler] = _by_tag(
+_ROWS = _by_tag(dict.fromkeys(("math", "mrow", "mpadded", "mtd"), _row))
+_HANDLERS: dict[object, Handler] = _ROWS | _by_tag(
     {
-        **dict.fromkeys(("math", "mrow", "mpadded", "mtd"), _row),
         **dict.fromkeys(("none", "mprescripts", "maligngroup", "malignmark"), _nothing),
         **dict.fromkeys(("munder", "mover", "munderover"), _under_over),
         **dict.fromkeys(("semantics", "maction"), _shown_view),

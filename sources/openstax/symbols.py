@@ -51,7 +51,7 @@ _BY_KIND = {
         ✓✔ \checkmark  … \ldots  ⋯ \cdots  ⋮ \vdots  ⋱ \ddots  ∀ \forall  ∃ \exists  ∄ \nexists
         ¬ \neg  ⊤ \top  † \dagger  ‡ \ddagger  √ \surd  ℧ \mho  ı \imath  ȷ \jmath  £ \pounds
         ¥ \yen  § \S  $ \$  % \%  & \&  # \#  _ \_  \ \backslash  /⁄∕ /  ! !  ? ?  @ @
-        ¢ \text{¢}  ^ˆ \hat{}  ¯‾ \bar{}  ☉ \odot  ↑ \uparrow  ↓ \downarrow
+        ¢ \text{¢}  ˆ \hat{}  ¯‾ \bar{}  ☉ \odot  ↑ \uparrow  ↓ \downarrow
     """),
     SIGN: _table("+ +  -−–—‒‐‑\x96 -  ± \\pm  ∓ \\mp"),
     BINARY: _table(r"""

@@ -120,11 +120,6 @@ LAYOUT = [
         row("[") + table("1", "3") + row("|") + table("2", "4") + row("]"),
         r"\left[\begin{array}{c|c} 1 & 2 \\ 3 & 4 \end{array}\right]",
     ),
-    (
-        tag("mtable", tag("mtr", tag("mtd", table("", "Add")), tag("mtd", table("1 + 1", "2")))),
-        r"\begin{array}{c}  \\ \text{Add} \end{array} \quad "
-        r"\begin{array}{c} 1 + 1 \\ 2 \end{array}",
-    ),
 ]
 CONTENT = [
     (apply("minus", "a", apply("minus", "b", "c")), "a - (b - c)"),
