@@ -5,7 +5,7 @@ Sequences that share a prefix share one copy of its keys and values, and read it
 
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -15,6 +15,8 @@ NAME = "interleave_packed"
 
 # Memory grows in blocks and is read whole, because CPU kernels are compiled for each new shape.
 _BLOCK = 64
+# The scores of this many queries stay in a CPU's cache.
+_TILE_ROWS = 96
 
 
 @dataclass(eq=False)
@@ -71,6 +73,16 @@ class Span:
         return self._biases[window]
 
 
+class _Reader(NamedTuple):
+    """One span's part in one layer."""
+
+    span: Span
+    queries: Tensor
+    keys: Tensor
+    values: Tensor
+    bias: Tensor
+
+
 @torch.inference_mode()
 def forward(model: Any, spans: list[Span]) -> Tensor:
     """Extends each span's memory and returns the logits that follow its last token."""
@@ -110,41 +122,62 @@ def _attend(
     # Query heads that share a key head become extra rows, so that keys are never copied.
     queries = (query * scaling).view(key_heads, repeats, count, width).transpose(1, 2)
     sizes = [len(span.tokens) for span in spans]
-    pieces = zip(
-        spans,
-        queries.reshape(key_heads, -1, width).split_with_sizes(
-            [size * repeats for size in sizes], 1
-        ),
-        key[0].split_with_sizes(sizes, 1),
-        value[0].split_with_sizes(sizes, 1),
-        strict=True,
-    )
-
-    def weigh(span: Span, scores: Tensor) -> Tensor:
-        if softcap:
-            scores = torch.tanh(scores / softcap) * softcap
-        return scores.add_(span.bias(sliding_window, repeats, scores)).softmax(-1)
-
-    outputs = []
-    for prefix, members in groupby(pieces, lambda piece: piece[0].memory.prefix):
-        group = [(span, q, *span.memory.store(layer, k, v)) for span, q, k, v in members]
-        if prefix is None:
-            outputs += [weigh(span, q.bmm(k.mT)).bmm(v) for span, q, k, v in group]
-            continue
-        shared_keys, shared_values = prefix.layers[layer]
-        edge = shared_keys.shape[1]
-        rows = [q for _, q, _, _ in group]
-        shared_scores = (
-            torch.cat(rows, 1).bmm(shared_keys.mT).split_with_sizes([q.shape[1] for q in rows], 1)
+    readers = [
+        _Reader(span, q, *span.memory.store(layer, k, v), span.bias(sliding_window, repeats, q))
+        for span, q, k, v in zip(
+            spans,
+            queries.reshape(key_heads, -1, width).split_with_sizes([n * repeats for n in sizes], 1),
+            key[0].split_with_sizes(sizes, 1),
+            value[0].split_with_sizes(sizes, 1),
+            strict=True,
         )
-        shared_weights, own_outputs = [], []
-        for (span, q, k, v), scores in zip(group, shared_scores, strict=True):
-            weights = weigh(span, torch.cat([scores, q.bmm(k.mT)], -1))
-            shared_weights.append(weights[..., :edge])
-            own_outputs.append(weights[..., edge:].bmm(v))
-        outputs.append(torch.cat(shared_weights, 1).bmm(shared_values) + torch.cat(own_outputs, 1))
+    ]
+    outputs = []
+    for prefix, group in groupby(readers, _prefix_to_share):
+        if prefix:
+            outputs.append(_attend_together(list(group), *prefix.layers[layer], softcap))
+        else:
+            outputs += [_attend_alone(reader, layer, softcap) for reader in group]
     output = torch.cat(outputs, 1).view(key_heads, count, repeats, width)
     return output.transpose(0, 1).reshape(1, count, heads, width), None
+
+
+def _prefix_to_share(reader: _Reader) -> Memory | None:
+    """For a long span, copying the prefix's keys costs less than copying its scores."""
+    return reader.span.memory.prefix if reader.queries.shape[1] <= _TILE_ROWS else None
+
+
+def _attend_alone(reader: _Reader, layer: int, softcap: float | None) -> Tensor:
+    span, queries, keys, values, bias = reader
+    if span.memory.prefix:
+        shared_keys, shared_values = span.memory.prefix.layers[layer]
+        keys, values = torch.cat([shared_keys, keys], 1), torch.cat([shared_values, values], 1)
+    rows = _TILE_ROWS if queries.is_cpu else len(bias)
+    tiles = (slice(start, start + rows) for start in range(0, len(bias), rows))
+    return torch.cat(
+        [_weigh(queries[:, t].bmm(keys.mT), bias[t], softcap).bmm(values) for t in tiles], 1
+    )
+
+
+def _attend_together(
+    readers: list[_Reader], shared_keys: Tensor, shared_values: Tensor, softcap: float | None
+) -> Tensor:
+    edge = shared_keys.shape[1]
+    shared_scores = torch.cat([reader.queries for reader in readers], 1).bmm(shared_keys.mT)
+    sizes = [len(reader.bias) for reader in readers]
+    shared_weights, own_outputs = [], []
+    for reader, scores in zip(readers, shared_scores.split_with_sizes(sizes, 1), strict=True):
+        own_scores = reader.queries.bmm(reader.keys.mT)
+        weights = _weigh(torch.cat([scores, own_scores], -1), reader.bias, softcap)
+        shared_weights.append(weights[..., :edge])
+        own_outputs.append(weights[..., edge:].bmm(reader.values))
+    return torch.cat(shared_weights, 1).bmm(shared_values) + torch.cat(own_outputs, 1)
+
+
+def _weigh(scores: Tensor, bias: Tensor, softcap: float | None) -> Tensor:
+    if softcap:
+        scores = torch.tanh(scores / softcap) * softcap
+    return scores.add_(bias).softmax(-1)
 
 
 def _capacity(length: int) -> int:

@@ -9,36 +9,42 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future
 from queue import SimpleQueue
-from typing import Any, TypeVar
+from typing import TypeVar
 
 T = TypeVar("T")
 
-_EXIT_WAIT_SECONDS = 3
+_EXIT_WAIT_SECONDS = 5
 
-_jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+_jobs: SimpleQueue[Callable[[], None]] = SimpleQueue()
 _started = threading.Lock()
-_busy = threading.Lock()
+_exiting = threading.Event()
 
 
 def submit(job: Callable[[], T]) -> Future[T]:
     if _started.acquire(blocking=False):
-        threading.Thread(target=_serve, name="embedded-models", daemon=True).start()
-        # Python aborts if it shuts down while a thread is inside torch.
-        atexit.register(_busy.acquire, timeout=_EXIT_WAIT_SECONDS)
+        thread = threading.Thread(target=_serve, name="embedded-models", daemon=True)
+        thread.start()
+        atexit.register(_stop, thread)
     future: Future[T] = Future()
-    _jobs.put((job, future))
+    _jobs.put(lambda: _run(job, future))
     return future
 
 
 def _serve() -> None:
-    while True:
-        _run(*_jobs.get())
+    while not _exiting.is_set():
+        _jobs.get()()
 
 
 def _run(job: Callable[[], T], future: Future[T]) -> None:
-    with _busy:
-        if future.set_running_or_notify_cancel():
-            try:
-                future.set_result(job())
-            except BaseException as error:
-                future.set_exception(error)
+    if future.set_running_or_notify_cancel():
+        try:
+            future.set_result(job())
+        except BaseException as error:
+            future.set_exception(error)
+
+
+def _stop(thread: threading.Thread) -> None:
+    """Python aborts if it shuts down while a thread is inside torch."""
+    _exiting.set()
+    _jobs.put(lambda: None)
+    thread.join(_EXIT_WAIT_SECONDS)

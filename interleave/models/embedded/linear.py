@@ -1,0 +1,29 @@
+"""Linear layers whose weights are already in the layout that oneDNN's CPU kernels read.
+
+`torch.nn.Linear` rearranges them on every call, which is half the cost of a small batch.
+"""
+
+import torch
+from torch import Tensor, nn
+
+_TYPICAL_ROWS = 16
+
+
+class _PrepackedLinear(nn.Module):
+    def __init__(self, plain: nn.Linear) -> None:
+        super().__init__()
+        self.packed = torch.ops.mkldnn._reorder_linear_weight(plain.weight, _TYPICAL_ROWS)
+        self.bias = plain.bias
+
+    def forward(self, x: Tensor) -> Tensor:
+        y: Tensor = torch.ops.mkldnn._linear_pointwise(x, self.packed, self.bias, "none", [], "")
+        return y
+
+
+def prepack(module: nn.Module) -> None:
+    """For a bfloat16 model on a CPU with bfloat16 instructions."""
+    for name, child in module.named_children():
+        if type(child) is nn.Linear:
+            setattr(module, name, _PrepackedLinear(child))
+        else:
+            prepack(child)

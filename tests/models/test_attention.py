@@ -1,0 +1,59 @@
+import pytest
+import torch
+
+from interleave.models.embedded import attention
+from interleave.models.embedded.architectures import SUPPORTED, require_supported
+from interleave.models.embedded.attention import Memory, Span
+from schemas.errors import InterleaveError
+from tests.models.tiny import tiny_model
+
+WINDOW = {"sliding_window": 20}
+MIXED = WINDOW | {"layer_types": ["sliding_attention", "full_attention"]}
+SWITCH = {"use_sliding_window": True}
+VARIANTS = {
+    "gemma2": MIXED | {"attn_logit_softcapping": 1.0},
+    "gemma3_text": MIXED,
+    "granite": {"attention_multiplier": 0.2, "logits_scaling": 2.0},
+    "llama": {"num_key_value_heads": 4},
+    "mistral": WINDOW,
+    "olmo2": {"num_key_value_heads": 1},
+    "phi3": WINDOW,
+    "qwen2": MIXED | SWITCH,
+    "qwen3": MIXED | SWITCH | {"head_dim": 16},
+    "qwen3_moe": WINDOW | SWITCH | {"num_experts": 4, "num_experts_per_tok": 2},
+    "smollm3": MIXED | SWITCH | {"no_rope_layer_interval": 2},
+}
+
+
+@pytest.mark.parametrize("varied", [False, True])
+@pytest.mark.parametrize("model_type", SUPPORTED)
+def test_packed_sequences_match_separate_ones(model_type, varied):
+    model = tiny_model(model_type, **VARIANTS[model_type] if varied else {})
+    require_supported(model_type, model.config)
+    shared, *own = torch.randint(3, 100, (4, 70)).tolist()
+    texts = [shared + own[0], shared + own[1], own[2]]
+    expected = [model(torch.tensor([text])).logits[0] for text in texts]
+
+    model.set_attn_implementation(attention.NAME)
+    prefix = Memory()
+    attention.forward(model, [Span(prefix, shared[:30])])
+    attention.forward(model, [Span(prefix, shared[30:])])
+    memories = [Memory(prefix), Memory(prefix), Memory()]
+    for sizes in [(60, 0, 5), (1, 3, 1), (1, 1, 60), (8, 66, 1), (0, 0, 1)]:
+        rows = [row for row, size in enumerate(sizes) if size]
+        spans = [Span(memories[r], own[r][memories[r].length :][: sizes[r]]) for r in rows]
+        wanted = [expected[r][span.positions[-1]] for r, span in zip(rows, spans, strict=True)]
+        found = attention.forward(model, spans)
+        torch.testing.assert_close(found, torch.stack(wanted), atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("model_type", "options", "cause"),
+    [
+        ("gpt2", {}, "gpt2, is not one of"),
+        ("llama", {"rope_parameters": {"rope_type": "dynamic", "factor": 2.0}}, "dynamic"),
+    ],
+)
+def test_other_architectures_are_refused(model_type, options, cause):
+    with pytest.raises(InterleaveError, match=cause):
+        require_supported("name", tiny_model(model_type, **options).config)
