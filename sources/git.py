@@ -36,7 +36,7 @@ def checkout(location: str) -> Path:
             f"{public!r} is not a git URL with an optional #branch, tag or commit"
         )
     cache = platformdirs.user_cache_path("interleave", ensure_exists=True) / "git"
-    folder = cache / hashlib.sha256(public.encode()).hexdigest()[:16]
+    folder = cache / hashlib.sha256(location.encode()).hexdigest()[:16]
     cache.mkdir(exist_ok=True)
     with FileLock(folder.with_suffix(".lock")):
         if not folder.exists():
@@ -67,7 +67,7 @@ def _git(scratch: str, url: str, *arguments: str) -> None:
         raise InterleaveError("git is not installed, and a git URL needs it") from None
     except subprocess.CalledProcessError as error:
         cause = without_credentials(error.stderr.strip().partition("\n")[0])
-        # Git also quotes a URL's user without its scheme, as in `user@host: Permission denied`.
-        for user in _USER.findall(url):
-            cause = cause.replace(user, "").replace(unquote(user), "")
+        # Git also quotes parts of a URL without its scheme, as in `user@host: Permission denied`.
+        for secret in _USER.findall(url) + _QUERY.findall(url):
+            cause = cause.replace(secret, "").replace(unquote(secret), "")
         raise InterleaveError(f"cannot clone {without_credentials(url)}: {cause}") from None

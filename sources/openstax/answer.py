@@ -2,35 +2,42 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from itertools import filterfalse, islice
 
 from sources.openstax.draft import MATHS, OPEN, Piece, finish
+from sources.openstax.phrase import Phrase
 from sources.openstax.wording import numbers
 
-_SENTENCE_END = re.compile(rf"(?:(?<=[.?!])|(?<=[.?!][)”]))(?<!Step \d\.) (?=[A-Z{OPEN}(])")
-_NO_ANSWER = re.compile(
+_SENTENCE_END = re.compile(rf"[.?!](?<!Step \d\.)[)”]? (?=[A-Z{OPEN}(])")
+_NO_ANSWER = Phrase(
     r"\b(answers?|responses?|solutions?|graphs?)\b.{0,30}\b(will|may|can|might) (vary|differ)"
     r"|^(answers? var(y|ies)|(this is a )?proof|see (the )?\w+)\W*$",
-    re.I,
+    cues="var differ proof see",
 )
-_ASKS_FOR_PICTURE = re.compile(r"(?:^|[.,:)] |and |then )(graph|sketch|draw|plot|shade)\b", re.I)
-_ASKS_FOR_CHECK = re.compile(r"\b(verify|whether|determine if|show that|prove)\b", re.I)
-_CHECK = re.compile(
+_ASKS_FOR_PICTURE = Phrase(
+    r"(?:^|[.,:)] |and |then )(graph|sketch|draw|plot|shade)\b", cues="graph sketch draw plot shade"
+)
+_ASKS_FOR_CHECK = Phrase(
+    r"\b(verify|whether|determine if|show that|prove)\b", cues="verify whether determine show prove"
+)
+_CHECK = Phrase(
     r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?"
     r"(check|verify)\b|\b(to (check|verify)|check (the|this|our|your|by|it))\b|“Check",
-    re.I,
+    cues="check verify",
 )
 _AFTER_CHECK = re.compile(
     r"^(\([a-z]\)|Step \d|Answer\b|Write a (complete )?sentence)"
     r"|\b[Tt]he (only )?(solutions?|answer|ordered pair)( set| to the \w+)? (is|are)\b(?! correct)"
 )
-_CHECKED = re.compile(
-    r"✓|\\checkmark|\\(overset|stackrel)\{(\\text\{)?\?|might equal|\bchecks\b|check ?mark"
+_CHECKED = Phrase(
+    r"✓|\\checkmark|\\(overset|stackrel)\{(\\text\{)?\?|might equal|\bchecks\b|check ?mark",
+    cues="check ✓ ? might",
 )
 _REMARK = re.compile(
     r"^\(|^(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try)\b"
     r"|\?$|\b[Yy]our?\b|\bleave the check|\bbe careful|\bcalculator\b|\b[Ww]e (can|could) also\b"
 )
+_ONLY_MARKERS = re.compile(r"(\([a-z]\)\s*)+")
 _POINTER = re.compile(r"(?<!\()\b(Figure|Table) \d")
 _RESULT = re.compile(r"[=≈]|\\approx")
 _BARE_INSTRUCTION = re.compile(
@@ -40,34 +47,33 @@ _BARE_INSTRUCTION = re.compile(
 _CONCLUSION = re.compile(r"(Thus|Therefore|So|Hence|Consequently|We conclude|Yes|No)\b")
 # How many closing sentences without a result are passed over in search of one.
 _LOOK_BACK = 3
-# The longest closing sentence without a number that is an answer, as in `The series diverges.`
-_VERDICT = 80
+# A short closing sentence needs no number to be an answer, as in `The series diverges.`
+_VERDICT = re.compile(r"(?!We |Let|Now ).{1,80}")
 
 
 def final_answer(pieces: Sequence[Piece], answer_only: bool) -> str | None:
     work = [each for each in pieces if each.part == "solution"]
-    problem = " ".join(each.text for each in pieces if each.part == "problem")
     written = [each for each in work if each.kind != "figure"]
     if not written or _NO_ANSWER.search(written[0].text):
         return None
     if answer_only and len(written) == 1:
-        return finish(written[0]) if re.sub(r"\([a-z]\)|\s", "", written[0].text) else None
+        return finish(written[0]) if not _ONLY_MARKERS.fullmatch(written[0].text) else None
+    problem = " ".join(each.text for each in pieces if each.part == "problem")
     pictured = any(each.kind == "figure" or each.transcribed for each in work)
     if pictured and _ASKS_FOR_PICTURE.search(problem):
         return None
     statements = _statements(written)
     if not _ASKS_FOR_CHECK.search(problem):
         statements = _without_checks(statements)
-    statements = [each for each in statements if not _is_remark(each)]
-    for statement in statements[: -_LOOK_BACK - 2 : -1]:
+    closing = list(islice(filterfalse(_is_remark, reversed(statements)), _LOOK_BACK + 1))
+    for statement in closing:
         if statement.kind in ("table", "code") or _BARE_INSTRUCTION.match(statement.text):
             return None
         if _has_value(statement.text) or _CONCLUSION.match(statement.text):
             return finish(statement)
         if statement.transcribed:
             return None
-    is_verdict = statements and len(statements[-1].text) <= _VERDICT
-    return finish(statements[-1]) if is_verdict else None
+    return finish(closing[0]) if closing and _VERDICT.fullmatch(closing[0].text) else None
 
 
 def _has_value(text: str) -> bool:
@@ -88,7 +94,8 @@ def _statements(pieces: list[Piece]) -> list[Piece]:
         masked = MATHS.sub(lambda match: OPEN * len(match[0]), piece.text)
         starts = [0, *(match.end() for match in _SENTENCE_END.finditer(masked))]
         for start, end in zip(starts, [*starts[1:], None], strict=True):
-            statements.append(replace(piece, kind="text", text=piece.text[start:end].strip()))
+            text = piece.text[start:end].strip()
+            statements.append(Piece("text", text, transcribed=piece.transcribed))
     return statements
 
 
@@ -100,7 +107,7 @@ def _without_checks(statements: list[Piece]) -> list[Piece]:
         # Early on, `check that the function is continuous` is a step like any other.
         if index * 4 >= len(statements) and _CHECK.search(statement.text):
             checking = True
-        elif _AFTER_CHECK.search(statement.text):
+        elif checking and _AFTER_CHECK.search(statement.text):
             checking = False
         if not checking and not _CHECKED.search(statement.text):
             kept.append(statement)

@@ -1,7 +1,6 @@
 """One example or exercise becomes a Document."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import zip_longest
@@ -47,7 +46,7 @@ def assemble(
         if piece.kind == "figure"
     ]
     return Document(
-        **dict(provenance),
+        **vars(provenance),
         form=item.form,
         title=with_dollars(linker.title),
         blocks=tuple(blocks),
@@ -77,7 +76,7 @@ def _labelled(
 ) -> tuple[list[Piece], dict[Piece, str]]:
     """Numbers every figure, and the tables and equations that are cited, in reading order."""
     nouns = {piece: noun for noun, piece in cited}
-    counts: Counter[str] = Counter()
+    counts = dict.fromkeys(("Figure", "Table", "Equation"), 0)
     labels: dict[Piece, str] = {}
     labelled = []
     for piece in pieces:

@@ -1,7 +1,6 @@
 """Questions about a CNXML element."""
 
 import re
-from functools import cache
 from typing import TypeAlias
 
 from lxml import etree
@@ -11,17 +10,19 @@ Element: TypeAlias = etree._Element
 CNXML = "{http://cnx.rice.edu/cnxml}"
 MATHML = "{http://www.w3.org/1998/Math/MathML}"
 
-_TEACHER = re.compile(r"teacher|instructor")
 _EXAMPLE = re.compile(r"(^|\s)(worked-)?example(\s|$)")
 
 
+class _LocalNames(dict[object, str]):
+    def __missing__(self, tag: object) -> str:
+        return self.setdefault(tag, str(tag).rpartition("}")[2])
+
+
+_NAMES = _LocalNames()
+
+
 def name(element: Element) -> str:
-    return _local(str(element.tag))
-
-
-@cache
-def _local(tag: str) -> str:
-    return tag.rpartition("}")[2]
+    return _NAMES[element.tag]
 
 
 def classes(element: Element) -> str:
@@ -31,20 +32,14 @@ def classes(element: Element) -> str:
 
 def plain(element: Element | None) -> str:
     """The bare words, for recognising an element. Not for output: maths is flattened."""
-    return "" if element is None else " ".join("".join(element.itertext()).split())
+    if element is None:
+        return ""
+    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+    return " ".join(text.split())
 
 
 def title(element: Element) -> Element | None:
-    return element.find(CNXML + "title")
-
-
-def is_for_teachers(element: Element) -> bool:
-    return _TEACHER.search(classes(element)) is not None
-
-
-def is_hidden(element: Element) -> bool:
-    """Whether the element is teacher-only text, or lies inside some."""
-    return is_for_teachers(element) or any(map(is_for_teachers, element.iterancestors()))
+    return next(element.iterchildren(CNXML + "title"), None)
 
 
 def is_example(element: Element) -> bool:
@@ -57,5 +52,5 @@ def is_practice(element: Element) -> bool:
     return (
         name(element) == "note"
         and not is_example(element)
-        and element.find(f".//{CNXML}exercise") is not None
+        and next(element.iter(CNXML + "exercise"), None) is not None
     )

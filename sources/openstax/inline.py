@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from sources.openstax.cnxml import MATHML, Element, is_for_teachers, name, plain
+from sources.openstax.cnxml import MATHML, Element, name, plain
 from sources.openstax.draft import BREAK, CLOSE, LINK, MATHS, OPEN, Draft, Link
 from sources.openstax.mathml import MathError, to_latex
 from sources.openstax.repository import Module
@@ -25,40 +25,44 @@ _SHORT_WORDS = re.compile(
 _TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]{3,}(?: [A-Za-z]+)*)|([^\W\d_])|(\S)")
 _SCRIPTED_BASE = re.compile(rf"(?<![\w.,\\])(\d+(?:[.,]\d+)*){OPEN}(?=\^)(?!\^\S*{CLOSE}[A-Z])")
 _COEFFICIENT = re.compile(rf"(?<![\w.,/\\$])(\d+(?:\.\d+)?){OPEN}(?=[A-Za-z]\b)")
+# These start with a literal and look behind it, which lets the search skip ahead.
+_SPECIAL = re.compile(f"[{''.join(map(chr, _CHARACTERS))}]")
+_ATTACHED = re.compile(rf"{OPEN}(?<=\S{OPEN})")
 _ARGUMENT = re.compile(rf"{CLOSE}\({OPEN}([^{CLOSE}]*){CLOSE}\)")
-_HYPHEN_IN_MATHS = re.compile(
-    rf"(?<=[a-z])(?: -|\\text\{{-\}}){CLOSE}"
-    r"(?: (?=intercept|ax[ie]s|value|coordinate|plane)|(?= and ))"
-)
-_CRAMPED = re.compile(rf"(?:(?<=[a-z]{{3}})|(?<=[a-z]:)|(?<={CLOSE},))(?={OPEN}[^_^])")
+_HYPHEN_IN_MATHS = re.compile(rf"\\text\{{-\}}{CLOSE}(?: (?!and |or |to )(?=[A-Za-z]))?")
+_CRAMPED = re.compile(rf"{OPEN}(?:(?<=[a-z]{{3}}.)|(?<=[a-z]:.)|(?<={CLOSE},.))(?![_^])")
 _TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
-_SPACE_BEFORE_STOP = re.compile(
-    rf"(?<=[{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))|(?<=\() (?=[{OPEN}\x03])"
-)
-_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., \x01]) ?([.,;:?]){CLOSE}")
+_SPACE_BEFORE_STOP = re.compile(rf"([{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))")
+_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., {OPEN}]) ?([.,;:?]){CLOSE}")
 
 
 def escape(text: str | None) -> str:
-    return text.translate(_CHARACTERS) if text else ""
+    if not text:
+        return ""
+    is_special = "$" in text if text.isascii() else _SPECIAL.search(text)
+    return text.translate(_CHARACTERS) if is_special else text
 
 
 def split_stop(maths: str) -> tuple[str, str]:
     """A formula, and the punctuation at its end, which belongs to the sentence around it."""
-    stop = _STOP_IN_MATHS.search(maths)
+    stop = _STOP_IN_MATHS.search(maths, len(maths) - 3)
     return (maths[: stop.start()] + CLOSE, stop[1]) if stop else (maths, "")
 
 
 def tidy(text: str) -> str:
     """Joins what was marked up in fragments, and normalises the spacing."""
     text = " ".join(text.split())
-    if OPEN in text:
+    if "-}" in text:
+        text = _HYPHEN_IN_MATHS.sub(f"{CLOSE}-", text).replace(OPEN + CLOSE, "")
+    if _ATTACHED.search(text):
         # Touching formulas would read as `$$`.
         text = _TOUCHING.sub(lambda match: match[1] if match[1] in "^_" else " " + match[1], text)
         text = _SCRIPTED_BASE.sub(lambda match: OPEN + match[1].replace(",", "{,}"), text)
-        text = _HYPHEN_IN_MATHS.sub(f"{CLOSE}-", _ARGUMENT.sub(rf"(\1){CLOSE}", text))
-        text = _CRAMPED.sub(" ", text)
+        text = _CRAMPED.sub(f" {OPEN}", _ARGUMENT.sub(rf"(\1){CLOSE}", text))
         text = _COEFFICIENT.sub(rf"{OPEN}\1", text)
-    return _SPACE_BEFORE_STOP.sub("", text)
+    if _SPACE_BEFORE_STOP.search(text):
+        text = _SPACE_BEFORE_STOP.sub(r"\1", text)
+    return text.replace(f"( {OPEN}", f"({OPEN}").replace("( \x03", "(\x03")
 
 
 class Inline:
@@ -75,12 +79,9 @@ class Inline:
         return "" if element is None else tidy(self.content(element).replace(BREAK, " "))
 
     def render(self, element: Element) -> str:
-        kind = name(element)
-        if kind == "math":
-            return self._maths(element)
-        if is_for_teachers(element):
-            return ""
-        match kind:
+        match kind := name(element):
+            case "math":
+                return self.maths(element)
             case "newline":
                 return BREAK
             case "space":
@@ -102,7 +103,7 @@ class Inline:
                 return f" {self.content(element)} "
         return self.content(element)
 
-    def _maths(self, element: Element) -> str:
+    def maths(self, element: Element) -> str:
         try:
             latex = to_latex(element)
         except MathError as error:

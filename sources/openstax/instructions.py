@@ -38,10 +38,12 @@ def shared_instructions(exercise: Element) -> list[Element]:
 
 def _has_left_behind(exercise: Element, run: list[Element]) -> bool:
     """Books go from drills to word problems without saying that the drills' direction has ended."""
-    first = next(run[-1].itersiblings(CNXML + "exercise"), exercise)
+    if plain(exercise).count(" ") < _WORD_PROBLEM:
+        return False
     own = _prose(exercise)
     if len(own.split()) < _WORD_PROBLEM or not _TASK.search(own):
         return False
+    first = next(run[-1].itersiblings(CNXML + "exercise"), exercise)
     has_givens = any(
         name(each) != "para" or _GIVENS.search(plain(each)) or each.find(CNXML + "link") is not None
         for each in run
@@ -53,7 +55,7 @@ def _prose(exercise: Element) -> str:
     """The problem's words, without its maths."""
     texts = [
         text or ""
-        for problem in exercise.iterfind(CNXML + "problem")
+        for problem in exercise.iterchildren(CNXML + "problem")
         for each in problem.iter()
         for text in (each.text if str(each.tag).startswith(CNXML) else "", each.tail)
     ]
@@ -66,11 +68,11 @@ def _run_before(exercise: Element) -> list[Element]:
     distance = 1
     for sibling in islice(exercise.itersiblings(preceding=True), _LARGEST_GROUP):
         kind = name(sibling)
-        if kind in ("title", "section", "example") or _is_heading(sibling):
-            break
         if kind != "exercise":
+            if kind in ("title", "section", "example") or _is_heading(sibling):
+                break
             run.insert(0, sibling)
-        elif _has_words(run):
+        elif run and _has_words(run):
             break
         else:
             # A picture or table on its own belongs to a neighbouring exercise, which links to it.

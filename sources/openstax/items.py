@@ -8,7 +8,6 @@ from sources.openstax.cnxml import (
     CNXML,
     Element,
     is_example,
-    is_hidden,
     is_practice,
     name,
     plain,
@@ -16,6 +15,8 @@ from sources.openstax.cnxml import (
 )
 from sources.openstax.parts import PRACTICE_TITLE
 from sources.openstax.repository import Module
+
+_ITEM_TAGS = [CNXML + tag for tag in ("example", "note", "exercise")]
 
 
 @dataclass(frozen=True)
@@ -28,23 +29,20 @@ class Item:
 
 
 def find_items(module: Module) -> Iterator[Item]:
-    tags = [CNXML + tag for tag in ("example", "note", "exercise")]
-    for number, element in enumerate(module.root.iter(*tags), 1):
-        if is_hidden(element):
-            continue
+    for number, element in enumerate(module.root.iter(*_ITEM_TAGS), 1):
         own_id = element.get("id") or f"item-{number}"
         if is_example(element) and owner(element) is None:
             body, practice = split_practice(element)
             yield Item(own_id, "example", element, body if practice else None)
             if any(_holds_answer(each) for each in practice):
                 yield Item(f"{own_id}-practice", "exercise", element, practice)
-        elif name(element) == "exercise" and owner(element) is None and _is_solved(element):
+        elif name(element) == "exercise" and _is_solved(element) and owner(element) is None:
             yield Item(own_id, "exercise", element)
 
 
 def owner(element: Element) -> Element | None:
     """The example or exercise that the element is a part of."""
-    for ancestor in element.iterancestors():
+    for ancestor in element.iterancestors(*_ITEM_TAGS):
         if is_example(ancestor) or name(ancestor) == "exercise":
             return ancestor
         if is_practice(ancestor):
@@ -74,7 +72,6 @@ def _holds_answer(element: Element) -> bool:
 
 def _is_solved(exercise: Element) -> bool:
     return any(
-        not is_hidden(solution)
-        and (plain(solution) or solution.find(f".//{CNXML}media") is not None)
-        for solution in exercise.iterfind(CNXML + "solution")
+        plain(solution) or next(solution.iter(CNXML + "media"), None) is not None
+        for solution in exercise.iterchildren(CNXML + "solution")
     )

@@ -3,7 +3,7 @@
 import re
 
 from schemas.document import Part
-from sources.openstax.cnxml import CNXML, Element, is_example, is_hidden, is_practice, name, title
+from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name, title
 from sources.openstax.draft import LINK, MATHS, Draft, Link, Piece
 from sources.openstax.inline import split_stop
 from sources.openstax.instructions import shared_instructions
@@ -51,7 +51,7 @@ class Linker:
         """A piece with links to follow, and the document's own piece that led to it."""
 
     def follow_all(self) -> None:
-        self._waiting = [(piece, piece) for piece in self.pieces]
+        self._waiting = [(piece, piece) for piece in self.pieces if LINK.search(piece.text)]
         self._follow_unlinked(self.item, self.module, self.pieces, None)
         self._follow_waiting()
         self._find_unlinked_picture()
@@ -85,7 +85,7 @@ class Linker:
             return self._lost(link, str(error))
         self._modules[module_id] = module
         target = module.elements.get(target_id) if target_id else module.root
-        if target is None or is_hidden(target):
+        if target is None:
             return self._lost(link, f"{module.path} has no {target_id} for students")
         target = _whole(target)
         kind = name(target)

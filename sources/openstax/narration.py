@@ -121,6 +121,8 @@ def _without_lead(sentence: str) -> tuple[str, bool]:
     if quoted := _QUOTED.match(rest):
         if shows := _SHOWS.match(quoted["rest"]):
             rest = f"{quoted[1]}: {quoted['rest'][shows.end() :]}"
+        elif quoted["rest"].startswith("and we "):
+            rest = f"{quoted[1]}, {quoted['rest']}"
         elif not quoted["rest"]:
             rest = quoted[1] if quoted[1].endswith(("?", "!")) else f"{quoted[1]}."
     return rest, _BESIDE.search(lead["place"]) is not None

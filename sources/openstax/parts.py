@@ -1,6 +1,7 @@
 """Divides an example into problem, solution and commentary, by its headings."""
 
 import re
+from functools import lru_cache
 
 from schemas.document import Part
 from sources.openstax.draft import Piece
@@ -21,6 +22,7 @@ _REST = (
 _PATTERNS = {part: re.compile(f"(?:{words}){_REST}", re.I) for part, words in _HEADINGS.items()}
 
 
+@lru_cache(maxsize=256)
 def named_part(heading: str) -> tuple[Part, str] | None:
     """The part that a heading opens, and what of the heading is worth keeping."""
     for part, pattern in _PATTERNS.items():

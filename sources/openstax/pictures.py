@@ -22,6 +22,7 @@ _SCENE = re.compile(
     r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen)\b",
     re.I,
 )
+_NUMBERED_STEP = re.compile(r"(^|“)Step \w+(\.| is to| of the)")
 _STEPS = re.compile(
     r"\b(step|simplif(y|ies|ied)|substitut\w+|(line|row|column|cell) (says|reads|states))\b", re.I
 )
@@ -57,6 +58,8 @@ def is_diagram(description: str) -> bool:
 
 def is_working(description: str, in_table: bool) -> bool:
     """In a table of steps a picture is working unless it is a diagram; elsewhere it must say so."""
+    if _NUMBERED_STEP.search(description):
+        return True
     if is_diagram(description):
         return False
     if in_table or _STEPS.search(description):

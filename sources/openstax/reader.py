@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from schemas.document import Document, Provenance, Unreadable
 from schemas.licence import licence_class
@@ -75,4 +76,9 @@ def _section(element: Element, module: Module) -> str:
     sections = list(element.iterancestors(CNXML + "section"))
     if len(sections) > 1 and "review-exercises" in classes(sections[-1]):
         heading = plain(title(sections[-2])) or heading
-    return "openstax:" + ("-".join(re.findall(r"\w+", heading.casefold())) or module.id)
+    return f"openstax:{_slug(heading) or module.id}"
+
+
+@lru_cache(maxsize=64)
+def _slug(heading: str) -> str:
+    return "-".join(re.findall(r"\w+", heading.casefold()))

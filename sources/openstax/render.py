@@ -10,7 +10,6 @@ from sources.openstax.cnxml import (
     Element,
     classes,
     is_example,
-    is_for_teachers,
     is_practice,
     name,
     plain,
@@ -20,22 +19,23 @@ from sources.openstax.draft import BREAK, CLOSE, MATHS, Draft, Piece
 from sources.openstax.inline import Inline, escape, tidy
 from sources.openstax.lists import marked_items
 from sources.openstax.mathml import is_display
-from sources.openstax.narration import narrated_steps
 from sources.openstax.parts import END_OF_SOLUTION, named_part
+from sources.openstax.phrase import Phrase
 from sources.openstax.repository import Module
+from sources.openstax.transcript import transcribed_picture
 
 _INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
-_INLINE |= {"footnote", "label", "cite", "cite-title"}
+_INLINE |= {"footnote", "label", "cite", "cite-title", "code", "quote"}
 _BLOCK_TAGS = [CNXML + tag for tag in ("media", "figure", "table", "list", "equation")]
 _SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")
 _WRAPPED_CELL = re.compile(rf"(?<=[A-Za-z,]) ?{BREAK}[ {BREAK}]*(?![ {BREAK}]|\(\w\))")
 _ASIDE = re.compile(r"link-to-learning|\bmedia\b|interactive|\btry\b|your-turn")
 # Directions to the book's reader. `[T]` marks an exercise that calls for a calculator.
-_SIGNPOSTS = re.compile(
+_SIGNPOSTS = Phrase(
     r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?"
     r"|Before you get started, take this readiness quiz\.?"
     r"|^\[T\] ?|^(Try It|Check Your Understanding)\b(?-i:(?! [a-z]))[.:]? ?",
-    re.I,
+    cues="missed readiness [t] try understanding",
 )
 
 
@@ -56,21 +56,27 @@ class Renderer:
         pieces: list[Piece] = []
         text = escape(element.text) if children is None else ""
         for child in element if children is None else children:
-            if _is_run_in_heading(child) and text.rstrip()[-1:] in ("", BREAK, "."):
+            kind = name(child)
+            if kind == "math":
+                text += self.inline.maths(child)
+            elif kind in ("emphasis", "label") and _is_run_in_heading(child, text):
                 pieces += [*self._paragraphs(text), Piece("heading", self.inline.line(child))]
                 text = ""
-            elif _is_inline(child):
+            elif kind in _INLINE and _is_inline(child, kind):
                 text += self.inline.render(child)
             else:
                 pieces += self._paragraphs(text) + self.block(child)
                 text = ""
-            text += escape(child.tail)
+            if tail := child.tail:
+                text += escape(tail)
         return pieces + self._paragraphs(text)
 
     def block(self, element: Element) -> list[Piece]:
-        if is_for_teachers(element) or is_practice(element) or _is_aside(element):
-            return []
         match name(element):
+            case "para":
+                return self.flow(element)
+            case "note" if is_practice(element) or _is_aside(element):
+                return []
             case "title":
                 heading = self.inline.line(element)
                 return [Piece("heading", heading)] if heading else []
@@ -99,18 +105,19 @@ class Renderer:
     def _paragraphs(self, text: str) -> list[Piece]:
         if not text or text.isspace():
             return []
-        text = _SIGNPOSTS.sub("", tidy(text))
+        text = tidy(text)
+        if _SIGNPOSTS.search(text):
+            text = _SIGNPOSTS.pattern.sub("", text)
         if BREAK in text:
             text = _SOFT_BREAK.sub(" ", _WRAPPED_CELL.sub(" ", text) if self._tables else text)
-        if r"\begin" in text:
+        if is_display(text):
             text = MATHS.sub(lambda m: BREAK + m[0] + BREAK if is_display(m[1]) else m[0], text)
         pieces = []
         for line in map(str.strip, text.split(BREAK)):
-            maths = MATHS.fullmatch(line)
-            if maths and is_display(maths[1]):
+            if is_display(line) and MATHS.fullmatch(line):
                 pieces.append(Piece("formula", line))
             elif line.strip(" .,;:"):
-                pieces.append(Piece("text", re.sub(r"^[.,;] +", "", line)))
+                pieces.append(Piece("text", line[2:] if line[:2] in (". ", ", ", "; ") else line))
         return pieces
 
     def _equation(self, element: Element) -> list[Piece]:
@@ -196,12 +203,10 @@ class Renderer:
             else:
                 self._hole(media)
             return []
+        picture = self._picture(media, [media], "")
         if not pictures.is_working(description, in_table=self._tables > 0):
-            return [self._picture(media, [media], "")]
-        steps = narrated_steps(escape(description))
-        return (
-            [Piece("text", tidy(" ".join(steps)), anchor=media, transcribed=True)] if steps else []
-        )
+            return [picture]
+        return transcribed_picture(picture, description) or [picture]
 
     def _picture(self, anchor: Element, media: list[Element], caption: str) -> Piece:
         folder = self.module.path.rpartition("/")[0]
@@ -222,27 +227,23 @@ class Renderer:
         self.draft.holes.append(f"nothing describes the picture {files}".strip() + why)
 
 
-def _is_aside(element: Element) -> bool:
-    return (
-        name(element) == "note"
-        and not is_example(element)
-        and bool(_ASIDE.search(classes(element)))
-    )
+def _is_aside(note: Element) -> bool:
+    return not is_example(note) and bool(_ASIDE.search(classes(note)))
 
 
-def _is_inline(element: Element) -> bool:
-    kind = name(element)
+def _is_inline(element: Element, kind: str) -> bool:
     if kind in ("code", "quote"):
-        return element.get("display", "inline" if kind == "code" else "block") == "inline" and (
-            "\n" not in (element.text or "").strip()
-        )
-    if kind in ("emphasis", "span", "term") and len(element):
-        return next(element.iter(*_BLOCK_TAGS), None) is None
-    return kind in _INLINE
+        display = element.get("display", "inline" if kind == "code" else "block")
+        return display == "inline" and "\n" not in (element.text or "").strip()
+    return not len(element) or kind == "footnote" or next(element.iter(*_BLOCK_TAGS), None) is None
 
 
-def _is_run_in_heading(element: Element) -> bool:
+def _is_run_in_heading(element: Element, before: str) -> bool:
     """Some books set `Solution` in bold, or in a label, where others use a title."""
-    if name(element) not in ("emphasis", "label") or re.match(r"\s*[a-z]", element.tail or ""):
-        return False
-    return element.get("effect") != "italics" and named_part(plain(element)) is not None
+    return (
+        bool(element.text)
+        and element.get("effect") != "italics"
+        and before.rstrip()[-1:] in ("", BREAK, ".")
+        and not (element.tail or "").lstrip()[:1].islower()
+        and named_part(plain(element)) is not None
+    )

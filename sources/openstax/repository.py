@@ -3,7 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from lxml import etree
@@ -12,6 +12,9 @@ from sources.openstax.cnxml import CNXML, Element, plain, title
 
 # The largest real module is under 1 MB.
 MAX_BYTES = 16 * 2**20
+_FOR_TEACHERS = etree.XPath(
+    "descendant::*/@class[contains(., 'teacher') or contains(., 'instructor')]/.."
+)
 
 
 class FileError(Exception):
@@ -41,12 +44,16 @@ class Repository:
         """The way from the source's folder to this one, for messages and origins."""
         # Links mostly lead to nearby modules, and a whole bundle's trees take gigabytes.
         self.module = lru_cache(maxsize=12)(self._module)
+        self._real = cache(lambda folder: (self.folder / folder).resolve())
 
     def file(self, path: str) -> Path:
         """The real path of an existing file, given relative to the repository."""
         shown = self.prefix + os.path.normpath(path)
         try:
-            real = (self.folder / path).resolve()
+            folder, name = os.path.split(path)
+            real: Path = self._real(folder) / name
+            if name == ".." or real.is_symlink():
+                real = real.resolve()
             if not real.is_relative_to(self.folder):
                 raise FileError(f"{shown}: the path leaves the book, so it is not read")
             if not real.is_file():
@@ -80,4 +87,12 @@ class Repository:
         root = self.xml(path)
         if root.tag != CNXML + "document":
             raise FileError(f"{self.prefix}{path}: it is not a CNXML document")
+        _remove_teacher_text(root)
         return Module(module_id, path, root)
+
+
+def _remove_teacher_text(root: Element) -> None:
+    """Cut as the module is loaded, so that no later step can let it through."""
+    for element in _FOR_TEACHERS(root):
+        element.tag = "teacher"
+    etree.strip_elements(root, "teacher", with_tail=False)

@@ -6,25 +6,15 @@ from dataclasses import replace
 
 from sources.openstax.cnxml import CNXML, Element
 from sources.openstax.draft import Piece
-from sources.openstax.inline import escape, tidy
 from sources.openstax.items import owner
-from sources.openstax.narration import is_instruction, narrated_steps
+from sources.openstax.narration import is_instruction
 from sources.openstax.pictures import alt_text, is_diagram, meaningful
 from sources.openstax.tables import Cell, Row, working_lines
+from sources.openstax.transcript import transcribed_steps, with_diagrams
 from sources.openstax.wording import numbers, terms
 
 _PART_LABEL = re.compile(r"\([a-z]\)")
 _CHECK = re.compile(r"(Step \d\. )?Check\b")
-_DRAWING = re.compile(
-    r"(?:^|(?<=\. ))(?:(?:An?|The) (?:\w+ )?(?:picture|image|drawing|diagram|sketch) of"
-    r"|An? (?:[\w-]+ )?(?:number line|graph|triangle|rectangle|trapezoid|circle|parabola)"
-    r" (?:with|of|ranging|from|that|labeled|is shown|showing|shows)"
-    r"|(?:The|This) graph (?:shows|shown)|The graph of (?=[^.]*coordinate[ -]plane))\b"
-)
-_DETAIL = re.compile(
-    r"^(?:The|An?|It|There|One|Two|Both|No)\b(?!.*\b(?:we|solution|notation)\b)"
-    r".*\b(?:ax[ie]s (?!of)|label\w+|drawn|plotted|graphed|shaded|marked|passes|goes through)"
-)
 # A line is told by a summary that has this share of its terms.
 _TOLD = 0.6
 _WORDS_PER_PICTURE = 3
@@ -79,17 +69,23 @@ def around_picture(
 ) -> list[Piece]:
     """One picture: the printed cells stay, and what else the summary says takes its place."""
     lines = [working_lines(row) for row in rows]
-    printed = terms(" ".join(line.text for row in lines for line in row))
-    rest = [step for step in _steps(table) if _share(terms(step.text), printed) < _TOLD]
+    printed = [terms(" ".join(line.text for line in row)) for row in lines]
+    rest = [step for step in _steps(table) if not _is_printed(terms(step.text), printed)]
     if not rest:
         return []
     description = " ".join(step.text for step in rest)
     if is_diagram(description) and not any(map(is_instruction, (step.text for step in rest))):
         rest = [replace(picture, description=description)]
     else:
-        rest = _with_diagrams(rest)
+        rest = with_diagrams(rest)
     lines[blind.index(True)] += rest
     return [line for row in lines for line in row]
+
+
+def _is_printed(said: set[str | float], rows: list[set[str | float]]) -> bool:
+    """A sentence with a number that its row lacks may be the very step that the picture shows."""
+    values = {each for each in said if not isinstance(each, str)}
+    return any(_share(said, row) >= _TOLD and values <= row for row in rows)
 
 
 def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
@@ -120,28 +116,8 @@ def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
                 at = next((n + 1 for n in ahead if _share(wanted, step_terms[n]) >= _TOLD), at)
         extras[-1 if index >= last_blind else at] += working_lines(untold)
     pieces = [piece for extra, step in zip(extras, steps, strict=False) for piece in (*extra, step)]
-    return _with_diagrams(pieces + extras[-1])
+    return with_diagrams(pieces + extras[-1])
 
 
 def _steps(table: Element) -> list[Piece]:
-    steps = narrated_steps(escape(summary_of(table)))
-    return [Piece("text", tidy(step), transcribed=True) for step in steps]
-
-
-def _with_diagrams(pieces: list[Piece]) -> list[Piece]:
-    """Sentences that describe a drawing become a figure. Which file shows it cannot be known."""
-    result: list[Piece] = []
-    for piece in pieces:
-        last = result[-1] if result else None
-        if not piece.transcribed or piece.kind != "text":
-            result.append(piece)
-        elif last and last.kind == "figure" and last.transcribed and _DETAIL.search(piece.text):
-            last.description += " " + piece.text
-        elif drawing := _DRAWING.search(piece.text):
-            if before := piece.text[: drawing.start()].strip():
-                result.append(replace(piece, text=before))
-            description = piece.text[drawing.start() :]
-            result.append(Piece("figure", "", description=description, transcribed=True))
-        else:
-            result.append(piece)
-    return result
+    return transcribed_steps(summary_of(table))

@@ -4,37 +4,39 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from sources.openstax.cnxml import CNXML, Element, is_example, is_hidden, is_practice, name
+from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name
 from sources.openstax.draft import Piece
 from sources.openstax.items import Item, owner
+from sources.openstax.phrase import Phrase
 from sources.openstax.repository import Module
 from sources.openstax.wording import CARDINALS
 
-PRINTED_NUMBER = re.compile(r"\b(?:Figure|Table|Example|Exercise|Equation) \d+\.\d+")
+PRINTED_NUMBER = re.compile(r"(?:Figure|Table|Example|Exercise|Equation) \d+\.\d+")
 """A number from the printed book, which the markup does not hold."""
-_EARLIER = re.compile(
+_EARLIER = Phrase(
     r"\b(?:previous|preceding|last|prior|above) "
     r"(?:(?P<many>two|three|four) (?:problem|exercise|question|example)s"
     r"|problem|exercise|question|example)\b(?!-)|\b(?:problem|exercise|example) above\b",
-    re.I,
+    cues="previous preceding last prior above",
 )
 # How many paragraphs or exercises back `the preceding figure` is looked for.
 _NEARBY = 3
 _PICTURE = r"(?:figure|diagram|picture|graph|circuit|table)"
-_PICTURE_BEFORE = re.compile(
-    rf"\b(?:(?:preceding|previous|above) {_PICTURE}|(?:{_PICTURE}|shown) above)\b", re.I
+_PICTURE_BEFORE = Phrase(
+    rf"\b(?:(?:preceding|previous|above) {_PICTURE}|(?:{_PICTURE}|shown) above)\b",
+    cues="preceding previous above",
 )
-_PICTURE_AFTER = re.compile(
+_PICTURE_AFTER = Phrase(
     rf"\b(?:(?:following|accompanying) (?:figure|diagram|picture)|{_PICTURE} (?:shown )?below"
     r"|in the (?:figure|diagram|picture)(?! \x06)"
     r"|(?P<vague>(?:shown|pictured) (?:below|here)(?!:)))\b",
-    re.I,
+    cues="figure diagram picture below shown",
 )
 
 
 def earlier_problems(text: str, item: Item, module: Module) -> Iterator[tuple[str, list[Element]]]:
     """Each phrase that points back, with what it means: nothing, if that is not in the module."""
-    for match in _EARLIER.finditer(text):
+    for match in _EARLIER.pattern.finditer(text) if _EARLIER.search(text) else []:
         count = CARDINALS[(match["many"] or "one").lower()]
         found = _preceding(item, module, "example" in match[0].lower())[-count:]
         yield match[0], found if len(found) == count else []
@@ -50,7 +52,7 @@ def _preceding(item: Item, module: Module, examples: bool) -> list[Element]:
             break
         if is_example(each) if examples else name(each) == "exercise":
             found.append(each)
-    return [each for each in found[-8:] if not is_hidden(each) and owner(each) is None]
+    return [each for each in found[-8:] if owner(each) is None]
 
 
 def picture_meant(piece: Piece, is_last: bool, item: Item) -> tuple[str, Element | None]:

@@ -16,7 +16,7 @@ _SPELT = (
     | {"half": 2, "halve": 2, "twice": 2, "squared": 2, "third": 3, "cubed": 3, "quarter": 4}
     | {"fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12, "hundred": 100, "hundredth": 100}
 )
-_COUNTING = re.compile(r"step \w+|\w+ (?:columns?|rows?|lines?|steps|cell)\b|(?:row|line) \d")
+_COUNTED = {"column", "row", "line", "step", "cell"}
 _TOKEN = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)|([a-z]+)")
 _FILLER = re.compile(
     r"the|and|for|that|this|with|from|are|then|get|each|both|side|equal|plu|minu|time|over|divided"
@@ -26,13 +26,15 @@ _FILLER = re.compile(
 
 def numbers(text: str) -> list[float]:
     """In order of first appearance, without those that only count steps, rows or columns."""
+    tokens = _TOKEN.findall(text.lower().replace("{,}", ","))
+    words = ["", *(word.removesuffix("s") for _, word in tokens), ""]
     found: list[float] = []
-    tens = False
-    for digits, word in _TOKEN.findall(_COUNTING.sub("", text.lower().replace("{,}", ","))):
-        value = float(digits.replace(",", "")) if digits else _SPELT.get(word.removesuffix("s"))
-        if value is not None:
-            found.append(found.pop() + value if tens and word and value < 10 else value)
-        tens = CARDINALS.get(word, 0) >= 20
+    for at, (digits, _) in enumerate(tokens, 1):
+        value = float(digits.replace(",", "")) if digits else _SPELT.get(words[at])
+        if value is None or words[at - 1] in _COUNTED or words[at + 1] in _COUNTED:
+            continue
+        ends_tens = not digits and value < 10 and CARDINALS.get(words[at - 1], 0) >= 20
+        found.append(found.pop() + value if ends_tens and found else value)
     return list(dict.fromkeys(found))
 
 

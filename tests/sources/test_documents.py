@@ -1,0 +1,316 @@
+"""What a document holds, for each way in which the books mark things up."""
+
+import pytest
+
+
+def maths(*tokens):
+    tags = ["mn" if each.isdigit() else "mi" if each.isalpha() else "mo" for each in tokens]
+    inner = "".join(f"<m:{tag}>{each}</m:{tag}>" for tag, each in zip(tags, tokens, strict=True))
+    return f"<m:math>{inner}</m:math>"
+
+
+def para(text):
+    return f"<para>{text}</para>"
+
+
+def media(alt, src="../../media/a.png"):
+    return f'<media alt="{alt}"><image src="{src}"/></media>'
+
+
+def figure(name, alt="A graph of a line.", caption=""):
+    return f'<figure id="{name}">{media(alt)}<caption>{caption}</caption></figure>'
+
+
+def table(*rows, attributes='class="unstyled"'):
+    body = "".join(f"<row>{''.join(f'<entry>{x}</entry>' for x in row)}</row>" for row in rows)
+    return f"<table {attributes}><tgroup><tbody>{body}</tbody></tgroup></table>"
+
+
+def exercise(problem, solution="7"):
+    solved = f"<solution>{para(solution)}</solution>" if solution else ""
+    return f"<exercise><problem>{para(problem)}</problem>{solved}</exercise>"
+
+
+def exercises(*content):
+    return f'<section class="section-exercises">{"".join(content)}</section>'
+
+
+def texts(document, part):
+    return [block.text for block in document.blocks if block.part == part]
+
+
+@pytest.mark.parametrize(
+    "heading", ["<title>{}</title>", '<emphasis effect="bold">{}</emphasis><newline/>']
+)
+def test_paragraph_headings_divide_an_example(shelf, heading):
+    (document,) = shelf.documents(
+        "<example><para><title>A Cart</title>How fast is it?</para>"
+        + para(heading.format("Strategy") + "Divide.")
+        + para(heading.format("Solution for (a)") + "We get")
+        + f"<equation>{maths('v', '=', '3')}</equation>"
+        + para(heading.format("Significance") + "That is slow.")
+        + "</example>"
+    )
+    assert document.title == "A Cart"
+    assert [(block.part, block.kind, block.text) for block in document.blocks] == [
+        ("problem", "text", "How fast is it?"),
+        ("solution", "text", "Divide."),
+        ("solution", "text", "(a) We get"),
+        ("solution", "formula", "$$v = 3$$"),
+        ("commentary", "text", "That is slow."),
+    ]
+    assert document.answer == "$$v = 3$$"
+
+
+def test_a_note_is_an_example_and_teacher_text_is_left_out(shelf):
+    teacher = f'<note class="os-teacher">{para("Secret.")}{exercise("Find the secret.")}</note>'
+    (document,) = shelf.documents(
+        f'<note class="worked-example"><exercise><problem>{para("Find it.")}'
+        f"<note><title>Strategy</title>{para('Count.')}</note></problem>"
+        f"<solution>{para(f'It is{teacher} 4.')}</solution></exercise></note>{teacher}"
+    )
+    assert document.form == "example"
+    assert texts(document, "solution") == ["Count.", "It is 4."]
+
+
+def test_several_problems_keep_their_order(shelf):
+    pairs = exercise("Find a.", "1") + para("Now double the load.") + exercise("Find b.", "2")
+    (document,) = shelf.documents(f"<example>{pairs}{para('Both are small.')}</example>")
+    assert [block.part for block in document.blocks] == [
+        *["problem", "solution", "problem", "problem", "solution", "commentary"]
+    ]
+
+
+@pytest.mark.parametrize(
+    "practice",
+    [
+        f'<note class="try">{exercise("Find the mass.", "7 g")}</note>',
+        "<para><title>Check Your Learning</title>Find the mass.</para>"
+        "<note><title>Answer:</title><para>7 g</para></note>",
+    ],
+)
+def test_practice_inside_an_example_is_an_exercise(shelf, practice):
+    example, drill = shelf.documents(
+        f"<example>{para('Find it.')}<para><title>Solution</title>4 g</para>{practice}</example>"
+    )
+    assert [block.text for block in example.blocks] == ["Find it.", "4 g"]
+    assert (drill.form, drill.title, drill.answer) == ("exercise", "", "7 g")
+    assert texts(drill, "problem") == ["Find the mass."]
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('Take <emphasis effect="italics">v</emphasis><sub>0</sub>.', "Take $v_0$."),
+        ('That <emphasis effect="italics">is</emphasis> <emphasis>so</emphasis>', "That is so"),
+        ("Use 10<sup>−3</sup> m/s<sup>2</sup>", "Use $10^{-3}$ m/s$^2$"),
+        ("The 4<sup>th</sup> costs $5.", r"The 4th costs \$5."),
+        (f"Add:{maths('x')}{maths('+', '1', '.')}", "Add: $x +1$."),
+        ('<span class="token">ⓑ</span>Add<footnote>A source.</footnote>', "(b) Add"),
+        ('[T] Add.<newline/>If you missed this problem, review <link target-id="x"/>.', "Add."),
+    ],
+)
+def test_prose(shelf, markup, expected):
+    document = shelf.example(para(markup))
+    assert texts(document, "problem") == [expected]
+    assert not document.holes
+
+
+def test_steps_are_split_so_that_pictures_stay_in_place(shelf):
+    steps = (
+        '<list list-type="enumerated" number-style="lower-alpha">'
+        f"<item>Draw it.{figure('f')}</item><item>Read off 3.</item></list>"
+    )
+    document = shelf.example("<list><item>Find one</item><item>Find two</item></list>", steps)
+    assert texts(document, "problem") == ["- Find one\n- Find two"]
+    assert texts(document, "solution") == ["(a) Draw it.", "Figure 1", "(b) Read off 3."]
+
+
+def test_data_keeps_its_columns_under_spans(shelf):
+    document = shelf.example(
+        '<table><tgroup><colspec colname="a"/><colspec colname="b"/><colspec colname="c"/><thead>'
+        '<row><entry namest="a" nameend="b">Kind</entry><entry>a|b</entry></row></thead><tbody>'
+        '<row><entry morerows="1">Oak</entry><entry>old</entry><entry>1</entry></row>'
+        "<row><entry>new</entry><entry>2</entry></row></tbody></tgroup></table>"
+    )
+    assert texts(document, "problem")[0].splitlines() == [
+        r"| Kind |  | a\|b |",
+        "| --- | --- | --- |",
+        "| Oak | old | 1 |",
+        "| Oak | new | 2 |",
+    ]
+
+
+def test_a_layout_table_reads_as_working_and_the_check_is_not_the_answer(shelf):
+    working = table(
+        ["", maths("2", "x", "=", "8")],
+        ["Divide both<newline/>sides by 2.", maths("x", "=", "4")],
+        ["Check:", maths("8", "=", "8")],
+    )
+    document = shelf.example(solution=working)
+    assert texts(document, "solution") == [
+        *["$2x = 8$", "Divide both sides by 2. $x = 4$", "Check: $8 = 8$"]
+    ]
+    assert document.answer == "$x = 4$"
+
+
+def test_pictured_working_is_transcribed_and_diagrams_stay(shelf):
+    working = table(
+        ["Subtract.", media("x equals 5 minus 2.")],
+        ["Plot it.", media("A number line with a dot.")],
+    )
+    document = shelf.example(solution=working)
+    assert texts(document, "solution") == ["Subtract. x equals 5 minus 2.", "Plot it.", "Figure 1"]
+    assert [each.description for each in document.figures] == ["A number line with a dot."]
+
+
+def pictured(shelf, problem, summary):
+    rows = [["", media(".")], ["Subtract.", media("")], ["The jar holds 19 beads.", ""]]
+    attributes = f'class="unstyled" aria-label="{summary}"'
+    return shelf.example(para(problem), table(*rows, attributes=attributes))
+
+
+SUMMARY = (
+    "This figure has two columns. The top line says x plus 11 equals 30. "
+    "The next line says, “Subtract,” and shows x equals 30 minus a red 11."
+)
+
+
+def test_a_summary_stands_in_once_for_undescribed_pictures(shelf):
+    document = pictured(shelf, "Solve x + 11 = 30.", SUMMARY)
+    assert texts(document, "solution") == [
+        "x plus 11 equals 30.",
+        "Subtract: x equals 30 minus 11.",
+        "The jar holds 19 beads.",
+    ]
+    assert not document.holes
+    assert not document.figures
+
+
+@pytest.mark.parametrize(("summary", "cause"), [(SUMMARY, "other numbers"), ("..", "no summary")])
+def test_a_wrong_or_empty_summary_leaves_a_hole(shelf, summary, cause):
+    (hole,) = pictured(shelf, "Solve x + 6 = 25.", summary).holes
+    assert "a.png" in hole
+    assert cause in hole
+
+
+@pytest.mark.parametrize("alt", ["", ".", "CNX_Figure_01_02.png"])
+def test_an_undescribed_picture_is_a_hole(shelf, alt):
+    assert shelf.example(solution=media(alt)).holes == ("nothing describes the picture a.png",)
+
+
+def test_figures_take_the_part_of_what_first_needs_them(shelf):
+    picture = shelf.write("media/a.png", "png")
+    outside = figure("far", caption="A ramp. (credit: A. Person (2001), Flickr)")
+    document = shelf.example(
+        para('Use <link target-id="late"/>.'),
+        para('See <link target-id="far"/>.') + para("It is 4.") + figure("late"),
+        before=outside,
+    )
+    assert texts(document, "problem") == ["Use Figure 1.", "Figure 1"]
+    assert texts(document, "solution") == ["See Figure 2.", "Figure 2", "It is 4."]
+    assert [each.cited_by for each in document.figures] == [(0,), (2,)]
+    assert document.figures[1].caption == "A ramp."
+    assert document.figures[1].files == (str(picture),)
+
+
+def test_equations_and_tables_come_from_other_modules(shelf):
+    long = maths(*["x", "+"] * 40, "1")
+    shelf.module(
+        "m2",
+        f'<equation id="short">{maths("F", "=", "m", "a", ".")}</equation>'
+        f'<equation id="long">{long}</equation>'
+        + table(["Wood", "Mass", "Age"], ["Oak", "7", "9"], attributes='id="data"'),
+    )
+    links = [f'<link document="m2" target-id="{name}"/>' for name in ("short", "long", "data")]
+    document = shelf.example(solution=para("Use {}, {} and {}.".format(*links)))
+    assert texts(document, "solution") == ["Use $F = ma$, Equation 1 and Table 1."]
+    label, formula, data = texts(document, "context")
+    assert (label, formula[:7]) == ("Equation 1:", "$$x + x")
+    assert data.startswith("Table 1:\n\n| Wood | Mass | Age |")
+
+
+def test_an_earlier_example_brings_its_givens_but_not_its_solution(shelf):
+    givens = "<title>Carts</title>" + para("A cart weighs 9 kg.") + figure("cart")
+    document = shelf.example(
+        para('Repeat <link target-id="first"/> uphill.'),
+        before=shelf.markup(givens, para("Secret.") + media(""), name="first"),
+    )
+    assert texts(document, "context") == ["From the example “Carts”:", "A cart weighs 9 kg."]
+    assert texts(document, "problem") == ["Repeat the example “Carts” uphill.", "Figure 1"]
+    assert not document.holes
+
+
+def test_examples_that_cite_each_other_end(shelf):
+    first = shelf.markup(para('Extend <link target-id="e"/>.'), name="first")
+    document = shelf.example(para('Repeat <link target-id="first"/>.'), before=first)
+    assert texts(document, "context")[-1] == "Extend this example."
+
+
+def test_the_preceding_problem_is_brought_without_a_link(shelf):
+    group = exercises(exercise("A cart weighs 9 kg.", ""), exercise("Redo the preceding problem."))
+    (document,) = shelf.documents(group)
+    assert texts(document, "context")[-1] == "A cart weighs 9 kg."
+
+
+@pytest.mark.parametrize(
+    ("problem", "cause"),
+    [
+        ('Use <link target-id="gone"/>.', "gone"),
+        ('Use <link document="m9" target-id="x"/>.', "m9"),
+        ('Answer <link class="os-embed" url="#exercise/a1"/>', "embedded"),
+        ("Use Figure 4.8.", "Figure 4.8"),
+        ("Redo the previous example.", "previous example"),
+        ("Find the angle in the figure.", "no picture"),
+        (maths("x", "+", "1"), "what to do"),
+        ("Find <m:math><m:mfrac><m:mn>1</m:mn></m:mfrac></m:math>", "formula"),
+    ],
+)
+def test_what_cannot_be_recovered_is_a_hole(shelf, problem, cause):
+    (hole,) = shelf.example(para(problem)).holes
+    assert cause in hole
+
+
+def test_instructions_reach_the_exercises_that_they_are_for(shelf):
+    story = "A tank holds 40 litres and loses 2 each hour. When is it empty?"
+    documents = shelf.documents(
+        exercises(
+            para("<emphasis>Add Fractions</emphasis>"),
+            para("For the following exercises, simplify."),
+            exercise("1 + 1", ""),
+            exercise("2 + 5"),
+            exercise(story),
+            para("For the next two exercises, a die is rolled."),
+            *map(exercise, ["Find P(1).", "Find P(2).", "Define chance."]),
+        )
+    )
+    assert [texts(each, "problem")[:-1] for each in documents] == [
+        ["For the following exercises, simplify."],
+        [],
+        *[["For the next two exercises, a die is rolled."]] * 2,
+        [],
+    ]
+
+
+def test_a_lesson_is_not_an_instruction(shelf):
+    (document,) = shelf.documents(f"<section>{para('Levers help.')}{exercise('Why?')}</section>")
+    assert texts(document, "problem") == ["Why?"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "solution", "answer"),
+    [
+        ("Find it.", para("First 2. So it is 4. Notice that 4 is even."), "So it is 4."),
+        ("Does it converge?", para("The series diverges."), "The series diverges."),
+        ("Graph the line.", para("The slope is 2.") + figure("f"), None),
+        ("Give an example.", para("Answers will vary."), None),
+    ],
+)
+def test_answer(shelf, problem, solution, answer):
+    assert shelf.example(para(problem), solution).answer == answer
+
+
+def test_a_short_solution_is_the_answer_as_a_whole(shelf):
+    (document,) = shelf.documents(exercise("Find both.", "ⓐ 3<newline/>ⓑ 4"))
+    assert document.answer == "(a) 3\n(b) 4"
+    assert texts(document, "solution") == [document.answer]
