@@ -10,6 +10,9 @@ import random
 import time
 from typing import Any
 
+import interleave.models  # noqa: F401  (sets the threads' wait policy before torch loads)
+
+# isort: split
 import llguidance.numpy
 import torch
 from llguidance import LLMatcher
@@ -20,8 +23,8 @@ from interleave.models.embedded.loading import load_model, load_tokenizer
 from interleave.models.embedded.prompts import encode_prompt
 from schemas.models import ChatRequest, Message
 
-REQUESTS = 8
-MAX_TOKENS = 160
+REQUESTS = 6
+MAX_TOKENS = 200
 SETTINGS = ModelSettings()
 
 
@@ -42,7 +45,7 @@ def schema(sentences: int) -> dict[str, Any]:
         record(do={"enum": ["say"]}, text=text),
         record(do={"enum": ["draw"]}, why=text, description=text),
     ]
-    return record(steps={"type": "array", "items": {"anyOf": steps}, "minItems": 4, "maxItems": 10})
+    return record(steps={"type": "array", "items": {"anyOf": steps}, "minItems": 8, "maxItems": 12})
 
 
 def problem(rng: random.Random, sentences: int) -> str:

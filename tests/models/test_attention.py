@@ -4,6 +4,7 @@ import torch
 from interleave.models.embedded import attention
 from interleave.models.embedded.architectures import SUPPORTED, require_supported
 from interleave.models.embedded.attention import Memory, Span
+from interleave.models.embedded.linear import prepack
 from schemas.errors import InterleaveError
 from tests.models.tiny import tiny_model
 
@@ -45,6 +46,19 @@ def test_packed_sequences_match_separate_ones(model_type, varied):
         wanted = [expected[r][span.positions[-1]] for r, span in zip(rows, spans, strict=True)]
         found = attention.forward(model, spans)
         torch.testing.assert_close(found, torch.stack(wanted), atol=1e-3, rtol=1e-3)
+
+
+@pytest.mark.parametrize("model_type", SUPPORTED)
+def test_prepacked_weights_give_the_same_logits(model_type):
+    model = tiny_model(model_type, **VARIANTS[model_type]).bfloat16().requires_grad_(False)
+    model.set_attn_implementation(attention.NAME)
+    for name, parameter in model.named_parameters():
+        if name.endswith("bias"):
+            parameter.normal_()
+    expected = attention.forward(model, [Span(Memory(), [5, 6, 7])])
+    prepack(model)
+    found = attention.forward(model, [Span(Memory(), [5, 6, 7])])
+    torch.testing.assert_close(found, expected, atol=0.1, rtol=0.02)
 
 
 @pytest.mark.parametrize(

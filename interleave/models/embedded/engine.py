@@ -9,6 +9,7 @@ from interleave.models.embedded import attention
 from interleave.models.embedded.architectures import require_supported
 from interleave.models.embedded.attention import Memory, Span
 from interleave.models.embedded.decoding import Decoder, Vocabulary
+from interleave.models.embedded.linear import prepack
 from interleave.models.embedded.loading import load_config, load_model, load_tokenizer
 from interleave.models.embedded.prompts import Prompt, encode_prompt
 from interleave.models.settings import ModelSettings
@@ -50,6 +51,7 @@ class Engine:
         if not self._tokenizer.chat_template:
             raise InterleaveError(f"{settings.name!r} has no chat template: use an instruct model")
         self._model = load_model(settings, attention.NAME)
+        prepack(self._model)
         self._vocabulary = Vocabulary(self._tokenizer, config.vocab_size)
         limit = config.max_position_embeddings
         self._context = min(settings.context_tokens or limit, limit)

@@ -1,10 +1,12 @@
 """Linear layers whose weights are already in the layout that oneDNN's CPU kernels read.
 
-`torch.nn.Linear` rearranges them on every call, which is half the cost of a small batch.
+`torch.nn.Linear` rearranges them on every call, which dominates the cost of a small batch.
 """
 
 import torch
 from torch import Tensor, nn
+
+from interleave.models.embedded.loading import has_bfloat16
 
 _TYPICAL_ROWS = 16
 
@@ -21,9 +23,13 @@ class _PrepackedLinear(nn.Module):
 
 
 def prepack(module: nn.Module) -> None:
-    """For a bfloat16 model on a CPU with bfloat16 instructions."""
+    """Replaces the layers that gain: bfloat16 ones on a CPU that has instructions for it."""
     for name, child in module.named_children():
-        if type(child) is nn.Linear:
+        if type(child) is nn.Linear and _gains(child.weight):
             setattr(module, name, _PrepackedLinear(child))
         else:
             prepack(child)
+
+
+def _gains(weight: Tensor) -> bool:
+    return weight.is_cpu and weight.dtype == torch.bfloat16 and has_bfloat16(weight.device)

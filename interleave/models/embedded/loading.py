@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import torch
@@ -47,12 +48,14 @@ def _device(choice: str) -> torch.device:
 
 def _fastest_dtype(device: torch.device) -> torch.dtype:
     """Emulated bfloat16 is far slower than float32, and float16 overflows in some models."""
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32
+
+
+def has_bfloat16(device: torch.device) -> bool:
     if device.type == "cpu":
         features = torch.cpu.get_capabilities()
-        native = features.get("avx512_bf16") or features.get("amx_bf16")
-    else:
-        native = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.bfloat16 if native else torch.float32
+        return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 @contextmanager
@@ -64,6 +67,8 @@ def _loading(name: str) -> Iterator[None]:
         yield
     except Exception as error:
         cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        if isinstance(error, OSError) and not Path(name).is_dir():
+            cause = f"it is not a folder and did not download, so check its name ({cause})"
         raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error
 
 
