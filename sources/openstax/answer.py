@@ -35,6 +35,7 @@ _CHECKED = Phrase(
 )
 _REMARK = re.compile(
     r"^\(|^(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try)\b"
+    r"|^(This is the|This (agrees|makes sense)|For the (first|second) \w+, use)\b"
     r"|\?$|\b[Yy]our?\b|\bleave the check|\bbe careful|\bcalculator\b|\b[Ww]e (can|could) also\b"
 )
 _ONLY_MARKERS = re.compile(r"(\([a-z]\)\s*)+")

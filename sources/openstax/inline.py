@@ -25,6 +25,9 @@ _SHORT_WORDS = re.compile(
 _TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]{3,}(?: [A-Za-z]+)*)|([^\W\d_])|(\S)")
 _SCRIPTED_BASE = re.compile(rf"(?<![\w.,\\])(\d+(?:[.,]\d+)*){OPEN}(?=\^)(?!\^\S*{CLOSE}[A-Z])")
 _COEFFICIENT = re.compile(rf"(?<![\w.,/\\$])(\d+(?:\.\d+)?){OPEN}(?=[A-Za-z]\b)")
+_POWER_OF_TEN = re.compile(
+    rf"(?<![\w.,])(\d+(?:\.\d+)?) ?(?:(?:×|{OPEN}\\times{CLOSE}) ?{OPEN})(?=10\^)"
+)
 # These start with a literal and look behind it, which lets the search skip ahead.
 _SPECIAL = re.compile(f"[{''.join(map(chr, _CHARACTERS))}]")
 _ATTACHED = re.compile(rf"{OPEN}(?<=\S{OPEN})")
@@ -60,6 +63,8 @@ def tidy(text: str) -> str:
         text = _SCRIPTED_BASE.sub(lambda match: OPEN + match[1].replace(",", "{,}"), text)
         text = _CRAMPED.sub(f" {OPEN}", _ARGUMENT.sub(rf"(\1){CLOSE}", text))
         text = _COEFFICIENT.sub(rf"{OPEN}\1", text)
+    if f"{OPEN}10^" in text:
+        text = _POWER_OF_TEN.sub(rf"{OPEN}\1 \\times ", text)
     if _SPACE_BEFORE_STOP.search(text):
         text = _SPACE_BEFORE_STOP.sub(r"\1", text)
     return text.replace(f"( {OPEN}", f"({OPEN}").replace("( \x03", "(\x03")

@@ -131,6 +131,10 @@ class Linker:
         first = brought[0]
         if noun == "Equation" and len(brought) == 1 and _fits_a_sentence(first):
             return split_stop(first.text)[0]
+        if first.kind == "figure" and first.anchor is not None:
+            # The link may lead to a wrapper around a picture that is already here.
+            found = self._holding(first.anchor)
+            first = found or first
         if found is None:
             first.anchor = first.anchor if first.kind == "figure" else target
             self._bring(brought, citer)

@@ -104,6 +104,7 @@ def test_practice_inside_an_example_is_an_exercise(shelf, practice):
         ('Take <emphasis effect="italics">v</emphasis><sub>0</sub>.', "Take $v_0$."),
         ('That <emphasis effect="italics">is</emphasis> <emphasis>so</emphasis>', "That is so"),
         ("Use 10<sup>−3</sup> m/s<sup>2</sup>", "Use $10^{-3}$ m/s$^2$"),
+        (f"Use 2.5 {maths('×')} 10<sup>8</sup> g", r"Use $2.5 \times 10^8$ g"),
         ("The 4<sup>th</sup> costs $5.", r"The 4th costs \$5."),
         (f"Add:{maths('x')}{maths('+', '1', '.')}", "Add: $x +1$."),
         ('<span class="token">ⓑ</span>Add<footnote>A source.</footnote>', "(b) Add"),
