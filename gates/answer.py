@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from gates.text.numbers import numbers, spelled_numbers
 from gates.text.relations import relations, spelling
+from gates.text.spoken import in_symbols
 from gates.text.words import MATHS, shared_share, terms
 from gates.verdicts import Fault, text_of, verdict, working
 from schemas.chain import Chain, Step, Verdict
@@ -30,7 +31,7 @@ def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault 
     if lost := needed - numbers(said) - spelled_numbers(said):
         return Fault("lost-number", f"it drops {min(lost)}")
     if step.tag == "TEXT":
-        spelled = spelling(said)
+        spelled = spelling(said) + spelling(in_symbols(said))
         for relation in relations(original):
             if any(spelling(side) not in spelled for side in relation.sides):
                 return Fault("lost-step", f"it drops {relation}")

@@ -2,10 +2,14 @@
 
 from collections.abc import Iterator
 
+from gates.text.numbers import numbers, spelled_numbers
 from gates.text.pictures import LABEL, POINTER
+from gates.text.words import words
 from gates.verdicts import Fault, text_of, verdict
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
+
+_MIN_GIVEN_WORDS = 12
 
 
 def interleaved(chain: Chain, document: Document) -> Iterator[Verdict]:
@@ -15,6 +19,21 @@ def interleaved(chain: Chain, document: Document) -> Iterator[Verdict]:
 
 def references(chain: Chain, document: Document) -> Iterator[Verdict]:
     yield verdict("references", _dangling(chain, document))
+
+
+def givens(chain: Chain, document: Document) -> Iterator[Verdict]:
+    """ "Graph of a polynomial" gives a reader of the text nothing to solve the problem from."""
+    problem = [step for step in chain.steps if step.part == "problem"]
+    pictures = [step for step in problem if step.tag == "IMAGE"]
+    stated = text_of(problem)
+    vague = any(len(words(step.text)) < _MIN_GIVEN_WORDS for step in pictures)
+    read_off = numbers(text_of(chain.steps, "TEXT")) - {0, 1, 2}
+    fault = None
+    if pictures and not (numbers(stated) | spelled_numbers(stated)) and (vague or read_off):
+        fault = Fault(
+            "undescribed", "the solution reads from the given figure what its description omits"
+        )
+    yield verdict("givens", fault)
 
 
 def _dangling(chain: Chain, document: Document) -> Fault | None:

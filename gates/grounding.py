@@ -26,7 +26,7 @@ _OPPOSITES = [
 
 
 def grounding(chain: Chain, document: Document) -> Iterator[Verdict]:
-    written = [step for step in chain.steps if step.author == "model"]
+    written = [step for step in chain.steps if step.author == "model" and step.text]
     if not written:
         return
     source = source_text(document)

@@ -6,13 +6,13 @@ from typing import Annotated, NamedTuple
 from pydantic import Field
 
 from gates.answer import answer, rewrites
-from gates.coherence import interleaved, references
+from gates.coherence import givens, interleaved, references
 from gates.grounding import grounding
 from gates.information_gain import RELEVANCE_THRESHOLDS, InformationGain
 from gates.leak import leak
 from gates.pruning import drop_asides, prune
 from gates.verdicts import Fault, Gate, verdict
-from gates.wording import wording
+from gates.wording import Wording
 from schemas.base import Frozen
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
@@ -20,19 +20,19 @@ from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.models import Scorer
 
-CHAIN_GATES: Sequence[Gate] = (interleaved, references, answer)
+CHAIN_GATES: Sequence[Gate] = (interleaved, references, givens, answer)
 
 
 class GateSettings(Frozen):
     licences: tuple[LicenceClass, ...] = Field(
-        ("open", "share-alike", "non-commercial"),
+        default=("open", "share-alike", "non-commercial"),
         description='Licence classes to process. "restricted" is no-derivatives or unknown.',
     )
     duplicate_jaccard: Annotated[float, Field(ge=0.7, le=1)] = Field(
-        0.8, description="Texts at least this alike are duplicates."
+        default=0.8, description="Texts at least this alike are duplicates."
     )
     min_relevance: float | None = Field(
-        None,
+        default=None,
         description="Nats per token that an image must gain from its text. "
         "Required with a scorer other than the default.",
     )
@@ -43,7 +43,7 @@ class Judgement(NamedTuple):
     verdicts: tuple[Verdict, ...]
 
 
-def step_gates(settings: GateSettings, scorer: Scorer) -> Sequence[Gate]:
+def step_gates(settings: GateSettings, scorer: Scorer, prompt: str = "") -> Sequence[Gate]:
     """Cheap gates come first, so the scorer sees only what they leave."""
     threshold = settings.min_relevance
     if threshold is None:
@@ -53,7 +53,7 @@ def step_gates(settings: GateSettings, scorer: Scorer) -> Sequence[Gate]:
             f"no relevance threshold is known for the scorer {scorer.identity}: "
             "set gates.min_relevance"
         )
-    return wording, grounding, rewrites, leak, InformationGain(scorer, threshold)
+    return Wording(prompt), grounding, rewrites, leak, InformationGain(scorer, threshold)
 
 
 def judge(draft: Chain, document: Document, gates: Sequence[Gate]) -> Judgement:

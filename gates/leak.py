@@ -13,6 +13,8 @@ from schemas.document import Document
 
 _MAX_COPIED = 0.6
 _MIN_RESULT_LENGTH = 6
+_CONSTANTS = frozenset({Decimal(1), Decimal(2)})
+_SCALE_MARKS = 6
 
 
 def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
@@ -67,6 +69,9 @@ def _early_result(step: Step, known: str, rest: str) -> str | None:
             return "({}, {})".format(*min(early_points & final))
     stated = numbers(step.text) | (spelled_numbers(step.text) & numbers(rest[-80:]))
     early = (stated & numbers(rest)) - numbers(known) - spelled_numbers(known) - {Decimal(0)}
+    early -= _CONSTANTS - numbers(rest.rpartition("\n")[2][-25:])
+    if step.figure and len(stated) > _SCALE_MARKS:
+        early = frozenset(number for number in early if number % 5)
     if step.figure:
         # Alt text is full of small whole numbers that meet later ones by chance.
         early = frozenset(number for number in early if number > 20 or number % 1)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from gates.text.pictures import ABOUT_SEEING, POINTER
 from gates.text.words import MATHS, copied_share, ngrams, terms, words
@@ -11,6 +12,7 @@ from schemas.document import Document
 
 _MIN_WORDS, _MAX_WORDS = 4, 130
 _MAX_COPIED = 0.7
+_MAX_ECHOED = 0.35
 _ABOUT_THE_PLAN = re.compile(
     r"\b(?:keep_through|no_picture|json|(?:the|this) (?:plan|book|textbook|source text))\b"
     r"|\b(?:unit|sentence)s? \d|\[(?:TEXT|IMAGE|CODE|DECISION|\d+)\]|https?://|</?\w+>",
@@ -18,13 +20,28 @@ _ABOUT_THE_PLAN = re.compile(
 )
 
 
-def wording(chain: Chain, document: Document) -> Iterator[Verdict]:
-    for step in chain.steps:
-        if step.author == "model" and step.text:
-            fault = _garbled(step) or _repetition(step, chain) or _stray_pointer(step, chain)
-            if step.tag == "DECISION":
-                fault = fault or _empty_reason(step, chain)
-            yield verdict("wording", fault, step)
+@dataclass(frozen=True)
+class Wording:
+    prompt: str
+    """Small models repeat the prompt's examples, whatever the problem is."""
+
+    def __call__(self, chain: Chain, document: Document) -> Iterator[Verdict]:
+        for step in chain.steps:
+            if step.author == "model" and step.text:
+                fault = (
+                    _garbled(step)
+                    or self._echo(step)
+                    or _repetition(step, chain)
+                    or _stray_pointer(step, chain)
+                    or _empty_reason(step, chain)
+                )
+                yield verdict("wording", fault, step)
+
+    def _echo(self, step: Step) -> Fault | None:
+        echoed = copied_share(step.text, self.prompt, 6) - copied_share(
+            step.text, step.original or ""
+        )
+        return Fault("echo", "it repeats the prompt's example") if echoed > _MAX_ECHOED else None
 
 
 def _garbled(step: Step) -> Fault | None:
@@ -59,10 +76,12 @@ def _stray_pointer(step: Step, chain: Chain) -> Fault | None:
 
 
 def _empty_reason(step: Step, chain: Chain) -> Fault | None:
+    if step.tag != "DECISION":
+        return None
     before, after = chain.around(step)
     if not ABOUT_SEEING.search(step.text):
         return Fault("no-reason", "it does not say why to draw, or why not")
-    if len(terms(step.text) & terms(text_of([*before, *after[:3]], "TEXT", "IMAGE"))) < 2:
+    if not terms(step.text) & terms(text_of([*before, *after[:3]], "TEXT", "IMAGE")):
         return Fault("stock-reason", "it says nothing about this problem")
     if step.needs is None and (not after or after[0].tag != "TEXT"):
         return Fault("idle-decision", "no text follows the decision that text is enough")

@@ -37,8 +37,9 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> funn
         ThreadPoolExecutor(1) as gate_thread,
     ):
         async with aclosing(RecordedChat(open_chat(recipe.model), ledger)) as chat:
-            gates = step_gates(recipe.gates, RecordedScorer(open_scorer(recipe.scorer), ledger))
             planner = Planner(chat, recipe.plan)
+            scorer = RecordedScorer(open_scorer(recipe.scorer), ledger)
+            gates = step_gates(recipe.gates, scorer, planner.examples)
             _screen(recipe, corpus, progress)
             maker = ChainMaker(planner, gates, token_counter(recipe.shards.tokenizer), gate_thread)
             # Twice the model's concurrency, so that it has work while other chains are gated.

@@ -16,7 +16,8 @@ from sources import SourceSettings
 
 class Recipe(Frozen):
     limit: PositiveInt | None = Field(
-        None, description="Take a repeatable spread of this many documents, worked examples first."
+        default=None,
+        description="Take a repeatable spread of this many documents, worked examples first.",
     )
     sources: tuple[SourceSettings, ...] = Field(min_length=1)
     model: ModelSettings = ModelSettings()

@@ -23,14 +23,14 @@ _OUR_FILE = re.compile(r"(train|validation)-\d{5}\.jsonl")
 
 class ShardSettings(Frozen):
     tokenizer: str = Field(
-        "HuggingFaceTB/SmolLM2-135M-Instruct",
+        default="HuggingFaceTB/SmolLM2-135M-Instruct",
         description='Counts tokens: a Hub name, a folder, a tokenizer.json, or "tiktoken:NAME".',
     )
     max_tokens: PositiveInt = Field(
-        10_000_000, description="A shard's size. A chain is never split between shards."
+        default=10_000_000, description="A shard's size. A chain is never split between shards."
     )
     validation_share: float = Field(
-        0.05, ge=0, le=1, description="The share of source sections that go to validation."
+        default=0.05, ge=0, le=1, description="The share of source sections that go to validation."
     )
 
 

@@ -12,6 +12,7 @@ from zlib import crc32
 from gates.text.arithmetic import UNITS, Lookup, evaluate, parse, symbol
 from gates.text.numbers import NUMBER, rounds_to
 from gates.text.relations import Relation, relations, spelling
+from gates.text.spoken import in_symbols
 
 _MAX_READINGS = 64
 _ORDER = {"<": operator.lt, ">": operator.gt, "≤": operator.le, "≥": operator.ge, "≠": operator.ne}
@@ -23,8 +24,11 @@ class Facts:
         self._stated: set[tuple[str, str, str]] = set()
         self._definitions: dict[str, list[str]] = defaultdict(list)
         self._curves: list[str] = []
-        for relation in relations(source):
+        self._spelled = spelling(source)
+        for relation in dict.fromkeys(relations(source) + relations(in_symbols(source))):
             self._learn(relation)
+        if self._curves:
+            self._definitions["y"] += self._curves
 
     def _learn(self, relation: Relation) -> None:
         sides = [spelling(side) for side in relation.sides]
@@ -45,19 +49,18 @@ class Facts:
         links = zip(relation.sides, relation.signs, relation.sides[1:], strict=False)
         return all(
             (spelling(left), sign, spelling(right)) in self._stated
-            or (sign in _EQUAL and self._is_new_name(left))
+            or (sign in _EQUAL and self._only_names(left, right))
             or self.proves(left, sign, right)
             for left, sign, right in links
         )
 
-    def _is_new_name(self, side: str) -> bool:
-        name = symbol(side)
-        return name is not None and not any(
-            not re.search(r"[^\W\d_]", UNITS.sub("", value))
-            or not re.search(r"\d", value)
-            or name != "y"
-            for value in self._definitions.get(name, ())
-        )
+    def _only_names(self, left: str, right: str) -> bool:
+        """`m = 4 kg` or `W = mg`, where the source has the value and gives the name no other."""
+        name, value = symbol(left), spelling(UNITS.sub("", right))
+        if name is None or value not in self._spelled:
+            return False
+        known = self._definitions.get(name, ())
+        return not known or (_is_constant(right) and not any(map(_is_constant, known)))
 
     def proves(self, left: str, sign: str, right: str) -> bool:
         for lookup in self._readings(left, right):
@@ -84,6 +87,10 @@ class Facts:
         for choice in islice(product(*options), _MAX_READINGS):
             latest = {name: values[-1] for name, values in self._definitions.items() if values}
             yield _lookup(latest | dict(zip(names, choice, strict=True)))
+
+
+def _is_constant(side: str) -> bool:
+    return evaluate(side, dict[str, float]().__getitem__) is not None
 
 
 def _lookup(definitions: dict[str, str]) -> Lookup:

@@ -13,7 +13,10 @@ _AXIS_RANGE = re.compile(
     r" (?:to|through) \$?(?:-|negative )?\d[\d,]*(?:\.\d+)?"
 )
 # Subscripts, exponents and the numbers of figures or steps are names, not quantities.
-_NOT_A_QUANTITY = re.compile(r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|Step|step) \d+")
+_NOT_A_QUANTITY = re.compile(
+    r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|Step|step) \d+|(?:^|(?<=[.:] ))\d\. (?=[A-Z])",
+    re.MULTILINE,
+)
 _SPELLED = """zero - - three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen twenty"""
 _SPELLED_VALUES = {word: Decimal(value) for value, word in enumerate(_SPELLED.split())}

@@ -15,7 +15,8 @@ POINTER = re.compile(
 )
 
 ASKS_FOR_PICTURE = re.compile(
-    r"(?:^|[.:,;?)ⓐ-ⓩ]\s+|\n|\b(?:and|then|also)\s+)(?:graph|sketch|draw|plot|shade|model)\b(?!s)"
+    r"(?:^|[.:,;?)ⓐ-ⓩ]\s+|\n|\b(?:and|then|also|to)\s+)(?:graph|sketch|draw|plot|shade|model)\b(?!s)"
+    r"|\bby graphing|\bgraphically|\bgraphing utility"
     r"|\b(?:construct|create|make)\b[^.]{0,30}\b(?:graph|diagram|histogram|plot|chart)"
     r"|\b(?:locate|show|label)\b[^.]{0,80}\bon (?:a|the) number line",
     re.IGNORECASE,
@@ -23,7 +24,8 @@ ASKS_FOR_PICTURE = re.compile(
 
 ABOUT_SEEING = re.compile(
     rf"\b(?:{_PICTURE}|draw|drawn|graph|plot|chart|visual\w*|see|look|line|paper|page|view"
-    r"|writ\w+|written|lay|laid|mark|words|show)(?:s|es|ing|ting|ed|ted)?\b",
+    r"|writ\w+|written|lay|laid|mark|words|show|read|easier|clearer|hard|tell|track|need|"
+    r"glance)(?:s|es|ing|ting|ed|ted)?\b",
     re.IGNORECASE,
 )
 

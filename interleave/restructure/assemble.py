@@ -2,7 +2,9 @@
 
 from typing import Any, assert_never
 
+from gates.text.numbers import numbers
 from gates.text.pictures import ASKS_FOR_PICTURE, LABEL, POINTER
+from gates.text.relations import relations
 from interleave.restructure.plan import (
     Draw,
     InvalidPlanError,
@@ -21,7 +23,7 @@ _STEP_CHARACTERS = 320
 
 
 def assemble(plan: Plan, outline: Outline) -> Chain:
-    draft = _Draft(outline, {move.show for move in plan.steps if isinstance(move, Show)})
+    draft = _Draft(outline, plan)
     for number, move in enumerate(plan.steps, start=1):
         try:
             draft.make(move)
@@ -30,10 +32,23 @@ def assemble(plan: Plan, outline: Outline) -> Chain:
     return draft.finish()
 
 
+def _calculates(unit: Unit) -> bool:
+    steps = (relation.sides for relation in relations(unit.text))
+    stands_alone = unit.block.kind == "text" and not LABEL.search(unit.block.text)
+    return stands_alone and any(len(sides) > 2 and numbers(sides[-1]) for sides in steps)
+
+
 class _Draft:
-    def __init__(self, outline: Outline, moved: set[str]) -> None:
+    def __init__(self, outline: Outline, plan: Plan) -> None:
         self._units = outline.units
-        self._moved = moved
+        self._moved = {move.show for move in plan.steps if isinstance(move, Show)}
+        self._dropped = {
+            unit.figure.label
+            for move in plan.steps
+            if isinstance(move, Replace)
+            for unit in outline.units[move.replace[0] - 1 : move.replace[1]]
+            if unit.figure
+        }
         self._steps: list[Step] = []
         self._used = 0
         self._last: Unit | None = None
@@ -62,8 +77,11 @@ class _Draft:
                 assert_never(move)
 
     def finish(self) -> Chain:
-        for unit in self._units[self._used :]:
-            if unit.block.part != "commentary":
+        rest = self._units[self._used :]
+        # Books sometimes answer a part of the question in their closing remarks.
+        working = [unit.block for unit in rest if _calculates(unit)]
+        for unit in rest:
+            if unit.block.part != "commentary" or unit.block in working:
                 self._copy(unit)
         return Chain(steps=tuple(self._steps))
 
@@ -143,6 +161,18 @@ class _Draft:
             tag = "CODE" if unit.block.kind == "code" else "TEXT"
             self._add(tag=tag, text=unit.text, author="source", part=part)
         self._last = unit
+        self._bring_cited_figures(unit)
+
+    def _bring_cited_figures(self, citing: Unit) -> None:
+        """A book floats a figure to the end of a paragraph; the thought needs it at once."""
+        cited = set(LABEL.findall(citing.text)) - self._moved - self._dropped
+        if self._picture_asked or not citing.is_prose or not citing.text.endswith("."):
+            return
+        for unit in self._units:
+            if unit.figure and unit.is_movable_figure and unit.figure.label in cited:
+                if all(step.figure != unit.figure.id for step in self._steps):
+                    self._add(tag="IMAGE", **self._figure_fields(unit))
+                self._moved.add(unit.figure.label)
 
     def _joint(self, unit: Unit) -> str | None:
         """What joins the unit to the last step, or None if it starts its own."""

@@ -19,15 +19,19 @@ _RETRY_TEMPERATURE = 0.7
 
 
 class PlanSettings(Frozen):
-    max_tokens: PositiveInt = Field(
-        2000, description="The longest reply. A reasoning model's hidden tokens count too."
+    max_tokens: PositiveInt | None = Field(
+        default=None,
+        description="The longest reply. Unset allows 500 tokens more than the document has.",
     )
-    attempts: PositiveInt = Field(3, description="Requests per document, until a plan is valid.")
+    attempts: PositiveInt = Field(
+        default=3, description="Requests per document, until a plan is valid."
+    )
     temperature: NonNegativeFloat | None = Field(
-        None, description="For the first attempt. Unset leaves it to the model."
+        default=None, description="For the first attempt. Unset leaves it to the model."
     )
     prompt: Path | None = Field(
-        None, description="A TOML file that replaces the built-in prompt, in the same format."
+        default=None,
+        description="A TOML file that replaces the built-in prompt, in the same format.",
     )
 
 
@@ -51,6 +55,11 @@ class Planner:
         self._settings = settings
         built_in = Path(str(files(__package__) / "prompts" / "textbook.toml"))
         self._preamble = load_toml(settings.prompt or built_in, _Prompt).messages
+        self.examples = "\n".join(
+            each.content.replace("\\\\", "\\")
+            for each in self._preamble
+            if each.role == "assistant"
+        )
 
     async def plan(self, document: Document, attempts: Attempts) -> None:
         numbered = outline(document)
@@ -58,7 +67,7 @@ class Planner:
         request = ChatRequest(
             messages=asked,
             json_schema=plan_schema(numbered),
-            max_tokens=self._settings.max_tokens,
+            max_tokens=self._settings.max_tokens or 500 + len(asked[-1].content) // 3,
             temperature=self._settings.temperature,
         )
         for attempt in range(self._settings.attempts):
@@ -69,7 +78,9 @@ class Planner:
                 return
             if reply.finish == "length":
                 attempts.code = "truncated"
-                attempts.reason = f"the reply was cut off at plan.max_tokens = {request.max_tokens}"
+                attempts.reason = (
+                    f"the reply was cut off at {request.max_tokens} tokens (plan.max_tokens)"
+                )
                 again = f"{numbered.prompt()}\n\nYour last plan was too long. Write a shorter one."
                 messages = (*self._preamble, Message(role="user", content=again))
             else:

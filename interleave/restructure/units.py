@@ -1,9 +1,11 @@
 """A document as the model sees it: the problem, then numbered sentences, formulas and figures."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from gates.text.pictures import POINTER
 from gates.text.words import MATHS, shared_share
 from schemas.document import Block, Document, Figure
 
@@ -22,7 +24,7 @@ class Unit:
     @property
     def is_prose(self) -> bool:
         """Only prose may be rewritten, so that displayed maths and code are never retyped."""
-        return self.block.kind in ("text", "heading") and self.block.part != "problem"
+        return self.block.kind in ("text", "heading", "list") and self.block.part != "problem"
 
     @property
     def is_movable_figure(self) -> bool:
@@ -50,7 +52,7 @@ def outline(document: Document) -> Outline:
     figures = {figure.id: figure for figure in document.figures}
     problem: list[Unit] = []
     units: list[Unit] = []
-    for block in document.blocks:
+    for block in _with_given_figure(document.blocks):
         given = block.part in ("context", "problem")
         target = problem if given and not units else units
         if block.figure:
@@ -61,6 +63,18 @@ def outline(document: Document) -> Outline:
         else:
             target.append(Unit(block.text, block))
     return Outline(tuple(problem), tuple(units))
+
+
+def _with_given_figure(blocks: Sequence[Block]) -> list[Block]:
+    """A problem that says "as shown" and has no figure means the one printed after it."""
+    problem = [block for block in blocks if block.part in ("context", "problem")]
+    first = next((block for block in blocks if block.figure), None)
+    points = any(POINTER.search(block.text) for block in problem)
+    if not first or first.part in ("context", "problem") or not points:
+        return list(blocks)
+    rest = [block for block in blocks if block is not first]
+    start = next((at for at, block in enumerate(rest) if block.part == "solution"), len(rest))
+    return [*rest[:start], first.model_copy(update={"part": "problem"}), *rest[start:]]
 
 
 def sentences(text: str) -> list[str]:
