@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from gates.text.numbers import numbers, spelled_numbers
+from gates.text.pictures import STAGING
 from gates.text.relations import relations, spelling
 from gates.text.spoken import in_symbols
 from gates.text.words import MATHS, shared_share, terms
@@ -11,6 +12,7 @@ from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 
 _MIN_KEPT_TERMS = 0.25
+_MIN_TERMS_ELSEWHERE = 0.6
 
 
 def rewrites(chain: Chain, document: Document) -> Iterator[Verdict]:
@@ -40,13 +42,21 @@ def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault 
             shorter = min(answer, original, key=len)
             if not _states(step.text, shorter):
                 return Fault("lost-answer", "it does not state the answer as the source does")
+    return _lost_meaning(step, original, chain)
+
+
+def _lost_meaning(step: Step, original: str, chain: Chain) -> Fault | None:
+    # The book's remarks about its pictures give way to the chain's own decisions.
+    substance = " ".join(
+        sentence for sentence in original.split(". ") if step.figure or not STAGING.search(sentence)
+    )
     if (
-        terms(original)
-        and shared_share(original, said) < _MIN_KEPT_TERMS * 2
-        and (shared_share(original, step.text) < _MIN_KEPT_TERMS)
+        not terms(substance)
+        or shared_share(substance, step.text) >= _MIN_KEPT_TERMS
+        or shared_share(substance, text_of(chain.steps)) >= _MIN_TERMS_ELSEWHERE
     ):
-        return Fault("lost-meaning", "it keeps too little of what it replaces")
-    return None
+        return None
+    return Fault("lost-meaning", "it keeps too little of what it replaces")
 
 
 def _states(text: str, answer: str) -> bool:

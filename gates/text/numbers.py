@@ -14,7 +14,8 @@ _AXIS_RANGE = re.compile(
 )
 # Subscripts, exponents and the numbers of figures or steps are names, not quantities.
 _NOT_A_QUANTITY = re.compile(
-    r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|Step|step) \d+|(?:^|(?<=[.:] ))\d\. (?=[A-Z])",
+    r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|Step|step) \d+"
+    r"|^\d\. (?=[A-Z])|(?<=[.:] )\d\. (?=[A-Z])",
     re.MULTILINE,
 )
 _SPELLED = """zero - - three four five six seven eight nine ten eleven twelve thirteen fourteen

@@ -14,6 +14,11 @@ POINTER = re.compile(
     re.IGNORECASE,
 )
 
+STAGING = re.compile(
+    r"\b(?:[Ss]ee|Refer to|shown in) Figure \d+\.?$|\b(?:[Ss]ketch|[Dd]raw)(?:ing)? (?:a|the)\b"
+    r"|\bsimple sketch|\bfollowing (?:graph|figure)\.?$|\bRead the problem|^Step \d$"
+)
+
 ASKS_FOR_PICTURE = re.compile(
     r"(?:^|[.:,;?)ⓐ-ⓩ]\s+|\n|\b(?:and|then|also|to)\s+)(?:graph|sketch|draw|plot|shade|model)\b(?!s)"
     r"|\bby graphing|\bgraphically|\bgraphing utility"

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gates.text.pictures import POINTER
 from gates.text.words import MATHS, shared_share
 from schemas.document import Block, Document, Figure
 
@@ -13,6 +12,7 @@ _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)"
     r"(?<!Step \d\.)(?<!^\d\.)(?<!^[a-z]\.)(?<=[.?!]) (?=[A-Z(ⓐ-ⓩ])"
 )
+_POINTS_AT_GIVEN = re.compile(r"\bshown(?: below| here|[.,:])|\b(?:figure|diagram) below\b")
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ def _with_given_figure(blocks: Sequence[Block]) -> list[Block]:
     """A problem that says "as shown" and has no figure means the one printed after it."""
     problem = [block for block in blocks if block.part in ("context", "problem")]
     first = next((block for block in blocks if block.figure), None)
-    points = any(POINTER.search(block.text) for block in problem)
+    points = any(_POINTS_AT_GIVEN.search(block.text) for block in problem)
     if not first or first.part in ("context", "problem") or not points:
         return list(blocks)
     rest = [block for block in blocks if block is not first]
