@@ -1,0 +1,32 @@
+"""Whether a model's answer is the book's, and whether its working holds.
+
+Text is parsed to a small tree and valued at bounded size, so nothing runs as code and no call
+needs a timeout. The modules are imported late because mpmath and pint are slow to load.
+"""
+
+from typing import Literal
+
+__all__ = ["Outcome", "compare", "false_equality", "is_checkable"]
+
+Outcome = Literal["equal", "different", "unverified"]
+
+
+def is_checkable(expected: str) -> bool:
+    """Whether any answer could be verified against the book's."""
+    from gates.equivalence.reading import read_book
+
+    return read_book(expected) is not None
+
+
+def compare(expected: str, given: str, problem: str = "") -> Outcome:
+    """Judges `given` against the book's answer. The problem sets the form and the precision."""
+    from gates.equivalence.matching import judge
+
+    return judge(expected, given, problem)
+
+
+def false_equality(text: str) -> str | None:
+    """The first equality in a step of working that is checkably false."""
+    from gates.equivalence.working import first_false
+
+    return first_false(text)

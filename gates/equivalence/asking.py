@@ -1,0 +1,100 @@
+"""What a problem asks of its answer: a form, a precision, a unit, an order."""
+
+import re
+from contextlib import suppress
+from functools import cached_property
+
+from gates.equivalence import units, vocabulary
+from gates.equivalence.notation import normalise
+from gates.equivalence.reading import SIGN
+from gates.equivalence.syntax import Node, Unreadable, parse
+from gates.text.numbers import spelled_numbers
+from gates.text.words import MATHS
+
+_MAX_LENGTH = 6000
+_PLACES = {"whole": 0, "integer": 0, "degree": 0, "dollar": 0, "tenth": 1, "hundredth": 2}
+_PLACES |= {"cent": 2, "penny": 2, "thousandth": 3, "ten-thousandth": 4, "one": 1, "two": 2}
+_PRECISION = re.compile(r"nearest ([\w-]+)|(\w+) decimal (?:place|digit)")
+_CUES = {
+    "drill": r"\b(?:simplif|expand|evaluat|multipl[yi]|divid|add\b|subtract|combin|reduc|condens"
+    r"|rationaliz|distribut|perform|exact value|lowest terms|single logarithm|square each"
+    r"|find (?:the|each) (?:sum|difference|product|quotient))",
+    "calculus": r"\\int|\\lim|\\sum|derivative|integra|differentiat",
+    "factor": r"\bfactor(?:ization|ise|ize)?\b(?! of| theorem)|factored form",
+    "expand": r"\bexpand|sum(?:,| or| and) difference",
+    "form": r"\bform\b|\btranslate|\brewrite|\bcomplet\w+ the square|binomial square|\bdecompos"
+    r"|partial fraction|\bas an? (?:product|sum|power)|(?:exponential|words to \w+) notation",
+    "radicals": r"\bradical|rational exponent",
+    "style": r"(?:\bas|\bto|\bin|\binto) (?:an? |the )?(?:simplified |equivalent )?"
+    r"(?:decimal(?! place)|fraction|percent|mixed number|improper|scientific|standard notation)"
+    r"|\bconvert|\bwhat percent",
+    "rounding": r"\bround|\bnearest|approximat|\bestimat|decimal place|calculator|significant",
+    "rounding drill": r"(?:^|, )round\b(?! (?:your |the |all )?(?:answer|result|to))"
+    r"|^round to|, round to|\bround (?:each|\$?\d)",
+    "exact": r"\b(?:exact|solve|convert|mean|median)\b",
+    "convert": r"\bconvert",
+    "solve": r"\bsolve|\bisolat",
+    "equation": r"\b(?:find|write|give|determine|is)\b[^.?]{0,30}\bequations?\b",
+    "any order": r"\b(?:solve|solutions|zeros|roots|intercepts|asymptotes|critical|factors)\b"
+    r"|\bfind (?:the|all|both) (?:two |three )?(?:numbers|integers|values|points)",
+    "in order": r"\b(?:sequence|terms|order|respectively|system|triangle)\b",
+    "interval notation": r"interval notation",
+    "region": r"inequalit|interval|domain|range|[<>≤≥]|\\[lg]e|converge|increasing|continuous",
+}
+
+
+class Problem:
+    def __init__(self, text: str) -> None:
+        # Both ends stay, because the instruction may come before a long table or after it.
+        half = _MAX_LENGTH // 2
+        self.text = text if len(text) <= _MAX_LENGTH else f"{text[:half]}\n{text[-half:]}"
+        self._cues: dict[str, bool] = {}
+
+    def asks(self, cue: str) -> bool:
+        if cue not in self._cues:
+            self._cues[cue] = bool(re.search(_CUES[cue], self.text, re.IGNORECASE))
+        return self._cues[cue]
+
+    @cached_property
+    def places(self) -> int | None:
+        """The decimal places asked for. The finest, if the problem names several."""
+        found: list[int] = []
+        for match in _PRECISION.finditer(self.text.lower()):
+            word = match[1] or match[2]
+            if word in _PLACES:
+                found.append(_PLACES[word])
+            elif match[2]:
+                found += (
+                    [int(word)] if re.fullmatch("[0-9]", word) else map(int, spelled_numbers(word))
+                )
+        return max(found, default=None)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return vocabulary.content(re.findall(r"[A-Za-z][A-Za-z'-]*", self._plain))
+
+    @cached_property
+    def formulas(self) -> list[Node]:
+        spans = MATHS.findall(self.text) or re.split(r"[A-Za-z]{4,}|[:?]", self.text)
+        found = []
+        for span in spans:
+            for side in SIGN.split(normalise(span))[::2]:
+                with suppress(Unreadable):
+                    found.append(parse(side.strip(" .,;")))
+        return found
+
+    @cached_property
+    def units_named(self) -> frozenset[units.Unit]:
+        return frozenset(units.unit(written) for written in units.NAMED.findall(self._plain))
+
+    @cached_property
+    def units_asked(self) -> frozenset[units.Unit]:
+        return frozenset(
+            units.unit(match[1])
+            for match in units.NAMED.finditer(self._plain)
+            if self._plain.endswith((" in ", " to ", " into ", " many ", "(in "), 0, match.start())
+        )
+
+    @cached_property
+    def _plain(self) -> str:
+        return units.respell(normalise(self.text))

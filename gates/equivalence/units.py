@@ -1,0 +1,103 @@
+"""Units of measure. Pint only ever sees a name from the lists here, never an answer's text."""
+
+import re
+from collections import Counter
+from functools import cache, lru_cache
+from typing import Any, NamedTuple
+
+from gates.equivalence.syntax import Unreadable
+
+_PREFIXED = "m g s A K N J W V C F H T Ω Hz Pa eV Wb L mol cal Bq Gy Sv Ci rem rad Wh"
+_SYMBOLS = "in ft yd mi lb oz gal qt pt min h hr yr atm psi hp mph rpm u ly Btu torr mmHg dB"
+_PREFIXED_NAMES = """meter metre gram second liter litre newton joule watt volt ampere amp ohm
+coulomb farad henry tesla hertz pascal kelvin calorie mole radian"""
+_NAMES = """inch foot yard mile pound ounce ton gallon quart pint cup tablespoon teaspoon minute
+hour day week month year degree revolution atmosphere percent acre"""
+# Units of our own, which convert to nothing in pint.
+_OWN = {"dollar": ("dollar", 1), "cent": ("dollar", 0.01), "unit": ("unit", 1), "dB": ("dB", 1)}
+_SPELLINGS: dict[str, str] = (
+    {prefix + unit: prefix + unit for unit in _PREFIXED.split() for prefix in [*"pnμmckMGT", ""]}
+    | {symbol: symbol for symbol in _SYMBOLS.split()}
+    | {
+        prefix + name + plural: prefix + name
+        for name in _PREFIXED_NAMES.split()
+        for prefix in ("", "nano", "micro", "milli", "centi", "kilo", "mega")
+        for plural in ("", "s")
+    }
+    | {name + plural: name for name in (*_NAMES.split(), *_OWN) for plural in ("", "s")}
+    | {"feet": "foot", "inches": "inch", "lbs": "lb", "sec": "s", "hrs": "h", "mins": "min"}
+    | {"°": "degree", "deg": "degree", "%": "percent", "rev": "revolution", "y": "yr", "ml": "mL"}
+    | {"°C": "degC", "°F": "degF", "¢": "cent", "fm": "fm", "yds": "yd", "mpg": "mpg"}
+)
+_NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True))
+_FACTOR = re.compile(
+    rf"(?:(sq|square|cu|cubic)\.? )?({_NAME})(?![A-Za-z_'])"
+    r"(?: ?\^(?:\{(-?\d)\}|\((-?\d)\)|(-?\d))| (squared|cubed))?"
+)
+_POWERS = {"sq": 2, "square": 2, "squared": 2, "cu": 3, "cubic": 3, "cubed": 3}
+_ONE = re.sub(r"\((?!\?)", "(?:", _FACTOR.pattern.replace(r"\(", r"\x28"))
+_PRODUCT = rf"{_ONE}(?:(?: ?[*-] ?| )(?!in\b){_ONE})*"
+_RUN = rf"{_PRODUCT}(?:\.?(?: ?/ ?| per )(?:{_PRODUCT}|\( ?{_PRODUCT} ?\)))*"
+# "5 in the box" and "5 sec x" hold no unit.
+_NOT_UNITS = r"(?!in [A-Za-z]|sec ?[(^ａ-ｚθ]|sec [a-z]\b)"
+SPACED = re.compile(
+    rf"(?<=[\d)}}\]⟩πｉｊｋ])(?: |(?=[°%¢]|[A-Za-zμ][A-Za-z]|[μkM]?Ω)){_NOT_UNITS}({_RUN})"
+)
+"""A unit after a value. A single letter must stand apart from it, or it is a variable."""
+ATTACHED = re.compile(rf"(?<=[\d)}}\]⟩π]) ?{_NOT_UNITS}({_RUN})")
+NAMED = re.compile(rf"(?<![A-Za-z'])(?!in\b)({_RUN})")
+
+
+class Unit(NamedTuple):
+    scale: float = 1
+    dimension: frozenset[tuple[str, float]] = frozenset()
+    zero: float = 0
+    """Where a temperature scale starts, in kelvin."""
+
+
+NONE = Unit()
+
+
+def respell(text: str) -> str:
+    """Joins the temperature scales into one word each."""
+    scale = r" ?(?:°|degrees?) ?(?:({0}){1}|({0}))(?![A-Za-zａ-ｚ])"
+    text = re.sub(scale.format("[CＣ]", "elsius"), "°C", text)
+    return re.sub(scale.format("[FＦ]", "ahrenheit"), "°F", text)
+
+
+@lru_cache(maxsize=1024)
+def unit(written: str) -> Unit:
+    """Everything after a slash divides, as in `J/kg K`."""
+    if written in ("°C", "°F"):
+        single = _single(_SPELLINGS[written])
+        return single._replace(zero=273.15 if written == "°C" else 459.67 * 5 / 9)
+    scale = 1.0
+    dimension: Counter[str] = Counter()
+    for index, group in enumerate(re.split(r"/| per ", written)):
+        for before, name, *after in _FACTOR.findall(group):
+            stated = before or "".join(after) or "1"
+            power = (_POWERS.get(stated) or int(stated)) * (-1 if index else 1)
+            single = _single(_SPELLINGS[name])
+            scale *= single.scale**power
+            dimension.update({base: int(count * power) for base, count in single.dimension})
+    if not 1e-60 < scale < 1e60:
+        raise Unreadable("unit out of range")
+    return Unit(float(f"{scale:.14g}"), frozenset(item for item in dimension.items() if item[1]))
+
+
+@cache
+def _single(name: str) -> Unit:
+    if name == "mpg":
+        return unit("mi/gal")
+    if name in _OWN:
+        base, scale = _OWN[name]
+        return Unit(scale, frozenset({(base, 1)}))
+    scale, root = _registry().get_root_units(name, check_nonmult=False)
+    return Unit(float(scale), frozenset(_registry().Quantity(1, root).unit_items()))
+
+
+@cache
+def _registry() -> Any:
+    import pint
+
+    return pint.UnitRegistry()
