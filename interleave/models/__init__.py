@@ -4,7 +4,7 @@ from interleave.models.embedded.chat import EmbeddedChat
 from interleave.models.embedded.scorer import EmbeddedScorer
 from interleave.models.server.chat import ServerChat
 from interleave.models.settings import ModelSettings, ScorerSettings
-from schemas.models import Chat, Scorer
+from schemas.models import Chat
 
 __all__ = ["ModelSettings", "ScorerSettings", "open_chat", "open_scorer"]
 
@@ -16,6 +16,6 @@ def open_chat(settings: ModelSettings) -> Chat:
     return ServerChat(settings, settings.base_url)
 
 
-def open_scorer(settings: ScorerSettings) -> Scorer:
+def open_scorer(settings: ScorerSettings) -> EmbeddedScorer:
     """Nothing is loaded until the first score."""
     return EmbeddedScorer(settings)

@@ -1,8 +1,16 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 from transformers import AutoModelForCausalLM
 
 from interleave.models import ScorerSettings, open_scorer
+from interleave.models.embedded import tree
+from interleave.models.embedded.architectures import SUPPORTED
 from schemas.errors import InterleaveError, PromptTooLongError
 from schemas.models import Continuation
 from tests.llama_server import SMALL_MODEL
@@ -18,17 +26,26 @@ CONTINUATIONS = [
         (STORY, ""),
         (STORY * 2, STORY),
         ("The mass is 1", "2 kg"),
+        ("The mass is 1", "2 kg"),
+        ("The mass is 1", "3 kg"),
+        ("The mass is 12 kg", ", so"),
+        ("The mass", " is 12 kg, so it falls."),
+        (STORY * 25, "Draw the slope."),
+        ("Read this. " + STORY * 25, "Draw the slope."),
     ]
 ]
 
 
 def plain(name, tokenizer):
-    model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
+    model = AutoModelForCausalLM.from_pretrained(
+        name, dtype=torch.float32, attn_implementation="eager"
+    )
     for each in CONTINUATIONS:
         context = tokenizer.encode(each.context) or [tokenizer.bos_token_id]
         target = tokenizer.encode(each.target)
-        table = model(torch.tensor([context + target])).logits[0].log_softmax(-1).detach()
-        yield sum(float(table[len(context) - 1 + i, token]) for i, token in enumerate(target))
+        with torch.no_grad():
+            logits = model(torch.tensor([context + target]), logits_to_keep=len(target) + 1).logits
+        yield sum(float(logits[0, i].log_softmax(-1)[token]) for i, token in enumerate(target))
 
 
 @pytest.mark.parametrize(("dtype", "tolerance"), [("float32", 1e-3), ("auto", 1.0)])
@@ -39,9 +56,11 @@ def test_matches_a_plain_forward_pass(dtype, tolerance, tokenizer):
     assert [s.tokens for s in scores] == [len(tokenizer.encode(c.target)) for c in CONTINUATIONS]
 
 
-@pytest.mark.parametrize("model_type", ["gpt2", "mistral", "gemma2", "qwen3"])
+@pytest.mark.parametrize("model_type", ["gpt2", *SUPPORTED])
 def test_other_architectures_match_too(model_type, tokenizer, tmp_path):
-    tiny_model(model_type, vocab_size=len(tokenizer), sliding_window=8).save_pretrained(tmp_path)
+    experts = {"num_experts": 4, "num_experts_per_tok": 2} if "moe" in model_type else {}
+    window = {"sliding_window": 8} if model_type.startswith(("gemma", "mistral", "phi")) else {}
+    tiny_model(model_type, vocab_size=len(tokenizer), **experts, **window).save_pretrained(tmp_path)
     tokenizer.save_pretrained(tmp_path)
     scores = open_scorer(ScorerSettings(name=str(tmp_path), dtype="float32")).score(CONTINUATIONS)
     expected = pytest.approx(list(plain(tmp_path, tokenizer)), abs=1e-2)
@@ -60,3 +79,40 @@ def test_the_model_loads_only_when_needed():
     assert scorer.score([]) == []
     with pytest.raises(InterleaveError, match="no/such/model"):
         scorer.score(CONTINUATIONS)
+
+
+@given(st.lists(st.lists(st.integers(0, 2), max_size=8), max_size=8), st.integers(1, 9))
+def test_the_walk_holds_each_prefix_once(sequences, size):
+    branches, paths = tree.walk(sequences, share=True)
+    prefixes, trail = [], []
+    for batch in tree.pack(branches, size):
+        assert sum(len(branch.tokens) for branch in batch) <= size
+        for branch in batch:
+            trail[branch.start :] = branch.tokens
+            prefixes += [tuple(trail[: end + 1]) for end in range(branch.start, branch.end)]
+    assert len(prefixes) == len(set(prefixes))
+    for tokens, path in zip(sequences, paths, strict=True):
+        wanted = [tuple(tokens[: end + 1]) for end in range(len(tokens))]
+        assert [prefixes[place] for place in path] == wanted
+
+
+def test_threads_do_not_disturb_each_other(tiny_folder):
+    scorer = open_scorer(ScorerSettings(name=tiny_folder, dtype="float32"))
+    calls = [CONTINUATIONS[start:] for start in range(4)]
+    with ThreadPoolExecutor(4) as threads:
+        assert list(threads.map(scorer.score, calls)) == [scorer.score(each) for each in calls]
+
+
+def test_only_empty_targets(tiny_folder):
+    [score] = open_scorer(ScorerSettings(name=tiny_folder)).score([CONTINUATIONS[3]])
+    assert (score.log_probability, score.tokens) == (0, 0)
+
+
+def test_the_check_needs_no_torch(tiny_folder, tmp_path):
+    code = (
+        "import sys; from interleave.models import *;"
+        "open_scorer(ScorerSettings(name=sys.argv[1])).check(); assert 'torch' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code, tiny_folder], check=True)
+    with pytest.raises(InterleaveError, match=r"config\.json"):
+        open_scorer(ScorerSettings(name=str(tmp_path))).check()

@@ -22,11 +22,15 @@ SUPPORTED = (
 _LENGTH_DEPENDENT_ROPE = {"dynamic", "longrope"}
 
 
-def require_supported(name: str, config: Any) -> None:
+def obstacle(config: Any) -> str | None:
+    """Why the model's sequences cannot be packed into one row, if they cannot."""
     if config.model_type not in SUPPORTED:
-        cause = f"its architecture, {config.model_type}, is not one of {', '.join(SUPPORTED)}"
-    elif (rope := config.rope_parameters.get("rope_type")) in _LENGTH_DEPENDENT_ROPE:
-        cause = f"its {rope} position scaling cannot be batched"
-    else:
-        return
-    raise InterleaveError(f"Cannot run {name!r} embedded: {cause}. Serve it and set base_url.")
+        return f"its architecture, {config.model_type}, is not one of {', '.join(SUPPORTED)}"
+    if (rope := config.rope_parameters.get("rope_type")) in _LENGTH_DEPENDENT_ROPE:
+        return f"its {rope} position scaling cannot be batched"
+    return None
+
+
+def require_supported(name: str, config: Any) -> None:
+    if cause := obstacle(config):
+        raise InterleaveError(f"Cannot run {name!r} embedded: {cause}. Serve it and set base_url.")

@@ -155,7 +155,7 @@ def _attend_alone(reader: _Reader, layer: int, softcap: float | None) -> Tensor:
     rows = _TILE_ROWS if queries.is_cpu else len(bias)
     tiles = (slice(start, start + rows) for start in range(0, len(bias), rows))
     return torch.cat(
-        [_weigh(queries[:, t].bmm(keys.mT), bias[t], softcap).bmm(values) for t in tiles], 1
+        [weigh(queries[:, t].bmm(keys.mT), bias[t], softcap).bmm(values) for t in tiles], 1
     )
 
 
@@ -168,13 +168,13 @@ def _attend_together(
     shared_weights, own_outputs = [], []
     for reader, scores in zip(readers, shared_scores.split_with_sizes(sizes, 1), strict=True):
         own_scores = reader.queries.bmm(reader.keys.mT)
-        weights = _weigh(torch.cat([scores, own_scores], -1), reader.bias, softcap)
+        weights = weigh(torch.cat([scores, own_scores], -1), reader.bias, softcap)
         shared_weights.append(weights[..., :edge])
         own_outputs.append(weights[..., edge:].bmm(reader.values))
     return torch.cat(shared_weights, 1).bmm(shared_values) + torch.cat(own_outputs, 1)
 
 
-def _weigh(scores: Tensor, bias: Tensor, softcap: float | None) -> Tensor:
+def weigh(scores: Tensor, bias: Tensor, softcap: float | None) -> Tensor:
     if softcap:
         scores = torch.tanh(scores / softcap) * softcap
     return scores.add_(bias).softmax(-1)

@@ -3,14 +3,13 @@
 import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
 
+from interleave.models.encoding import loading
 from interleave.models.settings import ModelSettings, ScorerSettings
-from schemas.errors import InterleaveError
 
 
 def load_config(name: str) -> Any:
@@ -62,14 +61,8 @@ def has_bfloat16(device: torch.device) -> bool:
 def _loading(name: str) -> Iterator[None]:
     transformers.logging.set_verbosity(logging.ERROR)
     transformers.logging.set_tqdm_hook(_hide_bar)
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    try:
+    with loading(name):
         yield
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        if isinstance(error, OSError) and not Path(name).is_dir():
-            cause = f"it is not a folder and did not download, so check its name ({cause})"
-        raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error
 
 
 def _hide_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

@@ -1,10 +1,11 @@
 """The embedded `Scorer`."""
 
 from collections.abc import Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from interleave.models.embedded import worker
+from interleave.models.encoding import Encoder
 from interleave.models.settings import ScorerSettings
 from schemas.models import Continuation, Likelihood
 
@@ -17,18 +18,25 @@ class EmbeddedScorer:
         self._settings = settings
         self.identity = settings.name
 
+    def check(self) -> None:
+        """Reads the model's configuration and tokenizer, but not its weights."""
+        self._encoder.encode([])
+
     def score(self, continuations: Sequence[Continuation]) -> list[Likelihood]:
         if not continuations:
             return []
-        pairs = worker.submit(lambda: self._model.encode(continuations)).result()
-        sums: dict[int, float] = {}
+        pairs = self._encoder.encode(continuations)
+        model = worker.submit(lambda: self._model).result()
         # A job for each batch lets the chat, and Ctrl-C, in between them.
-        for batch in self._model.batches(pairs):
-            sums |= worker.submit(partial(self._model.log_probabilities, batch)).result()
+        sums = model.log_probabilities(pairs, lambda job: worker.submit(job).result())
         return [
-            Likelihood(log_probability=sums.get(pair.place, 0.0), tokens=len(pair.target))
-            for pair in pairs
+            Likelihood(log_probability=total, tokens=len(pair.target))
+            for pair, total in zip(pairs, sums, strict=True)
         ]
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self._settings.name)
 
     @cached_property
     def _model(self) -> "ScoringModel":

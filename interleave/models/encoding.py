@@ -1,0 +1,73 @@
+"""Continuations as token ids, the same for every scorer. It needs no torch."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from huggingface_hub import hf_hub_download
+from pydantic import BaseModel
+from tokenizers import Tokenizer
+
+from schemas.errors import InterleaveError
+from schemas.models import Continuation
+
+
+class Pair(NamedTuple):
+    context: list[int]
+    target: list[int]
+
+    @property
+    def tokens(self) -> list[int]:
+        return self.context + self.target
+
+
+class _Config(BaseModel):
+    bos_token_id: int | None = None
+    eos_token_id: int | list[int] | None = None
+
+    @property
+    def start(self) -> int:
+        token = self.eos_token_id if self.bos_token_id is None else self.bos_token_id
+        return token[0] if isinstance(token, list) else token or 0
+
+
+class Encoder:
+    def __init__(self, name: str) -> None:
+        with loading(name):
+            self._start = _Config.model_validate_json(_read(name, "config.json")).start
+            self._tokenizer = Tokenizer.from_buffer(_read(name, "tokenizer.json"))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        # A book that quotes a special token means its characters.
+        self._tokenizer.encode_special_tokens = True
+
+    def encode(self, continuations: Sequence[Continuation]) -> list[Pair]:
+        encode = self._tokenizer.encode
+        return [
+            Pair(
+                # The target's first token needs something to follow.
+                encode(each.context).ids or [self._start],
+                encode(each.target, add_special_tokens=False).ids,
+            )
+            for each in continuations
+        ]
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turns whatever goes wrong with a model's files into one line."""
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        if isinstance(error, OSError) and not Path(name).is_dir():
+            cause = f"it is not a folder and did not download, so check its name ({cause})"
+        raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error
+
+
+def _read(name: str, file: str) -> bytes:
+    path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
+    return path.read_bytes()
