@@ -3,6 +3,7 @@
 from interleave.models.embedded.chat import EmbeddedChat
 from interleave.models.embedded.scorer import EmbeddedScorer
 from interleave.models.server.chat import ServerChat
+from interleave.models.server.scorer import ServerScorer
 from interleave.models.settings import ModelSettings, ScorerSettings
 from schemas.models import Chat
 
@@ -16,6 +17,8 @@ def open_chat(settings: ModelSettings) -> Chat:
     return ServerChat(settings, settings.base_url)
 
 
-def open_scorer(settings: ScorerSettings) -> EmbeddedScorer:
-    """Nothing is loaded until the first score."""
-    return EmbeddedScorer(settings)
+def open_scorer(settings: ScorerSettings) -> EmbeddedScorer | ServerScorer:
+    """Nothing is loaded or contacted until `check` or the first score."""
+    if settings.base_url is None:
+        return EmbeddedScorer(settings)
+    return ServerScorer(settings, settings.base_url)

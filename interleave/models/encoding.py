@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from huggingface_hub import hf_hub_download
 from pydantic import BaseModel
 from tokenizers import Tokenizer
 
@@ -69,5 +68,7 @@ def loading(name: str) -> Iterator[None]:
 
 
 def _read(name: str, file: str) -> bytes:
+    from huggingface_hub import hf_hub_download
+
     path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
     return path.read_bytes()

@@ -19,19 +19,16 @@ Dtype = Annotated[
 ]
 
 
-class ModelSettings(Frozen):
+class ServerSettings(Frozen):
+    """How to reach a server, for the chat and the scorer alike."""
+
     # A key pasted into the wrong field must not come back in the error.
     model_config = ConfigDict(hide_input_in_errors=True)
 
-    name: str = Field(
-        default="HuggingFaceTB/SmolLM2-360M-Instruct",
-        min_length=1,
-        description="The server's name for the model; without base_url, a Hub name or a folder",
-    )
     base_url: str | None = Field(
         default=None,
         repr=False,
-        description="An OpenAI-compatible server, such as http://localhost:8000/v1; "
+        description="A server, such as http://localhost:8000/v1; "
         "unset runs the model in this process",
     )
     api_key_env: str | None = Field(
@@ -48,6 +45,20 @@ class ModelSettings(Frozen):
         default=5, ge=0, description="Further tries after a rate limit, timeout or server fault"
     )
     timeout: float = Field(default=600, gt=0, description="Seconds to wait for a server's reply")
+    stop_after_failures: int = Field(
+        default=16,
+        ge=1,
+        description="Stop the run when the server has failed this many requests in a row, "
+        "each after its retries",
+    )
+
+
+class ModelSettings(ServerSettings):
+    name: str = Field(
+        default="HuggingFaceTB/SmolLM2-360M-Instruct",
+        min_length=1,
+        description="The server's name for the model; without base_url, a Hub name or a folder",
+    )
     context_tokens: int | None = Field(
         default=None,
         ge=1,
@@ -65,11 +76,16 @@ class ModelSettings(Frozen):
     dtype: Dtype = "auto"
 
 
-class ScorerSettings(Frozen):
+class ScorerSettings(ServerSettings):
     name: str = Field(
         default="HuggingFaceTB/SmolLM2-135M-Instruct",
         min_length=1,
-        description="The Hub name or folder of the model that scores text for the gates",
+        description="The Hub name or folder of the model that scores text for the gates; "
+        "with base_url, only its tokenizer is read here",
+    )
+    server: Literal["vllm", "sglang"] = Field(default="vllm", description="What runs at base_url")
+    served_name: str | None = Field(
+        default=None, description="The server's name for the model, if it is not `name`"
     )
     device: Device = "auto"
     dtype: Dtype = "auto"

@@ -5,6 +5,7 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
+from interleave.models import ScorerSettings, open_scorer
 from schemas.errors import InterleaveError, PromptTooLongError
 from tests.llama_server import llama_server
 from tests.models.asking import ask, outcomes, record, request
@@ -83,3 +84,9 @@ def test_a_wrong_model_stops_the_run(settings):
 def test_a_wrong_path_stops_the_run(settings):
     with pytest.raises(InterleaveError, match="usually ends in /v1"):
         ask(**settings | {"base_url": settings["base_url"] + "/v2"})
+
+
+@pytest.mark.parametrize("kind", ["vllm", "sglang"])
+def test_it_is_refused_as_a_scorer(kind, settings):
+    with pytest.raises(InterleaveError, match="cannot score prompts"):
+        open_scorer(ScorerSettings(server=kind, **settings)).check()

@@ -10,7 +10,7 @@ import pytest
 from pydantic import ValidationError
 
 from interleave.models import ModelSettings, open_chat
-from interleave.models.server import chat
+from interleave.models.server import client
 from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Response, retry_after
 from interleave.models.server.names import listed_names, same_model
@@ -26,7 +26,7 @@ PAGE = (200, {"Content-Type": "text/html"}, b"<html>Welcome</html>")
 
 @pytest.fixture(autouse=True)
 def short_waits(monkeypatch):
-    monkeypatch.setattr(chat, "FIRST_WAIT_SECONDS", 0.001)
+    monkeypatch.setattr(client, "FIRST_WAIT_SECONDS", 0.001)
 
 
 def serving(*answers, **options):
@@ -335,3 +335,28 @@ def test_a_key_in_place_of_its_variable_is_refused_unseen():
     with pytest.raises(ValidationError) as caught:
         ModelSettings(api_key_env=KEY)
     assert KEY not in str(caught.value)
+
+
+@pytest.mark.parametrize("fault", [failure(500, "Oops"), (0, {}, None), PAGE])
+def test_a_server_that_fails_everything_stops_the_run(fault):
+    with serving(GOOD, fault) as server:
+        settings = at(server, concurrency=1, stop_after_failures=3)
+        _, *errors = outcomes([request()] * 50, **settings)
+    assert [type(error) for error in errors] == [RequestError] * 2 + [InterleaveError] * 47
+    assert "3 requests in a row" in str(errors[-1])
+    assert len(server.requests) == 1 + 3 * 3
+
+
+def test_a_server_that_hangs_stops_the_run():
+    with mock_server(lambda body: time.sleep(1) or GOOD) as server:
+        settings = at(server, timeout=0.1, retries=0, concurrency=2, stop_after_failures=3)
+        errors = outcomes([request()] * 50, **settings)
+    assert type(errors[-1]) is InterleaveError
+    assert len(server.requests) <= 4
+
+
+def test_scattered_failures_and_bad_requests_do_not_stop_the_run():
+    answers = [failure(500, "Oops"), *[failure(400, "Bad")] * 3, GOOD] * 3
+    with serving(*answers) as server:
+        settings = at(server, retries=0, concurrency=1, stop_after_failures=2)
+        assert outcomes([request()] * len(answers), **settings)[-1].text == TEXT

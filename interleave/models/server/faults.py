@@ -24,7 +24,7 @@ class Fault(Enum):
     FORBIDDEN = "denied access"
     QUOTA = "says that the quota or credit is used up"
     MODEL = "does not have the model"
-    ROUTE = "has no chat completions; base_url usually ends in /v1"
+    ROUTE = "has no such route; base_url usually ends in /v1"
     SETTING = "rejected a setting"
     MAX_TOKENS = "rejected max_tokens"
     TEMPERATURE = "rejected the temperature"
@@ -34,7 +34,7 @@ class Fault(Enum):
     RATE = "is limiting the rate of requests"
     BROKEN = "failed"
     SILENT = "did not answer"
-    RUBBISH = "sent something other than a chat completion"
+    RUBBISH = "sent something other than what was asked for"
 
 
 _QUOTA = (

@@ -1,0 +1,120 @@
+"""The server `Scorer`. Any number of threads share one client, which lives on its own loop."""
+
+import asyncio
+import threading
+import weakref
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cached_property
+
+from interleave.models.encoding import Encoder, Pair
+from interleave.models.server.client import Client, Failure
+from interleave.models.server.faults import Fault, detail
+from interleave.models.server.scoring import QUERIES
+from interleave.models.settings import ScorerSettings
+from schemas.errors import InterleaveError, RequestError
+from schemas.models import Continuation, Likelihood
+
+_PROBE = Continuation(context="One, two,", target=" three, four.")
+# Before the first score, these mean that the server does not know the request.
+_CANNOT_SCORE = {Fault.ROUTE, Fault.INVALID, Fault.SETTING, Fault.MAX_TOKENS, Fault.RUBBISH}
+_CLOSING_SECONDS = 5
+
+
+class ServerScorer:
+    def __init__(self, settings: ScorerSettings, base_url: str) -> None:
+        self._settings = settings
+        self._model = settings.served_name or settings.name
+        self._client = Client(settings, base_url, self._model)
+        self.identity = settings.name
+        self._loop = asyncio.new_event_loop()
+        thread = threading.Thread(target=_serve, args=(self._loop,), name="scorer", daemon=True)
+        thread.start()
+        weakref.finalize(self, _close, self._client, self._loop, thread)
+
+    def check(self) -> None:
+        """Scores a few tokens."""
+        try:
+            self.score([_PROBE])
+        except RequestError as error:
+            raise InterleaveError(str(error)) from error
+
+    def score(self, continuations: Sequence[Continuation]) -> list[Likelihood]:
+        if not continuations:
+            return []
+        pairs = self._encoder.encode(continuations)
+        jobs: dict[Future[list[float]], list[int]] = {}
+        sums = [0.0] * len(pairs)
+        try:
+            for group in _nested(pairs):
+                start = min(len(pairs[place].context) for place in group)
+                asking = self._ask(pairs[group[0]].tokens, start)
+                jobs[asyncio.run_coroutine_threadsafe(asking, self._loop)] = group
+            for job, group in jobs.items():
+                for place in group:
+                    context, target = pairs[place]
+                    sums[place] = sum(job.result()[len(context) : len(context) + len(target)])
+        finally:
+            for job in jobs:
+                job.cancel()
+        return [
+            Likelihood(log_probability=total, tokens=len(pair.target))
+            for pair, total in zip(pairs, sums, strict=True)
+        ]
+
+    @cached_property
+    def _encoder(self) -> Encoder:
+        return Encoder(self._settings.name)
+
+    async def _ask(self, tokens: list[int], start: int) -> list[float]:
+        """A log-probability for each token, or zero before `start`."""
+        client, server = self._client, self._settings.server
+        query = QUERIES[server](client.endpoint.url, self._model, tokens, start)
+
+        def read(text: str) -> list[float] | None:
+            with suppress(ValueError):
+                return query.read(text)
+            return None
+
+        async with client.slot():
+            reply = await client.ask(query.path, query.body, read, patient=client.has_replied)
+            if not isinstance(reply, Failure):
+                return [0.0] * start + reply
+            if client.has_replied or reply.fault not in _CANNOT_SCORE:
+                raise client.error(reply)
+            silent = reply.fault is Fault.RUBBISH
+            cause = "it sent no prompt log-probabilities" if silent else detail(reply.response)
+            raise InterleaveError(
+                client.about_server(
+                    f'cannot score prompts as server = "{server}" expects. Only vLLM and SGLang '
+                    f"can; without base_url the scorer runs embedded. Cause: {cause}"
+                )
+            )
+
+
+def _nested(pairs: list[Pair]) -> list[list[int]]:
+    """Groups whose first member starts with all the others, so that one request scores them."""
+    groups: list[list[int]] = []
+    previous: list[int] = []
+    for place in sorted(range(len(pairs)), key=lambda place: pairs[place].tokens, reverse=True):
+        if pairs[place].target:
+            tokens = pairs[place].tokens
+            if previous[: len(tokens)] != tokens:
+                groups.append([])
+            groups[-1].append(place)
+            previous = tokens
+    return groups
+
+
+def _serve(loop: asyncio.AbstractEventLoop) -> None:
+    # The runner cancels what is left, so that no thread waits for ever on a stopped loop.
+    with asyncio.Runner(loop_factory=lambda: loop) as runner:
+        runner.get_loop().run_forever()
+
+
+def _close(client: Client, loop: asyncio.AbstractEventLoop, thread: threading.Thread) -> None:
+    closing = asyncio.run_coroutine_threadsafe(client.aclose(), loop)
+    closing.add_done_callback(lambda _: loop.call_soon_threadsafe(loop.stop))
+    if thread is not threading.current_thread():
+        thread.join(_CLOSING_SECONDS)
