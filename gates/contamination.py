@@ -13,14 +13,14 @@ from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
 
 _RUN = 3
-# With fewer words and numbers that carry content, a question could stand in any book.
-_SPECIFIC = 8
-_SPECIFIC_WITH_NUMBERS, _SOME_NUMBERS = 5, 2
+# The distinct words and numbers that a question needs, common ones aside, to be recognised when
+# edited, and when copied. With fewer it could stand in any book.
+_EDITED, _COPIED = 8, 6
 # The share of a question's runs that makes it worth aligning with the text.
 _SHARED_RUNS = 0.35
 # The shares of its tokens, and of its numbers and operators, that must then stand there in order.
 _SHARED_TOKENS = 0.8
-_SHARED_MATHS = 0.75
+_SHARED_MATHS = 0.65
 
 # What LaTeX and plain text write differently: commands, brackets, fraction bars and products.
 _NOTATION = re.compile(
@@ -87,13 +87,11 @@ def _plain(text: str) -> str:
 
 
 def _share_needed(plain: str, tokens: Tokens) -> float | None:
-    """A short question counts only with numbers of its own, and only word for word."""
     content = len(np.setdiff1d(tokens.hashes, _COMMON))
-    if content >= _SPECIFIC:
+    if content >= _EDITED:
         return _SHARED_TOKENS
-    if content >= _SPECIFIC_WITH_NUMBERS and len(_NUMBER.findall(plain)) >= _SOME_NUMBERS:
-        return 1.0
-    return None
+    # A number tells more than a word, so it counts twice.
+    return 1.0 if content + len(set(_NUMBER.findall(plain))) >= _COPIED else None
 
 
 def _share_found(question: _Question, hashes: Hashes, own_runs: Hashes) -> float | None:

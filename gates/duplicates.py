@@ -69,7 +69,7 @@ def _part(document: Document, part: Part) -> str:
 class Duplicates:
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold
-        self._minhash = MinHash(num_perm=_BANDS * _ROWS, hashfunc=int)
+        self._slopes, self._shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
         # A nameless database spills to a temporary file, so memory does not grow with the corpus.
         self._store = sqlite3.connect("", check_same_thread=False)
         self._store.executescript(_TABLES)
@@ -95,10 +95,10 @@ class Duplicates:
 
     def _look_up(self, views: _Views) -> tuple[list[int], list[int]]:
         """The survivors that share a band with the text, and its bands that have room."""
-        self._minhash.clear()
-        self._minhash.update_batch(views.whole.tolist())
-        keys = (self._minhash.hashvalues.astype(np.int64) * _BAND_WEIGHTS).reshape(_BANDS, _ROWS)
-        bands = keys.sum(1).tolist()
+        # `MinHash.update_batch` would hash each shingle again in Python, at three times the cost.
+        permuted = np.multiply.outer(self._slopes, views.whole)
+        permuted += self._shifts[:, None]
+        bands = (permuted.min(1) * _BAND_WEIGHTS).reshape(_BANDS, _ROWS).sum(1).tolist()
         rows = self._store.execute(_IN_BANDS, bands).fetchall()
         crowds = Counter(key for key, _ in rows)
         return sorted({text for _, text in rows}), [k for k in bands if crowds.get(k, 0) < _CROWD]

@@ -37,6 +37,8 @@ def read_questions(paths: Iterable[str | Path]) -> Found:
                 raise ValueError("it holds no question")
         except UnicodeDecodeError as error:
             raise InterleaveError(f"Benchmark {path}: it is not UTF-8; save it as UTF-8") from error
+        except json.JSONDecodeError as error:
+            raise InterleaveError(f"Benchmark {path}: it is not valid JSON: {error}") from error
         except OSError as error:
             raise InterleaveError(f"Benchmark {path}: {error.strerror or error}") from error
         except (ValueError, csv.Error, RecursionError) as error:
@@ -72,8 +74,14 @@ def _json_lines(path: Path) -> Found:
 
 def _is_row(value: Any) -> bool:
     return isinstance(value, dict) and any(
-        _rank(key) is not None and isinstance(cell, str) for key, cell in value.items()
+        # Under a plural name stands a list of rows.
+        _rank(key) is not None and _words(cell) and not (isinstance(cell, list) and _is_plural(key))
+        for key, cell in value.items()
     )
+
+
+def _is_plural(key: str) -> bool:
+    return key.strip().lower().endswith("s")
 
 
 def _rows_in(value: Any) -> list[Any]:
@@ -121,8 +129,11 @@ def _table(path: Path) -> Found:
         raise ValueError(f"it has {_NO_COLUMN}; add a header row that names one")
     # A title such as "Questions" is narrower than the header under it.
     _, above, delimiter, header = max(headers, key=lambda each: each[:2])
+    if len(header) == 1:
+        # A lone column is often typed without quotes, so its commas are text.
+        delimiter = "\0"
     rows = []
-    for number, row in islice(enumerate(_cells(text, delimiter, strict=True), 1), -above, None):
+    for number, row in islice(_numbered(_cells(text, delimiter, strict=True)), -above, None):
         if any(cell.strip() for cell in row[len(header) :]):
             raise ValueError(f"row {number} has more cells than the header; quote its text")
         # The spaces keep two columns of one name apart, so that they are reported.
@@ -135,6 +146,15 @@ def _table(path: Path) -> Found:
 
 def _cells(text: str, delimiter: str, strict: bool = False) -> Iterator[list[str]]:
     return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+
+
+def _numbered(rows: Iterator[list[str]]) -> Iterator[tuple[int, list[str]]]:
+    number = 0
+    try:
+        for number, row in enumerate(rows, 1):
+            yield number, row
+    except csv.Error as error:
+        raise ValueError(f"row {number + 1} has a stray quotation mark ({error})") from error
 
 
 def _questions(rows: Iterable[tuple[str, Any]]) -> Found:

@@ -30,6 +30,8 @@ class Tokens(NamedTuple):
 
 def fold(text: str) -> str:
     """One spelling, whatever the case and however the maths was typeset."""
+    if text.isascii() and "\\" not in text and "{" not in text:
+        return text.lower()
     # Past the cache of `flatten`, which would keep thousands of whole documents alive.
     return flatten.__wrapped__(_UPRIGHT.sub(r" \1 ", text)).lower()
 
