@@ -13,9 +13,9 @@ Outcome = Literal["equal", "different", "unverified"]
 
 def is_checkable(expected: str) -> bool:
     """Whether any answer could be verified against the book's."""
-    from gates.equivalence.reading import read_book
+    from gates.equivalence.matching import checkable
 
-    return read_book(expected) is not None
+    return checkable(expected) is not None
 
 
 def compare(expected: str, given: str, problem: str = "") -> Outcome:

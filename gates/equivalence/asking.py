@@ -20,9 +20,10 @@ _CUES = {
     r"|rationaliz|distribut|perform|exact value|lowest terms|single logarithm|square each"
     r"|find (?:the|each) (?:sum|difference|product|quotient))",
     "calculus": r"\\int|\\lim|\\sum|derivative|integra|differentiat",
-    "factor": r"\bfactor(?:ization|ise|ize)?\b(?! of| theorem)|factored form",
+    "factor": r"\bfactor\b(?! of| theorem)|\bfactori[sz]|factored form|product of primes",
     "expand": r"\bexpand|sum(?:,| or| and) difference",
-    "form": r"\bform\b|\btranslate|\brewrite|\bcomplet\w+ the square|binomial square|\bdecompos"
+    "form": r"\bform\b|\btranslate|\brewrite|\bcomplet\w+ the square|binomial square"
+    r"|\bdecompos|standard unit vectors"
     r"|partial fraction|\bas an? (?:product|sum|power)|(?:exponential|words to \w+) notation",
     "radicals": r"\bradical|rational exponent",
     "style": r"(?:\bas|\bto|\bin|\binto) (?:an? |the )?(?:simplified |equivalent )?"
@@ -32,11 +33,14 @@ _CUES = {
     "rounding drill": r"(?:^|, )round\b(?! (?:your |the |all )?(?:answer|result|to))"
     r"|^round to|, round to|\bround (?:each|\$?\d)",
     "exact": r"\b(?:exact|solve|convert|mean|median)\b",
-    "convert": r"\bconvert",
+    "exact value": r"\bexact",
     "solve": r"\bsolve|\bisolat",
-    "equation": r"\b(?:find|write|give|determine|is)\b[^.?]{0,30}\bequations?\b",
+    "equation": r"\b(?:find|write|give|determine|is)\b[^.?]{0,30}\bequations?\b"
+    r"|asymptote|axis of symmetry|directrix",
     "any order": r"\b(?:solve|solutions|zeros|roots|intercepts|asymptotes|critical|factors)\b"
     r"|\bfind (?:the|all|both) (?:two |three )?(?:numbers|integers|values|points)",
+    "several": r"\bfind (?:the|both) (?:two |three )?(?:numbers|integers)",
+    "measurements": r"\d\.\d",
     "in order": r"\b(?:sequence|terms|order|respectively|system|triangle)\b",
     "interval notation": r"interval notation",
     "region": r"inequalit|interval|domain|range|[<>≤≥]|\\[lg]e|converge|increasing|continuous",

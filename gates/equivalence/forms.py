@@ -62,15 +62,15 @@ def in_asked_form(book: Node, given: Node, problem: Problem) -> bool:
 def _is_finished_number(book: Node, given: Node, problem: Problem) -> bool:
     if not style(given):
         # An exact `25π` may stand for the book's 78.5, unless the work was to compute it.
-        decimal = any("." in node.text for node in book.walk())
-        return decimal and not any(map(problem.asks, ("drill", "style", "rounding", "form")))
+        to_compute = any(map(problem.asks, ("drill", "style", "rounding", "form")))
+        return book.has_decimals() and not to_compute
     if (problem.asks("style") or problem.asks("form")) and style(book) != style(given):
         return False
     if problem.asks("style") and (written := scientific(given.unsigned())):
         return len(written[0].partition(".")[0].lstrip("0")) == 1
     if Counter(_loose_ends(book))["unreduced"]:
         return False
-    return not (problem.asks("drill") or problem.asks("style")) or not any(_loose_ends(given))
+    return not any(_loose_ends(given))
 
 
 def _shape(node: Node) -> Node:
@@ -121,6 +121,8 @@ def _loose_ends(tree: Node) -> Iterator[str]:
                 yield "letter"
             case "call":
                 yield "call"
+                if node.text in ("ln", "log") and node.args[0].has("product", "power", "fraction"):
+                    yield "unexpanded logarithm"
             case "negative" if node.args[0].kind in ("negative", "sum"):
                 yield "bracket"
             case "sum" | "product" if len(plain) > 1 or number("0") in plain:

@@ -2,14 +2,14 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from gates.equivalence import rounding, units
 from gates.equivalence.asking import Problem
 from gates.equivalence.forms import in_asked_form, style
 from gates.equivalence.reading import Item
-from gates.equivalence.regions import MIRRORED
+from gates.equivalence.regions import MIRRORED, is_unbounded
 from gates.equivalence.syntax import Node, Unreadable, negative, parse
 from gates.equivalence.values import (
     MP,
@@ -44,15 +44,23 @@ def same_value(book: Item, given: Item, problem: Problem) -> bool:
         return book.unit == given.unit and _same_relation(book, given, problem)
     if book.region and given.region and not (book.values and given.values):
         return _same_region(book, given, reading)
-    if not (book.values and given.values and _is_consistent(given)):
+    if not (book.values and given.values and is_consistent(given)):
         return False
+    for formula in given.formulas:
+        rivals = [each for each in book.formulas if each.symbols() == formula.symbols()]
+        if rivals and not any(identical(each, formula) for each in rivals):
+            return False
     if len(book.values) > 1 and problem.asks("form") and not book.name:
         return len(book.values) == len(given.values) and all(
             any(_same(ours, theirs, reading) for theirs in given.values) for ours in book.values
         )
-    return any(
-        _same(ours, theirs, reading) for ours in _results(book) for theirs in _results(given)
-    )
+    ours, theirs = _results(book), _results(given)
+    if len(ours) == 1:
+        return any(_same(ours[0], result, reading) for result in theirs)
+    if not rounding.digits(theirs[0]) or problem.asks("exact value"):
+        return _same(ours[0], theirs[0], reading)
+    as_printed = _same(ours[1], theirs[0], replace(reading, rounded=True))
+    return as_printed and (reading.scale != 1 or _is_rounding(ours[0], theirs[0]))
 
 
 def _results(item: Item) -> tuple[Node, ...]:
@@ -61,16 +69,20 @@ def _results(item: Item) -> tuple[Node, ...]:
     return item.values[-2:] if rounded and not identical(*item.values[-2:]) else item.values[-1:]
 
 
-def _is_consistent(item: Item) -> bool:
-    """`x = 3 = 4` is two candidates."""
-    for exact, written in pairwise(item.values):
-        if not identical(exact, written):
-            shown = rounding.digits(written)
-            if not (shown and is_constant(exact) and (shown[1] or item.rounded)):
-                return False
-            if not rounding.rounds_to(*next(samples(exact, written)), shown[1]):
-                return False
-    return True
+def is_consistent(item: Item) -> bool:
+    """`x = 3 = 4` is two candidates. Only a decimal or an `≈` allows for rounding."""
+    return bool(item.signs) or all(
+        identical(exact, written)
+        or ((item.rounded or written.has_decimals()) and _is_rounding(exact, written))
+        for exact, written in pairwise(item.values)
+    )
+
+
+def _is_rounding(exact: Node, written: Node) -> bool:
+    shown = rounding.digits(written)
+    if shown is None or not is_constant(exact):
+        return False
+    return rounding.rounds_to(*next(samples(exact, written)), shown[1])
 
 
 def _reading(book: Item, given: Item, problem: Problem) -> _Reading | None:
@@ -79,6 +91,7 @@ def _reading(book: Item, given: Item, problem: Problem) -> _Reading | None:
     if bool(book.unit) != bool(given.unit):
         stated = ours if book.unit else theirs
         bases = {base for base, _ in stated.dimension}
+        goes_unsaid = bases in ({"dollar"}, {"unit"}, {"radian"}) and stated.scale == 1
         implied = problem.units_asked if book.unit else problem.units_named
         if (
             stated.dimension == _ANGLE
@@ -86,9 +99,7 @@ def _reading(book: Item, given: Item, problem: Problem) -> _Reading | None:
             and _has_pi(given if book.unit else book)
         ):
             ours, theirs = (unit._replace(dimension=_ANGLE) for unit in (ours, theirs))
-        elif bases in ({"dollar"}, {"unit"}, {"radian"}) and stated.scale == 1:
-            ours = theirs = stated
-        elif bases and (stated in implied or _only_of_its_kind(stated, problem)):
+        elif goes_unsaid or (bases and (stated in implied or _only_of_its_kind(stated, problem))):
             ours = theirs = stated
         elif bases:
             raise Unreadable("a unit on one side only")
@@ -121,7 +132,8 @@ def _same(book: Node, given: Node, reading: _Reading) -> bool:
         )
     if book.kind == given.kind == "list":
         return _same_list(book, given, reading)
-    book, given = _as_vector(book, given), _as_vector(given, book)
+    if not reading.problem.asks("form"):
+        book, given = _as_vector(book, given), _as_vector(given, book)
     if book.has("list") or given.has("list"):
         return False
     if not _same_number(book, given, reading):
@@ -148,10 +160,9 @@ def _as_vector(node: Node, other: Node) -> Node:
 
 def _without_constant(node: Node, names: str) -> Node | None:
     rest = [term for term in node.terms() if not (term.kind == "symbol" and term.text in names)]
-    if len(rest) != len(node.terms()) - 1 or not rest:
+    if len(rest) != len(node.terms()) - 1 or all(map(is_constant, rest)):
         return None
-    tree = Node("sum", tuple(rest))
-    return None if tree.symbols() & (node.symbols() - tree.symbols()) else tree
+    return Node("sum", tuple(rest))
 
 
 def _same_number(book: Node, given: Node, reading: _Reading) -> bool:
@@ -176,7 +187,7 @@ def _same_number(book: Node, given: Node, reading: _Reading) -> bool:
     shown = rounding.digits(given)
     if shown is None or problem.places is None or converted or style(book) == "number":
         return False
-    return shown[1] <= -problem.places and rounding.rounds_to(x, y, shown[1])
+    return shown[1] <= -problem.places and _is_rounding(book, given)
 
 
 def _same_region(book: Item, given: Item, reading: _Reading) -> bool:
@@ -184,8 +195,8 @@ def _same_region(book: Item, given: Item, reading: _Reading) -> bool:
     if book.values and problem.asks("interval notation") and given.name:
         return False
     # Without a sign of it in the problem, `(1, 3)` is a point.
-    pairs = [item.values[0] for item in (book, given) if item.values]
-    is_pair = any(pair.text == "()" and "∞" not in (n.text for n in pair.walk()) for pair in pairs)
+    is_pair = any(node.text == "()" for node in (*book.values, *given.values))
+    is_pair &= not is_unbounded(book.region)
     if is_pair and problem.text and not problem.asks("region"):
         return False
     return len(book.region) == len(given.region) and all(
@@ -217,7 +228,8 @@ def _same_relation(book: Item, given: Item, problem: Problem) -> bool:
             return all(in_asked_form(a, b, problem) for a, b in pairs)
     if len(ours) != 2 or any(map(problem.asks, ("form", "solve", "drill"))):
         return False
-    if all(side in problem.formulas for side in theirs):
+    # Without a variable to vary, any two differences are in proportion.
+    if not any(side.symbols() for side in ours) or all(side in problem.formulas for side in theirs):
         return False
     for sides, their_signs in readings:
         factor = ratio(*(Node("sum", (a, negative(b))) for a, b in (ours, sides)))

@@ -1,11 +1,12 @@
 """Pairs the items of two answers, and checks that their names and words agree."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
 
 from gates.equivalence import Outcome, vocabulary
 from gates.equivalence.asking import Problem
-from gates.equivalence.items import same_value
+from gates.equivalence.items import is_consistent, same_value
 from gates.equivalence.reading import Item, Part, read, read_book
 from gates.equivalence.syntax import Node, Unreadable
 from gates.equivalence.values import is_constant
@@ -14,8 +15,17 @@ _DERIVATIVE = re.compile(r"[yf]'(?:\(x\))?|dy/dx")
 _FUNCTION_NAME = re.compile(r"y|[fgh]\([xt]\)")
 
 
+def checkable(expected: str) -> tuple[Part, ...] | None:
+    """The book's answer, if it can be read and agrees with itself."""
+    with suppress(Unreadable):
+        book = read_book(expected)
+        if all(is_consistent(item) for part in book for item in part.items):
+            return book
+    return None
+
+
 def judge(expected: str, given: str, problem_text: str) -> Outcome:
-    book = read_book(expected)
+    book = checkable(expected)
     if book is None:
         return "unverified"
     problem = Problem(problem_text)
@@ -32,12 +42,17 @@ def judge(expected: str, given: str, problem_text: str) -> Outcome:
 
 
 def _same_answer(book: tuple[Part, ...], given: tuple[Part, ...], problem: Problem) -> bool:
+    ours, theirs = ([item for part in parts for item in part.items] for parts in (book, given))
+    # A book that gives some units means the other values to have none.
+    if any(item.unit for item in ours) and any(
+        b.unit and not a.unit for a, b in zip(ours, theirs, strict=False)
+    ):
+        return False
     if len(book) == len(given):
         return all(_same_part(a, b, problem) for a, b in zip(book, given, strict=True))
     if min(len(book), len(given)) > 1 or any(p.is_set or p.remark for p in (*book, *given)):
         return False
     # One side has no labels, so only the order says which part is which.
-    ours, theirs = ([item for part in parts for item in part.items] for parts in (book, given))
     return len(ours) == len(theirs) and all(
         _same_item(a, b, ours, problem) for a, b in zip(ours, theirs, strict=True)
     )
@@ -50,6 +65,8 @@ def _same_part(book: Part, given: Part, problem: Problem) -> bool:
     if len(ours) != len(theirs):
         return False
     any_order = _is_unordered(book, given, problem)
+    if given.has_or and not book.has_or and (not any_order or problem.asks("several")):
+        return False
     free = dict(enumerate(theirs))
     for position, item in enumerate(ours):
         for index, other in free.items():
@@ -64,7 +81,7 @@ def _same_part(book: Part, given: Part, problem: Problem) -> bool:
 
 def _only_restates(given: Part, problem: Problem) -> bool:
     """ "No, it is not a solution" repeats the question, with a negation to match."""
-    negation = {"yes": set(), "no": {"not"}}.get(given.items[0].closed)
+    negation = {"yes": frozenset[str](), "no": frozenset({"not"})}.get(given.items[0].closed)
     return (
         given.remark & vocabulary.DECISIVE == negation and given.remark - {"not"} <= problem.words
     )
@@ -74,9 +91,11 @@ def _as_point(part: Part, other: Part) -> list[Item]:
     """`x = 1, y = 3` as `(1, 3)`, where the other answer is a point."""
     items = sorted(part.items, key=lambda item: item.name)
     names = "".join(item.name for item in items)
-    if len(other.items) == 1 and names in ("xy", "xyz") and len(items) == len(names):
-        if all(len(item.values) == 1 and not (item.unit or item.words) for item in items):
-            return [Item((Node("list", tuple(item.values[0] for item in items), "()"),))]
+    bare = all(
+        len(item.values) == len(item.name) == 1 and not (item.unit or item.words) for item in items
+    )
+    if len(other.items) == 1 and names in ("xy", "xyz") and bare and not part.has_or:
+        return [Item((Node("list", tuple(item.values[0] for item in items), "()"),))]
     # In `x = 1, 2` the name covers both.
     named = [item.name for item in part.items if item.name]
     if len(named) == 1 and part.items[0].name and not any(item.words for item in part.items[1:]):
@@ -96,7 +115,9 @@ def _is_unordered(book: Part, given: Part, problem: Problem) -> bool:
     if len({item.unit for item in book.items}) > 1:
         return False
     if not problem.text:
-        return given.is_set or len({item.name for item in given.items} - {""}) == 1
+        return (given.is_set and not given.has_or) or len(
+            {item.name for item in given.items} - {""}
+        ) == 1
     in_words = book.items[0].unit or any(item.closed for item in book.items)
     return problem.asks("any order") and not in_words
 

@@ -23,12 +23,15 @@ _MATRIX = re.compile(
     re.DOTALL,
 )
 _BEFORE = [
+    (r"\\boxed\{((?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\})*)\}", r"\1"),
     (r"(?<!\\)\\[()\[\]]", "$"),
     (r"\\\$", "¤"),
     (r"[¼-¾⅐-⅞]", r" \g<0>"),
     (r"[ⓐ-ⓩ]", r" (\g<0>) "),
+    ("î", "i"),
+    ("ĵ", "j"),
     (r"º|˚|\\degree", "°"),
-    (r"\\(?:left|right)\.|\\(?:[bB]igg?[lr]?|boxed|hat|widehat|overrightarrow)(?![a-z])", ""),
+    (r"\\(?:left|right)\.|\\(?:[bB]igg?[lr]?|hat|widehat|overrightarrow)(?![a-z])", ""),
     (r"^\s*\*\*|\*\*(?=[\s.:]*$)|(?<=\s)\*\*(?=\S)|(?<=\S)\*\*(?=\s)|\u0302", ""),
     (r"\\mathbb\s*\{?R\}?|ℝ", "(-∞,∞)"),
     (r"(?<=\d)(?:\\,|\u2009|\u202f|,\\!)(?=\d{3}(?!\d))", ","),
@@ -59,11 +62,12 @@ _SYMBOLS = {
 _AFTER = [
     *_SYMBOLS.items(),
     (rf"\\({FUNCTION})", r" \1 "),
-    (r"√", " sqrt "),
+    (r"√|sqrt", " sqrt "),
     (r"(?<=\d)[eE]([-+]?\d+)(?![\w.]*[^\W_])", r"*10^{\1}"),
+    (r"(?<=\d)\{\}(?=°)", ""),
     (r"(?<=\d) ?x ?(?=10\^)", "*"),
     (r"(?<![\d.^/_])(\d+) +(\d+)/(\d+)", r"\1\\frac{\2}{\3}"),
-    (rf"(-?)\s*¤\s*(-?)\s*((?:{NUMBER})(?: (?:[mb]|tr)illion| thousand)?)", r"\1\2\3 dollars"),
+    (rf"(?:(-) ?)?¤\s*(-?)\s*((?:{NUMBER})(?: (?:[mb]|tr)illion| thousand)?)", r"\1\2\3 dollars"),
     (r"(?<=\d)\s+thousand\b", "*10^3"),
     (r"(?<=\d)\s+million\b", "*10^6"),
     (r"(?<=\d)\s+billion\b", "*10^9"),
@@ -72,9 +76,9 @@ _AFTER = [
     (r"\\frac\{\s+([A-Za-z]+(?:\^\d)?)\s*\}\{\s+([A-Za-z]+(?:\^\d)?)\s*\}", r" \1/\2"),
     (r"[^\S\n]+", " "),
 ]
-# In `(1,200)` the comma parts two coordinates.
+# In `(1,200)` the comma parts two coordinates. In `(1,000)` it cannot.
 _THOUSANDS = re.compile(
-    r"([(\[⟨]\s*-?\d{1,3},\d{3}\s*[)\]⟩])|(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
+    r"((?<!/)[(\[⟨]\s*-?\d{1,3},[1-9]\d\d\s*[)\]⟩](?!/))|(?<![\d.])(?<!\d,)[1-9]\d{0,2}(?:,\d{3})+(?!\d)"
 )
 
 
@@ -83,7 +87,7 @@ def normalise(text: str, trust_markup: bool = True) -> str:
     for pattern, replacement in _BEFORE:
         text = re.sub(pattern, replacement, text)
     text = _MATRIX.sub(_as_rows, text)
-    if text.count("$") == 1:
+    if text.count("$") == 1 or not re.search(r"\$(?!\d)", text):
         text = text.replace("$", "¤")
     if "$" not in text and "\\" in text:
         text = f"${text}$"

@@ -9,16 +9,17 @@ from functools import lru_cache
 from gates.equivalence import regions, units, vocabulary
 from gates.equivalence.notation import FUNCTION, narrow, normalise
 from gates.equivalence.syntax import Node, Unreadable, parse
-from gates.equivalence.values import is_constant, samples
+from gates.equivalence.values import identical, is_constant, samples
 
-MAX_LENGTH = 1000
+_MAX_LENGTH = 1000
 _MAX_ITEMS = 24
 _MAX_WORDS = 5
+_MAX_WORDS_WITHOUT_NUMBER = 2
 SIGN = re.compile(r"([=≈<>≤≥≠])")
-NAME = re.compile(
+_NAME = re.compile(
     r"(?:Δ ?)?[^\W\d_](?:_(?:\{[^{}]*\}|\w+))?'*(?:\^\{-1\})?(?:\([^()]*\))?"
     r"|\\frac\{d(?:\^\d)?\w\}\{d\w(?:\^\d)?\}|d\w/d\w|\([fg][-+*/°]?[fg]\)\([^()]*\)"
-    r"|(?:sin|cos|tan|sec|csc|cot)\(?[^\W\d_]\)?(?=$)"
+    r"|(?:sin|cos|tan|sec|csc|cot)\(?[^\W\d_]\)?|\(\w(?:,\w)+\)|\\(?:i+nt|oint|lim|sum).*"
 )
 _WORD = re.compile(
     rf"(?<![\w\\^])(?!(?:{FUNCTION})[a-z]?(?![A-Za-z]))"
@@ -27,8 +28,17 @@ _WORD = re.compile(
     r"|:(?!\d)|(?<!\d):"
 )
 _SEPARATOR = re.compile(r"[(\[{⟨⦃]|[)\]}⟩⦄]|[,;\n]|\.(?=\s|$)|\b(?:and|or)\b")
-_SET_BUILDER = re.compile(r"[⦃{] ?[^\W\d] ?(?:∈ ?\(-∞,∞\) ?)?[|:]([^⦄]*)[⦄}]")
-_ALL_REALS = re.compile(r"all real(?: number)?s?\b", re.IGNORECASE)
+_PHRASES = [
+    (r"[⦃{] ?[^\W\d] ?(?:∈ ?\(-∞,∞\) ?)?[|:]([^⦄]*)[⦄}]", r"\1"),
+    (r"(?i)all real(?: number)?s? (?:except|but|other than) (?:[xｘ] ?= ?)?", "x≠"),
+    (r"(?i)all real(?: number)?s?\b", "(-∞,∞)"),
+    (r"\b(sq|cu|approx|lbs?|ft|in|oz)\.(?= [a-z]|[/,])", r"\1"),
+    (r"(?<![^\s=])(?<![\w)] )<([^<>=]*,[^<>=]*)>", r"⟨\1⟩"),
+    (r", (?=(?:to the )?(?:up|down|left|right|north|south|east|west)(?:wards?)?(?:$|[;.]))", " "),
+]
+# Units and closed words are hidden behind private-use characters while a clause is cut up.
+_FIRST_MARK = 0xE000
+_OUR_MARKS = re.compile("[¶\ue000-\uf8ff]")
 _ABOUT = re.compile(r"≈|\b(?:about|approx|roughly)", re.IGNORECASE)
 
 
@@ -44,6 +54,8 @@ class Item:
     unit: str = ""
     words: frozenset[str] = frozenset()
     rounded: bool = False
+    formulas: tuple[Node, ...] = ()
+    """Working between the name and the value."""
 
 
 @dataclass(frozen=True)
@@ -51,35 +63,35 @@ class Part:
     items: tuple[Item, ...]
     is_set: bool = False
     """Whether it is written as one: in braces, with "or" or with ±."""
+    has_or: bool = False
     remark: frozenset[str] = frozenset()
     """The words of clauses without a value, as in "Yes, it is a function"."""
 
 
+def read_book(text: str) -> tuple[Part, ...]:
+    """Refuses an answer that is open, is prose, or has no value to compare."""
+    parts = read(text)
+    if vocabulary.NOT_AN_ANSWER.search(text) or any(part.remark for part in parts):
+        raise Unreadable("prose")
+    for item in (item for part in parts for item in part.items):
+        # A closed word or a lone letter in a longer sentence is only part of its prose.
+        slight = item.closed or (not item.name and [v.kind for v in item.values] == ["symbol"])
+        if len(item.words) > (_MAX_WORDS_WITHOUT_NUMBER if slight else _MAX_WORDS):
+            raise Unreadable("prose")
+        for node in item.values:
+            _require_value(node)
+    return parts
+
+
 @lru_cache(maxsize=1024)
-def read_book(text: str) -> tuple[Part, ...] | None:
-    """None for an answer that is open, is prose, or has no value to compare."""
-    if len(text) > MAX_LENGTH or vocabulary.NOT_AN_ANSWER.search(text):
-        return None
-    try:
-        parts = read(text)
-        for item in (item for part in parts for item in part.items):
-            if len(item.words) > _MAX_WORDS:
-                return None
-            for node in item.values:
-                _require_value(node)
-    except Unreadable:
-        return None
-    return None if any(part.remark for part in parts) else parts
-
-
 def read(text: str, trust_markup: bool = True) -> tuple[Part, ...]:
-    if len(text) > MAX_LENGTH:
-        raise Unreadable("too long")
+    if len(text) > _MAX_LENGTH or _OUR_MARKS.search(text):
+        raise Unreadable("too long, or not text")
     text = vocabulary.with_bearings(units.respell(normalise(text, trust_markup)))
-    text = _ALL_REALS.sub("(-∞,∞)", _SET_BUILDER.sub(r"\1", text))
-    text = re.sub(r"\b(sq|cu|approx|lbs?|ft|in|oz)\.(?= [a-z]|/)", r"\1", text)
-    pattern = units.SPACED if trust_markup else units.ATTACHED
-    return tuple(_part(part, pattern) for part in _labelled(text))
+    for pattern, replacement in _PHRASES:
+        text = re.sub(pattern, replacement, text)
+    unit_pattern = units.SPACED if trust_markup else units.ATTACHED
+    return tuple(_part(part, unit_pattern) for part in _labelled(text))
 
 
 def _require_value(node: Node) -> None:
@@ -124,35 +136,47 @@ def _part(text: str, unit_pattern: re.Pattern[str]) -> Part:
         return Part((Item(closed=text),))
     braces = re.fullmatch(r"([^⦃{]*?)(?:[=∈] ?)?(?:⦃([^⦃⦄]*)⦄|(?<!\S)\{([^{}]*,[^{}]*)\})", text)
     if braces and (not braces[1] or braces[2]):
-        name = NAME.fullmatch(narrow(braces[1]).strip())
+        name = _name(braces[1])
         text = f"{braces[1]}{'=' if name else ''}{braces[2] or braces[3]}"
-    is_set = bool(braces) or "±" in text
+    has_or = False
     items: list[Item] = []
     remark: frozenset[str] = frozenset()
     for separator, clause in _clauses(text):
         found, words = _clause(clause, unit_pattern)
         remark |= words
-        is_set |= separator == "or"
         for item in found:
-            _append(items, item, separator)
+            if joined := items and _joined(items[-1], item, separator):
+                items[-1] = joined
+            else:
+                has_or |= separator == "or"
+                items.append(item)
     if not 0 < len(items) <= _MAX_ITEMS:
         raise Unreadable("no value, or too many")
-    return Part(tuple(items), is_set, remark)
+    return Part(tuple(items), has_or or bool(braces) or "±" in text, has_or, remark)
 
 
-def _append(items: list[Item], item: Item, separator: str) -> None:
-    """Adds an item, or joins it to the one before: `x < 1 or x > 3` is one region."""
-    last = items[-1] if items else Item()
-    if last.region and item.region and last.name == item.name and not item.words:
-        if separator == "or":
-            items[-1] = replace(last, values=(), region=regions.union(last.region + item.region))
-            return
-        if item.name and not item.values:
-            both = regions.intersection(last.region, item.region)
-            if both not in (last.region, item.region):
-                items[-1] = replace(last, values=(), region=both)
-                return
-    items.append(item)
+def _joined(last: Item, item: Item, separator: str) -> Item | None:
+    """The two as one, if they are: `x < 1 or x > 3`, `3/4 or 0.75`."""
+    if item.words or item.unit != last.unit or item.name not in (last.name, ""):
+        return None
+    if not (last.region and item.region):
+        plain = last.values and item.values and not (last.signs or item.signs)
+        if (
+            separator == "or"
+            and plain
+            and not (last.values[-1].has("list") or item.values[0].has("list"))
+        ):
+            same = identical(last.values[-1], item.values[0])
+            return replace(last, values=last.values + item.values) if same else None
+        return None
+    if item.name != last.name or (item.values and not regions.is_unbounded(item.region)):
+        return None
+    if separator == "or":
+        return replace(last, values=(), region=regions.union(last.region + item.region))
+    if item.values:
+        return None
+    both = regions.intersection(last.region, item.region)
+    return None if both in (last.region, item.region) else replace(last, values=(), region=both)
 
 
 def _clause(text: str, unit_pattern: re.Pattern[str]) -> tuple[list[Item], frozenset[str]]:
@@ -161,7 +185,7 @@ def _clause(text: str, unit_pattern: re.Pattern[str]) -> tuple[list[Item], froze
 
     def hide(written: str) -> str:
         found.append(written)
-        return chr(0xE000 + len(found) - 1)
+        return chr(_FIRST_MARK + len(found) - 1)
 
     rounded = bool(_ABOUT.search(text))
     text = vocabulary.CLOSED.sub(lambda match: f" :¶{hide(vocabulary.closed_word(match))}: ", text)
@@ -175,7 +199,7 @@ def _clause(text: str, unit_pattern: re.Pattern[str]) -> tuple[list[Item], froze
             words.append(narrow(piece).replace(" ", ""))
             continue
         if piece[0] == "¶":
-            new = [Item(closed=found[ord(piece[1]) - 0xE000])]
+            new = [Item(closed=found[ord(piece[1]) - _FIRST_MARK])]
         else:
             new = [_item(spelling, found) for spelling in _both_signs(piece.lstrip("=≈ "))]
         items += (replace(item, words=vocabulary.content(words), rounded=rounded) for item in new)
@@ -203,7 +227,7 @@ def _item(text: str, hidden: list[str]) -> Item:
     text = re.sub(r"(?<=\d):(?=\d)", "/", text) if text.count(":") == 1 else text
     pieces = [piece.strip() for piece in SIGN.split(text.replace("∈", "="))]
     sides, signs = pieces[::2], pieces[1::2]
-    marks = [ord(side[-1]) - 0xE000 if side else -1 for side in sides]
+    marks = [ord(side[-1]) - _FIRST_MARK if side else -1 for side in sides]
     written = {hidden[mark] for mark in marks if 0 <= mark < len(hidden)}
     if len(written) > 1:
         raise Unreadable("a conversion")
@@ -214,18 +238,27 @@ def _item(text: str, hidden: list[str]) -> Item:
         if solved := regions.from_inequality(nodes, signs):
             return Item(name=solved[0], region=solved[1], unit=unit)
         return Item(tuple(nodes), tuple(signs), unit=unit)
-    name = ""
-    first = re.sub(r"^\{(\w)\}", r"\1", narrow(sides[0]).replace(" ", ""))
-    if signs and (NAME.fullmatch(first) or re.fullmatch(r"\(\w(?:,\w)+\)", first)):
-        name, sides = (
-            re.sub(r"[{}]", "", first.replace("}{", "/").removeprefix(r"\frac")),
-            sides[1:],
-        )
-    nodes = [parse(side) for side in sides]
+    name = _name(sides[0]) if signs else ""
+    nodes = [parse(side) for side in sides[bool(name) :]]
+    formulas = tuple(node for node in nodes if name and _is_formula(node, nodes[-1]))
+    nodes = [node for node in nodes if node not in formulas]
     if len(nodes) == 2 and not name:
         if nodes[1].kind == "symbol" and is_constant(nodes[0]):
             name, nodes = nodes[1].text, nodes[:1]
         elif not all(map(is_constant, nodes)):
             return Item(tuple(nodes), ("=",), unit=unit)
     region = regions.from_intervals(nodes[0]) if len(nodes) == 1 else None
-    return Item(tuple(nodes), region=region or (), name=name, unit=unit)
+    return Item(tuple(nodes), region=region or (), name=name, unit=unit, formulas=formulas)
+
+
+def _is_formula(node: Node, result: Node) -> bool:
+    """In `a = F/m = 2` the middle is working. In `a = 3b = 2` it is a second claim."""
+    return len(node.symbols()) > 1 and not node.symbols() <= result.symbols()
+
+
+def _name(side: str) -> str:
+    """The left side, if it only names the value: `v_0`, `f'(2)`, `dy/dx`, an integral."""
+    side = re.sub(r"^\{(\w)\}", r"\1", narrow(side).replace(" ", ""))
+    if not _NAME.fullmatch(side):
+        return ""
+    return re.sub(r"[{}]", "", side.replace("}{", "/").removeprefix(r"\frac"))

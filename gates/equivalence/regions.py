@@ -47,6 +47,10 @@ def from_inequality(sides: list[Node], signs: list[str]) -> tuple[str, Region] |
     return unknowns[0].text, region
 
 
+def is_unbounded(region: Region) -> bool:
+    return region[0].low == Span().low or region[-1].high == INFINITY
+
+
 def union(spans: Region) -> Region:
     """In order, and not merged: `x < 5 or x < 3` is two candidates, not one answer."""
     return tuple(sorted(spans, key=lambda span: _real(span.low)))

@@ -37,6 +37,6 @@ def book_place(book: Node, problem: Problem, *, rounded: bool, measured: bool) -
         return place
     if any(map(problem.asks, ("drill", "exact", "style"))):
         return None
-    if measured and len(figures) >= (2 if place else 3):
+    if measured and len(figures) >= (2 if place or problem.asks("measurements") else 3):
         return place
     return place if place and len(figures) >= 3 else None

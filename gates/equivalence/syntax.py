@@ -34,6 +34,9 @@ class Node(NamedTuple):
     def has(self, *kinds: str) -> bool:
         return any(node.kind in kinds for node in self.walk())
 
+    def has_decimals(self) -> bool:
+        return any("." in node.text for node in self.walk())
+
     def symbols(self) -> frozenset[str]:
         return frozenset(node.text for node in self.walk() if node.kind == "symbol")
 
@@ -177,11 +180,16 @@ class _Parser:
             return Node("constant", text=token)
         elif re.fullmatch(_NUMBER, token):
             return number(token)
-        elif re.fullmatch("[fg]'*", token) and self.peek() == "(":
-            return Node("unknown", (self._argument(),), token)
         elif re.fullmatch(_SYMBOL, token):
-            return Node("symbol", text=re.sub(r"[{} ]", "", token))
+            return self._named(re.sub(r"[{} ]", "", token))
         raise Unreadable(f"unexpected {token}")
+
+    def _named(self, name: str) -> Node:
+        """`f(x + 1)` and `F(0)` apply a function, while `a(x + 1)` multiplies."""
+        ahead = "".join(self._tokens[:-5:-1])
+        if self.peek() == "(" and (name[0] in "fg" or re.match(r"\(-?(?:[\d.]+|\w)\)", ahead)):
+            return Node("unknown", (self._argument(),), name)
+        return Node("symbol", text=name)
 
     def _argument(self) -> Node:
         if self.peek() not in _BRACKETS and not self.peek().isalnum():
@@ -212,5 +220,7 @@ class _Parser:
             argument = self._argument()
         else:
             argument = self._power() if self.peek() == "|" else _joined("product", self._run(True))
+            if self.peek() == "/" and not _is_function("".join(self._tokens[-2:-1])):
+                raise Unreadable("sin x/2 has two readings")
         call = Node("call", (argument, base) if base else (argument,), name)
         return Node("power", (call, exponent)) if exponent else call

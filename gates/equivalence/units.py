@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from gates.equivalence.syntax import Unreadable
 
-_PREFIXED = "m g s A K N J W V C F H T Ω Hz Pa eV Wb L mol cal Bq Gy Sv Ci rem rad Wh"
+_PREFIXED = "m g s A K N J W V C F H T Ω Hz Pa eV Wb L mol cal Bq Gy Ci rad Wh"
 _SYMBOLS = "in ft yd mi lb oz gal qt pt min h hr yr atm psi hp mph rpm u ly Btu torr mmHg dB"
 _PREFIXED_NAMES = """meter metre gram second liter litre newton joule watt volt ampere amp ohm
 coulomb farad henry tesla hertz pascal kelvin calorie mole radian"""
@@ -15,7 +15,9 @@ _NAMES = """inch foot yard mile pound ounce ton gallon quart pint cup tablespoon
 hour day week month year degree revolution atmosphere percent acre"""
 # Units of our own, which convert to nothing in pint.
 _OWN = {"dollar": ("dollar", 1), "cent": ("dollar", 0.01), "unit": ("unit", 1), "dB": ("dB", 1)}
-_SPELLINGS: dict[str, str] = (
+# Pint takes these for grays.
+_OWN |= {"Sv": ("Sv", 1), "mSv": ("Sv", 1e-3), "rem": ("Sv", 1e-2), "mrem": ("Sv", 1e-5)}
+SPELLINGS: dict[str, str] = (
     {prefix + unit: prefix + unit for unit in _PREFIXED.split() for prefix in [*"pnμmckMGT", ""]}
     | {symbol: symbol for symbol in _SYMBOLS.split()}
     | {
@@ -29,7 +31,7 @@ _SPELLINGS: dict[str, str] = (
     | {"°": "degree", "deg": "degree", "%": "percent", "rev": "revolution", "y": "yr", "ml": "mL"}
     | {"°C": "degC", "°F": "degF", "¢": "cent", "fm": "fm", "yds": "yd", "mpg": "mpg"}
 )
-_NAME = "|".join(sorted(_SPELLINGS, key=len, reverse=True))
+_NAME = "|".join(sorted(SPELLINGS, key=len, reverse=True))
 _FACTOR = re.compile(
     rf"(?:(sq|square|cu|cubic)\.? )?({_NAME})(?![A-Za-z_'])"
     r"(?: ?\^(?:\{(-?\d)\}|\((-?\d)\)|(-?\d))| (squared|cubed))?"
@@ -38,8 +40,8 @@ _POWERS = {"sq": 2, "square": 2, "squared": 2, "cu": 3, "cubic": 3, "cubed": 3}
 _ONE = re.sub(r"\((?!\?)", "(?:", _FACTOR.pattern.replace(r"\(", r"\x28"))
 _PRODUCT = rf"{_ONE}(?:(?: ?[*-] ?| )(?!in\b){_ONE})*"
 _RUN = rf"{_PRODUCT}(?:\.?(?: ?/ ?| per )(?:{_PRODUCT}|\( ?{_PRODUCT} ?\)))*"
-# "5 in the box" and "5 sec x" hold no unit.
-_NOT_UNITS = r"(?!in [A-Za-z]|sec ?[(^ａ-ｚθ]|sec [a-z]\b)"
+# "5 in the box", "5 sec x" and "x^2 y" hold no unit.
+_NOT_UNITS = r"(?<![a-z]\^\d )(?<![a-z]\^\d)(?!in [A-Za-z]|sec ?[(^ａ-ｚθ]|sec [a-z]\b)"
 SPACED = re.compile(
     rf"(?<=[\d)}}\]⟩πｉｊｋ])(?: |(?=[°%¢]|[A-Za-zμ][A-Za-z]|[μkM]?Ω)){_NOT_UNITS}({_RUN})"
 )
@@ -69,7 +71,7 @@ def respell(text: str) -> str:
 def unit(written: str) -> Unit:
     """Everything after a slash divides, as in `J/kg K`."""
     if written in ("°C", "°F"):
-        single = _single(_SPELLINGS[written])
+        single = _single(SPELLINGS[written])
         return single._replace(zero=273.15 if written == "°C" else 459.67 * 5 / 9)
     scale = 1.0
     dimension: Counter[str] = Counter()
@@ -77,7 +79,7 @@ def unit(written: str) -> Unit:
         for before, name, *after in _FACTOR.findall(group):
             stated = before or "".join(after) or "1"
             power = (_POWERS.get(stated) or int(stated)) * (-1 if index else 1)
-            single = _single(_SPELLINGS[name])
+            single = _single(SPELLINGS[name])
             scale *= single.scale**power
             dimension.update({base: int(count * power) for base, count in single.dimension})
     if not 1e-60 < scale < 1e60:

@@ -8,7 +8,7 @@ from gates.text.words import stem
 _SYNONYMS = {
     "no real solution": r"no real (?:number )?(?:solution|root|zero)s?",
     "no solution": r"no solutions?|(?:the )?empty set|∅",
-    "not real": r"not (?:a )?real(?: number)?",
+    "not real": r"not (?:a )?real(?: number)?|no real number",
     "infinitely many": r"(?:infinitely many|(?:an )?infinite(?: number of)?) solutions",
     "does not exist": r"does(?: not|n't) exist|DNE",
     "undefined": r"undefined|not defined",
@@ -21,6 +21,8 @@ _SYNONYMS = {
     "one-to-one": r"one-to-one",
     "not a function": r"not a function",
     "function": r"^(?:a )?function$",
+    "up": r"^up(?:wards?)?$",
+    "down": r"^down(?:wards?)?$",
     "yes": r"^yes",
     "no": r"^no$",
 }
@@ -28,7 +30,7 @@ _PLAIN = """true false none neither even odd ellipse parabola hyperbola circle c
 perpendicular orthogonal linear quadratic exponential logarithmic arithmetic geometric rational
 irrational composite monomial binomial trinomial polynomial consistent inconsistent dependent
 independent identity contradiction conditional continuous discontinuous increasing decreasing
-conservative divisible"""
+conservative divisible scalar limaçon lemniscate ellipsoid"""
 _CLOSED = _SYNONYMS | {word: word for word in _PLAIN.split()}
 CLOSED = re.compile(
     rf"(?<![A-Za-z-])(?:{'|'.join(f'({pattern})' for pattern in _CLOSED.values())})(?![A-Za-z-])",
@@ -55,11 +57,11 @@ angle number numbers series sequence limit integral equation system line lines f
 zeros sum probability cost price magnitude point interval expression""")
 """What a value may be called, whether or not the problem uses the word."""
 DECISIVE = _stems("""not no never cannot isn't doesn't non except without nor but maybe perhaps
-possibly probably either unsure guess might could may less more fewer than least most over under
-above below before after twice half double times negative positive minus plus opposite north south
-east west northeast northwest southeast southwest up down right left clockwise counterclockwise
-toward away into out inward outward forward backward attractive repulsive bearing hundred thousand
-million billion dozen squared cubed wrong incorrect""")
+possibly probably either unsure guess might could may less more fewer greater larger smaller than
+least most over under above below before after twice half double times negative positive minus plus
+opposite north south east west northeast northwest southeast southwest up down right left clockwise
+counterclockwise toward away into out inward outward forward backward attractive repulsive bearing
+hundred thousand million billion dozen squared cubed wrong incorrect""")
 """Words that both answers must have, or neither."""
 RIVALS = [
     _stems(words)
@@ -79,7 +81,9 @@ def closed_word(match: re.Match[str]) -> str:
 
 
 def content(words: list[str]) -> frozenset[str]:
-    lower = (word.lower().removesuffix("'s") for word in words)
+    lower = [word.lower().removesuffix("'s") for word in words]
+    if lower.count("not") > 1:
+        lower.append("never")  # A set would lose the second negation.
     return frozenset(stem(_SAME.get(word.removesuffix("s"), word)) for word in lower) - FILLER
 
 

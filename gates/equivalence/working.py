@@ -14,11 +14,13 @@ from gates.text.relations import Relation, relations
 _MAX_STEP = 20_000
 _MAX_SIDE = 400
 _ROUNDED_INPUTS = 0.01
+_ROUNDED_FACTOR = 0.005
 _SENTENCE = re.compile(r"(?<=[.?!])\s+(?=[A-Z])")
 _DISOWNED = re.compile(
     r"\b(?:false|contradict\w*|impossible|absurd|never|untrue|wrong|incorrect|extraneous|fails?"
     r"|no solutions?|inconsistent|whether|mistake|remainder|mod|modulo)\b"
-    r"|(?:\bnot|n't|cannot) (?:be |a |an )?(?:true|hold|solution|possible|satisf|equal|work|on |check)"
+    r"|(?:\bnot|n't|cannot) (?:be |a |an )?"
+    r"(?:true|hold|solution|possible|satisf|equal|work|on |check)"
     r"|\?|✗|\\[bp]mod",
     re.IGNORECASE,
 )
@@ -26,6 +28,15 @@ _SOLVING = re.compile(
     r"solv|equation|both sides|each side|\bset|intersect|\bif\b|when|suppose", re.I
 )
 _REWRITING = re.compile(r"expand|factor|like terms|identity|multiplying out", re.IGNORECASE)
+_BEFORE_SPLITTING = [
+    (r"(?<=[\d%)]) (?:of|times) (?=[-\d(])", " * "),
+    # After other arithmetic in words, the sum that follows is only the tail of a side.
+    (r"\b(?:plus|minus|times|by|twice|of|than) (?=[-\d(])", r"\g<0>@"),
+    # A repeating or unfinished decimal would be cut at its point, so its side is made unreadable.
+    (r"(?<=\d)\.(?=[\\{])|(?<=\d)(?:\.{3}|…)", "@"),
+    # Cells of a matrix or table are not one formula.
+    (r"&(?!\s*(?:[=≈]|\\approx))(?<![=≈]&)(?<![=≈] &)", ";"),
+]
 _QUANTITY = re.compile(r"(?<![\d.^])(\d+(?:\.\d+)?(?: ?\* ?10\^(?:\{-?\d+\}|\d+))?)§([^§]*)§")
 
 
@@ -35,10 +46,12 @@ def first_false(text: str) -> str | None:
         # A contradiction is often named only in the sentence after it.
         if _DISOWNED.search(" ".join(sentences[index : index + 2])):
             continue
-        for relation in relations(re.sub(r"(?<=[\d%]) of (?=\d)", " * ", sentence)):
+        for pattern, replacement in _BEFORE_SPLITTING:
+            sentence = re.sub(pattern, replacement, sentence)
+        for relation in relations(sentence):
             for left, sign, right in _links(relation):
                 with suppress(Unreadable):
-                    if _is_false(left, sign, right, len(relation.sides) > 2, text):
+                    if _is_false(left, sign, right, left != relation.sides[0], text):
                         return f"{left} {sign} {right}"
     return None
 
@@ -73,8 +86,10 @@ def _is_false(left_text: str, sign: str, right_text: str, in_chain: bool, step: 
     left, right = _Side(left_text), _Side(right_text)
     if not (is_constant(left.bare) and is_constant(right.bare)):
         return sign == "=" and _is_false_identity(left.bare, right.bare, step)
-    if any(node.text in ("∞", "i") for node in (*left.bare.walk(), *right.bare.walk())):
+    if _may_be_a_variable(left.bare) or _may_be_a_variable(right.bare):
         return False
+    if left.units and not right.units and "\\" not in left_text:
+        return False  # `2 m = 6` is algebra.
     if any(unit.zero for unit in left.units + right.units):
         return False
     is_conversion = len(left.units) == len(right.units) == 1 and bool(style(left.bare))
@@ -83,14 +98,22 @@ def _is_false(left_text: str, sign: str, right_text: str, in_chain: bool, step: 
     # A lone `4 = 12` is the tail of something in words: "3 times 4 = 12".
     if left.bare.unsigned().kind == "number" and not (is_conversion or in_chain):
         return False
-    # With units on one side only, the other may be in any multiple of them.
     loose = sign == "≈" or bool(left.units or right.units)
     allowed = max(_slack(left.bare, right.bare, loose), _slack(right.bare, left.bare, loose))
+    if is_conversion and left.units != right.units:
+        allowed = max(allowed, _ROUNDED_FACTOR)
     pairs = [(left.converted, right.converted)]
     if not is_conversion:
         pairs += [(a, b) for a in _readings(left.bare) for b in _readings(right.bare)]
         pairs += [(left.converted, right.bare), (left.bare, right.converted)]
     return not any(_agree(value(a), value(b), allowed) for a, b in pairs)
+
+
+def _may_be_a_variable(node: Node) -> bool:
+    """`e` is also an eccentricity or a charge, unless it is raised to a power."""
+    if node.kind == "power" and node.args[0].text == "e":
+        return _may_be_a_variable(node.args[1])
+    return node.text in ("e", "i", "∞") or any(map(_may_be_a_variable, node.args))
 
 
 def _readings(node: Node) -> list[Node]:
@@ -102,6 +125,8 @@ def _in_degrees(node: Node) -> Node:
     node = node._replace(args=tuple(map(_in_degrees, node.args)))
     if node.text in ("sin", "cos", "tan"):
         return node._replace(args=(Node("call", node.args, "°"),))
+    if node.text.startswith("arc"):
+        return Node("product", (node, parse("180/π")))
     return node
 
 
@@ -123,7 +148,7 @@ def _slack(written: Node, other: Node, loose: bool) -> float:
         if loose and not place:
             figures = figures.rstrip("0")
         if figures and (place or loose or decimals or other.has("root", "call", "constant")):
-            slack += 0.51 / int(figures[:30])
+            slack += (1 if loose and place else 0.51) / int(figures[:30])
     return slack
 
 
@@ -137,11 +162,12 @@ def _agree(a: Value | None, b: Value | None, allowed: float) -> bool:
 
 def _is_false_identity(left: Node, right: Node, step: str) -> bool:
     """Only a rewrite can be false. An equation with the same leading term on both sides is one."""
-    if left.symbols() != right.symbols() or _SOLVING.search(step):
+    solving = _SOLVING.search(step) and not re.search(r"\b[Ee]xpand", step)
+    if left.symbols() != right.symbols() or solving:
         return False
     if any(side.has("unknown") or side.kind == "symbol" for side in (left, right)):
         return False
-    if any("." in node.text for node in (*left.walk(), *right.walk())) or identical(left, right):
+    if left.has_decimals() or right.has_decimals() or identical(left, right):
         return False
     if _REWRITING.search(step) and left.kind == "sum" and ratio(left, right):
         return True
