@@ -41,6 +41,8 @@ def scientific(node: Node) -> tuple[str, int] | None:
 def in_asked_form(book: Node, given: Node, problem: Problem) -> bool:
     if not problem.text or _shape(book) == _shape(given):
         return True
+    if problem.asks("rounding drill") and book.has_decimals():
+        return False  # 5.90 and 5.9 are rounded to different places.
     reworking = any(map(problem.asks, ("drill", "factor", "form", "style", "radicals")))
     if (reworking or not style(given)) and _shape(given) in map(_shape, problem.formulas):
         return False

@@ -71,6 +71,12 @@ def _results(item: Item) -> tuple[Node, ...]:
 
 def is_consistent(item: Item) -> bool:
     """`x = 3 = 4` is two candidates. Only a decimal or an `≈` allows for rounding."""
+    if item.restated:
+        pair = (replace(item, values=item.values[-1:], restated=None), item.restated)
+        if not any(
+            same_value(replace(a, rounded=True), b, Problem("")) for a, b in (pair, pair[::-1])
+        ):
+            return False
     return bool(item.signs) or all(
         identical(exact, written)
         or ((item.rounded or written.has_decimals()) and _is_rounding(exact, written))

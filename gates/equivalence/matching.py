@@ -162,6 +162,10 @@ def _names_agree(book: Item, given: Item, siblings: list[Item], problem: Problem
         return not (is_line and problem.asks("equation") and not problem.asks("solve"))
     if any(item.name == given.name for item in siblings):
         return False
+    # The letter for a lone measured quantity is the writer's choice, unless the problem uses it.
+    own_letter = given.name[0] not in (book.name[0], *"xyz") and problem.text
+    if book.unit and len(siblings) == 1 and own_letter:
+        return not any(given.name in formula.symbols() for formula in problem.formulas)
     names = (book.name, given.name)
     if all(map(_DERIVATIVE.fullmatch, names)):
         return True

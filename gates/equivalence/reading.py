@@ -19,12 +19,13 @@ SIGN = re.compile(r"([=≈<>≤≥≠])")
 _NAME = re.compile(
     r"(?:Δ ?)?[^\W\d_](?:_(?:\{[^{}]*\}|\w+))?'*(?:\^\{-1\})?(?:\([^()]*\))?"
     r"|\\frac\{d(?:\^\d)?\w\}\{d\w(?:\^\d)?\}|d\w/d\w|\([fg][-+*/°]?[fg]\)\([^()]*\)"
-    r"|(?:sin|cos|tan|sec|csc|cot)\(?[^\W\d_]\)?|\(\w(?:,\w)+\)|\\(?:i+nt|oint|lim|sum).*"
+    r"|(?:sin|cos|tan|sec|csc|cot)\(?[^\W\d_]\)?|\(\w(?:,\w)+\)|\\(?:i+nt|oint|lim|sum|frac\{d\}\{d\w\}).*"
 )
 _WORD = re.compile(
     rf"(?<![\w\\^])(?!(?:{FUNCTION})[a-z]?(?![A-Za-z]))"
     r"([xyzｘｙｚ] ?- ?(?:intercept|axis)s?|(?=[A-Za-z]*[aeiou])[A-Za-z]{3,}(?:[-'][a-z]+)*"
-    r"|(?i:is|of|to|at|in|on|by|as|it|be|an|so|we|he|no|up|do)|[aAI](?= [a-z]{3}))(?![\w^])"
+    r"|(?i:is|of|to|at|in|on|by|as|it|be|an|so|we|he|no|up|do)|[aAI](?= [a-z]{3})"
+    r"|GCF|LC[MD])(?![\w^])"
     r"|:(?!\d)|(?<!\d):"
 )
 _SEPARATOR = re.compile(r"[(\[{⟨⦃]|[)\]}⟩⦄]|[,;\n]|\.(?=\s|$)|\b(?:and|or)\b")
@@ -39,6 +40,7 @@ _PHRASES = [
 # Units and closed words are hidden behind private-use characters while a clause is cut up.
 _FIRST_MARK = 0xE000
 _OUR_MARKS = re.compile("[¶\ue000-\uf8ff]")
+_RESTATED = re.compile(r"(?<=[\ue000-\uf8ff]) \(≈? ?([^()]*[\ue000-\uf8ff])\)$")
 _ABOUT = re.compile(r"≈|\b(?:about|approx|roughly)", re.IGNORECASE)
 
 
@@ -56,6 +58,8 @@ class Item:
     rounded: bool = False
     formulas: tuple[Node, ...] = ()
     """Working between the name and the value."""
+    restated: "Item | None" = None
+    """The value again in another unit, as in `0.25 m = 25 cm`."""
 
 
 @dataclass(frozen=True)
@@ -157,7 +161,7 @@ def _part(text: str, unit_pattern: re.Pattern[str]) -> Part:
 
 def _joined(last: Item, item: Item, separator: str) -> Item | None:
     """The two as one, if they are: `x < 1 or x > 3`, `3/4 or 0.75`."""
-    if item.words or item.unit != last.unit or item.name not in (last.name, ""):
+    if item.words or item.restated or item.unit != last.unit or item.name not in (last.name, ""):
         return None
     if not (last.region and item.region):
         plain = last.values and item.values and not (last.signs or item.signs)
@@ -181,6 +185,8 @@ def _joined(last: Item, item: Item, separator: str) -> Item | None:
 
 def _clause(text: str, unit_pattern: re.Pattern[str]) -> tuple[list[Item], frozenset[str]]:
     """The values in a clause, or else its words. Words go with the next value, or the last."""
+    if len(re.findall(r"\bnot\b", text, re.IGNORECASE)) > 1:
+        raise Unreadable("a double negation")
     found: list[str] = []
 
     def hide(written: str) -> str:
@@ -190,6 +196,7 @@ def _clause(text: str, unit_pattern: re.Pattern[str]) -> tuple[list[Item], froze
     rounded = bool(_ABOUT.search(text))
     text = vocabulary.CLOSED.sub(lambda match: f" :¶{hide(vocabulary.closed_word(match))}: ", text)
     text = unit_pattern.sub(lambda match: _unit_mark(match, hide(match[1])), text)
+    text = _RESTATED.sub(r" ≈ \1", text)
     items: list[Item] = []
     words: list[str] = []
     for index, piece in enumerate(_WORD.split(text)):
@@ -228,11 +235,15 @@ def _item(text: str, hidden: list[str]) -> Item:
     pieces = [piece.strip() for piece in SIGN.split(text.replace("∈", "="))]
     sides, signs = pieces[::2], pieces[1::2]
     marks = [ord(side[-1]) - _FIRST_MARK if side else -1 for side in sides]
-    written = {hidden[mark] for mark in marks if 0 <= mark < len(hidden)}
-    if len(written) > 1:
-        raise Unreadable("a conversion")
-    unit = written.pop() if written else ""
-    sides = [re.sub("[\ue000-\uf8ff]$", "", side) for side in sides]
+    written = [hidden[mark] if 0 <= mark < len(hidden) else "" for mark in marks]
+    unit = next(filter(None, written), "")
+    sides = [side[:-1] + _OUR_MARKS.sub("", side[-1:]) for side in sides]
+    restated = None
+    if written[-1] not in ("", unit) and written[-2] == unit and set(signs) <= set("=≈"):
+        restated = Item((parse(sides.pop()),), unit=written.pop())
+        signs.pop()
+    if set(written) - {"", unit}:
+        raise Unreadable("several units")
     if not set(signs) <= set("=≈"):
         nodes = [parse(side) for side in sides]
         if solved := regions.from_inequality(nodes, signs):
@@ -245,10 +256,11 @@ def _item(text: str, hidden: list[str]) -> Item:
     if len(nodes) == 2 and not name:
         if nodes[1].kind == "symbol" and is_constant(nodes[0]):
             name, nodes = nodes[1].text, nodes[:1]
-        elif not all(map(is_constant, nodes)):
+        elif not (restated or all(map(is_constant, nodes))):
             return Item(tuple(nodes), ("=",), unit=unit)
     region = regions.from_intervals(nodes[0]) if len(nodes) == 1 else None
-    return Item(tuple(nodes), region=region or (), name=name, unit=unit, formulas=formulas)
+    item = Item(tuple(nodes), region=region or (), name=name, unit=unit)
+    return replace(item, formulas=formulas, restated=restated)
 
 
 def _is_formula(node: Node, result: Node) -> bool:

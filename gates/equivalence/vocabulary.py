@@ -38,7 +38,7 @@ CLOSED = re.compile(
 )
 NOT_AN_ANSWER = re.compile(
     r"\b(?:vary|varies|proof|prove[dn]?|figure|graphs?|shown|shaded|see|example|sample|possible"
-    r"|because|since|if|where|such|any|etc|explain\w*)\b|\| *---",
+    r"|must|because|since|if|where|such|any|etc|explain\w*)\b|\| *---",
     re.IGNORECASE,
 )
 
@@ -50,7 +50,7 @@ def _stems(words: str) -> frozenset[str]:
 FILLER = _stems("""a an the is are was were be been will would has have had it its there they he she
 his her their we i so thus therefore hence final answer answers result solution solutions value
 values of to at in on for with by as equal equals get gives took take takes need needs about
-approximately approx roughly exactly total set that this does do""")
+approximately approx roughly exactly total set that this does do when located occurs""")
 LABELS = _stems("""length width height base area perimeter volume radius diameter slope domain range
 vertex center focus foci period amplitude mean median mode speed velocity distance time mass force
 angle number numbers series sequence limit integral equation system line lines function root roots
@@ -70,6 +70,7 @@ RIVALS = [
 """A problem that names one of a group has settled it. One that names more asks which."""
 
 _SAME = {"upward": "up", "downward": "down", "max": "maximum", "min": "minimum"}
+_SAME |= {"relative": "local", "global": "absolute"}
 _SAME |= {f"{way}ward": way for way in ("north", "south", "east", "west", "left", "right")}
 _COMPASS = {"e": 0, "n": 90, "w": 180, "s": 270}
 _POINT = r"(north|south|east|west|[NSEW])"
@@ -82,8 +83,6 @@ def closed_word(match: re.Match[str]) -> str:
 
 def content(words: list[str]) -> frozenset[str]:
     lower = [word.lower().removesuffix("'s") for word in words]
-    if lower.count("not") > 1:
-        lower.append("never")  # A set would lose the second negation.
     return frozenset(stem(_SAME.get(word.removesuffix("s"), word)) for word in lower) - FILLER
 
 
