@@ -3,10 +3,11 @@
 import re
 import sqlite3
 import weakref
-from collections import Counter
+from array import array
 from typing import NamedTuple
 
 import numpy as np
+import numpy.typing as npt
 from datasketch import MinHash
 from xxhash import xxh3_128_digest
 
@@ -23,18 +24,13 @@ _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=\S)|(?<=[。？！])(?=\S)|\n")
 _WORDS, _NUMBERS = 5, 3
 # Many short bands find 99% of the pairs at Jaccard 0.7 and 99.99% at 0.8; each is then verified.
 _BANDS, _ROWS = 25, 5
-_BAND_WEIGHTS = np.cumprod(np.full(_BANDS * _ROWS, 0x5851F42D4C957F2D, np.int64))
+_BAND_WEIGHTS = np.cumprod(np.full(_BANDS * _ROWS, 0x5851F42D4C957F2D, np.uint64))
 # A band that this many survivors share holds only their boilerplate. Later ones are found by
 # their other bands, so the work for a text is bounded however many look like it.
 _CROWD = 8
+_SLOT_BITS = 22
 
-_TABLES = """
-PRAGMA cache_size = -65536;
-PRAGMA journal_mode = OFF;
-CREATE TABLE texts (id INTEGER PRIMARY KEY, digest BLOB UNIQUE, name TEXT, maths, asks, whole);
-CREATE TABLE bands (key INTEGER, id INTEGER, PRIMARY KEY (key, id)) WITHOUT ROWID;
-"""
-_IN_BANDS = f"SELECT key, id FROM bands WHERE key IN ({', '.join('?' * _BANDS)})"
+_TABLE = "PRAGMA journal_mode = OFF; CREATE TABLE texts (name, maths, asks, whole); BEGIN"
 
 
 class _Views(NamedTuple):
@@ -66,45 +62,90 @@ def _part(document: Document, part: Part) -> str:
     return "\n".join(described.get(block.figure or "") or block.text for block in blocks).strip()
 
 
+class _Place(NamedTuple):
+    """Where a text falls in the index."""
+
+    keys: npt.NDArray[np.uint64]
+    slots: npt.NDArray[np.uint64]
+    neighbours: list[int]
+    crowded: list[int]
+
+
+class _Index:
+    """MinHash bands in a chained hash table: 300 bytes a text, where sets would take thousands."""
+
+    def __init__(self) -> None:
+        self._slopes, self._shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
+        self._heads = np.zeros(1 << _SLOT_BITS, np.uint32)
+        # An entry for each band of each text. Texts count from 1, so that 0 can end a chain.
+        self._keys = array("Q", [0] * _BANDS)
+        self._links = array("I", [0] * _BANDS)
+
+    def find(self, whole: Shingles) -> _Place:
+        # `MinHash.update_batch` would hash each shingle again in Python, at three times the cost.
+        permuted = np.multiply.outer(self._slopes, whole)
+        permuted += self._shifts[:, None]
+        keys = (permuted.min(1) * _BAND_WEIGHTS).reshape(_BANDS, _ROWS).sum(1)
+        slots = keys >> np.uint64(64 - _SLOT_BITS)
+        neighbours: set[int] = set()
+        crowded = []
+        for band, entry in enumerate(self._heads[slots].tolist()):
+            if entry and (sharers := self._sharers(entry, int(keys[band]))):
+                neighbours.update(sharers)
+                if len(sharers) >= _CROWD:
+                    crowded.append(band)
+        return _Place(keys, slots, sorted(neighbours), crowded)
+
+    def add(self, place: _Place) -> None:
+        links = self._heads[place.slots]
+        heads = np.arange(len(self._keys), len(self._keys) + _BANDS)
+        for band in place.crowded:
+            heads[band] = links[band]
+        self._heads[place.slots] = heads
+        self._keys.frombytes(place.keys.tobytes())
+        self._links.frombytes(links.tobytes())
+
+    def _sharers(self, entry: int, key: int) -> list[int]:
+        found = []
+        while entry:
+            if self._keys[entry] == key:
+                found.append(entry // _BANDS)
+            entry = self._links[entry]
+        return found
+
+
 class Duplicates:
     def __init__(self, threshold: float) -> None:
         self._threshold = threshold
-        self._slopes, self._shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
-        # A nameless database spills to a temporary file, so memory does not grow with the corpus.
+        self._exact: dict[bytes, str] = {}
+        self._index = _Index()
+        # Shingles are the bulk, and a nameless database spills them to a temporary file.
         self._store = sqlite3.connect("", check_same_thread=False)
-        self._store.executescript(_TABLES)
+        self._store.executescript(_TABLE)
         weakref.finalize(self, self._store.close)
 
     def offer(self, name: str, text: str) -> Verdict:
         """Judges the text against the survivors so far, and joins them if it is new."""
         digest, views = _read(text)
-        for (twin,) in self._store.execute("SELECT name FROM texts WHERE digest = ?", (digest,)):
-            return verdict("duplicate", Fault("exact", f"the same as {twin}"), jaccard=1.0)
-        neighbours, keys = self._look_up(views)
-        matches = (match for each in neighbours if (match := self._compare(views, each)))
+        if digest in self._exact:
+            fault = Fault("exact", f"the same as {self._exact[digest]}")
+            return verdict("duplicate", fault, jaccard=1.0)
+        place = self._index.find(views.whole)
+        matches = (match for each in place.neighbours if (match := self._compare(views, each)))
         if best := max(matches, key=lambda match: match[0], default=None):
             fault = Fault("near", f"nearly the same as {best[1]}")
             return verdict("duplicate", fault, jaccard=best[0])
-        self._add(name, digest, views, keys)
+        self._add(name, digest, views, place)
         return verdict("duplicate", None)
 
     def remember(self, name: str, text: str) -> None:
         """Adds a text of an earlier run to the survivors, without judging it."""
         digest, views = _read(text)
-        self._add(name, digest, views, self._look_up(views)[1])
-
-    def _look_up(self, views: _Views) -> tuple[list[int], list[int]]:
-        """The survivors that share a band with the text, and its bands that have room."""
-        # `MinHash.update_batch` would hash each shingle again in Python, at three times the cost.
-        permuted = np.multiply.outer(self._slopes, views.whole)
-        permuted += self._shifts[:, None]
-        bands = (permuted.min(1) * _BAND_WEIGHTS).reshape(_BANDS, _ROWS).sum(1).tolist()
-        rows = self._store.execute(_IN_BANDS, bands).fetchall()
-        crowds = Counter(key for key, _ in rows)
-        return sorted({text for _, text in rows}), [k for k in bands if crowds.get(k, 0) < _CROWD]
+        if digest not in self._exact:
+            self._add(name, digest, views, self._index.find(views.whole))
 
     def _compare(self, views: _Views, survivor: int) -> tuple[float, str] | None:
-        query = "SELECT name, maths, asks, whole FROM texts WHERE id = ?"
+        query = "SELECT * FROM texts WHERE rowid = ?"
         name, *stored = self._store.execute(query, (survivor,)).fetchone()
         for own, other in zip(views, stored, strict=True):
             if len(own) and other:
@@ -113,12 +154,11 @@ class Duplicates:
                     return None
         return likeness, name
 
-    def _add(self, name: str, digest: bytes, views: _Views, keys: list[int]) -> None:
-        row = (digest, name, *(view.tobytes() for view in views))
-        added = self._store.execute("INSERT OR IGNORE INTO texts VALUES (NULL, ?, ?, ?, ?, ?)", row)
-        if added.rowcount:
-            bands = [(key, added.lastrowid) for key in keys]
-            self._store.executemany("INSERT OR IGNORE INTO bands VALUES (?, ?)", bands)
+    def _add(self, name: str, digest: bytes, views: _Views, place: _Place) -> None:
+        row = (name, *(view.tobytes() for view in views))
+        self._store.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", row)
+        self._exact[digest] = name
+        self._index.add(place)
 
 
 def _read(text: str) -> tuple[bytes, _Views]:

@@ -15,7 +15,7 @@ QUESTIONS = {
     r"when $\theta = \dfrac{\pi}{4}$.",
     "short": "Solve $3x + 5 = 20$.",
     "drill": INSTRUCTION + "$2x^2 + 7x - 11 = 0$",
-    "chinese": "一辆汽车以每小时60千米的速度行驶了3小时，然后又以每小时80千米的速度行驶，求总路程。",
+    "chinese": "一辆汽车以每小时60千米的速度行驶了3小时，然后以每小时80千米的速度行驶，求总路程。",
     "generic": "Which of the following statements is true?",
     "value": "What is the value of $x$?",
     "empty": "",
