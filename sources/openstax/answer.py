@@ -38,7 +38,8 @@ _REMARK = re.compile(
     r"|^(This is the|This (agrees|makes sense)|For the (first|second) \w+, use)\b"
     r"|\?$|\b[Yy]our?\b|\bleave the check|\bbe careful|\bcalculator\b|\b[Ww]e (can|could) also\b"
 )
-_ONLY_MARKERS = re.compile(r"(\([a-z]\)\s*)+")
+_ONLY_MARKERS = re.compile(r"((\([a-z]\)|[a-h]\.)\s*)+")
+_SEE_PICTURE = re.compile(r"The solution is the [\w -]*region\.?")
 _POINTER = re.compile(r"(?<!\()\b(Figure|Table) \d")
 _RESULT = re.compile(r"[=≈]|\\approx")
 _BARE_INSTRUCTION = re.compile(
@@ -52,13 +53,25 @@ _LOOK_BACK = 3
 _VERDICT = re.compile(r"(?!We |Let|Now ).{1,80}")
 
 
-def final_answer(pieces: Sequence[Piece], answer_only: bool) -> str | None:
+def whole_answer(pieces: Sequence[Piece]) -> str | None:
+    """All that the book prints in answer to an exercise, a line for each block."""
+    work = [each for each in pieces if each.part == "solution"]
+    answer = "\n".join(finish(each) for each in work if each.kind != "figure")
+    if _NO_ANSWER.search(answer):
+        return None
+    if any(each.kind == "figure" for each in work):
+        lines = answer.split("\n")
+        answer = "\n".join(line for line in lines if not _ONLY_MARKERS.fullmatch(line))
+        if _SEE_PICTURE.fullmatch(answer):
+            return None
+    return answer if answer and not _ONLY_MARKERS.fullmatch(answer) else None
+
+
+def final_answer(pieces: Sequence[Piece]) -> str | None:
     work = [each for each in pieces if each.part == "solution"]
     written = [each for each in work if each.kind != "figure"]
     if not written or _NO_ANSWER.search(written[0].text):
         return None
-    if answer_only and len(written) == 1:
-        return finish(written[0]) if not _ONLY_MARKERS.fullmatch(written[0].text) else None
     problem = " ".join(each.text for each in pieces if each.part == "problem")
     pictured = any(each.kind == "figure" or each.transcribed for each in work)
     if pictured and _ASKS_FOR_PICTURE.search(problem):

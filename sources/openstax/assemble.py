@@ -3,41 +3,48 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import zip_longest
 
-from schemas.document import Block, Document, Figure, Provenance
-from sources.openstax.answer import final_answer
+from schemas.document import Document, Figure
+from sources.openstax.answer import final_answer, whole_answer
 from sources.openstax.draft import Draft, Piece, finish, with_dollars
 from sources.openstax.items import Item
 from sources.openstax.links import MENTION, Linker
+from sources.openstax.proofread import proofread
 from sources.openstax.repository import FileError, Module, Repository
 from sources.openstax.unlinked import PRINTED_NUMBER
-from sources.openstax.wording import terms
 
 # An exercise's solution up to this length is an answer, not working.
 _ANSWER_ONLY = 300
 _LONE_MARKER = re.compile(r"\([a-z]\)")
+_PART_MARKER = re.compile(r"(?<!\S)(?:\([a-h]\)|[a-h]\.)(?!\S)")
 _WORD = re.compile(r"(?<![\\{A-Za-z])[^\W\d_]{3}|\\text\{ ?[A-Za-z]{2}|\?")
 _DOUBLED_NOUN = re.compile(r"\b(?:[Tt]he )?(Figure|Table|Equation) (?=\1 \d)", re.I)
 
 
 def assemble(
-    item: Item, module: Module, repository: Repository, provenance: Provenance, warnings: list[str]
+    item: Item,
+    module: Module,
+    repository: Repository,
+    provenance: dict[str, str],
+    warnings: list[str],
 ) -> Document:
     draft = Draft(warnings=list(warnings))
     linker = Linker(draft, repository, module, item)
     linker.follow_all()
     pieces, labels = _labelled(linker.context + linker.pieces, linker.cited)
-    pieces = _without_echoes(pieces)
+    if any(piece.transcribed for piece in pieces):
+        pieces, faults = proofread(pieces)
+        draft.holes += faults
     solution_length = sum(len(piece.text) for piece in pieces if piece.part == "solution")
     answer_only = item.form == "exercise" and solution_length <= _ANSWER_ONLY
     pieces = _joined(pieces, answer_only)
     draft.holes += list(_gaps(pieces, draft, linker.title))
 
+    # Plain dictionaries, so that one call validates the document with all its blocks.
     blocks = [
-        Block(kind="figure", text=labels[piece], part=piece.part, figure=_id(labels[piece]))
+        {"kind": "figure", "text": labels[piece], "part": piece.part, "figure": _id(labels[piece])}
         if piece.kind == "figure"
-        else Block(kind=piece.kind, text=finish(piece), part=piece.part)
+        else {"kind": piece.kind, "text": finish(piece), "part": piece.part}
         for piece in pieces
     ]
     figures = [
@@ -45,16 +52,27 @@ def assemble(
         for piece in pieces
         if piece.kind == "figure"
     ]
-    return Document(
-        **vars(provenance),
-        form=item.form,
-        title=with_dollars(linker.title),
-        blocks=tuple(blocks),
-        figures=tuple(figures),
-        answer=final_answer(pieces, answer_only),
-        holes=tuple(dict.fromkeys(draft.holes)),
-        warnings=tuple(dict.fromkeys(draft.warnings)),
+    is_whole = answer_only or _is_all_answer(item, pieces)
+    return Document.model_validate(
+        {
+            **provenance,
+            "form": item.form,
+            "title": with_dollars(linker.title),
+            "blocks": blocks,
+            "figures": figures,
+            "answer": whole_answer(pieces) if is_whole else final_answer(pieces),
+            "holes": tuple(dict.fromkeys(draft.holes)),
+            "warnings": tuple(dict.fromkeys(draft.warnings)),
+        }
     )
+
+
+def _is_all_answer(item: Item, pieces: list[Piece]) -> bool:
+    """A long solution to an exercise is still only an answer if it is in parts or a paragraph."""
+    work = [each for each in pieces if each.part == "solution"]
+    if item.form != "exercise" or any(each.kind == "figure" or each.transcribed for each in work):
+        return False
+    return len(work) == 1 or len(_PART_MARKER.findall(" ".join(each.text for each in work))) > 1
 
 
 def _gaps(pieces: list[Piece], draft: Draft, title: str) -> Iterator[str]:
@@ -75,6 +93,8 @@ def _labelled(
     pieces: list[Piece], cited: list[tuple[str, Piece]]
 ) -> tuple[list[Piece], dict[Piece, str]]:
     """Numbers every figure, and the tables and equations that are cited, in reading order."""
+    if not cited and all(piece.kind != "figure" for piece in pieces):
+        return pieces, {}
     nouns = {piece: noun for noun, piece in cited}
     counts = dict.fromkeys(("Figure", "Table", "Equation"), 0)
     labels: dict[Piece, str] = {}
@@ -94,22 +114,6 @@ def _labelled(
         text = MENTION.sub(lambda match: labels[cited[int(match[1])][1]], piece.text)
         piece.text = _DOUBLED_NOUN.sub("", text)
     return labelled, labels
-
-
-def _without_echoes(pieces: list[Piece]) -> list[Piece]:
-    """A picture's description often runs on into the sentence that is printed after it."""
-    return [
-        piece
-        for piece, following in zip_longest(pieces, pieces[1:])
-        if not (
-            piece.transcribed
-            and piece.kind == "text"
-            and following
-            and not following.transcribed
-            and len(said := terms(piece.text)) > 3
-            and said == terms(following.text)
-        )
-    ]
 
 
 def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:
@@ -139,7 +143,7 @@ def _id(label: str) -> str:
 
 
 def _figure(
-    piece: Piece, label: str, blocks: list[Block], repository: Repository, draft: Draft
+    piece: Piece, label: str, blocks: list[dict[str, str]], repository: Repository, draft: Draft
 ) -> Figure:
     files = []
     for path in piece.pictures:
@@ -157,6 +161,6 @@ def _figure(
         cited_by=tuple(
             index
             for index, block in enumerate(blocks)
-            if block.kind != "figure" and mention.search(block.text)
+            if block["kind"] != "figure" and mention.search(block["text"])
         ),
     )

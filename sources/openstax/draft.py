@@ -20,7 +20,7 @@ BREAK = "\x05"
 MATHS = re.compile(f"{OPEN}([^{CLOSE}]*){CLOSE}")
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Piece:
     """A block to be. For a figure, `text` is the caption."""
 
@@ -34,6 +34,8 @@ class Piece:
     """Paths relative to the repository."""
     transcribed: bool = False
     """The text was written to describe a picture, not to be printed."""
+    summarised: bool = False
+    """It was written to describe a whole table."""
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from lxml import etree
 
 from sources.openstax.cnxml import MATHML, Element, name, plain
 from sources.openstax.draft import BREAK, CLOSE, LINK, MATHS, OPEN, Draft, Link
+from sources.openstax.fragments import joined, with_hyphen
 from sources.openstax.mathml import MathError, to_latex
 from sources.openstax.repository import Module
 
@@ -33,7 +34,10 @@ _SPECIAL = re.compile(f"[{''.join(map(chr, _CHARACTERS))}]")
 _ATTACHED = re.compile(rf"{OPEN}(?<=\S{OPEN})")
 _ARGUMENT = re.compile(rf"{CLOSE}\({OPEN}([^{CLOSE}]*){CLOSE}\)")
 _HYPHEN_IN_MATHS = re.compile(rf"\\text\{{-\}}{CLOSE}(?: (?!and |or |to )(?=[A-Za-z]))?")
-_CRAMPED = re.compile(rf"{OPEN}(?:(?<=[a-z]{{3}}.)|(?<=[a-z]:.)|(?<={CLOSE},.))(?![_^])")
+_CRAMPED = re.compile(
+    rf"{OPEN}(?:(?<=[a-z]{{3}}.)|(?<=[a-z]:.)|(?<=[a-z]{{2}},.)|(?<={CLOSE},.))(?![_^])"
+)
+_CRAMPED_PART = re.compile(r"\((?<!\S\()[a-h]\)(?=[A-Z][a-z]+ )")
 _TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
 _SPACE_BEFORE_STOP = re.compile(rf"([{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))")
 _STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., {OPEN}]) ?([.,;:?]){CLOSE}")
@@ -55,6 +59,8 @@ def split_stop(maths: str) -> tuple[str, str]:
 def tidy(text: str) -> str:
     """Joins what was marked up in fragments, and normalises the spacing."""
     text = " ".join(text.split())
+    if ")" in text:
+        text = _CRAMPED_PART.sub(r"\g<0> ", text)
     if "-}" in text:
         text = _HYPHEN_IN_MATHS.sub(f"{CLOSE}-", text).replace(OPEN + CLOSE, "")
     if _ATTACHED.search(text):
@@ -65,6 +71,8 @@ def tidy(text: str) -> str:
         text = _COEFFICIENT.sub(rf"{OPEN}\1", text)
     if f"{OPEN}10^" in text:
         text = _POWER_OF_TEN.sub(rf"{OPEN}\1 \\times ", text)
+    if OPEN in text:
+        text = joined(text)
     if _SPACE_BEFORE_STOP.search(text):
         text = _SPACE_BEFORE_STOP.sub(r"\1", text)
     return text.replace(f"( {OPEN}", f"({OPEN}").replace("( \x03", "(\x03")
@@ -116,7 +124,8 @@ class Inline:
             return " [unreadable formula] "
         if not latex:
             return " "
-        return "".join(split_stop(OPEN + latex + CLOSE))
+        maths, stop = split_stop(OPEN + latex + CLOSE)
+        return (OPEN + with_hyphen(maths[1:-1]) + CLOSE if " - " in latex else maths) + stop
 
     def _emphasis(self, element: Element) -> str:
         text = self.content(element)

@@ -1,13 +1,14 @@
 """The instructions that a group of exercises shares."""
 
 import re
+from collections.abc import Iterator
 from itertools import islice
 
-from sources.openstax.cnxml import CNXML, Element, classes, is_practice, name, plain
-from sources.openstax.wording import CARDINALS
+from sources.openstax.cnxml import CNXML, MATHML, Element, classes, is_practice, name, plain
+from sources.openstax.wording import CARDINALS, numbers, terms
 
 # The fewest words of a problem that stands without a direction.
-_WORD_PROBLEM = 12
+_WORD_PROBLEM = 8
 # No real direction covers this many exercises; without a bound a huge module takes hours.
 _LARGEST_GROUP = 150
 _TASK = re.compile(
@@ -15,7 +16,15 @@ _TASK = re.compile(
     r"|simplify|graph|sketch|verify|express)\b",
     re.I,
 )
-_GIVENS = re.compile(r"[\d=]|\b(round|nearest|consider|assume|suppose|let|information)\b", re.I)
+_OWN_TASK = re.compile(_TASK.pattern.replace("|graph|", "|(?<!the )graph|"), re.I)
+_HAPPENS = re.compile(r"\b(is|are) \w+(ed|wn)\b")
+_GIVENS = re.compile(r"[\d=]|\b(consider|assume|suppose|let|information|scenario)\b", re.I)
+_DATA = [CNXML + tag for tag in ("link", "table", "figure", "media", "equation")]
+_SCENARIO = re.compile(r"\b(scenario|use the (graph|table|data))\b", re.I)
+_STORY = re.compile(r"(An?|Two|In \d{4},) ")
+_NUMBERED_SCOPE = re.compile(
+    r"\b(?:[Ee]xercises|[Pp]roblems) (\d+) ?(?:and|through|to|[–—-]) ?(\d+),"
+)
 _SCOPE = re.compile(
     rf"\b(?:next|following) (?:(\d+|{'|'.join(CARDINALS)}) )?(?:exercise|problem|question)s?\b",
     re.I,
@@ -41,26 +50,45 @@ def _has_left_behind(exercise: Element, run: list[Element]) -> bool:
     if plain(exercise).count(" ") < _WORD_PROBLEM:
         return False
     own = _prose(exercise)
-    if len(own.split()) < _WORD_PROBLEM or not _TASK.search(own):
+    if own.count(" ") < _WORD_PROBLEM or not _OWN_TASK.search(own):
+        return False
+    direction = " ".join(plain(each) for each in run if name(each) == "para")
+    has_data = any(next(each.iter(*_DATA), None) is not None for each in run)
+    if has_data or _GIVENS.search(direction):
+        return _tells_another_story(own, direction)
+    # `Two dice are rolled` sets no task, so it is a given; a story may still need `Round`.
+    has_maths = next(exercise.iter(MATHML + "math"), None) is not None
+    is_given = _HAPPENS.search(direction) and not _TASK.search(direction)
+    if is_given or ("Round" in direction and not has_maths):
         return False
     first = next(run[-1].itersiblings(CNXML + "exercise"), exercise)
-    has_givens = any(
-        name(each) != "para" or _GIVENS.search(plain(each)) or each.find(CNXML + "link") is not None
-        for each in run
-    )
-    return not has_givens and not _TASK.search(_prose(first))
+    return not _TASK.search(_prose(first))
+
+
+def _tells_another_story(own: str, direction: str) -> bool:
+    """The exercise opens with givens of its own, about something else than the shared ones."""
+    opening = own.partition(". ")[0]
+    if not _SCENARIO.search(direction) or not _STORY.match(opening) or _TASK.search(opening):
+        return False
+    shared = {each for each in terms(own) & terms(direction) if isinstance(each, str)}
+    return len(numbers(own)) > 1 and len(shared) < 2 and len(terms(direction)) > 8
 
 
 def _prose(exercise: Element) -> str:
     """The problem's words, without its maths."""
     texts = [
-        text or ""
-        for problem in exercise.iterchildren(CNXML + "problem")
-        for each in problem.iter()
-        for text in (each.text if str(each.tag).startswith(CNXML) else "", each.tail)
+        text for problem in exercise.iterchildren(CNXML + "problem") for text in _texts(problem)
     ]
     prose = " ".join(" ".join(texts).split())
     return prose if re.search("[A-Za-z]{3}", prose) else ""
+
+
+def _texts(element: Element) -> Iterator[str]:
+    yield element.text or ""
+    for child in element:
+        if name(child) != "math":
+            yield from _texts(child)
+        yield child.tail or ""
 
 
 def _run_before(exercise: Element) -> list[Element]:
@@ -80,7 +108,10 @@ def _run_before(exercise: Element) -> list[Element]:
     if not _has_words(run):
         return []
     for index, element in enumerate(run):
-        if scope := _SCOPE.search(plain(element)):
+        words = plain(element)
+        if (span := _NUMBERED_SCOPE.search(words)) and distance > int(span[2]) - int(span[1]) + 1:
+            return []
+        if scope := _SCOPE.search(words):
             count = (scope[1] or "").lower()
             limit = CARDINALS[count] if count in CARDINALS else int(count or distance)
             if distance > limit:

@@ -31,7 +31,7 @@ _QUAD = f" {command('quad')} "
 # A phrase, or a short word that joins statements. Any other text after a number is its unit.
 _PROSE = re.compile(
     r"\\text\{(?:[^ ]* |(?:and|or|if|for|when|where|is|are|to|as|so|then|with|of|by|at|on|from"
-    rf"|but|since|because|not|mod){END_TEXT})"
+    rf"|but|since|because|not|mod|[Ff]actor|[Ss]ubstitute|[Dd]istribute){END_TEXT})"
 )
 _GROUPED_NUMBER = re.compile(r"[1-9][0-9]{0,2}(,[0-9]{3})+(\.[0-9]+)?")
 _ALSO_UNITS = {command(name): text(name) for name in ("sec", "min", "deg")}
@@ -68,7 +68,11 @@ def write_row(atoms: list[Atom], pad: str = " ") -> str:
         if not out:
             pass
         elif gap:
-            out += _space(last, before, atom, kind, gap) or _padding(before, kind, pad)
+            is_decimal = before == STOP and kind == NUMBER and out[-2:-1].isdigit()
+            if not is_decimal or gap >= WIDE / 2:
+                out += _space(last, before, atom, kind, gap) or _padding(before, kind, pad)
+        elif kind == SIGN and before == TEXT:
+            out += _TEXT_SPACE
         elif before >= BINARY or kind >= BINARY:
             if not (before == COMMA and kind == NUMBER and _groups_digits(atoms, index)):
                 out += _padding(before, kind, pad)

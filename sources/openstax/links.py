@@ -3,16 +3,21 @@
 import re
 
 from schemas.document import Part
+from sources.openstax.body import render_item
 from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name, title
 from sources.openstax.draft import LINK, MATHS, Draft, Link, Piece
 from sources.openstax.inline import split_stop
-from sources.openstax.instructions import shared_instructions
 from sources.openstax.items import Item, owner, split_practice
 from sources.openstax.mathml import is_display
-from sources.openstax.parts import PRACTICE_TITLE, divide
+from sources.openstax.parts import PRACTICE_TITLE
 from sources.openstax.render import Renderer
 from sources.openstax.repository import FileError, Module, Repository
-from sources.openstax.unlinked import PRINTED_NUMBER, earlier_problems, picture_meant
+from sources.openstax.unlinked import (
+    PRINTED_NUMBER,
+    earlier_problems,
+    leans_on_unseen,
+    picture_meant,
+)
 
 # Beyond this, an equation is easier to read by number than in mid-sentence.
 _INLINE_EQUATION = 120
@@ -21,18 +26,10 @@ _MAX_CITED = 150
 _ORDER: list[Part] = ["context", "problem", "solution", "commentary"]
 _NUMBERED = {"figure": "Figure", "media": "Figure", "table": "Table", "equation": "Equation"}
 _NEEDS_RESULT = re.compile(r"\b(results?|answers?|found|obtained|calculated|derived|solution)\b")
+# Any two problems share single digits by chance.
+_TELLING_NUMBER = re.compile(r"\d+\.\d+|\d{2,}")
 MENTION = re.compile("\x06(\\d+)\x04")
 """Stands for a label until all are numbered: an index into `Linker.cited`."""
-
-
-def render_item(draft: Draft, module: Module, item: Item) -> tuple[str, list[Piece]]:
-    """The item's title and its own pieces, shared instructions first."""
-    renderer = Renderer(draft, module)
-    heading, pieces = divide(renderer.flow(item.element, item.body))
-    if item.form == "example":
-        return heading, pieces
-    shared = shared_instructions(item.element) if item.body is None else []
-    return heading, [piece for each in shared for piece in renderer.block(each)] + pieces
 
 
 class Linker:
@@ -45,6 +42,7 @@ class Linker:
         self.context: list[Piece] = []
         self.cited: list[tuple[str, Piece]] = []
         """The noun and the piece behind each mention."""
+        self._quotes_problem = False
         self._names: dict[Element, str] = {}
         self._modules = {module.id: module}
         self._waiting: list[tuple[Piece, Piece]] = []
@@ -56,6 +54,10 @@ class Linker:
         self._follow_waiting()
         self._find_unlinked_picture()
         self._follow_waiting()
+        if self._quotes_problem:
+            self.context.append(Piece("text", "The problem to solve now:", "context"))
+        elif self.item.form == "exercise" and (phrase := leans_on_unseen(self.pieces)):
+            self.draft.holes.append(f"it relies on {phrase!r}, which is not brought along")
         self.title = LINK.sub(lambda m: self.draft.links[int(m[1])].text or "the text", self.title)
 
     def _follow_waiting(self) -> None:
@@ -84,7 +86,7 @@ class Linker:
         except FileError as error:
             return self._lost(link, str(error))
         self._modules[module_id] = module
-        target = module.elements.get(target_id) if target_id else module.root
+        target = module.element(target_id) if target_id else module.root
         if target is None:
             return self._lost(link, f"{module.path} has no {target_id} for students")
         target = _whole(target)
@@ -98,7 +100,7 @@ class Linker:
         if target is self.item.element and (self.item.form == "example" or not self.item.body):
             return f"this {self.item.form}"
         if is_example(target) or kind == "exercise":
-            words = self._earlier(target, module, citer, bring=not aside)
+            words = self._earlier(target, module, citer, aside=aside)
             return words if not text else "exercise" if PRACTICE_TITLE.fullmatch(text) else text
         heading = Renderer(self.draft, module).inline.line(title(target))
         heading = LINK.sub("", heading)
@@ -147,7 +149,7 @@ class Linker:
         self.cited.append((noun, first))
         return f"\x06{len(self.cited) - 1}\x04"
 
-    def _earlier(self, target: Element, module: Module, citer: Piece, bring: bool) -> str:
+    def _earlier(self, target: Element, module: Module, citer: Piece, aside: bool) -> str:
         """Brings the givens of another example or exercise, and its work if that is asked for."""
         if target in self._names:
             return self._names[target]
@@ -155,11 +157,11 @@ class Linker:
         if is_example(target):
             item = Item("", "example", target, split_practice(target)[0])
         # The faults of a solution that is left behind are not this document's.
-        aside = Draft(links=self.draft.links)
-        heading, pieces = render_item(aside, module, item)
+        scratch = Draft(links=self.draft.links)
+        heading, pieces = render_item(scratch, module, item)
         heading = LINK.sub("", heading)
         words = f"the {item.form} “{heading}”" if heading else f"the earlier {item.form}"
-        if not bring:
+        if aside or (citer.part == "solution" and not self._uses_values(pieces)):
             return words if heading else f"an earlier {item.form}"
         if words in self._names.values():
             words = f"{words} ({len(self._names) + 1})"
@@ -169,12 +171,19 @@ class Linker:
         work = []
         if citer.part == "problem" and _NEEDS_RESULT.search(citer.text):
             work = [each for each in pieces if each.part == "solution"]
-        if aside.holes and (work or _problem_has_holes(target, module)):
-            self.draft.holes += aside.holes
+        if scratch.holes and (work or _problem_has_holes(target, module)):
+            self.draft.holes += scratch.holes
         self._follow_unlinked(item, module, givens, citer)
         lead = [Piece("text", "Its solution:")] if work else []
-        self._bring([Piece("text", f"From {words}:"), *givens, *lead, *work], citer)
+        opening = Piece("text", f"For reference only, {words} read:")
+        self._bring([opening, *givens, *lead, *work], citer)
+        self._quotes_problem = True
         return words
+
+    def _uses_values(self, earlier: list[Piece]) -> bool:
+        """Whether the solution has a number that only the earlier problem gives."""
+        borrowed = _values(earlier, "problem") & _values(self.pieces, "solution")
+        return bool(borrowed - _values(self.pieces, "problem"))
 
     def _follow_unlinked(
         self, item: Item, module: Module, pieces: list[Piece], citer: Piece | None
@@ -184,7 +193,7 @@ class Linker:
                 if not targets:
                     self.draft.holes.append(f"it refers to the {phrase}, which cannot be found")
                 for target in targets:
-                    self._earlier(target, module, citer or piece, bring=True)
+                    self._earlier(target, module, citer or piece, aside=False)
 
     def _find_unlinked_picture(self) -> None:
         """A problem may point to a picture that only the page's layout puts next to it."""
@@ -228,6 +237,11 @@ class Linker:
                 break
             at += 1
         self.pieces.insert(at, piece)
+
+
+def _values(pieces: list[Piece], part: Part) -> set[str]:
+    texts = (LINK.sub("", each.text) for each in pieces if each.part == part)
+    return set(_TELLING_NUMBER.findall(MENTION.sub("", " ".join(texts))))
 
 
 def _problem_has_holes(element: Element, module: Module) -> bool:

@@ -13,11 +13,13 @@ _PAGE_WORD = (
     r"(?:the|this|that|these|it|an?|another|one|two|more|next|first|second|third|fourth|fifth"
     r"|sixth|seventh|last|final|following|top|bottom|middle|above|lines?|rows?|columns?|cell|step"
     r"|down|on|in|to|at|of|from|for|left|right|bell?ow|beside|under|underneath|beneath|across|then"
-    r"|and|finally|figure|image|text|instructions?|directions?|sentence|statement|words?|we|are|there)"
+    r"|and|finally|figure|image|text|instructions?|directions?|sentence|statement|words?|we"
+    r"|are|there)"
 )
 _LEAD = re.compile(
     rf"(?P<place>(?:{_PAGE_WORD},? )+)"
-    r"(?P<verb>says?|reads?|continues|states?|shows?|instructs?|indicates|contains|told|have|has|is|are)\b"
+    r"(?P<verb>says?|reads?|continues|states?|shows?|instructs?|indicates|contains|told|have"
+    r"|has|is|are)\b"
     r"(?: written| shown)?[,:]? (?:that |to (?![\d-]))?",
     re.I,
 )

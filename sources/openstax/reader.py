@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemas.document import Document, Provenance, Unreadable
+from schemas.document import Document, Unreadable
 from schemas.licence import licence_class
 from sources.openstax.assemble import assemble
 from sources.openstax.books import Book, stated_licence, unreadable
@@ -36,6 +36,7 @@ def _read_module(selected: Selected, settings: SourceSettings) -> Iterator[Docum
         yield unreadable(module_name, error)
         return
     book, licence = _terms(selected.books, module, settings.licence)
+    attribution = book.attribution(licence)
     warnings = []
     if settings.licence not in (None, licence):
         warnings.append(f"the declared licence is ignored: the book states {licence}")
@@ -46,14 +47,14 @@ def _read_module(selected: Selected, settings: SourceSettings) -> Iterator[Docum
             continue
         name = f"{module_name}:{item.id}" + (f"~{seen[item.id]}" if seen[item.id] > 1 else "")
         origin = f"{repository.prefix}{module.path}#{item.id}"
-        provenance = Provenance(
-            id=f"openstax:{name}",
-            source="openstax",
-            section=_section(item.element, module),
-            licence=licence,
-            attribution=book.attribution(licence),
-            origin=origin,
-        )
+        provenance = {
+            "id": f"openstax:{name}",
+            "source": "openstax",
+            "section": _section(item.element, module),
+            "licence": licence,
+            "attribution": attribution,
+            "origin": origin,
+        }
         try:
             yield assemble(item, module, repository, provenance, warnings)
         except Exception as error:  # Markup that nobody foresaw costs one document, not the run.

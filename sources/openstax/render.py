@@ -20,7 +20,6 @@ from sources.openstax.inline import Inline, escape, tidy
 from sources.openstax.lists import marked_items
 from sources.openstax.mathml import is_display
 from sources.openstax.parts import END_OF_SOLUTION, named_part
-from sources.openstax.phrase import Phrase
 from sources.openstax.repository import Module
 from sources.openstax.transcript import transcribed_picture
 
@@ -31,12 +30,14 @@ _SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")
 _WRAPPED_CELL = re.compile(rf"(?<=[A-Za-z,]) ?{BREAK}[ {BREAK}]*(?![ {BREAK}]|\(\w\))")
 _ASIDE = re.compile(r"link-to-learning|\bmedia\b|interactive|\btry\b|your-turn")
 # Directions to the book's reader. `[T]` marks an exercise that calls for a calculator.
-_SIGNPOSTS = Phrase(
+_SIGNPOSTS = re.compile(
     r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?"
     r"|Before you get started, take this readiness quiz\.?"
+    r"|If you miss a problem, go back to the section listed and review the material\.?"
     r"|^\[T\] ?|^(Try It|Check Your Understanding)\b(?-i:(?! [a-z]))[.:]? ?",
-    cues="missed readiness [t] try understanding",
+    re.I,
 )
+_SIGNPOST_STARTS = ("[T]", "Try", "TRY", "Check", "CHECK")
 
 
 class Renderer:
@@ -65,11 +66,13 @@ class Renderer:
             elif kind in _INLINE and _is_inline(child, kind):
                 text += self.inline.render(child)
             else:
-                pieces += self._paragraphs(text) + self.block(child)
+                if text and not text.isspace():
+                    pieces += self._paragraphs(text)
+                pieces += self.flow(child) if kind == "para" else self.block(child)
                 text = ""
             if tail := child.tail:
-                text += escape(tail)
-        return pieces + self._paragraphs(text)
+                text += tail if tail.isspace() else escape(tail)
+        return pieces + self._paragraphs(text) if text and not text.isspace() else pieces
 
     def block(self, element: Element) -> list[Piece]:
         match name(element):
@@ -106,8 +109,10 @@ class Renderer:
         if not text or text.isspace():
             return []
         text = tidy(text)
-        if _SIGNPOSTS.search(text):
-            text = _SIGNPOSTS.pattern.sub("", text)
+        if text.startswith(_SIGNPOST_STARTS) or "you miss" in text or "readiness" in text:
+            text = _SIGNPOSTS.sub("", text)
+        if BREAK not in text and not is_display(text) and text[:1] not in " .,;:":
+            return [Piece("text", text.rstrip())]
         if BREAK in text:
             text = _SOFT_BREAK.sub(" ", _WRAPPED_CELL.sub(" ", text) if self._tables else text)
         if is_display(text):

@@ -2,7 +2,7 @@
 
 import os
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
@@ -26,15 +26,30 @@ class Module:
     id: str
     path: str
     root: Element
+    directions: dict[Element, list[str]] = field(default_factory=dict)
+    """The lines of each plain paragraph that exercises share, so that it is rendered once."""
 
     @cached_property
     def title(self) -> str:
         return plain(title(self.root))
 
+    def element(self, element_id: str) -> Element | None:
+        """Nearly every link leads to a numbered element, and those are a few among thousands."""
+        found = self._numbered.get(element_id)
+        return self._all.get(element_id) if found is None else found
+
     @cached_property
-    def elements(self) -> dict[str | None, Element]:
-        """By id. The first wins where a book repeats one."""
-        return {each.get("id"): each for each in reversed(list(self.root.iter(CNXML + "*")))}
+    def _numbered(self) -> dict[str | None, Element]:
+        return self._by_id("figure", "table", "equation", "example", "note", "section")
+
+    @cached_property
+    def _all(self) -> dict[str | None, Element]:
+        return self._by_id("*")
+
+    def _by_id(self, *names: str) -> dict[str | None, Element]:
+        """The first wins where a book repeats an id."""
+        found = list(self.root.iter(*(CNXML + each for each in names)))
+        return {each.get("id"): each for each in reversed(found)}
 
 
 class Repository:
@@ -44,26 +59,34 @@ class Repository:
         """The way from the source's folder to this one, for messages and origins."""
         # Links mostly lead to nearby modules, and a whole bundle's trees take gigabytes.
         self.module = lru_cache(maxsize=12)(self._module)
-        self._real = cache(lambda folder: (self.folder / folder).resolve())
+        self._real = cache(self._resolved)
 
     def file(self, path: str) -> Path:
         """The real path of an existing file, given relative to the repository."""
-        shown = self.prefix + os.path.normpath(path)
         try:
             folder, name = os.path.split(path)
-            real: Path = self._real(folder) / name
-            if name == ".." or real.is_symlink():
+            parent, is_inside = self._real(folder)
+            real: Path = parent / name
+            if name == ".." or not is_inside or real.is_symlink():
                 real = real.resolve()
-            if not real.is_relative_to(self.folder):
-                raise FileError(f"{shown}: the path leaves the book, so it is not read")
+                is_inside = real.is_relative_to(self.folder)
+            if not is_inside:
+                raise FileError(f"{self._shown(path)}: the path leaves the book, so it is not read")
             if not real.is_file():
-                raise FileError(f"{shown}: the file is missing")
+                raise FileError(f"{self._shown(path)}: the file is missing")
         except (OSError, RuntimeError) as error:  # A loop of symlinks raises either.
-            raise FileError(f"{shown}: the path cannot be followed") from error
+            raise FileError(f"{self._shown(path)}: the path cannot be followed") from error
         return real
 
+    def _resolved(self, folder: str) -> tuple[Path, bool]:
+        real = (self.folder / folder).resolve()
+        return real, real.is_relative_to(self.folder)
+
+    def _shown(self, path: str) -> str:
+        return self.prefix + os.path.normpath(path)
+
     def xml(self, path: str) -> Element:
-        shown = self.prefix + os.path.normpath(path)
+        shown = self._shown(path)
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
             with self.file(path).open("rb") as file:

@@ -10,11 +10,18 @@ from sources.openstax.items import owner
 from sources.openstax.narration import is_instruction
 from sources.openstax.pictures import alt_text, is_diagram, meaningful
 from sources.openstax.tables import Cell, Row, working_lines
-from sources.openstax.transcript import transcribed_steps, with_diagrams
+from sources.openstax.transcript import summarised_steps, with_diagrams
 from sources.openstax.wording import numbers, terms
 
 _PART_LABEL = re.compile(r"\([a-z]\)")
 _CHECK = re.compile(r"(Step \d\. )?Check\b")
+_ASKS_FOR_DRAWING = re.compile(r"\b(draw|graph|sketch|plot|shade|figure)\b", re.I)
+_STARTS_CHECK = re.compile(r"\b(check|verify)", re.I)
+_AFTER_DRAWING = re.compile(r"Below|Under|Step \d|.*\b(notation|column|cell)\b")
+_DRAWN = re.compile(r"\b(label|line\b|side|radius|shaded|bracket|tick)")
+_MATHS = re.compile(r"\b(equals?|plus|minus|times|divided|over|than)\b|[=+]")
+# One picture holds a step or two. A summary with more to add is retelling the printed rows.
+_STEPS_PER_PICTURE = 3
 # A line is told by a summary that has this share of its terms.
 _TOLD = 0.6
 _WORDS_PER_PICTURE = 3
@@ -29,6 +36,8 @@ def fault(table: Element, pictures: int) -> str | None:
     summary = summary_of(table)
     if len(summary.split()) < _WORDS_PER_PICTURE * (pictures + 1):
         return "its table has no summary of it"
+    if len(_MATHS.findall(summary)) < pictures and pictures > 1:
+        return "its table's summary leaves out the working"
     told = numbers(summary)
     beside = [
         _words(row)
@@ -70,19 +79,45 @@ def around_picture(
     """One picture: the printed cells stay, and what else the summary says takes its place."""
     lines = [working_lines(row) for row in rows]
     printed = [terms(" ".join(line.text for line in row)) for row in lines]
-    rest = [step for step in _steps(table) if not _is_printed(terms(step.text), printed)]
+    at = blind.index(True)
+    own = " ".join(line.text for line in lines[at])
+    others = {_opening(line.text) for row in lines if row is not lines[at] for line in row}
+    steps = _steps(table)
+    rest = [step for step in steps if not _is_printed(terms(step.text), printed)]
+    if _CHECK.match(own):
+        start = next((n for n, x in enumerate(steps) if n and _STARTS_CHECK.search(x.text)), None)
+        rest = [step for step in steps[start:] if step in rest] if start else []
+    elif _ASKS_FOR_DRAWING.search(own) or is_diagram(" ".join(step.text for step in rest)):
+        description = _drawing(rest, {_opening(x.text) for x in lines[at]} | others, own)
+        rest = [replace(picture, description=description)] if description else []
+    else:
+        rest = [step for step in rest if _opening(step.text) not in others]
+        rest = rest if len(rest) <= _STEPS_PER_PICTURE else []
     if not rest:
         return []
-    description = " ".join(step.text for step in rest)
-    if is_diagram(description) and not any(map(is_instruction, (step.text for step in rest))):
-        rest = [replace(picture, description=description)]
-    else:
-        rest = with_diagrams(rest)
-    lines[blind.index(True)] += rest
+    lines[at] += rest
     return [line for row in lines for line in row]
 
 
-def _is_printed(said: set[str | float], rows: list[set[str | float]]) -> bool:
+def _opening(text: str) -> str:
+    return re.split(r"[.:]", text, maxsplit=1)[0]
+
+
+def _drawing(steps: list[Piece], printed: set[str], own: str) -> str:
+    """The sentences about the drawing, without the working before and after it."""
+    drawn: list[str] = []
+    for sentence in (each for step in steps for each in re.split(r"(?<=\.) (?=[A-Z])", step.text)):
+        is_work = is_instruction(sentence) or sentence in own or _opening(sentence) in printed
+        if drawn and (is_work or _AFTER_DRAWING.match(sentence)):
+            break
+        if sentence.startswith(("Below", "Under")) and is_diagram(sentence):
+            return ""  # Its top half was taken for printed text.
+        if drawn or (not is_work and (is_diagram(sentence) or _DRAWN.search(sentence))):
+            drawn.append(sentence)
+    return " ".join(drawn)
+
+
+def _is_printed(said: frozenset[str | float], rows: list[frozenset[str | float]]) -> bool:
     """A sentence with a number that its row lacks may be the very step that the picture shows."""
     values = {each for each in said if not isinstance(each, str)}
     return any(_share(said, row) >= _TOLD and values <= row for row in rows)
@@ -92,7 +127,7 @@ def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
     """The summary's steps, with the diagrams and printed lines that it leaves out put back."""
     steps = _steps(table)
     step_terms = [terms(step.text) for step in steps]
-    told = set().union(*step_terms)
+    told = frozenset().union(*step_terms)
     last_blind = len(blind) - 1 - blind[::-1].index(True)
     extras: list[list[Piece]] = [[] for _ in range(len(steps) + 1)]
     at = 0
@@ -103,6 +138,8 @@ def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
             # An instruction whose picture the summary skips would be left without its result.
             orphan = index <= last_blind and (blind[index] or _CHECK.match(piece.text))
             orphan = orphan or (is_instruction(piece.text) and not numbers(piece.text))
+            # Once the summary has ended, a remark from an earlier row has no place to go.
+            orphan = orphan or (index < last_blind and at == len(steps))
             if piece.kind == "figure" or (
                 _share(wanted, told) < _TOLD and (piece.transcribed or not orphan)
             ):
@@ -120,4 +157,4 @@ def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
 
 
 def _steps(table: Element) -> list[Piece]:
-    return transcribed_steps(summary_of(table))
+    return summarised_steps(summary_of(table))

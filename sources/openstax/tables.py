@@ -69,7 +69,8 @@ def _separator(left: Piece, right: Piece) -> str:
     if left.text.endswith((".", ":", "?", "!", ",", ";")) or re.fullmatch(r"\(\w\)", left.text):
         return " "
     if left.text.endswith(CLOSE):
-        return "; "
+        is_reason = left.text.startswith(("Since ", "Because ")) and "," not in left.text
+        return ", we get " if is_reason and not right.text[0].isalpha() else "; "
     return ": " if right.text.startswith(OPEN) or right.text[0].isdigit() else ". "
 
 

@@ -6,12 +6,16 @@ from dataclasses import replace
 from sources.openstax.draft import Piece
 from sources.openstax.inline import escape, tidy
 from sources.openstax.narration import narrated_steps
+from sources.openstax.retelling import retold
 
 _DRAWING = re.compile(
     r"(?:^|(?<=\. ))(?:(?:An?|The) (?:\w+ )?(?:picture|image|drawing|diagram|sketch) of"
     r"|An? (?:[\w-]+ )?(?:number line|graph|triangle|rectangle|trapezoid|circle|parabola)"
     r" (?:with|of|ranging|from|that|labeled|is shown|showing|shows)"
     r"|(?:The|This) graph (?:shows|shown)|The graph of (?=[^.]*coordinate[ -]plane))\b"
+)
+_OPENING_VARIABLE = re.compile(
+    r"(?<=\. )[A-Z](?= (?:[+=]|equals|plus|minus|squared|is equal|is less|is greater|of x))"
 )
 _DETAIL = re.compile(
     r"^(?:The|An?|It|There|One|Two|Both|No)\b(?!.*\b(?:we|solution|notation)\b)"
@@ -22,6 +26,23 @@ _DETAIL = re.compile(
 def transcribed_steps(description: str) -> list[Piece]:
     steps = narrated_steps(escape(description))
     return [Piece("text", tidy(step), transcribed=True) for step in steps]
+
+
+def summarised_steps(summary: str) -> list[Piece]:
+    steps = retold(narrated_steps(_with_small_variables(escape(summary))))
+    return [Piece("text", tidy(step), transcribed=True, summarised=True) for step in steps]
+
+
+def _with_small_variables(summary: str) -> str:
+    """A variable that opens a sentence gets a capital, which would make it another variable."""
+
+    def restore(match: re.Match[str]) -> str:
+        letter = match[0]
+        is_capital = re.search(rf"[a-z\d,] ?(?<![A-Za-z]){letter}\b", summary)
+        is_small = re.search(rf"(?<![A-Za-z]){letter.lower()}\b", summary)
+        return letter.lower() if is_small and not is_capital else letter
+
+    return _OPENING_VARIABLE.sub(restore, summary)
 
 
 def transcribed_picture(picture: Piece, description: str) -> list[Piece]:

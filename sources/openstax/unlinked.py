@@ -14,11 +14,27 @@ from sources.openstax.wording import CARDINALS
 PRINTED_NUMBER = re.compile(r"(?:Figure|Table|Example|Exercise|Equation) \d+\.\d+")
 """A number from the printed book, which the markup does not hold."""
 _EARLIER = Phrase(
-    r"\b(?:previous|preceding|last|prior|above) "
+    r"\b(?P<first>two|three|four) (?:previous|preceding) (?:problem|exercise|question|example)s"
+    r"|\b(?:previous|preceding|last|prior|above) "
     r"(?:(?P<many>two|three|four) (?:problem|exercise|question|example)s"
     r"|problem|exercise|question|example)\b(?!-)|\b(?:problem|exercise|example) above\b",
     cues="previous preceding last prior above",
 )
+_UNSEEN = Phrase(
+    r"\b(?:previous|preceding|above|prior) (?:(?:set|group) of )?(?:problem|exercise|question"
+    r"|example)s\b"
+    r"|\b(?:problem|exercise|question|example)s above\b",
+    cues="previous preceding above prior",
+)
+_BY_NUMBER = re.compile(r"(?:from|in|of|to) (?:Exercise|Problem) \d+")
+# These may mean an earlier part of the same problem.
+_UNSEEN_OR_OWN = Phrase(
+    r"\b(?:previous|preceding) (?:answer|result|equation|function|formula|system|data|case)s?\b"
+    r"|\b(?:as|described|used|given|found|discussed|derived|defined|mentioned|listed) above\b"
+    r"|\bthe above \w+|\bthe (?:\w+ ){1,2}above(?=[,.?]| is | change)",
+    cues="previous preceding above",
+)
+_OWN_PART = re.compile(r"(?<!\S)(?:\([a-h]\)|[a-h]\.|\d\.|-) |=")
 # How many paragraphs or exercises back `the preceding figure` is looked for.
 _NEARBY = 3
 _PICTURE = r"(?:figure|diagram|picture|graph|circuit|table)"
@@ -37,9 +53,22 @@ _PICTURE_AFTER = Phrase(
 def earlier_problems(text: str, item: Item, module: Module) -> Iterator[tuple[str, list[Element]]]:
     """Each phrase that points back, with what it means: nothing, if that is not in the module."""
     for match in _EARLIER.pattern.finditer(text) if _EARLIER.search(text) else []:
-        count = CARDINALS[(match["many"] or "one").lower()]
+        count = CARDINALS[(match["first"] or match["many"] or "one").lower()]
         found = _preceding(item, module, "example" in match[0].lower())[-count:]
         yield match[0], found if len(found) == count else []
+
+
+def leans_on_unseen(pieces: list[Piece]) -> str:
+    """Words of a problem that point back to something that no rule can single out."""
+    problem = [each for each in pieces if each.part == "problem"]
+    text = " ".join(each.text for each in problem if each.kind != "figure")
+    numbered = _BY_NUMBER.search(text) if "Exercise " in text or "Problem " in text else None
+    if unseen := numbered or _UNSEEN.search(text):
+        return unseen[0]
+    vague = _UNSEEN_OR_OWN.search(text)
+    if not vague or any(each.kind in ("figure", "table") for each in problem):
+        return ""
+    return "" if _OWN_PART.search(text, 0, vague.start()) else vague[0]
 
 
 def _preceding(item: Item, module: Module, examples: bool) -> list[Element]:

@@ -1,6 +1,7 @@
 """The numbers and telling words of a text, for comparing printed maths with maths read aloud."""
 
 import re
+from functools import lru_cache
 
 _UNITS = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -38,7 +39,8 @@ def numbers(text: str) -> list[float]:
     return list(dict.fromkeys(found))
 
 
-def terms(text: str) -> set[str | float]:
+@lru_cache(maxsize=256)
+def terms(text: str) -> frozenset[str | float]:
     stems = (word.removesuffix("s") for word in re.findall(r"(?<![\\a-z])[a-z]{3,}", text.lower()))
     words = {stem[:6] for stem in stems if stem not in _SPELT and not _FILLER.fullmatch(stem)}
-    return {*words, *numbers(text)}
+    return frozenset({*words, *numbers(text)})

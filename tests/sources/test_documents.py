@@ -2,41 +2,7 @@
 
 import pytest
 
-
-def maths(*tokens):
-    tags = ["mn" if each.isdigit() else "mi" if each.isalpha() else "mo" for each in tokens]
-    inner = "".join(f"<m:{tag}>{each}</m:{tag}>" for tag, each in zip(tags, tokens, strict=True))
-    return f"<m:math>{inner}</m:math>"
-
-
-def para(text):
-    return f"<para>{text}</para>"
-
-
-def media(alt, src="../../media/a.png"):
-    return f'<media alt="{alt}"><image src="{src}"/></media>'
-
-
-def figure(name, alt="A graph of a line.", caption=""):
-    return f'<figure id="{name}">{media(alt)}<caption>{caption}</caption></figure>'
-
-
-def table(*rows, attributes='class="unstyled"'):
-    body = "".join(f"<row>{''.join(f'<entry>{x}</entry>' for x in row)}</row>" for row in rows)
-    return f"<table {attributes}><tgroup><tbody>{body}</tbody></tgroup></table>"
-
-
-def exercise(problem, solution="7"):
-    solved = f"<solution>{para(solution)}</solution>" if solution else ""
-    return f"<exercise><problem>{para(problem)}</problem>{solved}</exercise>"
-
-
-def exercises(*content):
-    return f'<section class="section-exercises">{"".join(content)}</section>'
-
-
-def texts(document, part):
-    return [block.text for block in document.blocks if block.part == part]
+from tests.sources.markup import exercise, exercises, figure, maths, media, para, table, texts
 
 
 @pytest.mark.parametrize(
@@ -103,7 +69,33 @@ def test_practice_inside_an_example_is_an_exercise(shelf, practice):
     [
         ('Take <emphasis effect="italics">v</emphasis><sub>0</sub>.', "Take $v_0$."),
         ('That <emphasis effect="italics">is</emphasis> <emphasis>so</emphasis>', "That is so"),
-        ("Use 10<sup>−3</sup> m/s<sup>2</sup>", "Use $10^{-3}$ m/s$^2$"),
+        ("Use 10<sup>−3</sup> m/s<sup>2</sup>", r"Use $10^{-3}$ $\text{m/s}^2$"),
+        (
+            "Use −9.8 m/s<sup>2</sup> or 2 cm<sup>3</sup>/s",
+            r"Use $-9.8\,\text{m/s}^2$ or $2\,\text{cm}^3\text{/s}$",
+        ),
+        (f"Graph {maths('x')} − {maths('y')} &gt; 3, then stop.", "Graph $x - y > 3$, then stop."),
+        (
+            f"Add 2({maths('x')} + 5)<sup>2</sup> (if {maths('x')} = −1).",
+            "Add $2(x + 5)^2$ (if $x = -1$).",
+        ),
+        ("Use L<sup>2</sup>T<sup>2</sup>", r"Use $\text{L}^2$T$^2$"),
+        (f"Set {maths('x')}(0) = 0.", "Set $x(0) = 0$."),
+        (f"Take {maths('x')} – the width – as 2 + 3.", "Take $x$ – the width – as 2 + 3."),
+        (
+            f"Find Δ{maths('t')}. (a)What is the result,{maths('U')}?",
+            r"Find $\Delta t$. (a) What is the result, $U$?",
+        ),
+        (
+            f"Use a {maths('4', '−', 'μ')[:-9]}<m:mtext>F</m:mtext></m:math> part",
+            r"Use a $4\text{-}\mu\text{F}$ part",
+        ),
+        (f"Find {maths('4', '−', 'm')}", "Find $4 - m$"),
+        (
+            'Use <m:math><m:mn>0.</m:mn><m:mspace width="0.3em"/><m:mn>5</m:mn></m:math>',
+            "Use $0.5$",
+        ),
+        (f"<m:math><m:mtext>Factor</m:mtext>{maths('−', '1')[8:]}", r"$\text{Factor }-1$"),
         (f"Use 2.5 {maths('×')} 10<sup>8</sup> g", r"Use $2.5 \times 10^8$ g"),
         ("The 4<sup>th</sup> costs $5.", r"The 4th costs \$5."),
         (f"Add:{maths('x')}{maths('+', '1', '.')}", "Add: $x +1$."),
@@ -165,36 +157,6 @@ def test_pictured_working_is_transcribed_and_diagrams_stay(shelf):
     assert [each.description for each in document.figures] == ["A number line with a dot."]
 
 
-def pictured(shelf, problem, summary):
-    rows = [["", media(".")], ["Subtract.", media("")], ["The jar holds 19 beads.", ""]]
-    attributes = f'class="unstyled" aria-label="{summary}"'
-    return shelf.example(para(problem), table(*rows, attributes=attributes))
-
-
-SUMMARY = (
-    "This figure has two columns. The top line says x plus 11 equals 30. "
-    "The next line says, “Subtract,” and shows x equals 30 minus a red 11."
-)
-
-
-def test_a_summary_stands_in_once_for_undescribed_pictures(shelf):
-    document = pictured(shelf, "Solve x + 11 = 30.", SUMMARY)
-    assert texts(document, "solution") == [
-        "x plus 11 equals 30.",
-        "Subtract: x equals 30 minus 11.",
-        "The jar holds 19 beads.",
-    ]
-    assert not document.holes
-    assert not document.figures
-
-
-@pytest.mark.parametrize(("summary", "cause"), [(SUMMARY, "other numbers"), ("..", "no summary")])
-def test_a_wrong_or_empty_summary_leaves_a_hole(shelf, summary, cause):
-    (hole,) = pictured(shelf, "Solve x + 6 = 25.", summary).holes
-    assert "a.png" in hole
-    assert cause in hole
-
-
 @pytest.mark.parametrize("alt", ["", ".", "CNX_Figure_01_02.png"])
 def test_an_undescribed_picture_is_a_hole(shelf, alt):
     assert shelf.example(solution=media(alt)).holes == ("nothing describes the picture a.png",)
@@ -237,21 +199,54 @@ def test_an_earlier_example_brings_its_givens_but_not_its_solution(shelf):
         para('Repeat <link target-id="first"/> uphill.'),
         before=shelf.markup(givens, para("Secret.") + media(""), name="first"),
     )
-    assert texts(document, "context") == ["From the example “Carts”:", "A cart weighs 9 kg."]
+    assert texts(document, "context") == [
+        "For reference only, the example “Carts” read:",
+        "A cart weighs 9 kg.",
+        "The problem to solve now:",
+    ]
     assert texts(document, "problem") == ["Repeat the example “Carts” uphill.", "Figure 1"]
     assert not document.holes
+
+
+@pytest.mark.parametrize(("work", "brought"), [("it is 4.", False), ("it is 9.5 + 1.", True)])
+def test_a_solution_brings_an_earlier_example_only_for_its_values(shelf, work, brought):
+    document = shelf.example(
+        solution=para(f'As with <link target-id="first"/>, {work}'),
+        before=shelf.markup(para("A cart weighs 9.5 kg and has 4 wheels."), name="first"),
+    )
+    assert bool(texts(document, "context")) == brought
+
+
+@pytest.mark.parametrize(
+    ("problem", "is_hole"),
+    [
+        ("Use the preceding problems to find the mass.", True),
+        ("Find the period of the pendulum above.", True),
+        ("Double the sum from Exercise 12.", True),
+        ("Find the area bounded above by the line.", False),
+        ("(a) Find the mass. (b) Double the previous answer.", False),
+    ],
+)
+def test_an_exercise_that_leans_on_unseen_ones_is_a_hole(shelf, problem, is_hole):
+    (document,) = shelf.documents(exercise(problem))
+    assert bool(document.holes) == is_hole
+
+
+def test_a_reason_runs_on_into_its_result(shelf):
+    document = shelf.example(solution=table([f"Since {maths('a', '=', '6')}", "6"]))
+    assert texts(document, "solution") == ["Since $a = 6$, we get 6"]
 
 
 def test_examples_that_cite_each_other_end(shelf):
     first = shelf.markup(para('Extend <link target-id="e"/>.'), name="first")
     document = shelf.example(para('Repeat <link target-id="first"/>.'), before=first)
-    assert texts(document, "context")[-1] == "Extend this example."
+    assert texts(document, "context")[-2] == "Extend this example."
 
 
 def test_the_preceding_problem_is_brought_without_a_link(shelf):
     group = exercises(exercise("A cart weighs 9 kg.", ""), exercise("Redo the preceding problem."))
     (document,) = shelf.documents(group)
-    assert texts(document, "context")[-1] == "A cart weighs 9 kg."
+    assert texts(document, "context")[-2] == "A cart weighs 9 kg."
 
 
 @pytest.mark.parametrize(
@@ -293,6 +288,25 @@ def test_instructions_reach_the_exercises_that_they_are_for(shelf):
     ]
 
 
+STORY = "Two trains leave a station at 40 and 50 km/h. When are they 90 km apart?"
+LOAN = "a baker borrows 500 dollars from her cousin and repays equal amounts monthly, plus interest"
+
+
+@pytest.mark.parametrize(
+    ("direction", "problem", "kept"),
+    [
+        (para("For exercises 3 and 4, a die is rolled."), "Find P(1).", False),
+        (para(f"For the following exercises, use this scenario: {LOAN}."), STORY, False),
+        (para("Two planes are given.") + "<list><item>Find the angle.</item></list>", STORY, False),
+        (para("Two dice are rolled."), "Find the chance of rolling a sum of 5 or 6.", True),
+    ],
+)
+def test_where_instructions_end(shelf, direction, problem, kept):
+    drills = [exercise("1 + 1", "")] * 2
+    (document,) = shelf.documents(exercises(direction, *drills, exercise(problem)))
+    assert (texts(document, "problem") != [problem]) == kept
+
+
 def test_a_lesson_is_not_an_instruction(shelf):
     (document,) = shelf.documents(f"<section>{para('Levers help.')}{exercise('Why?')}</section>")
     assert texts(document, "problem") == ["Why?"]
@@ -315,3 +329,17 @@ def test_a_short_solution_is_the_answer_as_a_whole(shelf):
     (document,) = shelf.documents(exercise("Find both.", "ⓐ 3<newline/>ⓑ 4"))
     assert document.answer == "(a) 3\n(b) 4"
     assert texts(document, "solution") == [document.answer]
+
+
+@pytest.mark.parametrize(
+    ("solution", "answer"),
+    [
+        (f"a.<equation>{maths('x', '=', '1')}</equation>b. 2", "a.\n$$x = 1$$\nb. 2"),
+        (f"a. {'It rises. ' * 40}b. 2", f"a. {'It rises. ' * 40}b. 2"),
+        (f"ⓐ 3<newline/>ⓑ{media('A graph.')}ⓒ 4", "(a) 3\n(c) 4"),
+        (f"{media('A graph.')}The solution is the grey region.", None),
+    ],
+)
+def test_the_answer_to_an_exercise_has_all_its_parts(shelf, solution, answer):
+    (document,) = shelf.documents(exercise("Find both.", solution))
+    assert document.answer == answer
