@@ -1,7 +1,7 @@
 """Near-duplicate search against datatrove's MinHash and rensa, on generated documents.
 
-Needs `pip install datatrove rensa orjson regex`. Every tool reads the same file and compares
-sets of five-word shingles, so one exact Jaccard judges them all.
+Needs `pip install datatrove rensa orjson regex 'xxhash<4'`. Every tool reads the same file and
+compares sets of five-word shingles, so one exact Jaccard judges them all.
 """
 
 import json
