@@ -33,11 +33,14 @@ _CHECKED = Phrase(
     r"✓|\\checkmark|\\(overset|stackrel)\{(\\text\{)?\?|might equal|\bchecks\b|check ?mark",
     cues="check ✓ ? might",
 )
-_REMARK = re.compile(
-    r"^\(|^(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try)\b"
-    r"|^(This is the|This (agrees|makes sense)|For the (first|second) \w+, use)\b"
-    r"|\?$|\b[Yy]our?\b|\bleave the check|\bbe careful|\bcalculator\b|\b[Ww]e (can|could) also\b"
+_OPENS_REMARK = re.compile(
+    r"\(|(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try)\b"
+    r"|(This is the|This (agrees|makes sense)|For the (first|second) \w+, use)\b"
 )
+_REMARK = re.compile(
+    r"\b(?:[Yy]our?\b|leave the check|be careful|calculator\b|[Ww]e (?:can|could) also\b)"
+)
+_PART_LABEL = re.compile(r"^\(\w\) ")
 _ONLY_MARKERS = re.compile(r"((\([a-z]\)|[a-h]\.)\s*)+")
 _SEE_PICTURE = re.compile(r"The solution is the [\w -]*region\.?")
 _POINTER = re.compile(r"(?<!\()\b(Figure|Table) \d")
@@ -129,6 +132,10 @@ def _without_checks(statements: list[Piece]) -> list[Piece]:
 
 
 def _is_remark(statement: Piece) -> bool:
-    text = re.sub(r"^\(\w\) ", "", statement.text)
-    only_points = _POINTER.search(text) and not _RESULT.search(text)
-    return statement.kind == "text" and bool(only_points or _REMARK.search(text))
+    text = _PART_LABEL.sub("", statement.text)
+    return statement.kind == "text" and bool(
+        text.endswith("?")
+        or _OPENS_REMARK.match(text)
+        or _REMARK.search(text)
+        or (_POINTER.search(text) and not _RESULT.search(text))
+    )

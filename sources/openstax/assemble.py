@@ -76,17 +76,23 @@ def _is_all_answer(item: Item, pieces: list[Piece]) -> bool:
 
 
 def _gaps(pieces: list[Piece], draft: Draft, title: str) -> Iterator[str]:
+    parts = {piece.part for piece in pieces}
     for part in ("problem", "solution"):
         # A part that is one undescribed picture is already reported.
-        if not draft.holes and not any(piece.part == part for piece in pieces):
+        if not draft.holes and part not in parts:
             yield f"the book marks no {part}"
-    problem = [piece for piece in pieces if piece.part == "problem"]
-    has_task = title or any(each.kind == "figure" or _WORD.search(each.text) for each in problem)
-    if problem and not has_task:
+    if "problem" in parts and not title and not _sets_task(pieces):
         yield "the book prints maths without saying what to do with it"
     for piece in pieces:
         if piece.part in ("problem", "solution") and (cited := PRINTED_NUMBER.search(piece.text)):
             yield f"it cites {cited[0]} of the printed book without a link"
+
+
+def _sets_task(pieces: list[Piece]) -> bool:
+    for piece in pieces:
+        if piece.part == "problem" and (piece.kind == "figure" or _WORD.search(piece.text)):
+            return True
+    return False
 
 
 def _labelled(
@@ -111,17 +117,18 @@ def _labelled(
                 labelled.append(Piece("text", f"{labels[piece]}:", piece.part))
         labelled.append(piece)
     for piece in labelled if cited else []:
-        text = MENTION.sub(lambda match: labels[cited[int(match[1])][1]], piece.text)
-        piece.text = _DOUBLED_NOUN.sub("", text)
+        text, mentions = MENTION.subn(lambda match: labels[cited[int(match[1])][1]], piece.text)
+        if mentions:
+            piece.text = _DOUBLED_NOUN.sub("", text)
     return labelled, labels
 
 
 def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:
     """Only the steps of a solution need a block each: other lists and short answers are one."""
+    work_kinds = {"list", "text"} if answer_only else set()
     joined: list[Piece] = []
     for piece in pieces:
         last = joined[-1] if joined else None
-        kinds = {"list"} if piece.part != "solution" else {"list", "text"} if answer_only else set()
         if not last or last.part != piece.part:
             joined.append(piece)
         elif (
@@ -131,7 +138,7 @@ def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:
             and piece.text[0] != "("
         ):
             joined[-1] = replace(piece, text=f"{last.text} {piece.text}")
-        elif {last.kind, piece.kind} <= kinds:
+        elif {last.kind, piece.kind} <= (work_kinds if piece.part == "solution" else {"list"}):
             last.text += "\n" + piece.text
         else:
             joined.append(piece)

@@ -15,7 +15,7 @@ def render_item(draft: Draft, module: Module, item: Item) -> tuple[str, list[Pie
     heading, pieces = divide(renderer.flow(item.element, item.body))
     if item.form == "example":
         return heading, pieces
-    shared = shared_instructions(item.element) if item.body is None else []
+    shared = shared_instructions(item.element, module) if item.body is None else []
     return heading, [piece for each in shared for piece in _direction(renderer, each)] + pieces
 
 

@@ -32,14 +32,25 @@ def classes(element: Element) -> str:
 
 def plain(element: Element | None) -> str:
     """The bare words, for recognising an element. Not for output: maths is flattened."""
-    if element is None:
-        return ""
-    text = etree.tostring(element, method="text", encoding="unicode", with_tail=False)
-    return " ".join(text.split())
+    return "" if element is None else single_spaced(characters(element))
+
+
+def characters(element: Element) -> str:
+    return etree.tostring(element, method="text", encoding="unicode", with_tail=False)
+
+
+def single_spaced(text: str) -> str:
+    text = text.strip()
+    # The space is the only printable whitespace, and most text needs no splitting.
+    return text if "  " not in text and text.isprintable() else " ".join(text.split())
+
+
+def first(element: Element, kind: str) -> Element | None:
+    return next(element.iterchildren(CNXML + kind), None)
 
 
 def title(element: Element) -> Element | None:
-    return next(element.iterchildren(CNXML + "title"), None)
+    return first(element, "title")
 
 
 def is_example(element: Element) -> bool:

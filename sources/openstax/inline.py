@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from sources.openstax.cnxml import MATHML, Element, name, plain
+from sources.openstax.cnxml import MATHML, Element, name, plain, single_spaced
 from sources.openstax.draft import BREAK, CLOSE, LINK, MATHS, OPEN, Draft, Link
 from sources.openstax.fragments import joined, with_hyphen
 from sources.openstax.mathml import MathError, to_latex
@@ -37,10 +37,12 @@ _HYPHEN_IN_MATHS = re.compile(rf"\\text\{{-\}}{CLOSE}(?: (?!and |or |to )(?=[A-Z
 _CRAMPED = re.compile(
     rf"{OPEN}(?:(?<=[a-z]{{3}}.)|(?<=[a-z]:.)|(?<=[a-z]{{2}},.)|(?<={CLOSE},.))(?![_^])"
 )
-_CRAMPED_PART = re.compile(r"\((?<!\S\()[a-h]\)(?=[A-Z][a-z]+ )")
+_CRAMPED_PART = re.compile(r"\)(?=[A-Z][a-z]+ )(?<=(?<!\S)\([a-h]\))")
 _TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
 _SPACE_BEFORE_STOP = re.compile(rf"([{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))")
-_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., {OPEN}]) ?([.,;:?]){CLOSE}")
+_SPACE_AFTER_BRACKET = re.compile(rf"\( (?=[{OPEN}\x03])")
+_STOPS = ".,;:?"
+_STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., {OPEN}]) ?([{_STOPS}]){CLOSE}")
 
 
 def escape(text: str | None) -> str:
@@ -52,15 +54,15 @@ def escape(text: str | None) -> str:
 
 def split_stop(maths: str) -> tuple[str, str]:
     """A formula, and the punctuation at its end, which belongs to the sentence around it."""
-    stop = _STOP_IN_MATHS.search(maths, len(maths) - 3)
+    stop = maths[-2] in _STOPS and _STOP_IN_MATHS.search(maths, len(maths) - 3)
     return (maths[: stop.start()] + CLOSE, stop[1]) if stop else (maths, "")
 
 
 def tidy(text: str) -> str:
     """Joins what was marked up in fragments, and normalises the spacing."""
-    text = " ".join(text.split())
+    text = single_spaced(text)
     if ")" in text:
-        text = _CRAMPED_PART.sub(r"\g<0> ", text)
+        text = _CRAMPED_PART.sub(") ", text)
     if "-}" in text:
         text = _HYPHEN_IN_MATHS.sub(f"{CLOSE}-", text).replace(OPEN + CLOSE, "")
     if _ATTACHED.search(text):
@@ -75,7 +77,7 @@ def tidy(text: str) -> str:
         text = joined(text)
     if _SPACE_BEFORE_STOP.search(text):
         text = _SPACE_BEFORE_STOP.sub(r"\1", text)
-    return text.replace(f"( {OPEN}", f"({OPEN}").replace("( \x03", "(\x03")
+    return _SPACE_AFTER_BRACKET.sub("(", text) if "( " in text else text
 
 
 class Inline:
@@ -84,9 +86,10 @@ class Inline:
         self.module = module
 
     def content(self, element: Element) -> str:
-        return escape(element.text) + "".join(
-            self.render(child) + escape(child.tail) for child in element
-        )
+        text = escape(element.text)
+        for child in element[:]:
+            text += self.render(child) + escape(child.tail)
+        return text
 
     def line(self, element: Element | None) -> str:
         return "" if element is None else tidy(self.content(element).replace(BREAK, " "))

@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
-from sources.openstax.cnxml import CNXML, MATHML, Element, classes, is_practice, name, plain
+from sources.openstax.cnxml import (
+    CNXML,
+    MATHML,
+    Element,
+    classes,
+    is_practice,
+    name,
+    plain,
+    single_spaced,
+)
+from sources.openstax.repository import Module
 from sources.openstax.wording import CARDINALS, numbers, terms
 
 # The fewest words of a problem that stands without a direction.
@@ -31,16 +40,16 @@ _SCOPE = re.compile(
 )
 
 
-def shared_instructions(exercise: Element) -> list[Element]:
+def shared_instructions(exercise: Element, module: Module) -> list[Element]:
     """The text before the exercise that is meant for it."""
-    run = _run_before(exercise)
+    run = _run_before(exercise, module)
     box = exercise.getparent()
     if not run and box is not None and is_practice(box) and not _prose(exercise):
         # Several Try It boxes may share one direction, printed above them or in the first.
         for earlier in box.itersiblings(preceding=True):
             if not is_practice(earlier):
                 return [earlier] if name(earlier) == "para" and _TASK.match(plain(earlier)) else []
-            if run := _run_before(next(earlier.iter(CNXML + "exercise"))):
+            if run := _run_before(next(earlier.iter(CNXML + "exercise")), module):
                 break
     return [] if run and _has_left_behind(exercise, run) else run
 
@@ -79,7 +88,7 @@ def _prose(exercise: Element) -> str:
     texts = [
         text for problem in exercise.iterchildren(CNXML + "problem") for text in _texts(problem)
     ]
-    prose = " ".join(" ".join(texts).split())
+    prose = single_spaced(" ".join(texts))
     return prose if re.search("[A-Za-z]{3}", prose) else ""
 
 
@@ -91,33 +100,43 @@ def _texts(element: Element) -> Iterator[str]:
         yield child.tail or ""
 
 
-def _run_before(exercise: Element) -> list[Element]:
+def _run_before(exercise: Element, module: Module) -> list[Element]:
+    if exercise not in module.instructions and (parent := exercise.getparent()) is not None:
+        module.instructions.update(_runs(parent))
+    return module.instructions.get(exercise, [])
+
+
+def _runs(parent: Element) -> Iterator[tuple[Element, list[Element]]]:
+    """Each exercise among the children, with the run of text that covers it."""
     run: list[Element] = []
-    distance = 1
-    for sibling in islice(exercise.itersiblings(preceding=True), _LARGEST_GROUP):
-        kind = name(sibling)
-        if kind != "exercise":
-            if kind in ("title", "section", "example") or _is_heading(sibling):
-                break
-            run.insert(0, sibling)
-        elif run and _has_words(run):
-            break
-        else:
+    between: list[Element] = []
+    reach = 0
+    for child in parent:
+        kind = name(child)
+        if kind == "exercise":
             # A picture or table on its own belongs to a neighbouring exercise, which links to it.
-            run, distance = [], distance + 1
-    if not _has_words(run):
-        return []
+            if between and _has_words(between):
+                run, reach = _scoped(between[-_LARGEST_GROUP:], child)
+            yield child, run if reach > 0 else []
+            between, reach = [], reach - 1
+        elif kind in ("title", "section", "example") or _is_heading(child):
+            between, reach = [], 0
+        else:
+            between.append(child)
+
+
+def _scoped(run: list[Element], first: Element) -> tuple[list[Element], int]:
+    """What of the text before an exercise is instructions, and how many exercises they cover."""
+    reach = _LARGEST_GROUP
     for index, element in enumerate(run):
         words = plain(element)
-        if (span := _NUMBERED_SCOPE.search(words)) and distance > int(span[2]) - int(span[1]) + 1:
-            return []
+        if span := _NUMBERED_SCOPE.search(words):
+            reach = min(reach, int(span[2]) - int(span[1]) + 1)
         if scope := _SCOPE.search(words):
             count = (scope[1] or "").lower()
-            limit = CARDINALS[count] if count in CARDINALS else int(count or distance)
-            if distance > limit:
-                return []
-            return run if _is_exercise_set(exercise) else run[index:]
-    return run if _is_exercise_set(exercise) else []
+            reach = min(reach, CARDINALS[count] if count in CARDINALS else int(count or reach))
+            return run if _is_exercise_set(first) else run[index:], reach
+    return run if _is_exercise_set(first) else [], reach
 
 
 def _has_words(run: list[Element]) -> bool:
@@ -130,8 +149,10 @@ def _is_heading(element: Element) -> bool:
         return False
     child = element[0]
     bold = name(child) == "emphasis" and child.get("effect", "bold") == "bold"
+    if not bold and name(child) != "title":
+        return False
     words = plain(element)
-    return (bold or name(child) == "title") and words == plain(child) and not _SCOPE.search(words)
+    return words == plain(child) and not _SCOPE.search(words)
 
 
 def _is_exercise_set(exercise: Element) -> bool:

@@ -7,6 +7,7 @@ from typing import Literal
 from sources.openstax.cnxml import (
     CNXML,
     Element,
+    characters,
     is_example,
     is_practice,
     name,
@@ -71,7 +72,7 @@ def _holds_answer(element: Element) -> bool:
 
 
 def _is_solved(exercise: Element) -> bool:
-    return any(
-        plain(solution) or next(solution.iter(CNXML + "media"), None) is not None
-        for solution in exercise.iterchildren(CNXML + "solution")
-    )
+    for solution in exercise.iterchildren(CNXML + "solution"):
+        if characters(solution).strip() or next(solution.iter(CNXML + "media"), None) is not None:
+            return True
+    return False

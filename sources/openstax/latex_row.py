@@ -26,6 +26,7 @@ from sources.openstax.latex_atoms import (
 )
 from sources.openstax.symbols import DEGREE
 
+_START = Atom(OPEN, "")
 _TEXT_SPACE = text(" ")
 _QUAD = f" {command('quad')} "
 # A phrase, or a short word that joins statements. Any other text after a number is its unit.
@@ -40,7 +41,7 @@ _ALSO_UNITS = {command(name): text(name) for name in ("sec", "min", "deg")}
 def write_row(atoms: list[Atom], pad: str = " ") -> str:
     """`pad` stands round operators: a space, or nothing inside a script."""
     out = ""
-    last = Atom(OPEN, "")
+    last = _START
     before = OPEN  # What `last` acts as in this place.
     gap = 0.0
     open_bar = False

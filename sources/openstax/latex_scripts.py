@@ -100,6 +100,6 @@ def _marked(base: list[Atom], mark: Mark, stacker: str) -> list[Atom]:
     if not tex and wide == "underline":
         return [BLANK]
     if narrow == "vec":  # The arrow already says what the bold type says.
-        tex = _BOLD.sub(r"\1", tex)
+        tex = _BOLD.sub(lambda bold: bold[1], tex)
     name = narrow if len(base) == 1 and _ONE_SYMBOL.fullmatch(tex) else wide
     return [Atom(SYMBOL, f"\\{name}{{{tex}}}", tall)]

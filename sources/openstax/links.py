@@ -16,6 +16,7 @@ from sources.openstax.unlinked import (
     PRINTED_NUMBER,
     earlier_problems,
     leans_on_unseen,
+    may_point_elsewhere,
     picture_meant,
 )
 
@@ -49,6 +50,8 @@ class Linker:
         """A piece with links to follow, and the document's own piece that led to it."""
 
     def follow_all(self) -> None:
+        if not self.draft.links and not may_point_elsewhere(self.pieces):
+            return
         self._waiting = [(piece, piece) for piece in self.pieces if LINK.search(piece.text)]
         self._follow_unlinked(self.item, self.module, self.pieces, None)
         self._follow_waiting()

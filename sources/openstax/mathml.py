@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from lxml.etree import _Element as Element
 
+from sources.openstax.cnxml import characters
 from sources.openstax.latex_atoms import (
     SPACE,
     SYMBOL,
@@ -78,7 +79,10 @@ def is_display(latex: str) -> bool:
 
 
 def _add(elements: Iterable[Element], font: str, out: list[Atom]) -> None:
-    """Appends the atoms of some sibling elements. This loop is most of the running time."""
+    """Appends the atoms of some sibling elements. This loop is most of the running time.
+
+    Callers pass `element[:]`, which lxml makes faster than it makes an iterator.
+    """
     for element in elements:
         tag = element.tag
         if token := _TOKENS.get(tag):
@@ -87,7 +91,7 @@ def _add(elements: Iterable[Element], font: str, out: list[Atom]) -> None:
             elif content := element.text:
                 out += token_atoms(token, content, _font(element, font) if element.keys() else font)
         elif tag in _ROWS and not ((content := element.text) and content.strip()):
-            _add(element, font, out)
+            _add(element[:], font, out)
         else:
             _HANDLERS.get(tag, _other)(element, font, out)
         if (tail := element.tail) and not tail.isspace():
@@ -97,7 +101,7 @@ def _add(elements: Iterable[Element], font: str, out: list[Atom]) -> None:
 def _row(element: Element, font: str, out: list[Atom]) -> None:
     if (content := element.text) and not content.isspace():
         out += token_atoms("mtext", content, font)
-    _add(element, font, out)
+    _add(element[:], font, out)
 
 
 def _inside(element: Element, font: str) -> list[Atom]:
@@ -134,7 +138,7 @@ def _font(element: Element, inherited: str) -> str:
 def _mixed_token(element: Element, token: str, font: str, out: list[Atom]) -> None:
     font = _font(element, font)
     out += token_atoms(token, element.text or "", font)
-    _add(element, font, out)
+    _add(element[:], font, out)
 
 
 def _other(element: Element, font: str, out: list[Atom]) -> None:
@@ -154,7 +158,7 @@ def _shown_view(element: Element, font: str, out: list[Atom]) -> None:
     """Later children are other views of the same formula, such as StarMath source."""
     views = children(element)
     shown = [view for view in views if not name_of(view).startswith("annotation")]
-    if not shown and _characters(element).strip():
+    if not shown and characters(element).strip():
         raise MathError("the formula has only an annotation")
     _add(shown if name_of(element) == "semantics" else shown[:1], font, out)
 
@@ -277,16 +281,10 @@ def _under_over(element: Element, font: str, out: list[Atom]) -> None:
 
 
 def _mark(element: Element, font: str, accents: dict[str, Accent]) -> Mark:
-    characters = "".join(_characters(element).split())
-    if (
-        len(set(characters)) == 1 and characters[0] in "_¯‾-−–—―"
-    ):  # A long rule, made of short ones.
-        characters = characters[0]
-    return accents.get(characters) or trimmed(_atoms(element, font))
-
-
-def _characters(element: Element) -> str:
-    return "".join(map(str, element.itertext()))
+    marks = "".join(characters(element).split())
+    if len(set(marks)) == 1 and marks[0] in "_¯‾-−–—―":  # A long rule, made of short ones.
+        marks = marks[0]
+    return accents.get(marks) or trimmed(_atoms(element, font))
 
 
 def _content(element: Element, font: str, out: list[Atom]) -> None:

@@ -13,7 +13,7 @@ def children(element: Element) -> list[Element]:
     """The children of an element in which loose text has no place, without any comments."""
     found = []
     loose = element.text or ""
-    for child in element:
+    for child in element[:]:
         loose += child.tail or ""
         if isinstance(child.tag, str):
             found.append(child)

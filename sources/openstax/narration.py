@@ -37,6 +37,7 @@ _SHOWS = re.compile(
     r"(?:and|then|It) (?:then )?(?:shows|says|is followed by|followed by),? (?:that )?"
 )
 _COLOUR = r"(?:red|blue|teal|aqua|bold)"
+_COLOURED = re.compile(rf"\b{_COLOUR}")
 _MARKED = rf"(?:(?:is|are) )?(?:(?:written|shown|highlighted|emphasized) )?in {_COLOUR}\b"
 _DECORATION = re.compile(
     rf"\ba (?:light )?{_COLOUR} (?=\d|negative|[a-z]\b)"
@@ -82,10 +83,14 @@ def narrated_steps(description: str) -> list[str]:
     """One line for each step, with an instruction and the result beside it on the same line."""
     steps: list[str] = []
     for sentence in _SENTENCE_END.split(description):
-        text, beside = _without_lead(sentence)
         if _ONLY_LAYOUT.fullmatch(sentence):
             continue
-        text = _QUERIED_EQUALS.sub(" might equal ", _DECORATION.sub("", text)).strip()
+        text, beside = _without_lead(sentence)
+        if _COLOURED.search(text):
+            text = _DECORATION.sub("", text)
+        if "question mark" in text:
+            text = _QUERIED_EQUALS.sub(" might equal ", text)
+        text = text.strip()
         # A quotation of several sentences leaves one mark in the first and one in the last.
         if text.count("“") != text.count("”"):
             text = text.replace("“", "").replace("”", "")

@@ -12,11 +12,11 @@ class Phrase:
 
     def __init__(self, pattern: str, *, cues: str) -> None:
         self.pattern = re.compile(pattern, re.I)
-        self._cues = cues.split()
+        self.cues = cues.split()
 
     def search(self, text: str) -> re.Match[str] | None:
         lowered = text.lower()
-        for cue in self._cues:
+        for cue in self.cues:
             if cue in lowered:
                 return self.pattern.search(text)
         return None

@@ -1,8 +1,9 @@
 """Tells a diagram from working that is printed as a picture, by what describes it."""
 
 import re
+from functools import lru_cache
 
-from sources.openstax.cnxml import CNXML, Element
+from sources.openstax.cnxml import CNXML, Element, single_spaced
 
 _FILE_NAME = re.compile(r"\S+\.(png|jpe?g|gif|svg|eps)|\w+_\w+_\S+", re.I)
 _PLACEHOLDER = re.compile(
@@ -10,26 +11,24 @@ _PLACEHOLDER = re.compile(
     r"|description|decorative|placeholder|tbd|todo|n/?a|x{2,})( here| needed| available)?\W*",
     re.I,
 )
+# The word lists are for lowered text, which is faster than ignoring case.
 _DIAGRAM = re.compile(
     r"\b(graphs?|graphed|plot(s|ted)?|number ?lines?|coordinate (plane|system|grid)|ax[ie]s|grid"
     r"|counters?|tiles?|blocks?|rods?|envelopes?|shaded|slices?|wedges?|diagram|drawing|photo\w*"
     r"|illustration|schematic|map|tree|triangles?|rectangles?|trapezoids?|circles|(a|the) circle"
-    r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?)\b",
-    re.I,
+    r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?)\b"
 )
 _SCENE = re.compile(
     r"\b(regions?|bounded|vectors?|angles?|surfaces?|planes?|circuits?|wires?|forces?|rays?|solid"
-    r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen)\b",
-    re.I,
+    r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen)\b"
 )
 _NUMBERED_STEP = re.compile(r"(^|“)Step \w+(\.| is to| of the)")
 _STEPS = re.compile(
-    r"\b(step|simplif(y|ies|ied)|substitut\w+|(line|row|column|cell) (says|reads|states))\b", re.I
+    r"\b(step|simplif(y|ies|ied)|substitut\w+|(line|row|column|cell) (says|reads|states))\b"
 )
 _SPOKEN_MATHS = re.compile(
     r"\b(equals?|plus|minus|times|divided|equations?|expressions?|quantity"
-    r"|squared|square root)\b|=",
-    re.I,
+    r"|squared|square root)\b|="
 )
 _CREDIT = re.compile(
     r"\s*[(\[](?:(?:photo |image )?credits?\b|(?:image |photo )?courtesy|sources?:)"
@@ -40,9 +39,10 @@ _CREDIT = re.compile(
 )
 
 
+@lru_cache(maxsize=64)
 def meaningful(description: str | None) -> str:
     """The description, or nothing if it is a stop, a file name or a note to write one later."""
-    text = " ".join((description or "").split())
+    text = single_spaced(description or "")
     if not re.search(r"\w", text) or _FILE_NAME.fullmatch(text) or _PLACEHOLDER.fullmatch(text):
         return ""
     return text
@@ -53,7 +53,7 @@ def alt_text(media: Element) -> str:
 
 
 def is_diagram(description: str) -> bool:
-    return _DIAGRAM.search(description) is not None
+    return _DIAGRAM.search(description.lower()) is not None
 
 
 def is_working(description: str, in_table: bool) -> bool:
@@ -62,10 +62,11 @@ def is_working(description: str, in_table: bool) -> bool:
         return True
     if is_diagram(description):
         return False
-    if in_table or _STEPS.search(description):
+    lowered = description.lower()
+    if in_table or _STEPS.search(lowered):
         return True
-    spoken = len(_SPOKEN_MATHS.findall(description))
-    return spoken * 15 >= len(description.split()) and not _SCENE.search(description)
+    spoken = len(_SPOKEN_MATHS.findall(lowered))
+    return spoken * 15 >= len(description.split()) and not _SCENE.search(lowered)
 
 
 def sources_of(media: Element) -> list[str]:

@@ -60,8 +60,8 @@ def proofread(pieces: list[Piece]) -> tuple[list[Piece], list[str]]:
 
 def _unmendable(pieces: list[Piece], lines: list[Piece]) -> Iterator[str]:
     for line in lines:
-        if layout := LAYOUT.search(line.text):
-            yield f"describes the page and not the working: {layout[0]}"
+        if layout := LAYOUT.search(line.text.lower()):
+            yield f"describes the page and not the working: {line.text[slice(*layout.span())]}"
         if garbled := _GARBLED.search(line.text):
             yield f"is garbled: {garbled[0][-20:]}"
         if _SPOKEN_ROOTS.search(line.text):

@@ -9,6 +9,7 @@ from sources.openstax.cnxml import (
     CNXML,
     Element,
     classes,
+    first,
     is_example,
     is_practice,
     name,
@@ -56,7 +57,7 @@ class Renderer:
         """Mixed content: a paragraph may hold equations, tables and figures in mid-sentence."""
         pieces: list[Piece] = []
         text = escape(element.text) if children is None else ""
-        for child in element if children is None else children:
+        for child in element[:] if children is None else children:
             kind = name(child)
             if kind == "math":
                 text += self.inline.maths(child)
@@ -160,7 +161,7 @@ class Renderer:
             elif grid := tables.markdown(table, rows):
                 inner = [piece for row in rows for cell in row for piece in cell.pieces]
                 pieces = [Piece("table", grid), *(one for one in inner if one.kind == "figure")]
-        about = [self.inline.line(table.find(CNXML + tag)) for tag in ("title", "caption")]
+        about = [self.inline.line(first(table, tag)) for tag in ("title", "caption")]
         if pieces and any(about):
             caption = " ".join(each.rstrip(".") + "." for each in about if each)
             pieces.insert(0, Piece("text", pictures.without_credit(caption)))

@@ -28,6 +28,8 @@ class Module:
     root: Element
     directions: dict[Element, list[str]] = field(default_factory=dict)
     """The lines of each plain paragraph that exercises share, so that it is rendered once."""
+    instructions: dict[Element, list[Element]] = field(default_factory=dict)
+    """The text above each exercise that covers it, found for all its siblings at once."""
 
     @cached_property
     def title(self) -> str:
@@ -89,11 +91,10 @@ class Repository:
         shown = self._shown(path)
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
-            with self.file(path).open("rb") as file:
-                content = file.read(MAX_BYTES + 1)
-            if len(content) > MAX_BYTES:
+            file = self.file(path)
+            if file.stat().st_size > MAX_BYTES:
                 raise FileError(f"{shown}: the file is larger than {MAX_BYTES >> 20} MB")
-            root = etree.fromstring(content, parser)
+            root = etree.fromstring(file.read_bytes(), parser)
         except OSError as error:
             raise FileError(f"{shown}: {error.strerror}") from error
         except etree.XMLSyntaxError as error:

@@ -106,10 +106,12 @@ LAYOUT = re.compile(
     r"|arrows?|underlined?|underlines|labeled|tick marks|values ranges? from"
     r"|(?:this|of the) figure|(?:this|the|an?) (?:image|picture|table (?:that|with|to))"
     r"|(?:top|table|and|part \w|expression(?: now)?) shows|figures? (?:(?:also )?shows?|indicates)"
-    r"|(?:is|are) shown|comma|question mark|check ?mark|equals? sign)\b|(?:below|under) “",
-    re.I,
+    r"|(?:is|are) shown|comma|question mark|check ?mark|equals? sign)\b|(?:below|under) “"
 )
-"""What is left of the page after all edits: such a line cannot be mended by rule."""
+"""What is left of the page after all edits: such a line cannot be mended by rule.
+
+It is for lowered text, which is faster than ignoring case.
+"""
 
 
 def retold(steps: list[str]) -> list[str]:

@@ -60,7 +60,7 @@ _GROUPING = re.compile(
     r"quantit|(?<!open )(?<!close )(?<!closed )parenthes|bracket|\broot|radical|power|exponent"
     r"|absolute|\ball (?:over|divided)|(?:sum|difference|product|quotient) of|\blog\b|\bend\b"
 )
-_SENTENCE = re.compile(r"(?:[^.?!]|\.(?! |$))+[.?!]?")
+_SENTENCE = re.compile(r"(?:[^.?!]+|\.(?! |$))++[.?!]?")
 _ATOM = r"~?(?:\d+(?:\.\d+)?(?:@[A-Za-z])*|[A-Za-z](?:@[A-Za-z])*)"
 _QUOTIENT = re.compile(rf"({_ATOM})/((?:~?\d+(?:\.\d+)?|[A-Za-z]))")
 _FRACTION = re.compile(r"\(\((\d+)\)/\((\d+)\)\)")

@@ -36,18 +36,22 @@ def fault(table: Element, pictures: int) -> str | None:
     summary = summary_of(table)
     if len(summary.split()) < _WORDS_PER_PICTURE * (pictures + 1):
         return "its table has no summary of it"
-    if len(_MATHS.findall(summary)) < pictures and pictures > 1:
+    if pictures > 1 and len(_MATHS.findall(summary)) < pictures:
         return "its table's summary leaves out the working"
     told = numbers(summary)
-    beside = [
+    if (pictures > 1 and _share(_beside(table), told) < 0.5) or not _follows_problem(table, told):
+        return "its table's summary has other numbers than the problem"
+    return None
+
+
+def _beside(table: Element) -> set[float]:
+    """The telling numbers in the rows that have an undescribed picture."""
+    rows = [
         _words(row)
         for row in table.iter(CNXML + "row")
         if not all(map(alt_text, row.iter(CNXML + "media")))
     ]
-    printed = {each for each in numbers(" ".join(beside)) if each not in (0, 1, 2)}
-    if (pictures > 1 and _share(printed, told) < 0.5) or not _follows_problem(table, told):
-        return "its table's summary has other numbers than the problem"
-    return None
+    return set(numbers(" ".join(rows))) - {0, 1, 2}
 
 
 def _follows_problem(table: Element, told: list[float]) -> bool:

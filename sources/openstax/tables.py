@@ -27,9 +27,10 @@ def row_elements(table: Element) -> list[Element]:
     """In reading order: the markup puts the foot before the body."""
     return [
         row
-        for group in table.findall(CNXML + "tgroup") or [table]
-        for section in ("thead", "tbody", "tfoot")
-        for row in group.iterfind(f"{CNXML}{section}/{CNXML}row")
+        for group in list(table.iterchildren(CNXML + "tgroup")) or [table]
+        for kind in ("thead", "tbody", "tfoot")
+        for section in group.iterchildren(CNXML + kind)
+        for row in section.iterchildren(CNXML + "row")
     ]
 
 

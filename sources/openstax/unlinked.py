@@ -48,6 +48,26 @@ _PICTURE_AFTER = Phrase(
     r"|(?P<vague>(?:shown|pictured) (?:below|here)(?!:)))\b",
     cues="figure diagram picture below shown",
 )
+_CUES = {
+    cue
+    for phrase in (_EARLIER, _UNSEEN, _UNSEEN_OR_OWN, _PICTURE_BEFORE, _PICTURE_AFTER)
+    for cue in phrase.cues
+}
+
+
+def may_point_elsewhere(pieces: list[Piece]) -> bool:
+    """False for most problems, which spares them every search below."""
+    text = _problem_text(pieces)
+    lowered = text.lower()
+    return any(cue in lowered for cue in _CUES) or _by_number(text) is not None
+
+
+def _problem_text(pieces: list[Piece]) -> str:
+    return " ".join([x.text for x in pieces if x.part == "problem" and x.kind != "figure"])
+
+
+def _by_number(text: str) -> re.Match[str] | None:
+    return _BY_NUMBER.search(text) if "Exercise " in text or "Problem " in text else None
 
 
 def earlier_problems(text: str, item: Item, module: Module) -> Iterator[tuple[str, list[Element]]]:
@@ -60,13 +80,11 @@ def earlier_problems(text: str, item: Item, module: Module) -> Iterator[tuple[st
 
 def leans_on_unseen(pieces: list[Piece]) -> str:
     """Words of a problem that point back to something that no rule can single out."""
-    problem = [each for each in pieces if each.part == "problem"]
-    text = " ".join(each.text for each in problem if each.kind != "figure")
-    numbered = _BY_NUMBER.search(text) if "Exercise " in text or "Problem " in text else None
-    if unseen := numbered or _UNSEEN.search(text):
+    text = _problem_text(pieces)
+    if unseen := _by_number(text) or _UNSEEN.search(text):
         return unseen[0]
     vague = _UNSEEN_OR_OWN.search(text)
-    if not vague or any(each.kind in ("figure", "table") for each in problem):
+    if not vague or any(x.part == "problem" and x.kind in ("figure", "table") for x in pieces):
         return ""
     return "" if _OWN_PART.search(text, 0, vague.start()) else vague[0]
 

@@ -17,8 +17,12 @@ _SPELT = (
     | {"half": 2, "halve": 2, "twice": 2, "squared": 2, "third": 3, "cubed": 3, "quarter": 4}
     | {"fifth": 5, "eighth": 8, "ninth": 9, "twelfth": 12, "hundred": 100, "hundredth": 100}
 )
-_COUNTED = {"column", "row", "line", "step", "cell"}
-_TOKEN = re.compile(r"(\d+(?:,\d{3})*(?:\.\d+)?|\.\d+)|([a-z]+)")
+_NUMBER_WORDS = {word + plural: value for word, value in _SPELT.items() for plural in ("", "s")}
+_COUNTED = {
+    word + plural for word in ("column", "row", "line", "step", "cell") for plural in ("", "s")
+}
+_TOKEN = re.compile(r"[a-z]+|\d+(?:,\d{3})*(?:\.\d+)?|\.\d+")
+_WORD = re.compile(r"(?<![\\a-z])[a-z]{3,}")
 _FILLER = re.compile(
     r"the|and|for|that|this|with|from|are|then|get|each|both|side|equal|plu|minu|time|over|divided"
     r"|negative|quantity|result|parenthese|squared|step|show"
@@ -27,20 +31,25 @@ _FILLER = re.compile(
 
 def numbers(text: str) -> list[float]:
     """In order of first appearance, without those that only count steps, rows or columns."""
-    tokens = _TOKEN.findall(text.lower().replace("{,}", ","))
-    words = ["", *(word.removesuffix("s") for _, word in tokens), ""]
+    tokens = ["", *_TOKEN.findall(text.lower().replace("{,}", ",")), ""]
     found: list[float] = []
-    for at, (digits, _) in enumerate(tokens, 1):
-        value = float(digits.replace(",", "")) if digits else _SPELT.get(words[at])
-        if value is None or words[at - 1] in _COUNTED or words[at + 1] in _COUNTED:
+    for at, token in enumerate(tokens[1:-1], 1):
+        is_word = token.isalpha()
+        value = _NUMBER_WORDS.get(token) if is_word else float(token.replace(",", ""))
+        if value is None or tokens[at - 1] in _COUNTED or tokens[at + 1] in _COUNTED:
             continue
-        ends_tens = not digits and value < 10 and CARDINALS.get(words[at - 1], 0) >= 20
+        before = tokens[at - 1].removesuffix("s")
+        ends_tens = is_word and value < 10 and CARDINALS.get(before, 0) >= 20
         found.append(found.pop() + value if ends_tens and found else value)
     return list(dict.fromkeys(found))
 
 
 @lru_cache(maxsize=256)
 def terms(text: str) -> frozenset[str | float]:
-    stems = (word.removesuffix("s") for word in re.findall(r"(?<![\\a-z])[a-z]{3,}", text.lower()))
-    words = {stem[:6] for stem in stems if stem not in _SPELT and not _FILLER.fullmatch(stem)}
-    return frozenset({*words, *numbers(text)})
+    return frozenset({*filter(None, map(_term, _WORD.findall(text.lower()))), *numbers(text)})
+
+
+@lru_cache(maxsize=4096)
+def _term(word: str) -> str:
+    stem = word.removesuffix("s")
+    return "" if stem in _SPELT or _FILLER.fullmatch(stem) else stem[:6]
