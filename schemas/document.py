@@ -5,7 +5,10 @@ from typing import Literal
 from schemas.base import Frozen
 
 Part = Literal["context", "problem", "solution", "commentary"]
-"""`context` is what the problem needs from elsewhere; `commentary` follows the finished work."""
+"""`context` is what the problem needs from elsewhere; `commentary` follows the finished work.
+
+A paper's abstract or a design's summary is its `problem`, and the rest is its `solution`.
+"""
 
 
 class Block(Frozen):
@@ -16,6 +19,12 @@ class Block(Frozen):
     part: Part
     figure: str | None = None
     """The id of the figure that stands here, for kind `figure`."""
+    level: int | None = None
+    """A heading's depth, from 1, in a paper or a design document."""
+    origin: str | None = None
+    """`path:first-last@commit` for code that was brought in from the document's repository."""
+    crop: str | None = None
+    """A picture of this block, where its text came out garbled. A vision model must read it."""
 
 
 class Figure(Frozen):
@@ -28,6 +37,10 @@ class Figure(Frozen):
     """Absolute paths of the picture files that exist."""
     cited_by: tuple[int, ...] = ()
     """Indexes of the blocks whose text mentions the label."""
+    markup: str = ""
+    """The text that draws it, in place of a file: Mermaid, DOT, ASCII art and their kin."""
+    sha256: tuple[str, ...] = ()
+    """Of each file, once a run has found that all of them decode and are not blank."""
 
 
 class Provenance(Frozen):
@@ -45,7 +58,7 @@ class Provenance(Frozen):
 
 
 class Document(Provenance):
-    form: Literal["example", "exercise"]
+    form: Literal["example", "exercise", "paper", "design"]
     title: str = ""
     blocks: tuple[Block, ...]
     figures: tuple[Figure, ...] = ()
