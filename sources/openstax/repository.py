@@ -9,6 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from sources.openstax.cnxml import CNXML, Element, plain, title
+from sources.paths import inside
 
 # The largest real module is under 1 MB.
 MAX_BYTES = 16 * 2**20
@@ -65,24 +66,22 @@ class Repository:
 
     def file(self, path: str) -> Path:
         """The real path of an existing file, given relative to the repository."""
+        folder, name = os.path.split(path)
+        parent = self._real(folder)
         try:
-            folder, name = os.path.split(path)
-            parent, is_inside = self._real(folder)
-            real: Path = parent / name
-            if name == ".." or not is_inside or real.is_symlink():
-                real = real.resolve()
-                is_inside = real.is_relative_to(self.folder)
-            if not is_inside:
+            real = parent / name if parent else None
+            if real is None or name == ".." or real.is_symlink():
+                real = inside(self.folder, Path(path))
+            if real is None:
                 raise FileError(f"{self._shown(path)}: the path leaves the book, so it is not read")
             if not real.is_file():
                 raise FileError(f"{self._shown(path)}: the file is missing")
-        except (OSError, RuntimeError) as error:  # A loop of symlinks raises either.
+        except OSError as error:
             raise FileError(f"{self._shown(path)}: the path cannot be followed") from error
         return real
 
-    def _resolved(self, folder: str) -> tuple[Path, bool]:
-        real = (self.folder / folder).resolve()
-        return real, real.is_relative_to(self.folder)
+    def _resolved(self, folder: str) -> Path | None:
+        return inside(self.folder, Path(folder))
 
     def _shown(self, path: str) -> str:
         return self.prefix + os.path.normpath(path)
