@@ -5,7 +5,6 @@ with its place (numerator, exponent, under a root...), and the two must agree.
 """
 
 import json
-import os
 import random
 import re
 import subprocess
@@ -15,12 +14,12 @@ import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import cycle
-from pathlib import Path
 
 from lxml import etree
 from lxml.etree import _Element as Element
 from mathml_to_latex.converter import MathMLToLaTeX  # type: ignore[import-untyped]
 
+from bench.common import SAMPLES, books
 from sources.openstax.mathml import MathError, is_display, to_latex
 
 PEER_SAMPLE = 20_000
@@ -115,8 +114,7 @@ def render(formulas: list[str], folder: str) -> dict[str, tuple[str | None, bool
 
 
 def read_formulas() -> list[str]:
-    data = os.environ.get("INTERLEAVE_TEST_DATA")
-    books = Path(data, "openstax") if data else Path(__file__).parent.parent / "samples"
+    folder = books() or SAMPLES
     return [
         # The peer knows no namespace prefixes.
         re.sub(
@@ -124,7 +122,7 @@ def read_formulas() -> list[str]:
             "",
             etree.tostring(math, encoding="unicode", with_tail=False),
         )
-        for module in sorted(books.glob("*/modules/*/index.cnxml"))
+        for module in sorted(folder.glob("*/modules/*/index.cnxml"))
         for math in etree.parse(module).iter("{*}math")
     ]
 

@@ -1,14 +1,13 @@
 """CPU seconds of full OpenStax extraction against a bare lxml parse of the same files."""
 
 import json
-import os
 import time
 from collections import Counter
-from pathlib import Path
 
 from lxml import etree
 
 import sources
+from bench.common import SAMPLES, books
 from schemas.document import Document
 
 # A small book is read again until the clock has something to measure.
@@ -24,8 +23,7 @@ def seconds_per_pass(work):
 
 
 def main():
-    data = os.environ.get("INTERLEAVE_TEST_DATA")
-    folder = Path(data, "openstax") if data else Path(__file__).parents[1] / "samples"
+    folder = books() or SAMPLES
     files = sorted([*folder.rglob("index.cnxml"), *folder.rglob("*.collection.xml")])
     settings = sources.parse_source(f"openstax:{folder}")
 

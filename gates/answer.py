@@ -11,7 +11,7 @@ from gates.verdicts import Fault, text_of, verdict, working
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 
-_MIN_KEPT_TERMS = 0.25
+_MIN_KEPT_TERMS = 0.3
 _MIN_TERMS_ELSEWHERE = 0.6
 
 
@@ -53,7 +53,7 @@ def _lost_meaning(step: Step, original: str, chain: Chain) -> Fault | None:
     if (
         not terms(substance)
         or shared_share(substance, step.text) >= _MIN_KEPT_TERMS
-        or shared_share(substance, text_of(chain.steps)) >= _MIN_TERMS_ELSEWHERE
+        or (not step.text and shared_share(substance, text_of(chain.steps)) >= _MIN_TERMS_ELSEWHERE)
     ):
         return None
     return Fault("lost-meaning", "it keeps too little of what it replaces")
@@ -74,6 +74,8 @@ def answer(chain: Chain, document: Document) -> Iterator[Verdict]:
 
 def _missing_answer(chain: Chain, document: Document) -> Fault | None:
     solution = [step for step in chain.steps if step.part == "solution"]
+    if chain.solved:
+        return None
     if document.answer and not _states(text_of(solution, "TEXT"), document.answer):
         return Fault("missing", f"the chain does not reach the answer: {document.answer[:80]}")
     return None
@@ -82,7 +84,7 @@ def _missing_answer(chain: Chain, document: Document) -> Fault | None:
 def _disorder(chain: Chain, document: Document) -> Fault | None:
     spelled, place = spelling(text_of(working(chain.steps))), 0
     for block in document.blocks:
-        if block.kind == "formula" and block.part == "solution":
+        if block.kind == "formula" and block.part == "solution" and not chain.solved:
             place = spelled.find(spelling(block.text), place)
             if place < 0:
                 return Fault("order", f"a step is lost or out of order: {block.text[:80]}")

@@ -38,8 +38,8 @@ def givens(chain: Chain, document: Document) -> Iterator[Verdict]:
 
 def _dangling(chain: Chain, document: Document) -> Fault | None:
     shown = {step.figure for step in chain.steps}
-    labels = {figure.label for figure in document.figures if figure.id in shown}
-    if missing := set(LABEL.findall(text_of(chain.steps, "TEXT", "DECISION"))) - labels:
+    absent = {figure.label for figure in document.figures if figure.id not in shown}
+    if missing := set(LABEL.findall(text_of(chain.steps, "TEXT", "DECISION"))) & absent:
         return Fault("missing-figure", f"the text points to {min(missing)}, which is not shown")
     text = text_of(chain.steps, "TEXT")
     for place, block in enumerate(document.blocks):

@@ -1,4 +1,4 @@
-"""A document needs a problem, and working without holes, before a model is paid to read it."""
+"""A document needs a problem and a solution, without holes, before a model is paid to read it."""
 
 from gates.text.relations import relations
 from gates.text.words import MATHS, words
@@ -9,16 +9,14 @@ from schemas.document import Document
 _MIN_WORDS_OF_WORKING = 25
 
 
-def has_working(document: Document) -> Verdict:
+def has_working(document: Document) -> bool:
     """Most exercises print only their answer, which leaves nothing to restructure."""
     solution = " ".join(block.text for block in document.blocks if block.part == "solution")
-    worked = document.form == "example" or (
+    return document.form == "example" or (
         len(words(solution)) >= _MIN_WORDS_OF_WORKING
         and len(words(MATHS.sub("", solution))) >= _MIN_WORDS_OF_WORKING / 2
         and bool(relations(solution))
     )
-    fault = Fault("answer-only", "the exercise gives an answer but no working")
-    return verdict("working", None if worked else fault)
 
 
 def completeness(document: Document) -> Verdict:

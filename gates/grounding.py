@@ -27,7 +27,7 @@ _OPPOSITES = [
 
 def grounding(chain: Chain, document: Document) -> Iterator[Verdict]:
     written = [step for step in chain.steps if step.author == "model" and step.text]
-    if not written:
+    if not written or chain.solved or not document.blocks:
         return
     source = source_text(document)
     facts = Facts(source)

@@ -1,78 +1,74 @@
 """Runs the gates: first those that prune steps, then those that judge what is left."""
 
-from collections.abc import Sequence
-from typing import Annotated, NamedTuple
-
-from pydantic import Field
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gates.answer import answer, rewrites
 from gates.coherence import givens, interleaved, references
+from gates.gain.gate import InformationGain
 from gates.grounding import grounding
-from gates.information_gain import RELEVANCE_THRESHOLDS, InformationGain
 from gates.leak import leak
 from gates.pruning import drop_asides, prune
+from gates.solution import SolvedCorrectly
 from gates.verdicts import Fault, Gate, verdict
 from gates.wording import Wording
-from schemas.base import Frozen
-from schemas.chain import Chain, Verdict
+from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
-from schemas.errors import InterleaveError
-from schemas.licence import LicenceClass
-from schemas.models import Scorer
 
-CHAIN_GATES: Sequence[Gate] = (interleaved, references, givens, answer)
-
-
-class GateSettings(Frozen):
-    licences: tuple[LicenceClass, ...] = Field(
-        default=("open", "share-alike", "non-commercial"),
-        description='Licence classes to process. "restricted" is no-derivatives or unknown.',
-    )
-    duplicate_jaccard: Annotated[float, Field(ge=0.7, le=1)] = Field(
-        default=0.8, description="Texts at least this alike are duplicates."
-    )
-    min_relevance: float | None = Field(
-        default=None,
-        description="Nats per token that an image must gain from its text. "
-        "Required with a scorer other than the default.",
-    )
+# Faults that show a writer who has lost the thread, not one whom a strict gate caught out.
+_CARELESS = {"broken-maths", "echo", "equation", "loop", "off-stage", "repeat", "reversed"}
+_MOST_CARELESS = 1 / 3
 
 
-class Judgement(NamedTuple):
-    chain: Chain
-    verdicts: tuple[Verdict, ...]
-
-
-def step_gates(settings: GateSettings, scorer: Scorer, prompt: str = "") -> Sequence[Gate]:
-    """Cheap gates come first, so the scorer sees only what they leave."""
-    threshold = settings.min_relevance
-    if threshold is None:
-        threshold = RELEVANCE_THRESHOLDS.get(scorer.identity)
-    if threshold is None:
-        raise InterleaveError(
-            f"no relevance threshold is known for the scorer {scorer.identity}: "
-            "set gates.min_relevance"
+class Judge:
+    def __init__(
+        self, gain: InformationGain, prompt_examples: str = "", keep_unverified: bool = False
+    ) -> None:
+        # Cheap gates come first, so the scorer sees only what they leave.
+        self.step_gates: Sequence[Gate] = Wording(prompt_examples), grounding, rewrites, leak, gain
+        # `interleaved` is last: a chain that fails only there still gives decision samples.
+        self.chain_gates: Sequence[Gate] = (
+            SolvedCorrectly(keep_unverified),
+            answer,
+            givens,
+            references,
+            interleaved,
         )
-    return Wording(prompt), grounding, rewrites, leak, InformationGain(scorer, threshold)
+
+    def __call__(self, draft: Chain, document: Document) -> tuple[Chain, list[Verdict]]:
+        chain = draft
+        latest: dict[tuple[str, int | None, str | None], Verdict] = {}
+        # Pruning changes what other steps rest on, so the gates start again until none prunes.
+        pending = list(self.step_gates)
+        while pending:
+            found = list(_distrust(draft, chain, latest.values()))
+            found = found or list(pending.pop(0)(chain, document))
+            latest.update(((each.gate, each.step, each.text), each) for each in found)
+            if failed := {each.step for each in found if not each.passed}:
+                chain, pending = prune(chain, failed), list(self.step_gates)
+        chain = drop_asides(chain, document)
+        if lost := _irreplaceable(draft, chain):
+            fault = Fault(
+                "lost-step", f"the chain cannot do without a pruned step: {lost.text[:80]}"
+            )
+            return chain, [*latest.values(), verdict("answer", fault)]
+        whole = (each for gate in self.chain_gates for each in gate(chain, document))
+        return chain, [*latest.values(), *whole]
 
 
-def judge(draft: Chain, document: Document, gates: Sequence[Gate]) -> Judgement:
-    chain = draft
-    latest: dict[tuple[str, int | None, str | None], Verdict] = {}
-    # Pruning changes what other steps rest on, so the gates start again until none prunes.
-    pending = list(gates)
-    while pending:
-        found = list(pending.pop(0)(chain, document))
-        latest.update(((each.gate, each.step, each.text), each) for each in found)
-        if failed := {each.step for each in found if not each.passed and each.step is not None}:
-            chain, pending = prune(chain, failed), list(gates)
-    chain = drop_asides(chain, document)
-    verdicts = [*latest.values(), *(each for gate in CHAIN_GATES for each in gate(chain, document))]
+def _distrust(draft: Chain, chain: Chain, verdicts: Collection[Verdict]) -> Iterator[Verdict]:
+    """No gate can tell fluent nonsense from sense, but a plan's other faults give it away."""
+    written = sum(step.author == "model" for step in draft.steps)
+    careless = len({each.step for each in verdicts if each.code in _CARELESS})
+    if careless and careless >= _MOST_CARELESS * written:
+        fault = Fault("careless-plan", f"{careless} of the plan's {written} steps are garbled")
+        yield from (verdict("trust", fault, step) for step in chain.steps if step.author == "model")
+
+
+def _irreplaceable(draft: Chain, chain: Chain) -> Step | None:
     kept = {step.id for step in chain.steps}
-    if any(step.role == "answer" and step.id not in kept for step in draft.steps):
-        verdicts.append(verdict("answer", Fault("picture", "the picture asked for was pruned")))
-    return Judgement(chain, tuple(verdicts))
+    lost = (step for step in draft.steps if step.id not in kept)
+    return next((s for s in lost if s.role == "answer" or (draft.solved and s.tag == "TEXT")), None)
 
 
-def rejection(verdicts: Sequence[Verdict]) -> Verdict | None:
+def rejection(verdicts: Iterable[Verdict]) -> Verdict | None:
     return next((each for each in verdicts if not each.passed and each.step is None), None)

@@ -14,22 +14,24 @@ from schemas.document import Document
 _MAX_COPIED = 0.6
 _MIN_RESULT_LENGTH = 6
 _CONSTANTS = frozenset({Decimal(1), Decimal(2)})
-_SCALE_MARKS = 6
+_FEW_NUMBERS, _SCALE_MARKS = 4, 6
 
 
 def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
     for step in chain.steps:
-        if step.role != "given" and (step.author == "model" or step.role == "reasoning"):
-            yield verdict("leak", _leak(step, chain), step)
+        is_solving = chain.solved and step.tag == "TEXT"
+        if not is_solving and (step.author == "model" or step.role in ("reasoning", "derivation")):
+            yield verdict("leak", leak_in(step, chain), step)
 
 
-def _leak(step: Step, chain: Chain) -> Fault | None:
+def leak_in(step: Step, chain: Chain) -> Fault | None:
     before, after = chain.around(step)
     known = text_of(before)
     if step.tag == "TEXT" or step.role == "answer":
         known += f"\n{step.original or ''}"
     # The source's own words tell where each result is first reached.
-    later = [text for other in working(after) if (text := _source_words(other))]
+    later = [other.text if chain.solved else _source_words(other) for other in working(after)]
+    later = [text for text in later if text]
     if step.role in ("reasoning", "derivation") or (step.tag == "TEXT" and step.needs is not None):
         known += f"\n{_made_by_image(step, later)}"
     rest = "\n".join(later)
@@ -41,8 +43,8 @@ def _leak(step: Step, chain: Chain) -> Fault | None:
     return None
 
 
-def _source_words(step: Step) -> str | None:
-    return step.text if step.author == "source" else step.original
+def _source_words(step: Step) -> str:
+    return step.text if step.author == "source" else step.original or ""
 
 
 def _made_by_image(step: Step, later: Sequence[str]) -> str:
@@ -62,24 +64,25 @@ def _made_by_image(step: Step, later: Sequence[str]) -> str:
 
 
 def _early_result(step: Step, known: str, rest: str) -> str | None:
-    if early_points := (points(step.text) & points(rest)) - points(known):
-        # A book's graph names its landmarks; only the last one is surely a result.
-        final = points(rest.rpartition("\n")[2]) if step.figure else early_points
-        if early_points & final:
-            return "({}, {})".format(*min(early_points & final))
-    stated = numbers(step.text) | (spelled_numbers(step.text) & numbers(rest[-80:]))
+    stated = numbers(step.text)
+    # A full description of a graph holds small whole numbers that meet later ones by chance.
+    crowded = step.tag == "IMAGE" and (step.figure is not None or len(stated) > _FEW_NUMBERS)
+    ending = rest.rpartition("\n")[2]
+    if early_points := (points(step.text) & points(ending if crowded else rest)) - points(known):
+        return "({}, {})".format(*min(early_points))
+    stated |= spelled_numbers(step.text) & numbers(ending[-80:])
     early = (stated & numbers(rest)) - numbers(known) - spelled_numbers(known) - {Decimal(0)}
-    early -= _CONSTANTS - numbers(rest.rpartition("\n")[2][-25:])
-    if step.figure and len(stated) > _SCALE_MARKS:
-        early = frozenset(number for number in early if number % 5)
-    if step.figure:
-        # Alt text is full of small whole numbers that meet later ones by chance.
-        early = frozenset(number for number in early if number > 20 or number % 1)
+    early -= _CONSTANTS - numbers(ending[-25:])
+    if crowded:
+        is_scale = len(stated) > _SCALE_MARKS
+        early = frozenset(n for n in early if n % 1 or (n > 20 and (n % 5 or not is_scale)))
     if early:
         return str(min(early))
-    if step.figure:
-        return None
-    own, seen = spelling(step.text), spelling(known)
+    return None if step.figure else _early_formula(step.text, known, rest)
+
+
+def _early_formula(text: str, known: str, rest: str) -> str | None:
+    own, seen = spelling(text), spelling(known)
     for relation in relations(rest)[-3:]:
         name, result = spelling(relation.sides[0]), spelling(relation.sides[-1])
         claim = result if len(result) >= _MIN_RESULT_LENGTH else f"{name}={result}"

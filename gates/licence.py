@@ -10,5 +10,5 @@ from schemas.licence import LicenceClass, licence_class
 
 def licence(document: Document, admitted: Collection[LicenceClass]) -> Verdict:
     found = licence_class(document.licence)
-    reason = f'licence {document.licence} is {found}; add "{found}" to gates.licences to admit it'
+    reason = f'licence {document.licence} is {found}; add "{found}" to screen.licences to admit it'
     return verdict("licence", None if found in admitted else Fault(found, reason))

@@ -7,7 +7,7 @@ from schemas.chain import Chain, Step
 from schemas.document import Document
 
 
-def prune(chain: Chain, failed: Collection[int]) -> Chain:
+def prune(chain: Chain, failed: Collection[int | None]) -> Chain:
     """A failed rewrite gives way to the source's words. Any other failed step goes."""
     gone = {step.id for step in chain.steps if step.id in failed and step.original is None}
     steps = []
@@ -17,7 +17,7 @@ def prune(chain: Chain, failed: Collection[int]) -> Chain:
         elif step.original is not None:
             restored = {"text": step.original, "author": "source", "original": None, "needs": None}
             steps.append(step.model_copy(update=restored))
-    return Chain(steps=tuple(steps))
+    return chain.with_steps(steps)
 
 
 def drop_asides(chain: Chain, document: Document) -> Chain:
@@ -30,9 +30,9 @@ def drop_asides(chain: Chain, document: Document) -> Chain:
         aside = re.compile(
             rf" ?\((?:[Ss]ee |as (?:shown )?in )?{label}\.?\)"
             rf"|(?:^|(?<=[.?]) )See {label}\."
-            rf"|,? as (?:shown |illustrated |seen )?in {label}(?=[.:])"
+            rf"|,? as (?:shown |illustrated |seen )?in {label}(?=[.:,])"
         )
         steps = [
             step.model_copy(update={"text": aside.sub("", step.text).strip()}) for step in steps
         ]
-    return Chain(steps=tuple(step for step in steps if step.text))
+    return chain.with_steps(step for step in steps if step.text)

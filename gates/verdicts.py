@@ -38,3 +38,7 @@ def source_text(document: Document) -> str:
 
 def working(steps: Iterable[Step]) -> list[Step]:
     return [step for step in steps if step.tag == "TEXT"]
+
+
+def problem_text(document: Document) -> str:
+    return "\n".join(block.text for block in document.blocks if block.part == "problem")

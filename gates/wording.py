@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from gates.text.pictures import ABOUT_SEEING, POINTER
+from gates.text.pictures import ABOUT_SEEING, LABEL, POINTER
 from gates.text.words import MATHS, copied_share, ngrams, terms, words
-from gates.verdicts import Fault, text_of, verdict
-from schemas.chain import Chain, Step, Verdict
+from gates.verdicts import Fault, source_text, text_of, verdict
+from schemas.chain import ANSWER_LEAD, Chain, Step, Verdict
 from schemas.document import Document
 
 _MIN_WORDS, _MAX_WORDS = 4, 130
-_MAX_COPIED = 0.7
+_MAX_COPIED = 0.6
 _MAX_ECHOED = 0.35
 _ABOUT_THE_PLAN = re.compile(
     r"\b(?:keep_through|no_picture|json|(?:the|this) (?:plan|book|textbook|source text))\b"
@@ -26,27 +26,32 @@ class Wording:
     """Small models repeat the prompt's examples, whatever the problem is."""
 
     def __call__(self, chain: Chain, document: Document) -> Iterator[Verdict]:
+        source = source_text(document)
         for step in chain.steps:
             if step.author == "model" and step.text:
-                fault = (
-                    _garbled(step)
-                    or self._echo(step)
-                    or _repetition(step, chain)
-                    or _stray_pointer(step, chain)
-                    or _empty_reason(step, chain)
-                )
+                fault = _garbled(step) or _stray_pointer(step, chain, source)
+                # Working repeats itself by nature, and its answer is checked.
+                if not fault and not (chain.solved and step.tag == "TEXT"):
+                    fault = (
+                        self._echo(step, source)
+                        or _repetition(step, chain, source)
+                        or _empty_reason(step, chain)
+                    )
                 yield verdict("wording", fault, step)
 
-    def _echo(self, step: Step) -> Fault | None:
-        echoed = copied_share(step.text, self.prompt, 6) - copied_share(
-            step.text, step.original or ""
-        )
-        return Fault("echo", "it repeats the prompt's example") if echoed > _MAX_ECHOED else None
+    def _echo(self, step: Step, source: str) -> Fault | None:
+        echoed = copied_share(step.text, self.prompt, 6) - copied_share(step.text, source, 6)
+        # A rewrite has no use for the example's words; a reason or a drawing may share a phrase.
+        limit = _MAX_ECHOED if step.original is None else 0
+        return Fault("echo", "it repeats the prompt's example") if echoed > limit else None
 
 
 def _garbled(step: Step) -> Fault | None:
     text, prose = step.text, MATHS.sub("", step.text)
-    if not _MIN_WORDS <= len(words(text)) <= _MAX_WORDS:
+    is_working = step.tag == "TEXT" and bool(
+        MATHS.search(text) or re.search(rf"\d|^{ANSWER_LEAD}", text)
+    )
+    if len(words(text)) > _MAX_WORDS or (len(words(text)) < _MIN_WORDS and not is_working):
         return Fault("length", f"a step takes {_MIN_WORDS} to {_MAX_WORDS} words")
     if re.search(r"(?<!\\)\$|\\[A-Za-z]|[{}]", prose) or text.count("{") != text.count("}"):
         return Fault("broken-maths", "its maths is not closed, or stands outside $ signs")
@@ -58,16 +63,19 @@ def _garbled(step: Step) -> Fault | None:
     return None
 
 
-def _repetition(step: Step, chain: Chain) -> Fault | None:
+def _repetition(step: Step, chain: Chain, source: str) -> Fault | None:
     if step.tag == "IMAGE":
         return None
     others = text_of(other for other in chain.steps if other.id != step.id)
-    if copied_share(step.text, others) > _MAX_COPIED > copied_share(step.text, step.original or ""):
-        return Fault("repeat", "it repeats another step")
-    return None
+    if not chain.solved:
+        others += "\n" + source.replace(step.original or "\0", "")
+    copied = copied_share(step.text, others) - copied_share(step.text, step.original or "")
+    return Fault("repeat", "it repeats another step") if copied > _MAX_COPIED else None
 
 
-def _stray_pointer(step: Step, chain: Chain) -> Fault | None:
+def _stray_pointer(step: Step, chain: Chain, source: str) -> Fault | None:
+    if source and (invented := set(LABEL.findall(step.text)) - set(LABEL.findall(source))):
+        return Fault("pointer", f"the source has no {min(invented)}")
     reads = step.tag == "TEXT" and POINTER.search(step.text)
     before, after = chain.around(step)
     if reads and not text_of([*before, *after[:2]], "IMAGE"):

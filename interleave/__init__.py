@@ -4,13 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from interleave.api import export, extract, init, outcomes, report, run, show
+    from interleave.api import calibrate, check, export, extract, init, outcomes, report, run, show
     from interleave.recipe import Recipe
     from schemas.errors import InterleaveError
 
 __all__ = [
     "InterleaveError",
     "Recipe",
+    "calibrate",
+    "check",
     "export",
     "extract",
     "init",

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from gates.gain.thresholds import Calibration
 from interleave.funnel import Problem, Report
 from schemas.chain import Verdict
 from schemas.document import Unreadable
@@ -33,6 +34,24 @@ def print_report(report: Report, folder: Path) -> None:
     _print()
     _print_counts("Images kept", report.images)
     _print_counts("Steps pruned", report.pruned_steps)
+    decisions = report.decisions
+    _print(
+        f"Decision samples: {decisions.pairs:,} pairs, from {decisions.could_draw:,} that draw and "
+        f"{decisions.could_not_draw:,} that do not"
+        + (
+            f"; length alone predicts the label with AUC {decisions.length_auc}; "
+            f"{decisions.distinct_trigrams:.0%} of the reasons' trigrams are distinct"
+            if decisions.distinct_trigrams
+            else ""
+        )
+    )
+    if direct := report.direct_test:
+        _print(
+            f"Direct test: {direct.helped:,} of {direct.images:,} images helped; "
+            f"AUC of the gain score for that: {direct.auc or 'too few to tell'}"
+        )
+    if report.unsought_questions:
+        _print(f"{len(report.unsought_questions):,} benchmark questions are too short to look for.")
     spent = report.spent
     _print(
         f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
@@ -40,7 +59,7 @@ def print_report(report: Report, folder: Path) -> None:
         f"requests, of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
     )
     for shard in report.shards:
-        _print(f"{folder / shard.path}: {shard.chains:,} chains, {shard.tokens:,} tokens")
+        _print(f"{folder / shard.path}: {shard.rows:,} rows, {shard.tokens:,} tokens")
 
 
 def _print_problems(title: str, problems: Sequence[Problem]) -> None:
@@ -59,6 +78,27 @@ def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) ->
     for item in unreadable:
         _print(f"unreadable: {item.reason}", "red", stderr=True)
     _print(f"Wrote {count:,} documents to {out}; {len(unreadable):,} unreadable")
+
+
+def print_check(rows: int, accepted: int, errors: Sequence[str], out: Path) -> None:
+    for error in errors[:_LISTED]:
+        _print(f"unreadable: {error}", "red", stderr=True)
+    rejected = rows - accepted - len(errors)
+    _print(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} unreadable")
+
+
+def print_calibration(calibration: Calibration, out: Path) -> None:
+    _print(f"{'Control':<18}{'Images':>6}  {'AUC (95% interval)':<20}{'Accepted':>8}", "bold")
+    for name, found in calibration.controls.items():
+        quality = "{:.2f} ({:.2f}-{:.2f})".format(found.auc, *found.interval)
+        _print(f"{name:<18}{found.images:>6}  {quality:<20}{found.accepted:>8.0%}")
+    _print(
+        f"\nThreshold {calibration.threshold:.3f} for {calibration.scorer} lets at most "
+        f"{calibration.false_accept_rate:.0%} of these fakes through. It keeps "
+        f"{calibration.real_accepted:.0%} of {calibration.real_images} real images, needed or not."
+    )
+    _print(f"Plot: {out / 'calibration.png'}")
+    _print(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
 
 
 def print_outcome(outcome: Outcome) -> None:

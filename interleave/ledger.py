@@ -11,6 +11,7 @@ from interleave.database import connect
 from schemas.models import Chat, ChatRequest, Continuation, Likelihood, Reply, Scorer
 
 FORMAT = 1
+LEDGER_FILE = "ledger.sqlite"
 
 
 class Ledger:
@@ -79,6 +80,9 @@ class RecordedScorer:
         self._scorer = scorer
         self._ledger = ledger
         self.identity = scorer.identity
+
+    def check(self) -> None:
+        self._scorer.check()
 
     def score(self, continuations: Sequence[Continuation]) -> list[Likelihood]:
         keys = [_key("score", self.identity, each.context, each.target) for each in continuations]

@@ -8,47 +8,59 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from gates.duplicates import Duplicates
-from gates.judge import step_gates
+from gates.gain.gate import InformationGain
+from gates.judge import Judge
 from interleave import corpus as corpus_file
 from interleave import funnel
+from interleave.chain_maker import ChainMaker
 from interleave.corpus import Corpus, rebuild_corpus
+from interleave.decisions import Decisions
 from interleave.files import write_lines
-from interleave.ledger import Ledger, RecordedChat, RecordedScorer
+from interleave.ledger import LEDGER_FILE, Ledger, RecordedChat, RecordedScorer, Spend
 from interleave.models import open_chat, open_scorer
 from interleave.progress import RunProgress
 from interleave.recipe import Recipe
 from interleave.restructure.planner import Planner
+from interleave.screening import Screen
 from interleave.selection import select
-from interleave.shards import shard_files, write_shards
-from interleave.stages import ChainMaker, ended_by, screen
-from interleave.tokens import token_counter
+from interleave.shards import shard_files, shard_row, write_shards
+from interleave.tokens import CountTokens, token_counter
 from schemas.errors import InterleaveError
-from schemas.tagged import to_tagged
 
-_LEDGER = "ledger.sqlite"
+_GATE_THREADS = 4
 
 
 async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> funnel.Report:
-    with (
-        _own(out),
-        closing(Ledger(out / _LEDGER)) as ledger,
-        rebuild_corpus(out) as corpus,
-        ThreadPoolExecutor(1) as gate_thread,
-    ):
-        async with aclosing(RecordedChat(open_chat(recipe.model), ledger)) as chat:
-            planner = Planner(chat, recipe.plan)
-            scorer = RecordedScorer(open_scorer(recipe.scorer), ledger)
-            gates = step_gates(recipe.gates, scorer, planner.examples)
-            _screen(recipe, corpus, progress)
-            maker = ChainMaker(planner, gates, token_counter(recipe.shards.tokenizer), gate_thread)
-            # Twice the model's concurrency, so that it has work while other chains are gated.
-            await _make_chains(maker, corpus, 2 * chat.concurrency, progress)
+    if any(folder.resolve() == out.resolve() for folder in recipe.screen.earlier_runs):
+        raise InterleaveError(f"screen.earlier_runs names this run's own folder, {out}")
+    with _own(out), closing(Ledger(out / LEDGER_FILE)) as ledger, rebuild_corpus(out) as corpus:
+        # Everything is read before the first request, so that a mistake there costs nothing.
+        progress.stage("Reading sources")
+        screen = Screen(recipe.screen, recipe.exercises)
+        for place, item in enumerate(select(recipe.sources, recipe.limit)):
+            corpus.put(place, outcome := screen.before_model(item))
+            progress.advance(None if outcome.status == "accepted" else outcome)
+            await asyncio.sleep(0)  # Lets Ctrl-C in.
+        count_tokens = token_counter(recipe.shards.tokenizer)
+
+        spend = await _make_chains(recipe, corpus, ledger, count_tokens, progress)
+
         progress.stage("Writing shards")
-        _drop_twin_chains(corpus, Duplicates(recipe.gates.duplicate_jaccard))
-        shards = write_shards(corpus.outcomes("accepted"), out, recipe.shards)
+        for place in corpus.places("accepted"):
+            if (outcome := screen.after_model(corpus.at(place))).status != "accepted":
+                corpus.put(place, outcome)
+        decisions = Decisions(corpus, recipe.shards.validation_share)
+        rows = map(shard_row, corpus.outcomes("accepted"))
         report = funnel.tally(
-            corpus.outcomes(), recipe.model.name, chat.spend, recipe.shards, shards
+            corpus.outcomes(),
+            model=recipe.model.name,
+            scorer=recipe.scorer.name,
+            spent=spend,
+            decisions=decisions.summary(),
+            unsought_questions=screen.unsought_questions,
+            shard_settings=recipe.shards,
+            shards=write_shards(rows, out / "shards", recipe.shards)
+            + write_shards(decisions.rows(count_tokens), out / "decisions", recipe.shards),
         )
         write_lines(out / funnel.FILE, [report.model_dump_json(indent=2)])
     return report
@@ -56,8 +68,9 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> funn
 
 @contextmanager
 def _own(out: Path) -> Iterator[None]:
-    ours = [out / funnel.FILE, out / corpus_file.FILE, *shard_files(out)]
-    if not (out / _LEDGER).exists() and (taken := [path for path in ours if path.exists()]):
+    ours = [out / funnel.FILE, out / corpus_file.FILE, *shard_files(out / "shards")]
+    ours += shard_files(out / "decisions")
+    if not (out / LEDGER_FILE).exists() and (taken := [path for path in ours if path.exists()]):
         raise InterleaveError(f"{taken[0]} would be overwritten, and {out} is not a run folder")
     out.mkdir(parents=True, exist_ok=True)
     try:
@@ -68,44 +81,37 @@ def _own(out: Path) -> Iterator[None]:
         yield
 
 
-def _screen(recipe: Recipe, corpus: Corpus, progress: RunProgress) -> None:
-    """Reads everything before the first request, so that a bad location costs nothing."""
-    progress.stage("Reading sources")
-    seen = Duplicates(recipe.gates.duplicate_jaccard)
-    for place, item in enumerate(select(recipe.sources, recipe.limit)):
-        outcome = screen(item, recipe.gates, seen)
-        corpus.put(place, outcome)
-        progress.advance(None if outcome.status == "accepted" else outcome)
-
-
 async def _make_chains(
-    maker: ChainMaker, corpus: Corpus, workers: int, progress: RunProgress
-) -> None:
+    recipe: Recipe, corpus: Corpus, ledger: Ledger, count_tokens: CountTokens, progress: RunProgress
+) -> Spend:
+    planner = Planner(recipe.plan)
+    scorer = open_scorer(recipe.scorer)
+    gain = InformationGain(RecordedScorer(scorer, ledger), recipe.gates.threshold(scorer.identity))
+    judge = Judge(gain, planner.examples, recipe.exercises.keep_unverified)
+    await asyncio.to_thread(scorer.check)
     places = corpus.places("accepted")
     progress.stage("Making chains", len(places))
     waiting = iter(places)
 
-    async def work() -> None:
+    async def work(maker: ChainMaker) -> None:
         for place in waiting:
-            document = corpus.at(place).document
-            assert document, "screening keeps the document"
-            outcome = await maker.make(document)
-            corpus.put(place, outcome)
+            corpus.put(place, outcome := await maker.make(corpus.at(place)))
             progress.advance(outcome)
 
+    threads = ThreadPoolExecutor(_GATE_THREADS)
     try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(workers):
-                group.create_task(work())
+        async with (
+            aclosing(RecordedChat(open_chat(recipe.model), ledger)) as chat,
+            asyncio.TaskGroup() as group,
+        ):
+            maker = ChainMaker(
+                chat, planner, judge, recipe.gates.direct_test, count_tokens, threads
+            )
+            # Twice the model's concurrency, so that it has work while other chains are gated.
+            for _ in range(2 * chat.concurrency):
+                group.create_task(work(maker))
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
-
-
-def _drop_twin_chains(corpus: Corpus, seen: Duplicates) -> None:
-    """In source order, so that the survivor does not depend on which reply came first."""
-    for place in corpus.places("accepted"):
-        outcome = corpus.at(place)
-        assert outcome.chain, "an accepted outcome has a chain"
-        check = seen.offer(outcome.id, to_tagged(outcome.chain.steps))
-        if not check.passed:
-            corpus.put(place, ended_by(outcome, check))
+    finally:
+        threads.shutdown(cancel_futures=True)
+    return chat.spend

@@ -2,12 +2,14 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, Field, PositiveInt
 
-from gates.judge import GateSettings
+from gates.settings import GateSettings
 from interleave.models import ModelSettings, ScorerSettings
 from interleave.restructure.planner import PlanSettings
+from interleave.screening import ExerciseSettings, ScreenSettings
 from interleave.shards import ShardSettings
 from interleave.toml_files import load_toml
 from schemas.base import Frozen
@@ -23,29 +25,35 @@ class Recipe(Frozen):
     model: ModelSettings = ModelSettings()
     plan: PlanSettings = PlanSettings()
     scorer: ScorerSettings = ScorerSettings()
+    screen: ScreenSettings = ScreenSettings()
+    exercises: ExerciseSettings = ExerciseSettings()
     gates: GateSettings = GateSettings()
     shards: ShardSettings = ShardSettings()
 
 
 def load_recipe(path: Path) -> Recipe:
     """A relative path in a recipe starts at the recipe's folder."""
-    recipe = load_toml(path, Recipe)
+    recipe: Recipe = _anchored(load_toml(path, Recipe), path.parent)
+    return recipe
 
-    def anchored(settings: BaseModel, field: str) -> BaseModel:
-        value = getattr(settings, field)
-        if value is None or not (found := path.parent / Path(value).expanduser()).exists():
-            return settings
-        return settings.model_copy(update={field: type(value)(found.resolve())})
 
-    return recipe.model_copy(
-        update={
-            "sources": tuple(anchored(source, "location") for source in recipe.sources),
-            "model": anchored(recipe.model, "name"),
-            "plan": anchored(recipe.plan, "prompt"),
-            "scorer": anchored(recipe.scorer, "name"),
-            "shards": anchored(recipe.shards, "tokenizer"),
+def _anchored(value: Any, folder: Path, field: str = "") -> Any:
+    if isinstance(value, BaseModel):
+        given = {
+            name: _anchored(getattr(value, name), folder, name) for name in value.model_fields_set
         }
-    )
+        return value.model_copy(update=given)
+    if isinstance(value, tuple):
+        return tuple(_anchored(each, folder, field) for each in value)
+    if isinstance(value, Path):
+        return folder / value.expanduser()
+    # These hold either a path or a name on the Hub or in a catalogue.
+    if (
+        field in ("location", "name", "tokenizer")
+        and (found := folder / Path(value).expanduser()).exists()
+    ):
+        return str(found.resolve())
+    return value
 
 
 def starter_recipe() -> str:

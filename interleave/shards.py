@@ -13,6 +13,7 @@ from pydantic import Field, PositiveInt
 
 from interleave.files import replacing
 from schemas.base import Frozen
+from schemas.document import Document
 from schemas.licence import LicenceClass, licence_class
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
@@ -36,7 +37,7 @@ class ShardSettings(Frozen):
 
 class Shard(Frozen):
     path: str
-    chains: int
+    rows: int
     tokens: int
 
 
@@ -46,14 +47,18 @@ def split_of(section: str, validation_share: float) -> Split:
     return "validation" if position < validation_share else "train"
 
 
+def provenance(document: Document) -> dict[str, Any]:
+    return document.model_dump(include={"source", "section", "licence", "attribution", "origin"})
+
+
 def shard_row(outcome: Outcome) -> dict[str, Any]:
-    document, chain = outcome.document, outcome.chain
-    assert document and chain, "an accepted outcome has both"
+    assert outcome.document and outcome.chain, "an accepted outcome has both"
+    text = to_tagged(outcome.chain.steps)
     return {
         "id": outcome.id,
-        "text": to_tagged(chain.steps),
+        "text": text,
         "tokens": outcome.tokens,
-        **document.model_dump(include={"source", "section", "licence", "attribution", "origin"}),
+        **provenance(outcome.document),
     }
 
 
@@ -61,20 +66,21 @@ def shard_row(outcome: Outcome) -> dict[str, Any]:
 class _Open:
     path: str
     file: TextIO
-    chains: int = 0
+    rows: int = 0
     tokens: int = 0
 
 
-def write_shards(accepted: Iterable[Outcome], folder: Path, settings: ShardSettings) -> list[Shard]:
+def write_shards(
+    rows: Iterable[dict[str, Any]], folder: Path, settings: ShardSettings
+) -> list[Shard]:
     """Every shard is written in full before any takes its place."""
     series: dict[str, list[_Open]] = {}
     with ExitStack() as stack:
-        for outcome in accepted:
-            row = shard_row(outcome)
+        for row in rows:
             split = split_of(row["section"], settings.validation_share)
-            stem = f"shards/{licence_class(row['licence'])}/{split}"
+            stem = f"{licence_class(row['licence'])}/{split}"
             shards = series.setdefault(stem, [])
-            if not shards or shards[-1].tokens + outcome.tokens > settings.max_tokens:
+            if not shards or shards[-1].tokens + row["tokens"] > settings.max_tokens:
                 if shards:
                     shards[-1].file.close()
                 path = f"{stem}-{len(shards):05}.jsonl"
@@ -82,19 +88,19 @@ def write_shards(accepted: Iterable[Outcome], folder: Path, settings: ShardSetti
                 file = stack.enter_context(scratch.open("w", encoding="utf-8", newline="\n"))
                 shards.append(_Open(path, file))
             shards[-1].file.write(json.dumps(row, ensure_ascii=False) + "\n")
-            shards[-1].chains += 1
-            shards[-1].tokens += outcome.tokens
+            shards[-1].rows += 1
+            shards[-1].tokens += row["tokens"]
     written = [
-        Shard(path=shard.path, chains=shard.chains, tokens=shard.tokens)
+        Shard(path=f"{folder.name}/{shard.path}", rows=shard.rows, tokens=shard.tokens)
         for stem in sorted(series)
         for shard in series[stem]
     ]
-    for stale in set(shard_files(folder)) - {folder / shard.path for shard in written}:
+    for stale in set(shard_files(folder)) - {folder.parent / shard.path for shard in written}:
         stale.unlink()
     return written
 
 
 def shard_files(folder: Path) -> Iterator[Path]:
     for name in get_args(LicenceClass):
-        found = (folder / "shards" / name).glob("*.jsonl")
+        found = (folder / name).glob("*.jsonl")
         yield from (path for path in found if _OUR_FILE.fullmatch(path.name))

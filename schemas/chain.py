@@ -1,5 +1,6 @@
 """A reasoning chain, and what the gates say about it."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from pydantic import Field
@@ -9,6 +10,9 @@ from schemas.document import Part
 
 Tag = Literal["TEXT", "IMAGE", "CODE", "DECISION", "CONTEXT", "CONTINUE"]
 Role = Literal["given", "reasoning", "derivation", "answer"]
+
+ANSWER_LEAD = "Answer: "
+"""Opens the last step of a chain that the model solved itself."""
 
 
 class Step(Frozen):
@@ -29,6 +33,11 @@ class Step(Frozen):
 
 class Chain(Frozen):
     steps: tuple[Step, ...]
+    solved: bool = False
+    """The model worked the problem itself; the source gave only an answer to check against."""
+
+    def with_steps(self, steps: Iterable[Step]) -> "Chain":
+        return Chain(steps=tuple(steps), solved=self.solved)
 
     def around(self, step: Step) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
         """The steps before and the steps after."""

@@ -24,3 +24,13 @@ class Outcome(Frozen):
     """Of an accepted chain's tagged text, by the shards' tokenizer."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+
+    def ended_by(self, verdict: Verdict, status: Status = "rejected") -> "Outcome":
+        verdicts = self.verdicts if verdict in self.verdicts else (*self.verdicts, verdict)
+        ending = {"cause": f"{verdict.gate}/{verdict.code}", "reason": verdict.reason}
+        return self.model_copy(
+            update=ending | {"status": status, "verdicts": verdicts, "tokens": 0}
+        )
+
+    def failed_by(self, cause: str, reason: str) -> "Outcome":
+        return self.model_copy(update={"status": "failed", "cause": cause, "reason": reason})

@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from interleave.models import ScorerSettings, open_scorer
+
+# Spinning threads starve a llama-server that shares the machine's few cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
 
@@ -15,3 +20,17 @@ def books():
     if not folder or not Path(folder, "openstax").is_dir():
         pytest.skip("INTERLEAVE_TEST_DATA holds no openstax folder")
     return Path(folder, "openstax")
+
+
+@pytest.fixture(scope="session")
+def judge():
+    """Every gate, with the default scorer model and the shipped threshold."""
+    from gates.gain.gate import InformationGain
+    from gates.judge import Judge
+    from gates.settings import GateSettings
+    from interleave.ledger import Ledger, RecordedScorer
+    from interleave.restructure.planner import Planner, PlanSettings
+
+    scorer = RecordedScorer(open_scorer(ScorerSettings()), Ledger(Path(":memory:")))
+    gain = InformationGain(scorer, GateSettings().threshold(scorer.identity))
+    return Judge(gain, Planner(PlanSettings()).examples)

@@ -20,7 +20,10 @@ _NOT_A_QUANTITY = re.compile(
 )
 _SPELLED = """zero - - three four five six seven eight nine ten eleven twelve thirteen fourteen
 fifteen sixteen seventeen eighteen nineteen twenty"""
-_SPELLED_VALUES = {word: Decimal(value) for value, word in enumerate(_SPELLED.split())}
+_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
+_SPELLED_VALUES = {word: Decimal(value) for value, word in enumerate(_SPELLED.split())} | {
+    word: Decimal(10 * tens) for tens, word in enumerate(_TENS.split(), start=3)
+}
 
 
 def _value(written: str) -> Decimal:

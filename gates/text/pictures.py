@@ -22,15 +22,24 @@ STAGING = re.compile(
 ASKS_FOR_PICTURE = re.compile(
     r"(?:^|[.:,;?)ⓐ-ⓩ]\s+|\n|\b(?:and|then|also|to)\s+)(?:graph|sketch|draw|plot|shade|model)\b(?!s)"
     r"|\bby graphing|\bgraphically|\bgraphing utility"
-    r"|\b(?:construct|create|make)\b[^.]{0,30}\b(?:graph|diagram|histogram|plot|chart)"
-    r"|\b(?:locate|show|label)\b[^.]{0,80}\bon (?:a|the) number line",
+    r"|\b(?:construct|create|make)\b[^.]{0,30}\b(?:graph|diagram|histogram|plot|chart|field)"
+    r"|\bcoordinate (?:system|plane) graph\b|\bwith a (?:figure|graph|diagram)\b"
+    r"|\b(?:locate|show|label)\b.{0,160}\bon (?:a|the) number line",
     re.IGNORECASE,
 )
 
 ABOUT_SEEING = re.compile(
-    rf"\b(?:{_PICTURE}|draw|drawn|graph|plot|chart|visual\w*|see|look|line|paper|page|view"
+    rf"\b(?:{_PICTURE}|draw|drawn|graph|plot|chart|visual\w*|see|look|one line|paper|page|view"
     r"|writ\w+|written|lay|laid|mark|words|show|read|easier|clearer|hard|tell|track|need|"
-    r"glance)(?:s|es|ing|ting|ed|ted)?\b",
+    r"glance)(?:s|es|ing|ting|ed|ted)?\b|[画图図看見描]|直观|清楚|文字|需要|必要",
+    re.IGNORECASE,
+)
+
+DERIVATION = re.compile(
+    r"^[^.:]{0,40}(?:\b(?:hand-?written|derivation)\b|手写|推导)", re.IGNORECASE
+)
+OPERATION = re.compile(
+    r"\b(?:substitut|cancel|divid|multipl|factor|expand|collect|rearrang|eliminat|plug)|代入|约去|消去",
     re.IGNORECASE,
 )
 
@@ -39,6 +48,7 @@ LAYOUT = re.compile(
     r"|left|right|up|down|upward|downward|above|below|under|top|bottom|beside|between|along"
     r"|across|inside|outside|toward|horizontal|vertical|parallel|perpendicular|shad|dash|label"
     r"|mark|cross|slop|side|corner|row|column|grid|branch|origin|cent[er]+|edge|vert[ei]|ray"
-    r"|segment|tick|loop|node|opposite|north|south|east|west)(?:s|es|e|ed|ing|led|ly|x|ces)?\b",
+    r"|segment|tick|loop|node|opposite|north|south|east|west)(?:s|es|e|ed|ing|led|ly|x|ces)?\b"
+    r"|[→←↑↓上下左右沿轴軸线線点角边辺圆円弧]|箭头|矢印|[垂竖]直|水平|平行|阴影|标[出注有]",
     re.IGNORECASE,
 )

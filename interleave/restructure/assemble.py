@@ -1,9 +1,10 @@
 """Carries out a plan. What the plan does not touch is kept, so silence never loses a step."""
 
+import re
 from typing import Any, assert_never
 
 from gates.text.numbers import numbers
-from gates.text.pictures import ASKS_FOR_PICTURE, LABEL, POINTER
+from gates.text.pictures import LABEL, POINTER
 from gates.text.relations import relations
 from interleave.restructure.plan import (
     Draw,
@@ -15,9 +16,10 @@ from interleave.restructure.plan import (
     Replace,
     Say,
     Show,
+    Solution,
 )
 from interleave.restructure.units import Outline, Unit
-from schemas.chain import Chain, Role, Step
+from schemas.chain import ANSWER_LEAD, Chain, Role, Step
 
 _STEP_CHARACTERS = 320
 
@@ -30,6 +32,35 @@ def assemble(plan: Plan, outline: Outline) -> Chain:
         except InvalidPlanError as error:
             raise InvalidPlanError(f"step {number} {error}") from error
     return draft.finish()
+
+
+def book_chain(outline: Outline) -> Chain:
+    """The whole document as a chain, with each figure where the book prints it."""
+    moves: list[Move] = []
+    for place, unit in enumerate(outline.units):
+        if unit.figure and unit.is_movable_figure:
+            shown = Show.model_validate({"show": unit.figure.label, "why": "", "as": None})
+            moves += [Keep(keep_through=place), shown]
+    draft = assemble(Plan(steps=(*moves, Keep(keep_through=len(outline.units)))), outline)
+    return draft.with_steps(step for step in draft.steps if step.text)
+
+
+def assemble_solution(solution: Solution, outline: Outline) -> Chain:
+    """The chain ends on the very answer that is checked against the book's."""
+    if not solution.answer or not any(isinstance(move, Say) for move in solution.steps):
+        raise InvalidPlanError("it needs working and an answer")
+    answer = solution.answer
+    if "$" not in answer and re.search(r"[\\^_{]", answer):
+        answer = f"${answer}$"
+    draft = assemble(Plan(steps=(*solution.steps, Say(say=f"{ANSWER_LEAD}{answer}"))), outline)
+    # Working is never pruned with an image, unless it cannot be read without that image.
+    steps = [
+        step.model_copy(update={"needs": None})
+        if step.tag == "TEXT" and not POINTER.search(step.text)
+        else step
+        for step in draft.steps
+    ]
+    return Chain(steps=tuple(steps), solved=True)
 
 
 def _calculates(unit: Unit) -> bool:
@@ -53,8 +84,8 @@ class _Draft:
         self._used = 0
         self._last: Unit | None = None
         self._reading: int | None = None
-        asked = (u.text for u in (*outline.problem, *outline.units) if u.block.part == "problem")
-        self._picture_asked = any(map(ASKS_FOR_PICTURE.search, asked))
+        self._picture_asked = outline.asks_for_picture
+        self._replaceable = outline.replaceable()
         for unit in outline.problem:
             self._copy(unit)
 
@@ -103,16 +134,16 @@ class _Draft:
         self._keep_through(first - 1)
         replaced = self._units[first - 1 : last]
         for number, unit in enumerate(replaced, start=first):
-            optional = unit.block.part == "commentary" or (
-                unit.is_movable_figure and not self._picture_asked
-            )
-            if not (unit.is_prose or optional or self._is_moved(unit)):
+            if number not in self._replaceable and not self._is_moved(unit):
                 raise InvalidPlanError(f"replaces unit {number}, which must be kept")
-        self._used = last
         prose = [unit for unit in replaced if not unit.figure]
+        original = " ".join(unit.text for unit in prose)
+        if text and text == original:
+            return self._keep_through(last)
+        self._used = last
         if text or any(unit.block.part != "commentary" for unit in prose):
-            original = " ".join(unit.text for unit in prose) or None
-            self._write(text, original=original, part=replaced[0].block.part)
+            self._write(text, original=original or None, part=replaced[0].block.part)
+        return None
 
     def _write(self, text: str, **fields: Any) -> None:
         needs = self._reading

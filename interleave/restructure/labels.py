@@ -17,4 +17,4 @@ def label_figures(chain: Chain, document: Document) -> Chain:
         text = f"{labels[step.figure]}. {step.text}" if step.figure in labels else step.text
         text = LABEL.sub(lambda match: renumbered.get(match[0], match[0]), text)
         steps.append(step.model_copy(update={"text": text}))
-    return Chain(steps=tuple(steps))
+    return chain.with_steps(steps)

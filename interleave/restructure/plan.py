@@ -1,7 +1,7 @@
 """The plan that the model writes: its moves, its JSON schema, and reading a reply."""
 
 import re
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, Field, ValidationError
 
@@ -11,19 +11,20 @@ from schemas.base import Frozen
 # In JSON, an undoubled `\frac` or `\theta` silently becomes a control character.
 _SWALLOWED = {"\b": r"\b", "\f": r"\f", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _SWALLOWED_COMMAND = re.compile(r"[\b\f\t\r](?=[a-z])|\n(?=(?:eq?|u|abla|ot)\b[^$]*\$)")
+TEXT = {"type": "string"}
 
 
 class InvalidPlanError(Exception):
     """The message goes back to the model."""
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     text = _SWALLOWED_COMMAND.sub(lambda match: _SWALLOWED[match[0]], text)
     text = re.sub(r"\\\((.+?)\\\)", r"$\1$", text)
     return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
 
 
-Words = Annotated[str, AfterValidator(_tidy)]
+Words = Annotated[str, AfterValidator(tidy)]
 
 
 class Keep(Frozen):
@@ -62,43 +63,66 @@ class Plan(Frozen):
     steps: tuple[Move, ...]
 
 
-def parse_plan(reply: str) -> Plan:
+class Solution(Frozen):
+    """The plan for an exercise that has no working to keep."""
+
+    steps: tuple[Say | Draw | NoPicture, ...]
+    answer: Words
+
+
+Reply = TypeVar("Reply", bound=Frozen)
+
+
+def parse_reply(reply: str, shape: type[Reply]) -> Reply:
     try:
-        return Plan.model_validate_json(reply)
+        return shape.model_validate_json(reply)
     except ValidationError as error:
         first = error.errors()[0]
         if len(first["loc"]) > 1:
             problem = f"step {int(first['loc'][1]) + 1} has none of the allowed forms"
         else:
-            problem = f'the reply is not a JSON object with "steps" ({first["msg"]})'
+            problem = (
+                f"the reply is not JSON with {' and '.join(shape.model_fields)} ({first['msg']})"
+            )
         raise InvalidPlanError(problem) from error
 
 
 def plan_schema(outline: Outline) -> dict[str, Any]:
     """Bounded by this document, so that a constrained model cannot name what is not there."""
-    text = {"type": "string"}
-    unit = {"type": "integer", "minimum": 1, "maximum": len(outline.units)}
-    span = {"type": "array", "items": unit, "minItems": 2, "maxItems": 2}
+    last = {"type": "integer", "minimum": 1, "maximum": len(outline.units)}
+    moves = [json_object({"keep_through": last}), *_free_moves()]
+    if replaceable := outline.replaceable():
+        unit = {"type": "integer", "enum": replaceable}
+        span = {"type": "array", "items": unit, "minItems": 2, "maxItems": 2}
+        moves.append(json_object({"replace": span, "with": TEXT}))
     labels = [unit.figure.label for unit in outline.units if unit.figure and unit.is_movable_figure]
-    moves = [
-        _object({"keep_through": unit}),
-        _object({"replace": span, "with": text}),
-        _object({"say": text}),
-        _object({"draw": _choice(["diagram", "derivation"]), "why": text, "as": text}),
-        _object({"no_picture": text}),
-    ]
     if labels:
         described = {"type": ["string", "null"]}
-        moves.append(_object({"show": _choice(labels), "why": text, "as": described}))
-    steps = {"type": "array", "items": {"anyOf": moves}, "maxItems": len(outline.units) + 8}
-    return _object({"steps": steps})
+        moves.append(json_object({"show": _choice(labels), "why": TEXT, "as": described}))
+    return json_object({"steps": _array(moves, len(outline.units) + 8)})
+
+
+def solution_schema() -> dict[str, Any]:
+    return json_object({"steps": _array(_free_moves(), 20), "answer": TEXT})
+
+
+def _free_moves() -> list[dict[str, Any]]:
+    return [
+        json_object({"say": TEXT}),
+        json_object({"draw": _choice(["diagram", "derivation"]), "why": TEXT, "as": TEXT}),
+        json_object({"no_picture": TEXT}),
+    ]
+
+
+def _array(moves: list[dict[str, Any]], longest: int) -> dict[str, Any]:
+    return {"type": "array", "items": {"anyOf": moves}, "maxItems": longest}
 
 
 def _choice(values: list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": values}
 
 
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
+def json_object(properties: dict[str, Any]) -> dict[str, Any]:
     return {
         "type": "object",
         "properties": properties,

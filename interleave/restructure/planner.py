@@ -1,19 +1,27 @@
 """Asks the model for a plan, and sends an invalid one back with its error."""
 
-from dataclasses import dataclass
-from importlib.resources import files
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
-from interleave.restructure.assemble import assemble
-from interleave.restructure.plan import InvalidPlanError, parse_plan, plan_schema
-from interleave.restructure.units import outline
-from interleave.toml_files import load_toml
+from gates.completeness import has_working
+from interleave.prompts import load_prompt
+from interleave.restructure.assemble import assemble, assemble_solution
+from interleave.restructure.plan import (
+    InvalidPlanError,
+    Plan,
+    Solution,
+    parse_reply,
+    plan_schema,
+    solution_schema,
+)
+from interleave.restructure.units import Outline, outline
 from schemas.base import Frozen
 from schemas.chain import Chain
 from schemas.document import Document
-from schemas.models import Chat, ChatRequest, Message, Reply
+from schemas.models import Ask, ChatRequest, Message
 
 _RETRY_TEMPERATURE = 0.7
 
@@ -21,7 +29,8 @@ _RETRY_TEMPERATURE = 0.7
 class PlanSettings(Frozen):
     max_tokens: PositiveInt | None = Field(
         default=None,
-        description="The longest reply. Unset allows 500 tokens more than the document has.",
+        description="The longest reply. Unset: 500 tokens more than the example has, "
+        "and 1,000 for an exercise.",
     )
     attempts: PositiveInt = Field(
         default=3, description="Requests per document, until a plan is valid."
@@ -30,65 +39,78 @@ class PlanSettings(Frozen):
         default=None, description="For the first attempt. Unset leaves it to the model."
     )
     prompt: Path | None = Field(
-        default=None,
-        description="A TOML file that replaces the built-in prompt, in the same format.",
+        default=None, description="A TOML file in place of the built-in prompt for worked examples."
+    )
+    exercise_prompt: Path | None = Field(
+        default=None, description="The same, for exercises that the model solves itself."
     )
 
 
-class _Prompt(Frozen):
-    messages: tuple[Message, ...]
+class _Task(NamedTuple):
+    preamble: tuple[Message, ...]
+    text: str
+    schema: dict[str, Any]
+    max_tokens: int
+    read: Callable[[str], Chain]
 
 
-@dataclass
-class Attempts:
-    """What a document's requests gave. It outlives an error, so their tokens are still counted."""
-
-    replies: list[Reply]
-    draft: Chain | None = None
-    code: str = ""
-    reason: str = ""
+class NoPlanError(Exception):
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
 
 
 class Planner:
-    def __init__(self, chat: Chat, settings: PlanSettings) -> None:
-        self._chat = chat
+    def __init__(self, settings: PlanSettings) -> None:
         self._settings = settings
-        built_in = Path(str(files(__package__) / "prompts" / "textbook.toml"))
-        self._preamble = load_toml(settings.prompt or built_in, _Prompt).messages
-        self.examples = "\n".join(
-            each.content.replace("\\\\", "\\")
-            for each in self._preamble
-            if each.role == "assistant"
+        self._restructure = load_prompt("textbook", settings.prompt)
+        self._solve = load_prompt("exercise", settings.exercise_prompt)
+        shown = (each for each in (*self._restructure, *self._solve) if each.role == "assistant")
+        self.examples = "\n".join(each.content.replace("\\\\", "\\") for each in shown)
+
+    def _task(self, document: Document) -> _Task:
+        numbered = outline(document)
+        if has_working(document):
+            text = numbered.prompt()
+            return _Task(
+                self._restructure,
+                text,
+                plan_schema(numbered),
+                500 + len(text) // 3,
+                lambda reply: assemble(parse_reply(reply, Plan), numbered),
+            )
+        unsolved = Outline(numbered.problem, units=())
+        return _Task(
+            self._solve,
+            unsolved.prompt(),
+            solution_schema(),
+            1000,
+            lambda reply: assemble_solution(parse_reply(reply, Solution), unsolved),
         )
 
-    async def plan(self, document: Document, attempts: Attempts) -> None:
-        numbered = outline(document)
-        asked = (*self._preamble, Message(role="user", content=numbered.prompt()))
+    async def plan(self, document: Document, ask: Ask) -> Chain:
+        task = self._task(document)
+        asked = (*task.preamble, Message(role="user", content=task.text))
         request = ChatRequest(
             messages=asked,
-            json_schema=plan_schema(numbered),
-            max_tokens=self._settings.max_tokens or 500 + len(asked[-1].content) // 3,
+            json_schema=task.schema,
+            max_tokens=self._settings.max_tokens or task.max_tokens,
             temperature=self._settings.temperature,
         )
         for attempt in range(self._settings.attempts):
-            reply = await self._chat.complete(request)
-            attempts.replies.append(reply)
+            reply = await ask(request)
             if reply.finish == "refusal":
-                attempts.code, attempts.reason = "refusal", f"the model refused: {reply.text[:200]}"
-                return
+                raise NoPlanError("refusal", f"the model refused: {reply.text[:200]}")
             if reply.finish == "length":
-                attempts.code = "truncated"
-                attempts.reason = (
-                    f"the reply was cut off at {request.max_tokens} tokens (plan.max_tokens)"
-                )
-                again = f"{numbered.prompt()}\n\nYour last plan was too long. Write a shorter one."
-                messages = (*self._preamble, Message(role="user", content=again))
+                limit = f"{request.max_tokens} tokens (plan.max_tokens)"
+                failure = NoPlanError("truncated", f"the reply was cut off at {limit}")
+                again = f"{task.text}\n\nYour last plan was too long. Write a shorter one."
+                messages = (*task.preamble, Message(role="user", content=again))
             else:
                 try:
-                    attempts.draft = assemble(parse_plan(reply.text), numbered)
-                    return
+                    return task.read(reply.text)
                 except InvalidPlanError as error:
-                    attempts.code, attempts.reason = "invalid-plan", f"invalid plan: {error}"
+                    failure = NoPlanError("invalid-plan", f"invalid plan: {error}")
                     again = f"That plan is invalid: {error}. Write the whole plan again."
                     messages = (
                         *asked,
@@ -98,3 +120,4 @@ class Planner:
             # A rising temperature also makes each attempt its own request in the ledger.
             temperature = round(min(_RETRY_TEMPERATURE + attempt / 10, 1 + attempt / 1000), 3)
             request = request.model_copy(update={"messages": messages, "temperature": temperature})
+        raise failure

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
+from gates.text.pictures import ASKS_FOR_PICTURE
 from gates.text.words import MATHS, shared_share
 from schemas.document import Block, Document, Figure
 
@@ -36,6 +37,22 @@ class Outline:
     problem: tuple[Unit, ...]
     """Opens every chain, word for word."""
     units: tuple[Unit, ...]
+
+    @property
+    def asks_for_picture(self) -> bool:
+        asked = (unit for unit in (*self.problem, *self.units) if unit.block.part == "problem")
+        return any(ASKS_FOR_PICTURE.search(unit.text) for unit in asked)
+
+    def replaceable(self) -> list[int]:
+        """The numbers of the units that a plan may rewrite or drop."""
+        figures = not self.asks_for_picture
+        return [
+            number
+            for number, unit in enumerate(self.units, start=1)
+            if unit.is_prose
+            or unit.block.part == "commentary"
+            or (figures and unit.is_movable_figure)
+        ]
 
     def prompt(self) -> str:
         lines = ["PROBLEM", *map(_line, self.problem)]
@@ -98,5 +115,5 @@ def _described(figure: Figure) -> str:
 def _line(unit: Unit) -> str:
     if unit.figure:
         return f"({unit.figure.label}) {unit.text}"
-    fixed = not unit.is_prose and unit.block.part in ("solution", "commentary")
+    fixed = not unit.is_prose and unit.block.part == "solution"
     return f"(fixed) {unit.text}" if fixed else unit.text

@@ -1,0 +1,76 @@
+"""Seconds to score chains of one to five images, against one plain forward pass per score."""
+
+import json
+import time
+
+import torch
+from transformers import AutoModelForCausalLM
+
+import sources
+from bench.common import SAMPLES
+from gates.gain.probes import continuations
+from gates.gain.setting import setting_of
+from interleave.models import ScorerSettings, open_scorer
+from interleave.models.encoding import Encoder
+from interleave.restructure.assemble import book_chain
+from interleave.restructure.units import outline
+from schemas.chain import Chain
+
+TOLERANCE_NATS = 0.01
+ROUNDS = 2
+
+
+def chains():
+    """The sample book's five longest solutions, with one to five of its figures spread through."""
+    documents = sources.read(sources.parse_source(f"openstax:{SAMPLES}"))
+    printed = [book_chain(outline(each)).steps for each in documents]
+    figures = [step for steps in printed for step in steps if step.role == "reasoning"]
+    texts = sorted(([step for step in steps if step.tag == "TEXT"] for steps in printed), key=len)
+    for count, steps in enumerate(texts[-5:], start=1):
+        places = [1 + (len(steps) - 1) * number // count for number in range(count)]
+        for place, figure in reversed(list(zip(places, figures, strict=False))):
+            steps.insert(place, figure)
+        yield Chain(steps=[step.model_copy(update={"id": at}) for at, step in enumerate(steps)])
+
+
+@torch.inference_mode()
+def plain(model, pair):
+    logits = model(torch.tensor([pair.tokens]), use_cache=False).logits[0]
+    table = logits[len(pair.context) - 1 : -1].log_softmax(-1)
+    return float(table[range(len(pair.target)), pair.target].sum())
+
+
+def main():
+    settings = ScorerSettings(dtype="float32", device="cpu")
+    scorer, encoder = open_scorer(settings), Encoder(settings.name)
+    model = AutoModelForCausalLM.from_pretrained(settings.name, dtype=torch.float32)
+    work = [
+        [
+            asked
+            for image in chain.steps
+            if image.tag == "IMAGE"
+            for asked in continuations(setting_of(image, chain)).values()
+        ]
+        for chain in chains()
+    ]
+    scorer.score(work[0][:1])
+    plain(model, encoder.encode(work[0][:1])[0])
+    ours = baseline = worst = 0.0
+    for _ in range(ROUNDS):
+        for images, asked in enumerate(work, start=1):
+            start = time.perf_counter()
+            found = scorer.score(asked)
+            middle = time.perf_counter()
+            expected = [plain(model, pair) for pair in encoder.encode(asked)]
+            end = time.perf_counter()
+            ours, baseline = ours + middle - start, baseline + end - middle
+            gaps = (abs(a.log_probability - b) for a, b in zip(found, expected, strict=True))
+            worst = max(worst, *gaps)
+            print(f"{images} images: {middle - start:.2f} s against {end - middle:.2f} s")
+    assert worst < TOLERANCE_NATS, f"the scores differ by {worst} nats"
+    figures = {"ours_s": ours, "plain_s": baseline, "worst_nats": worst, "ratio": baseline / ours}
+    print(json.dumps({name: round(value, 4) for name, value in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""The information-gain gate: is the reasoning harder without this image?"""

@@ -1,0 +1,89 @@
+"""An image's score: the chance that it is free of every fault, each judged by a logistic head."""
+
+import json
+import math
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from gates.gain.probes import probe
+from gates.gain.setting import setting_of
+from gates.gain.signals import Signals, signals
+from gates.leak import leak_in
+from gates.verdicts import Fault
+from schemas.chain import Chain, Step
+from schemas.models import Scorer
+
+WEIGHTS = Path(__file__).with_name("weights.json")
+Weights = Mapping[str, Mapping[str, float]]
+"""For each head, the weight of each signal that it reads, and its `bias`."""
+
+_HEADS = {
+    "relevance": {
+        "unrelated": "it does not belong to this problem",
+        "neighbour": "it fits the topic, but not this problem's quantities",
+        "filler": "it does not say what is drawn",
+        "decoration": "it is a scene, not an aid to the reasoning",
+    },
+    "novelty": {
+        "restates": "it only restates the problem",
+        "leak": "it gives away what later steps derive",
+        "copy": "it repeats the text that follows",
+        "repeat": "it repeats an earlier image",
+    },
+    "usefulness": {"unnecessary": "the steps that follow are no harder without it"},
+}
+_REASONS = {code: reason for heads in _HEADS.values() for code, reason in heads.items()}
+_VERBATIM = 0.9
+
+
+class Assessment(NamedTuple):
+    scores: dict[str, float]
+    weakness: Fault
+
+
+def assess(chain: Chain, images: Sequence[Step], scorer: Scorer) -> list[Assessment]:
+    return [
+        weigh(image, chain, found, _shipped())
+        for image, found in zip(images, measure(chain, images, scorer), strict=True)
+    ]
+
+
+def measure(chain: Chain, images: Sequence[Step], scorer: Scorer) -> list[Signals]:
+    settings = [setting_of(image, chain) for image in images]
+    return list(map(signals, settings, probe(settings, scorer)))
+
+
+def weigh(image: Step, chain: Chain, found: Signals, weights: Weights) -> Assessment:
+    # A picture that the problem asks for is the answer, so it need only be about the problem.
+    aspects = ["relevance"] if image.role == "answer" else list(_HEADS)
+    free_of = {code: _chance(weights[code], found) for name in aspects for code in _HEADS[name]}
+    if image.role != "answer":
+        free_of |= _certain_faults(image, chain, found)
+    scores = {name: math.prod(free_of[code] for code in _HEADS[name]) for name in aspects}
+    weakest = min(free_of, key=free_of.__getitem__)
+    return Assessment(
+        {"score": math.prod(scores.values()), **scores}, Fault(weakest, _REASONS[weakest])
+    )
+
+
+def _certain_faults(image: Step, chain: Chain, found: Signals) -> dict[str, float]:
+    faults = {
+        "leak": leak_in(image, chain) is not None,
+        "restates": found["copies_before"] > _VERBATIM,
+        "repeat": found["copies_earlier"] > _VERBATIM,
+        "unnecessary": not found["words_left"],
+    }
+    return {code: 0.0 for code, holds in faults.items() if holds}
+
+
+def _chance(weights: Mapping[str, float], found: Signals) -> float:
+    logit = sum(weight * (found | {"bias": 1.0})[name] for name, weight in weights.items())
+    return (1 + math.tanh(logit / 2)) / 2
+
+
+@cache
+def _shipped() -> Weights:
+    weights: Weights = json.loads(WEIGHTS.read_text(encoding="utf-8"))
+    return weights

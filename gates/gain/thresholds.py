@@ -1,0 +1,42 @@
+"""A threshold belongs to the scorer that it was measured with."""
+
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from schemas.base import Frozen
+from schemas.errors import InterleaveError
+
+SHIPPED = Path(__file__).with_name("threshold.json")
+
+
+class Separation(Frozen):
+    """How the real images' scores stand against one control's."""
+
+    images: int
+    auc: float
+    interval: tuple[float, float]
+    accepted: float
+
+
+class Calibration(Frozen):
+    scorer: str
+    threshold: float
+    false_accept_rate: float
+    real_images: int
+    real_accepted: float
+    controls: dict[str, Separation]
+
+
+def threshold_of(scorer: str, calibration: Path | None) -> float:
+    path = calibration or SHIPPED
+    try:
+        found = Calibration.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except (ValidationError, UnicodeDecodeError):
+        raise InterleaveError(f"{path} was not written by `interleave calibrate`") from None
+    if found.scorer != scorer:
+        raise InterleaveError(
+            f"{calibration or 'the built-in threshold'} belongs to the scorer {found.scorer}, not "
+            f"to {scorer}: run `interleave calibrate` with it, and set gates.calibration"
+        )
+    return found.threshold

@@ -1,0 +1,29 @@
+"""The settings of the gates that judge a chain."""
+
+from pathlib import Path
+
+from pydantic import Field, NonNegativeInt
+
+from gates.gain.thresholds import threshold_of
+from schemas.base import Frozen
+
+
+class GateSettings(Frozen):
+    calibration: Path | None = Field(
+        default=None,
+        description="A calibration.json from `interleave calibrate`. "
+        "Required with a scorer other than the default.",
+    )
+    min_gain: float | None = Field(
+        default=None,
+        ge=0,
+        le=1,
+        description="The score that an image needs, in place of the calibrated threshold.",
+    )
+    direct_test: NonNegativeInt = Field(
+        default=0,
+        description="The model finishes each problem this many times with and without each image.",
+    )
+
+    def threshold(self, scorer: str) -> float:
+        return threshold_of(scorer, self.calibration) if self.min_gain is None else self.min_gain

@@ -1,0 +1,134 @@
+"""Runs the gates on tagged chains that were made elsewhere, and so have no source."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from gates.judge import Judge, rejection
+from gates.text.pictures import ASKS_FOR_PICTURE, DERIVATION, LABEL
+from schemas.base import Frozen
+from schemas.chain import Chain, Role, Step, Tag, Verdict
+from schemas.document import Document
+from schemas.errors import InterleaveError, RequestError
+from schemas.tagged import parse_tagged, to_tagged
+
+MAX_CHARACTERS = 200_000
+MAX_STEPS = 500
+SOURCELESS = Document(
+    id="", source="", section="", licence="", attribution="", origin="", form="example", blocks=()
+)
+_SLOPPY_TAG = re.compile(
+    r"^[ \t]*\[(text|image|code|decision|context|continue)\]:?", re.IGNORECASE | re.MULTILINE
+)
+
+
+class CheckedImage(Frozen):
+    role: Role
+    score: float
+    kept: bool
+    reason: str
+
+
+class Checked(Frozen):
+    id: str | int
+    accepted: bool
+    reason: str = ""
+    images: tuple[CheckedImage, ...] = ()
+    text: str = ""
+    """The chain without its pruned steps."""
+    verdicts: tuple[Verdict, ...] = ()
+    error: bool = False
+    """The row could not be read or scored."""
+
+
+def check_file(path: Path, judge: Judge) -> Iterator[Checked]:
+    try:
+        with path.open(encoding="utf-8-sig") as lines:
+            for number, line in enumerate(lines, start=1):
+                if line.strip():
+                    yield _check_line(line, f"{path.name}:{number}", judge)
+    except UnicodeDecodeError:
+        raise InterleaveError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+
+
+def _check_line(line: str, place: str, judge: Judge) -> Checked:
+    name: str | int = place
+    try:
+        if len(line) > MAX_CHARACTERS:
+            raise ValueError(f"the row is longer than {MAX_CHARACTERS:,} characters")
+        row = json.loads(line)
+        fields = {key.strip().lower(): row[key] for key in row} if isinstance(row, dict) else {}
+        name = fields["id"] if isinstance(fields.get("id"), str | int) else place
+        if not isinstance(text := fields.get("text"), str):
+            raise ValueError('the row is not an object with a "text" string')
+        return check_chain(name, text, judge)
+    except (ValueError, RecursionError, RequestError) as error:
+        cause = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
+        return Checked(id=name, accepted=False, reason=f"{place}: {cause}", error=True)
+
+
+def check_chain(name: str | int, tagged: str, judge: Judge) -> Checked:
+    regular = _SLOPPY_TAG.sub(lambda tag: f"[{tag[1].upper()}]", "\n".join(tagged.splitlines()))
+    parsed = [(tag, text.strip()) for tag, text in parse_tagged(regular.strip())]
+    if len(parsed) > MAX_STEPS:
+        raise ValueError(f"the chain has more than {MAX_STEPS} steps")
+    draft = chain_of(parsed)
+    chain, verdicts = judge(draft, SOURCELESS)
+    kept = {step.id for step in chain.steps}
+    failed = rejection(verdicts)
+    return Checked(
+        id=name,
+        accepted=failed is None,
+        reason=failed.reason if failed else "",
+        images=tuple(_image(step, kept, verdicts) for step in draft.steps if step.tag == "IMAGE"),
+        text=to_tagged(step.model_copy(update={"tag": parsed[step.id][0]}) for step in chain.steps),
+        verdicts=tuple(verdicts),
+    )
+
+
+def chain_of(parsed: Sequence[tuple[Tag, str]]) -> Chain:
+    return Chain(steps=tuple(_step(place, parsed) for place in range(len(parsed))))
+
+
+def _step(place: int, parsed: Sequence[tuple[Tag, str]]) -> Step:
+    tag, text = parsed[place]
+    fields: dict[str, Any] = {"tag": tag, "author": "source"}
+    if tag == "IMAGE":
+        fields["role"] = _role(place, parsed)
+    elif tag == "DECISION":
+        draws = [each for each, _ in parsed[place + 1 : place + 2]] == ["IMAGE"]
+        fields |= {"author": "model", "needs": place + 1 if draws else None}
+    elif tag != "CODE":
+        fields["tag"] = "TEXT"
+    states_problem = place == 0 or fields.get("role") == "given"
+    return Step(id=place, text=text, part="problem" if states_problem else "solution", **fields)
+
+
+def _role(place: int, parsed: Sequence[tuple[Tag, str]]) -> Role:
+    """Tagged text does not mark roles, so they are read from an image's place and words."""
+    earlier, problem = [tag for tag, _ in parsed[:place]], parsed[0][1]
+    if DERIVATION.search(parsed[place][1]):
+        return "derivation"
+    if earlier[-1:] == ["DECISION"]:
+        is_last = all(tag != "IMAGE" for tag, _ in parsed[place + 1 :])
+        ends = is_last and len(parsed) - place <= 2
+        return "answer" if ends and ASKS_FOR_PICTURE.search(problem) else "reasoning"
+    cited = LABEL.search(problem) or re.search(r"\b(?:shown|figure|pictured)\b|如图", problem)
+    if not earlier or (cited and set(earlier[1:]) <= {"IMAGE"}):
+        return "given"
+    return "answer" if ASKS_FOR_PICTURE.search(problem) else "reasoning"
+
+
+def _image(step: Step, kept: set[int], verdicts: Sequence[Verdict]) -> CheckedImage:
+    own = [each for each in verdicts if each.step == step.id]
+    fault = next((each for each in own if not each.passed), None)
+    deciding = [fault] if fault else own
+    scores = [each.scores["score"] for each in deciding if "score" in each.scores]
+    return CheckedImage(
+        role=step.role or "reasoning",
+        score=scores[-1] if scores else float(step.id in kept),
+        kept=step.id in kept,
+        reason=fault.reason if fault else "",
+    )

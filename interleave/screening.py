@@ -1,0 +1,98 @@
+"""The checks that cost nothing, before the model and after it. Both go in source order."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from pydantic import Field, PositiveInt
+
+from gates.completeness import completeness, has_working
+from gates.contamination import Contamination
+from gates.drills import Drills
+from gates.duplicates import Duplicates, document_text
+from gates.licence import licence
+from gates.prospects import prospects
+from gates.verdicts import Fault, source_text, verdict
+from interleave.benchmarks import read_questions
+from interleave.corpus import read_corpus
+from schemas.base import Frozen
+from schemas.chain import Verdict
+from schemas.document import Document, Unreadable
+from schemas.licence import LicenceClass
+from schemas.outcome import Outcome, Status
+from schemas.tagged import to_tagged
+
+
+class ScreenSettings(Frozen):
+    licences: tuple[LicenceClass, ...] = Field(
+        default=("open", "share-alike", "non-commercial"),
+        description='Licence classes to process. "restricted" is no-derivatives or unknown.',
+    )
+    duplicate_jaccard: float = Field(
+        default=0.8, ge=0.7, le=1, description="Texts at least this alike are duplicates."
+    )
+    earlier_runs: tuple[Path, ...] = Field(
+        default=(), description="Run folders whose accepted chains must not be made again."
+    )
+    benchmarks: tuple[Path, ...] = Field(
+        default=(), description="Files of questions that must stay out of the corpus."
+    )
+
+
+class ExerciseSettings(Frozen):
+    solve: bool = Field(
+        default=True, description="Have the model solve exercises that print only their answer."
+    )
+    family_cap: PositiveInt = Field(
+        default=3, description="The most exercises that differ only in their numbers and letters."
+    )
+    keep_unverified: bool = Field(
+        default=False, description="Keep solutions whose answer cannot be compared with the book's."
+    )
+
+
+class Screen:
+    def __init__(self, settings: ScreenSettings, exercises: ExerciseSettings) -> None:
+        self._settings = settings
+        self._exercises = exercises
+        self._drills = Drills(exercises.family_cap)
+        self._contamination = Contamination(read_questions(settings.benchmarks))
+        self.unsought_questions = self._contamination.too_short
+        self._documents = Duplicates(settings.duplicate_jaccard)
+        self._chains = Duplicates(settings.duplicate_jaccard)
+        for folder in settings.earlier_runs:
+            with read_corpus(folder) as corpus:
+                for earlier in corpus.outcomes("accepted"):
+                    assert earlier.document and earlier.chain, "an accepted outcome has both"
+                    name = f"{earlier.id} in {folder}"
+                    self._documents.remember(name, document_text(earlier.document))
+                    self._chains.remember(name, to_tagged(earlier.chain.steps))
+
+    def before_model(self, item: Document | Unreadable) -> Outcome:
+        """`accepted` here means that the model may read it."""
+        if isinstance(item, Unreadable):
+            return Outcome(**item.model_dump(), status="failed", cause="source/unreadable")
+        outcome = Outcome(id=item.id, source=item.source, status="accepted", document=item)
+        ending = next((pair for pair in self._checks(item) if not pair[0].passed), None)
+        return outcome.ended_by(*ending) if ending else outcome
+
+    def _checks(self, document: Document) -> Iterator[tuple[Verdict, Status]]:
+        """Lazy, so that a document which fails one check takes no place in a later one."""
+        yield licence(document, self._settings.licences), "skipped"
+        yield completeness(document), "rejected"
+        unsolved = not has_working(document)
+        if unsolved and not self._exercises.solve:
+            fault = Fault("answer-only", "it prints only its answer, and exercises.solve is off")
+            yield verdict("exercise", fault), "skipped"
+        if unsolved:
+            yield prospects(document, self._exercises.keep_unverified), "skipped"
+        yield self._contamination.check(source_text(document)), "rejected"
+        yield self._documents.offer(document.id, document_text(document)), "rejected"
+        yield self._drills.offer(document), "skipped"
+
+    def after_model(self, outcome: Outcome) -> Outcome:
+        assert outcome.chain, "an accepted outcome has a chain"
+        text = to_tagged(outcome.chain.steps)
+        check = self._contamination.check(text)
+        if check.passed:
+            check = self._chains.offer(outcome.id, text)
+        return outcome if check.passed else outcome.ended_by(check)

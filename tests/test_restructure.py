@@ -1,0 +1,93 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gates.verdicts import text_of
+from interleave.restructure.labels import label_figures
+from interleave.restructure.plan import InvalidPlanError, Plan, parse_reply
+from interleave.restructure.units import outline, sentences
+from tests.samples import draft, sample_documents
+
+UNIT = st.integers(0, 14)
+MOVES = st.one_of(
+    st.builds(lambda last: {"keep_through": last}, UNIT),
+    st.builds(lambda a, b: {"replace": [a, a + b], "with": "So."}, UNIT, st.integers(0, 2)),
+    st.just({"say": "Hm."}),
+    st.just({"draw": "diagram", "why": "To see.", "as": "A dot."}),
+    st.just({"show": "Figure 2", "why": "To see.", "as": None}),
+)
+
+
+@given(st.sampled_from(["example-lamp", "example-hiker", "example-incline"]), st.lists(MOVES))
+def test_no_valid_plan_loses_or_reorders_the_problem_or_a_formula(name, steps):
+    try:
+        chain, document = draft(name, steps)
+    except InvalidPlanError as error:
+        assert str(error).startswith("step ")
+        return
+    text, place = text_of(chain.steps), 0
+    for block in document.blocks:
+        if block.kind == "formula" or (block.part == "problem" and not block.figure):
+            place = text.index(block.text, place)
+
+
+@given(st.lists(st.sampled_from(["It is.", "Dr.", "$a. B$", "$x.$", "2.5", "So", "A?"]), min_size=1))
+def test_sentences_lose_nothing_and_never_split_maths(pieces):
+    found = sentences(" ".join(pieces))
+    assert " ".join(found) == " ".join(pieces)
+    assert all(each.count("$") % 2 == 0 for each in found)
+
+
+def test_a_plan_is_carried_out_and_each_step_knows_its_author():
+    chain, _ = draft("example-lamp")
+    assert [(step.tag, step.role) for step in chain.steps if step.tag != "TEXT"] == [
+        ("IMAGE", "given"),
+        ("DECISION", None),
+        ("IMAGE", "reasoning"),
+        ("DECISION", None),
+    ]
+    assert {step.tag for step in chain.steps if step.author == "model" and step.text} == {"DECISION"}
+    assert "steeper cable" not in text_of(chain.steps)
+
+
+def test_cited_figures_are_renumbered_in_the_order_shown():
+    show = {"show": "Figure 2", "why": "To see.", "as": None}
+    chain, document = draft("example-hiker", [{"replace": [1, 3], "with": "Add."}, show])
+    text = text_of(label_figures(chain, document).steps)
+    assert "Figure 1. Vector A, 3.0 km" in text
+    assert "head to tail (Figure 1)" in text
+    assert "Figure 2" not in text
+
+
+@pytest.mark.parametrize(
+    ("steps", "message"),
+    [
+        ([{"keep_through": 99}], "step 1 names unit 99, but only units 1 to 14 are left"),
+        ([{"keep_through": 4}, {"replace": [2, 3], "with": ""}], "step 2 replaces units 2 to 3"),
+        ([{"replace": [6, 7], "with": "x"}], "unit 7, which must be kept"),
+        ([{"show": "Figure 1", "why": "", "as": None}], "not one of the numbered figures"),
+        ([{"show": "Figure 2", "why": "", "as": None}] * 2, "a second time"),
+    ],
+)
+def test_an_invalid_plan_says_why(steps, message):
+    with pytest.raises(InvalidPlanError, match=message):
+        draft("example-lamp", steps)
+
+
+def test_latex_that_json_swallowed_is_restored():
+    plan = parse_reply(r'{"steps":[{"say":"Take $\frac{1}{2}\theta \neq \beta$."}]}', Plan)
+    assert plan.steps[0].say == r"Take $\frac{1}{2}\theta \neq \beta$."
+
+
+@pytest.mark.parametrize("reply", ["Sure!", "[]", json.dumps({"steps": [{"paint": 1}]})])
+def test_a_reply_of_another_shape_is_invalid(reply):
+    with pytest.raises(InvalidPlanError):
+        parse_reply(reply, Plan)
+
+
+def test_the_prompt_numbers_the_solution_and_marks_what_is_fixed():
+    lines = outline(sample_documents()["example-incline"]).prompt().splitlines()
+    assert (lines[0], lines[2]) == ("PROBLEM", "SOLUTION")
+    assert r"5. (fixed) $$N = mg\cos\theta.$$" in lines
