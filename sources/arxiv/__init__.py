@@ -1,0 +1,1 @@
+"""arXiv papers and other LaTeX sources."""

@@ -1,0 +1,142 @@
+"""A paper's files. Every name that the paper gives is looked up here, and stays inside."""
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+
+from sources.arxiv.faults import PaperError
+from sources.paths import inside
+
+TEX_SUFFIXES = (".tex", ".ltx", ".latex")
+_PICTURE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".gif", ".svg", ".webp")
+_MAX_FILE_BYTES = 16 << 20
+_MAX_TEXT_BYTES = 64 << 20
+_MAX_FILES = 20_000
+_CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[[^\]]*\])?\s*\{([^}]*)", re.M)
+_BEGIN = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)
+_INPUT = re.compile(r"^[^%\n]*?\\(?:input|include|subfile)\b\s*\{?([^\s{}]+)", re.M)
+_SIDE_FILE = re.compile(r"supp|append|rebuttal|response|reply|cover|template|sample|example|old")
+
+
+class PaperFolder:
+    def __init__(self, root: Path) -> None:
+        self.root = root.resolve()
+        self._texts: dict[str, str] = {}
+        self._bytes_left = _MAX_TEXT_BYTES
+
+    @cached_property
+    def names(self) -> list[str]:
+        """Relative paths of the files. Links to folders are not followed."""
+        names: list[str] = []
+        for place, folders, files in os.walk(self.root):
+            folders[:] = [each for each in folders if not each.startswith((".", "__MACOSX"))]
+            prefix = Path(place).relative_to(self.root).as_posix() + "/"
+            names += [prefix.removeprefix("./") + each for each in files if each[0] != "."]
+            if len(names) > _MAX_FILES:
+                raise PaperError(f"the folder holds more than {_MAX_FILES:,} files")
+        return sorted(names)
+
+    @cached_property
+    def _by_lower_case(self) -> dict[str, str]:
+        return {name.lower(): name for name in self.names}
+
+    def with_suffix(self, *suffixes: str) -> list[str]:
+        named = (name for name in self.names if name.lower().endswith(suffixes))
+        return [name for name in named if self._file(name)]
+
+    def text(self, name: str) -> str:
+        if name not in self._texts:
+            file = self._file(name)
+            if file is None:
+                raise PaperError(f"{name} is not a file inside the paper's folder")
+            size = file.stat().st_size
+            self._bytes_left -= size
+            if size > _MAX_FILE_BYTES or self._bytes_left < 0:
+                raise PaperError(f"{name} takes the paper past 16 MB a file or 64 MB of text")
+            self._texts[name] = file.read_text(encoding="utf-8-sig", errors="replace")
+        return self._texts[name]
+
+    def source(self, name: str, places: Iterable[str], suffix: str = ".tex") -> str | None:
+        """The relative path of a file to be read as text, or None if it is missing."""
+        paths = [posixpath.join(place, name) for place in places]
+        candidates = [path + ending for path in paths for ending in (suffix, "")]
+        if found := self._first(candidates):
+            return found
+        if name.startswith("~") or not all(inside(self.root, Path(c)) for c in candidates[:2]):
+            raise PaperError(f"it reads {name}, which is outside the paper's folder")
+        return None
+
+    def picture(self, name: str, places: Iterable[str]) -> Path | None:
+        stem, suffix = posixpath.splitext(name)
+        stems = [name, stem] if suffix.lower() in _PICTURE_SUFFIXES else [name]
+        endings = (*_PICTURE_SUFFIXES, "-eps-converted-to.pdf")
+        spellings = [name] * (len(stems) - 1) + [s + end for s in stems for end in endings]
+        found = self._first(
+            posixpath.join(place, each) for each in (*spellings, name) for place in places
+        )
+        return self._file(found) if found else None
+
+    def main_file(self) -> str:
+        sources = self.with_suffix(*TEX_SUFFIXES)
+        usage = self._declared_usage()
+        if declared := [name for name in usage if usage[name] == "toplevel" and name in sources]:
+            return declared[0]
+        sources = [name for name in sources if usage.get(name) != "ignore"]
+        candidates = [name for name in sources if starts_paper(self.text(name))]
+        candidates = candidates or [name for name in sources if _BEGIN.search(self.text(name))]
+        if not candidates:
+            raise PaperError(self._why_no_main_file(sources))
+        return max(candidates, key=self._claim) if candidates[1:] else candidates[0]
+
+    def _why_no_main_file(self, sources: list[str]) -> str:
+        for name in sources:
+            if self.text(name).startswith("version https://git-lfs"):
+                return f"{name} is a Git LFS pointer; run `git lfs pull`"
+        if sources:
+            return "no .tex file has \\documentclass or \\begin{document}, so it is not LaTeX"
+        return "there is no .tex file inside the paper's folder"
+
+    def _claim(self, name: str) -> tuple[bool, bool, bool, int]:
+        """Templates, supplements and replies to referees come with many papers."""
+        text, (stem, _) = self.text(name), posixpath.splitext(name)
+        place = posixpath.dirname(name)
+        inputs = (
+            self._first([posixpath.join(place, each.removesuffix(".tex") + ".tex")])
+            for each in _INPUT.findall(text)
+        )
+        size = len(text) + sum(len(self.text(each)) for each in inputs if each)
+        return not _SIDE_FILE.search(stem.lower()), f"{stem}.bbl" in self.names, not place, size
+
+    def _declared_usage(self) -> dict[str, str]:
+        if self._file("00README.json"):
+            try:
+                entries = json.loads(self.text("00README.json")).get("sources", [])
+                return {each["filename"]: each.get("usage", "toplevel") for each in entries}
+            except (ValueError, AttributeError, KeyError, TypeError):
+                raise PaperError("00README.json is not in arXiv's format") from None
+        if self._file("00README.XXX"):
+            return dict(re.findall(r"(?m)^\s*(\S+)\s+(toplevel|ignore)", self.text("00README.XXX")))
+        return {}
+
+    def _first(self, candidates: Iterable[str]) -> str | None:
+        """Papers written on Windows and macOS get the case of their own file names wrong."""
+        for candidate in map(posixpath.normpath, candidates):
+            known = self._by_lower_case.get(candidate.lower())
+            for name in (candidate, known) if known else ():
+                if self._file(name):
+                    return name
+        return None
+
+    def _file(self, name: str) -> Path | None:
+        path = inside(self.root, Path(name))
+        return path if path and path.is_file() else None
+
+
+def starts_paper(text: str) -> bool:
+    """Stand-alone pictures and subfiles have a class too."""
+    match = _CLASS.search(text) if "\\document" in text else None
+    return match is not None and match[1].strip() not in ("standalone", "subfiles")

@@ -1,0 +1,1 @@
+"""LaTeX to blocks and figures, without TeX: lexer, expander, tree, renderer, blocks."""

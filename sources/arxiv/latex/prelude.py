@@ -1,0 +1,197 @@
+"""What common classes and packages define, in terms of the few commands that the renderer knows.
+
+A paper's own definition replaces any of these, except for the commands in `STRUCTURAL`.
+"""
+
+from functools import cache
+
+from sources.arxiv.latex.lexer import Lexer
+from sources.arxiv.latex.macros import Macro, signature
+
+# Names, xparse signature (see `Parameter`), replacement.
+_LAYOUT = [
+    (
+        """relax protect cprotect long global outer protected makeatletter makeatother noindent
+        indent centering raggedright raggedleft raggedbottom sloppy maketitle tableofcontents
+        listoffigures listoftables newpage clearpage cleardoublepage FloatBarrier hfill vfill hfil
+        vfil smallskip medskip bigskip tiny scriptsize footnotesize small smaller normalsize large
+        Large LARGE huge Huge normalfont selectfont bfseries itshape scshape sffamily ttfamily
+        rmfamily upshape slshape mdseries em sc sl boldmath unboldmath hline hdashline tableline
+        colrule botrule strut null allowbreak nobreak unskip ignorespaces leavevmode begingroup
+        endgroup onecolumn onecolumngrid twocolumngrid frontmatter mainmatter backmatter qed
+        qedhere balance phantomsection arraybackslash endhead endfoot endlastfoot empty today
+        IEEEpeerreviewmaketitle startlongtable rotate NoValue noexpand string @ / - singlespacing
+        doublespacing onehalfspacing printbibliography hrulefill dotfill""",
+        "",
+        "",
+    ),
+    (
+        "pagebreak nopagebreak toprule midrule bottomrule addlinespace footnotemark",
+        "o",
+        "",
+    ),
+    (
+        """vspace phantom vphantom hphantom color rowcolor cellcolor arrayrulecolor pagestyle
+        thispagestyle pagenumbering bibliographystyle bibliography addbibresource nocite index
+        cline hhline noalign captionsetup hypersetup lstset tikzset sisetup setlist setminted
+        pgfplotsset usetikzlibrary epsscale tabletypesize tablewidth tablecolumns tablenum
+        stepcounter refstepcounter newcounter newlength linespread enlargethispage theoremstyle
+        hyphenation fontfamily fontseries fontshape markright thanks email affiliation affil
+        altaffiliation altaffilmark address institute institution inst orcid orcidlink date
+        keywords ccsdesc pacs subjclass shorttitle shortauthors correspondingauthor received
+        accepted revised submitjournal preprint software facility facilities todo marginpar sout
+        deleted Description authornote IEEEauthorblockA IEEEauthorrefmark icmlaffiliation
+        icmlkeywords printAffiliationsAndNotice titlerunning authorrunning documentclass
+        documentstyle setstretch newtoggle newboolean newbool setcitestyle selectlanguage
+        addvspace message typeout arabic value includeonly""",
+        "som",
+        "",
+    ),
+    (
+        """setlength addtolength setcounter addtocounter fontsize markboth rule altaffiltext
+        colorlet numberwithin settowidth pgfmathsetmacro newunicodechar defcitealias
+        icmlcorrespondingauthor icmlsetsymbol counterwithin""",
+        "somm",
+        "",
+    ),
+    ("definecolor addcontentsline specialrule crefname Crefname rowcolors", "ommm", ""),
+    ("newcolumntype", "mom", ""),
+    ("cmidrule", "od()m", ""),
+    (
+        """vskip kern hrule vrule penalty looseness parskip parindent baselineskip tabcolsep
+        arraycolsep itemsep topsep fboxsep hfuzz tolerance widowpenalty clubpenalty pdfoutput
+        abovedisplayskip belowdisplayskip epsfxsize epsfysize hsize raise lower hangindent""",
+        "L",
+        "",
+    ),
+    ("hskip mkern mskip", "L", " "),
+    ("hspace", "sm", " "),
+    ("newline linebreak break cr", "", r"\\"),
+]
+_WRAPPERS = [
+    ("textcolor colorbox scalebox rotatebox adjustbox href hyperlink hypertarget", "somm", "{#4}"),
+    ("textpdfrender foreignlanguage", "mm", "{#2}"),
+    ("resizebox fcolorbox", "smmm", "{#4}"),
+    ("raisebox", "moom", "{#4}"),
+    ("parbox", "ooomm", "{#5}"),
+    ("makebox framebox", "oom", r"\mbox{#3}"),
+    ("multirow", "omomom", "{#6}"),
+    ("makecell shortstack thead hyperref added", "om", "{#2}"),
+    ("centerline fbox smash llap rlap hl ul uline colhead IEEEauthorblockN", "m", "{#1}"),
+    ("texorpdfstring", "mm", "#1"),
+    ("replaced", "mm", "#2"),
+    ("IEEEPARstart lettrine", "omm", "#2#3"),
+    ("twocolumn", "O{}", "#1"),
+    ("AtBeginDocument", "m", "#1"),
+    ("enquote", "sm", "``#2''"),
+    ("footnotetext tablefootnote", "om", r"\footnote{#2}"),
+    ("gls Gls acrshort ac acs", "som", r"\acronym@{#3}"),
+    ("glspl Glspl acp", "som", r"\acronym@{#3}s"),
+    ("path nolinkurl", "", r"\url"),
+    ("mintinline", "om", r"\lstinline"),
+    ("inputminted", "om", r"\verbatiminput"),
+    ("lstinputlisting VerbatimInput", "o", r"\verbatiminput"),
+]
+_STRUCTURE = [
+    ("plotone epsfbox epsffile", "om", r"\includegraphics{#2}"),
+    ("plottwo", "mm", r"\includegraphics{#1}\includegraphics{#2}"),
+    ("plotfiddle", "mmmmmmm", r"\includegraphics{#1}"),
+    ("epsfig psfig", "m", r"\includegraphics[#1]{}"),
+    ("includesvg adjincludegraphics", "", r"\includegraphics"),
+    ("fig leftfig rightfig boxedfig", "mmm", r"\subfloat[#3]{\includegraphics{#1}}"),
+    ("gridline", "m", "#1"),
+    ("subfigure subtable", "", r"\subfloat"),
+    ("subcaptionbox", "smoom", r"\subfloat[#2]{#5}"),
+    ("figcaption tablecaption", "", r"\caption"),
+    ("tablehead", "m", r"#1\\"),
+    ("startdata enddata", "", ""),
+    ("nodata", "", r"\ldots"),
+    ("tablenotemark tnote", "m", "(#1)"),
+    ("tablenotetext", "mm", r"\\(#1) #2"),
+    ("tablecomments tablerefs cutinhead sidehead", "m", r"\\#1\\"),
+    ("acknowledgments acknowledgements acknowledgment acks ack", "", r"\section*{Acknowledgments}"),
+    ("appendices beginappendix", "", r"\appendix"),
+    ("icmltitle", "", r"\title"),
+    ("icmlauthor", "mm", r"\author{#1}"),
+    ("And AND", "", r"\and"),
+    ("name", "", ""),
+    ("addr", "", r"\\"),
+    ("crefrange Crefrange", "smm", r"\cref{#2}--\ref{#3}"),
+    ("Cref autoref Autoref vref Vref nameref", "", r"\cref"),
+    ("labelcref", "", r"\ref"),
+]
+_SYMBOLS = [
+    ("LaTeX", "", "LaTeX"),
+    ("TeX", "", "TeX"),
+    ("etal", "", r"et al.\xspace"),
+    ("eg", "", r"e.g.\xspace"),
+    ("ie", "", r"i.e.\xspace"),
+    ("bm pmb mathbold", "", r"\boldsymbol"),
+    ("mathbbm mathds", "", r"\mathbb"),
+    ("nicefrac sfrac", "mm", r"\ensuremath{{#1}/{#2}}"),
+    ("textsuperscript", "m", r"\ensuremath{^{\text{#1}}}"),
+    ("textsubscript", "m", r"\ensuremath{_{\text{#1}}}"),
+    ("arcdeg degr degree", "", r"\ensuremath{^\circ}"),
+    ("arcsec", "", r"\ensuremath{^{\prime\prime}}"),
+    ("arcmin", "", r"\ensuremath{^\prime}"),
+    ("farcs", "", r"\ensuremath{.\!\!^{\prime\prime}}"),
+    ("sun", "", r"\ensuremath{\odot}"),
+    ("earth", "", r"\ensuremath{\oplus}"),
+    ("micron", "", r"\ensuremath{\mu\mathrm{m}}"),
+    ("ion", "mm", "#1 #2"),
+    ("num numprint", "om", "#2"),
+    ("SI qty", "omm", r"\ensuremath{#2\,\mathrm{#3}}"),
+    ("SIrange qtyrange", "ommm", r"\ensuremath{#2\text{ to }#3\,\mathrm{#4}}"),
+    ("si unit", "om", r"\ensuremath{\mathrm{#2}}"),
+    ("ang", "om", r"\ensuremath{#2^\circ}"),
+]
+_UNITS = r"""pico=p nano=n micro=\mu milli=m centi=c kilo=k mega=M giga=G tera=T meter=m metre=m
+second=s minute=min hour=h gram=g kilogram=kg watt=W volt=V ampere=A farad=F joule=J hertz=Hz
+kelvin=K newton=N pascal=Pa tesla=T ohm=\Omega byte=B bit=bit decibel=dB electronvolt=eV lux=lx
+percent=\% celsius={}^\circ{C} per=/ squared=^2 cubed=^3 eV=eV keV=keV MeV=MeV GeV=GeV TeV=TeV
+Hz=Hz kHz=kHz MHz=MHz GHz=GHz mm=mm cm=cm km=km nm=nm ms=ms mW=mW uW=\mu{W} mV=mV mA=mA"""
+_ALGORITHM_STEPS = [
+    ("State Statex", "", r"\\"),
+    ("If", "om", r"\\if #2 then"),
+    ("ElsIf", "om", r"\\else if #2 then"),
+    ("Else", "", r"\\else "),
+    ("For", "om", r"\\for #2 do"),
+    ("ForAll ForEach", "om", r"\\for all #2 do"),
+    ("While", "om", r"\\while #2 do"),
+    ("Repeat Loop", "", r"\\repeat "),
+    ("Until", "m", r"\\until #1"),
+    ("Procedure Function", "mm", r"\\function #1(#2)"),
+    ("EndIf EndFor EndWhile EndLoop EndProcedure EndFunction", "", r"\\end "),
+    ("Require Input KwIn KwData", "", r"\\Input: "),
+    ("Ensure Output KwOut KwResult", "", r"\\Output: "),
+    ("Return KwRet", "", "return "),
+    ("Call", "mm", "#1(#2)"),
+    ("Comment tcp tcc", "sm", " // #2"),
+]
+
+STRUCTURAL = frozenset(
+    f"\\{name}"
+    for name in """part chapter section subsection subsubsection paragraph subparagraph caption
+    captionof label ref cite citep citet item footnote includegraphics input include title author
+    abstract appendix maketitle begin end par and And AND thanks url href bibliography bibitem
+    tableofcontents \\ [ ] ( ) acknowledgments acknowledgements normalsize small footnotesize
+    begin{abstract} end{abstract} begin{figure} end{figure} begin{figure*} end{figure*}
+    begin{table} end{table} begin{table*} end{table*} begin{equation} end{equation}
+    begin{thebibliography} end{thebibliography} begin{proof} end{proof}""".split()
+)
+"""Papers redefine these for their looks only, and their meaning must survive."""
+
+
+@cache
+def prelude() -> dict[str, Macro]:
+    units = [(name, "", sign) for name, _, sign in (each.partition("=") for each in _UNITS.split())]
+    # The older `algorithmic` package spells the same steps in capitals.
+    capitals = [(names.upper(), *rest) for names, *rest in _ALGORITHM_STEPS]
+    rows = [*_LAYOUT, *_WRAPPERS, *_STRUCTURE, *_SYMBOLS, *units, *_ALGORITHM_STEPS, *capitals]
+    lexer = Lexer()
+    return {
+        f"\\{name}": macro
+        for names, parameters, body in rows
+        for macro in [Macro(tuple(lexer.tokens(body)), signature(lexer.tokens(parameters)))]
+        for name in names.split()
+    }
