@@ -47,14 +47,45 @@ def checkout(location: str) -> Path:
                 _git(scratch, url, "init", "--quiet")
                 _git(scratch, url, "fetch", "--quiet", "--depth=1", "--", url, revision or "HEAD")
                 _git(scratch, url, "checkout", "--quiet", "FETCH_HEAD")
+                commit = _git(scratch, url, "rev-parse", "HEAD")
+                folder.with_suffix(".commit").write_text(commit, encoding="ascii")
                 Path(scratch, "tree").rename(folder)
     return folder
 
 
-def _git(scratch: str, url: str, *arguments: str) -> None:
+def checked_out_commit(folder: Path) -> str | None:
+    """The commit of a folder that `checkout` returned."""
+    record = folder.with_suffix(".commit")
+    return record.read_text(encoding="ascii") if record.is_file() else None
+
+
+def head(repository: Path) -> str | None:
+    """The commit that the user's own clone is at."""
+    commit = _ask(repository, "rev-parse", "--verify", "HEAD")
+    return commit.decode().strip() if commit else None
+
+
+def is_committed(repository: Path, path: str) -> bool:
+    """Compares bytes, because `git status` runs the filters that a clone's settings name."""
+    committed = _ask(repository, "cat-file", "blob", f"HEAD:{path}")
+    present = (repository / path).read_bytes()
+    return committed is not None and committed.splitlines() == present.splitlines()
+
+
+def _ask(repository: Path, *arguments: str) -> bytes | None:
+    command = ["git", f"--git-dir={repository / '.git'}", *arguments]
+    try:
+        return subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, check=True
+        ).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return None
+
+
+def _git(scratch: str, url: str, *arguments: str) -> str:
     places = [f"--git-dir={Path(scratch, 'git')}", f"--work-tree={Path(scratch, 'tree')}"]
     try:
-        subprocess.run(
+        return subprocess.run(
             ["git", *places, *arguments],
             env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
             stdin=subprocess.DEVNULL,
@@ -62,7 +93,7 @@ def _git(scratch: str, url: str, *arguments: str) -> None:
             text=True,
             errors="replace",
             check=True,
-        )
+        ).stdout.strip()
     except FileNotFoundError:
         raise InterleaveError("git is not installed, and a git URL needs it") from None
     except subprocess.CalledProcessError as error:

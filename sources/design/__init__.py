@@ -1,0 +1,1 @@
+"""Design documents, RFCs and ADRs, with their diagrams and the code that they name."""

@@ -1,0 +1,32 @@
+"""PlantUML. Its `!include` lines are never followed."""
+
+import re
+
+from sources.design.diagrams import uml
+from sources.design.diagrams.drawing import Drawing, statements
+
+# PlantUML does not name the kind of a diagram, so the first sign that fits tells.
+_SIGNS = {
+    "Activity diagram": r"^start$|^:.*;$",
+    "State diagram": r"\[\*\]|^state ",
+    "Class diagram": r"^(abstract |class |enum )|<\|[-.]|[-.]\|>",
+    "Component diagram": r"^(component|node|package|cloud|rectangle|usecase) |^\[\w|> *\[\w",
+    "Sequence diagram": r"^participant |->|<-",
+}
+_ACTIVITY = re.compile(
+    r":(?P<action>.*?);?|(?P<word>if|elseif|else|endif|while|endwhile|repeat|fork|end fork)\b.*"
+)
+
+
+def read(markup: str) -> Drawing:
+    lines = statements(re.sub(r"/'.{0,5000}?'/", "", markup, flags=re.S), "'")
+    text = "\n".join(lines)
+    kind = next((kind for kind, sign in _SIGNS.items() if re.search(sign, text, re.M)), "Diagram")
+    title = re.search(r"(?m)^title +(.+)", text)
+    drawing = Drawing(kind, title[1] if title else "")
+    if kind == "Activity diagram":
+        steps = filter(None, map(_ACTIVITY.fullmatch, lines))
+        drawing.steps += [step["action"] or f"[{step[0]}]" for step in steps]
+    else:
+        uml.read_into(drawing, lines, alias_is_label=False)
+    return drawing

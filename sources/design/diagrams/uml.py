@@ -1,0 +1,75 @@
+"""The `A --> B : label` notation that PlantUML and Mermaid's UML diagrams share."""
+
+import re
+
+from sources.design.diagrams.drawing import Drawing
+
+_NAME = r'\[\*\]|\(\*\)|"[^"]+"|\[[^\]]+\]|\([^)]+\)|\w+(?:[.-]\w+)*?'
+_RELATION = re.compile(
+    rf'(?P<source>{_NAME})\s*(?:"[^"]*"\s*)?'
+    r"(?P<tail><\||<<?|\*|(?<=\s)o|[|}][|o])?"
+    r"(?P<line>[-.]+(?:(?:\[[^\]]*\]|up|down|left|right|[udlr])[-.]+|\[[^\]]*\])?)"
+    r"(?P<head>\|>|>>?|\*|[|o][|{]|o(?=\s)|[x)])?[+-]?"
+    rf'\s*(?:"[^"]*"\s+(?=[\w"]))?(?P<target>{_NAME})(?::::\w+)?[\s+*!-]*(?::(?P<label>.*))?'
+)
+_DECLARATION = re.compile(
+    r"(?:create )?(?:participant|actor|boundary|control|entity|database|collections|queue|state"
+    r"|class|interface|enum|component|node|cloud|package|rectangle|usecase|folder|frame)\s+"
+    r'(?P<first>"[^"]+"|\[[^\]]+\]|[\w.-]+)(?:\s+as\s+(?P<second>"[^"]+"|[^{#]+))?.*'
+    r"|(?P<box>\[[^\]]+\])\s+as\s+(?P<alias>\w+).*"
+)
+_FRAME = re.compile(r"(alt|else|opt|loop|par|and|break|critical|option|group|box|rect)\b\s*(.*)")
+_FRAME_WORDS = {"alt": "if", "else": "otherwise", "opt": "only if", "par": "in parallel"}
+_NOTE = re.compile(r"[hr]?note\b[^:]*(?::(.*))?", re.I)
+
+
+def read_into(drawing: Drawing, lines: list[str], alias_is_label: bool = True) -> None:
+    """Mermaid writes `participant A as Alice`, and PlantUML `participant Alice as A`."""
+    frames: list[str] = []
+    in_note = False
+    for line in lines:
+        relation = _RELATION.fullmatch(line)
+        if in_note:
+            in_note = not re.match(r"end ?[hr]?note", line)
+        elif relation and (relation["head"] or relation["tail"] or len(relation["line"]) > 1):
+            _relate(drawing, relation)
+        elif declared := _DECLARATION.fullmatch(line):
+            node = declared["first"] or declared["box"]
+            other = (declared["second"] or declared["alias"] or node).strip()
+            if node[0] in '"[' or not (alias_is_label or other[0] == '"'):
+                node, other = other.split(" <<")[0], node
+            drawing.names[_bare(node)] = _bare(other)
+        elif note := _NOTE.fullmatch(line):
+            in_note = note[1] is None and '"' not in line
+            drawing.steps += [f"note: {note[1]}"] if note[1] else []
+        elif drawing.kind == "Sequence diagram":
+            _frame(drawing, line, frames)
+
+
+def _frame(drawing: Drawing, line: str, frames: list[str]) -> None:
+    """Without its frames, a choice between messages would read as one after the other."""
+    if frame := _FRAME.fullmatch(line):
+        word = _FRAME_WORDS.get(frame[1], frame[1])
+        if frame[1] not in ("else", "and", "option"):
+            frames.append(word)
+        if word not in ("box", "rect"):
+            drawing.steps.append(f"[{word} {frame[2]}".strip() + "]")
+    elif re.match(r"end\b", line) and frames and frames.pop() not in ("box", "rect"):
+        drawing.steps.append("[end]")
+
+
+def _relate(drawing: Drawing, relation: re.Match[str]) -> None:
+    source, target = _bare(relation["source"]), _bare(relation["target"])
+    source, target = "start" if source == "*" else source, "end" if target == "*" else target
+    tail, head, label = relation["tail"] or "", relation["head"] or "", relation["label"] or ""
+    if tail == "<|" or head == "|>":
+        label = label or "is a kind of"
+    elif {tail, head} & {"*", "o"}:
+        owner, part = (source, target) if tail else (target, source)
+        drawing.connect(owner, part, label or "has", back=False, forth=True)
+        return
+    drawing.connect(source, target, label, "<" in tail, ">" in head or head in ("x", ")"))
+
+
+def _bare(name: str) -> str:
+    return name[1:-1] if name[:1] in ('"', "[", "(") else name

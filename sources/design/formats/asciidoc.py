@@ -1,0 +1,162 @@
+"""AsciiDoc's blocks. The Python processors for it run macros and includes, so none is used."""
+
+import re
+from collections import deque
+from dataclasses import dataclass, field
+
+from sources.design.formats import tags
+from sources.design.formats.asciidoc_inline import expand, inline, picture
+from sources.design.pieces import Page, Refusal
+
+_FENCE = re.compile(r"([-.=*_+/])\1{3,}|--|[|,]={3,}|```\w*")
+_HEADING = re.compile(r"(={1,6}|#{2,6}) +(\S.*)")
+_ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d+\.|<\d+>) +(\S.*)")
+_TERM = re.compile(r"(\S.{0,200}?):{2,4}(?: +(.*))?")
+_ATTRIBUTE = re.compile(r":(!?[\w-]+!?):(?: +(.*))?")
+_MACRO = re.compile(r"(\w+)::([^\[]*)\[(.*)\]")
+_PICTURE_MACROS = ("image", "plantuml", "graphviz", "mermaid", "d2")
+_PLAIN_STYLES = ("", "source", "listing", "literal")
+
+
+def parse(text: str) -> Page:
+    attributes: dict[str, str] = {}
+    html = _Blocks(deque(text.split("\n")), attributes).html()
+    return Page(html, attributes)
+
+
+@dataclass
+class _Blocks:
+    lines: deque[str]
+    attributes: dict[str, str]
+    style: list[str] = field(default_factory=list)
+    """The `[source,go]` line above the next block."""
+    title: str = ""
+    markers: list[str] = field(default_factory=list)
+    """Of the lists that are open, outermost first."""
+
+    def html(self) -> str:
+        blocks = []
+        while self.lines:
+            line = self.lines.popleft().rstrip()
+            if self._is_preamble(line):
+                continue
+            if item := _ITEM.fullmatch(line):
+                blocks.append(self._caption() + self._item(item[1], item[2]))
+            else:
+                blocks.append(self._close_lists(0) + self._block(line))
+            self.style, self.title = [], ""
+        return "".join(blocks) + self._close_lists(0)
+
+    def _is_preamble(self, line: str) -> bool:
+        """Takes in a line that shows nothing by itself."""
+        if attribute := _ATTRIBUTE.fullmatch(line):
+            self.attributes[attribute[1].lower()] = expand(attribute[2] or "", self.attributes)
+        elif re.fullmatch(r"\[[^\[].*\]", line):
+            self.style = [each.strip(' "') for each in line[1:-1].split(",")]
+        elif re.match(r"\.[^.\s]", line):
+            self.title = line[1:]
+        else:
+            return bool(re.fullmatch(r"|\+|//(?!//).*|\[\[.*\]\]|'''|<<<", line))
+        return True
+
+    def _block(self, line: str) -> str:
+        if heading := _HEADING.fullmatch(line):
+            level = len(heading[1])
+            return f"<h{level}>{self._inline(heading[2].rstrip('= '))}</h{level}>"
+        if _FENCE.fullmatch(line):
+            return self._fenced(line, self._until("```" if line[0] == "`" else line))
+        if macro := _MACRO.fullmatch(line):
+            if macro[1] == "include":
+                raise Refusal("its `include` directive includes another file, which is never done")
+            if macro[1] not in _PICTURE_MACROS:
+                return ""
+            content = picture(macro[2], macro[3], self.attributes)
+            return tags.figure(content, self._inline(self.title))
+        text = self._paragraph(line)
+        if line[0] in " \t" or self.style[:1] in (["source"], ["literal"]):
+            return self._code(text)
+        if term := _TERM.fullmatch(line):
+            rest = (term[2] or "") + text[len(line) :]
+            return f"<dl><dt>{self._inline(term[1])}</dt><dd>{self._inline(rest)}</dd></dl>"
+        return f"{self._caption()}<p>{self._inline(text)}</p>"
+
+    def _fenced(self, fence: str, body: list[str]) -> str:
+        text = "\n".join(body)
+        if fence[0] == "/":
+            return ""
+        if any(line.startswith("include::") for line in body):
+            raise Refusal("its `include` directive includes another file, which is never done")
+        if fence[0] == "`":
+            return tags.code(text, fence[3:])
+        if fence[0] in "|,":
+            return self._table(fence[0], [line for line in body if not line.startswith("//")])
+        if fence[0] == "+":
+            is_maths = self.style[:1] in (["stem"], ["latexmath"])
+            return tags.maths(text, display=True) if is_maths else text
+        if fence[0] in "-." and fence != "--":
+            return self._code(text)
+        return self._caption() + _Blocks(deque(body), self.attributes).html()
+
+    def _code(self, text: str) -> str:
+        names = [each for each in self.style[:2] if each not in _PLAIN_STYLES]
+        return tags.code(text, names[0] if names else "", self.title)
+
+    def _table(self, separator: str, body: list[str]) -> str:
+        # A cell may open with a span or a style, as in `2+|` and `a|`.
+        border = re.compile(rf"(?:(?<!\S)[\d.+*<>^]*[adehlms]?)?(?<!\\)[{separator}]")
+        body = [("," if separator == "," else "") + line for line in body if line.strip()]
+        cells = border.split("\n".join(body))[1:]
+        width = self._columns() or (len(border.findall(body[0])) if body else 0) or 1
+        rows = (
+            "".join(f"<td>{self._cell(cell)}</td>" for cell in cells[start : start + width])
+            for start in range(0, len(cells), width)
+        )
+        return f"{self._caption()}<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+
+    def _cell(self, text: str) -> str:
+        lines = deque(text.strip().replace("\\|", "|").split("\n"))
+        return _Blocks(lines, self.attributes).html() if len(lines) > 1 else self._inline(lines[0])
+
+    def _columns(self) -> int:
+        columns = re.search(r"cols=\"?([^=]*?)(?:,[a-z]+=|$)", ",".join(self.style))
+        if not columns:
+            return 0
+        if count := re.fullmatch(r"(\d{1,3})(\*.*)?", columns[1]):
+            return int(count[1])
+        return len(re.split("[,;]", columns[1]))
+
+    def _item(self, marker: str, first_line: str) -> str:
+        marker = "." if marker[0] in "<0123456789" else marker
+        if marker in self.markers:
+            opening = self._close_lists(self.markers.index(marker) + 1) + "</li>"
+        else:
+            self.markers.append(marker)
+            opening = "<ol>" if marker[0] == "." else "<ul>"
+        return f"{opening}<li>{self._inline(self._paragraph(first_line))}"
+
+    def _close_lists(self, keep: int) -> str:
+        closed, self.markers = self.markers[keep:], self.markers[:keep]
+        return "".join("</li></ol>" if each[0] == "." else "</li></ul>" for each in closed[::-1])
+
+    def _paragraph(self, first_line: str) -> str:
+        lines = [first_line]
+        while self.lines and not self._ends_paragraph(self.lines[0].rstrip()):
+            if not (line := self.lines.popleft()).startswith("//"):
+                lines.append(line)
+        return "\n".join(lines)
+
+    def _ends_paragraph(self, line: str) -> bool:
+        patterns = (_FENCE, _MACRO, _ITEM, _TERM)
+        return bool(re.fullmatch(r"\+?|\[.*\]", line)) or any(p.fullmatch(line) for p in patterns)
+
+    def _until(self, fence: str) -> list[str]:
+        body = []
+        while self.lines and (line := self.lines.popleft()).rstrip() != fence:
+            body.append(line)
+        return body
+
+    def _caption(self) -> str:
+        return f"<p>{self._inline(self.title)}</p>" if self.title else ""
+
+    def _inline(self, text: str) -> str:
+        return inline(text, self.attributes)

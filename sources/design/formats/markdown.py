@@ -1,0 +1,193 @@
+"""Markdown and MDX, as GitHub and the usual site generators read them."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from typing import Any
+
+import yaml
+from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+
+from sources.design.formats import tags
+from sources.design.pieces import Page
+
+_FRONT_MATTER = re.compile(
+    r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*[\w-]+ *[:=](?s:.*?))\n\1[ \t]*\n"
+)
+_ELEMENTS = frozenset(
+    re.findall(
+        r"\w+",
+        "a abbr b big blockquote br caption center code col colgroup dd del details div dl dt em"
+        " figcaption figure font h1 h2 h3 h4 h5 h6 hr i iframe img ins kbd li mark nav ol p picture"
+        " pre s samp section small source span strike strong sub summary sup table tbody td tfoot"
+        " th thead tr tt u ul var video",
+    )
+)
+_TAG = re.compile(r"</?([A-Za-z][\w.:-]*)(?:\s[^<>]*)?/?>")
+_HIDDEN = re.compile(r"<!--.*?(-->|\Z)|<(script|style|svg)\b.*?(</\2>|\Z)", re.S | re.I)
+# Strict Markdown allows no space in an address, but authors write them and some sites show them.
+_SPACED_PICTURE = re.compile(
+    r"""!\[([^\]\n]{0,500})\]\(([^()\n"<>]{1,500}\.\w{3,4}(?:\?\S*)?)(?:\s+"([^"]*)"|\s+=\S+)?\)"""
+)
+_SHORTCODE = re.compile(r"\{\{[<%]\s*(/?[\w-]+)([^{}]*)[>%]\}\}")
+_SITE_SYNTAX = re.compile(
+    r"^:::+[\w-]*|\{#[\w-]+\}$|\{:[^{}]*\}|\{ ?width=[^{}]*\}|^\[\[?_?TOC_?\]\]?$"
+    r"|^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\{%[^{}]*%\}"
+)
+_IMPORT = re.compile(r"""import\s+(\w+)\s+from\s+['"]([^'"]+)['"]""")
+_COMPONENT = re.compile(r"</?[A-Z][\w.]*(?:\s(?:\{[^{}]*\}|[^<>])*+)?/?>|\{/\*.*?\*/\}", re.S)
+_SOURCE = re.compile(r"""\b(?:src|img)=\{?(?:(?:require|useBaseUrl)\()?(?:["']([^"']+)|(\w+))""")
+
+Env = dict[str, Any]
+
+
+def parse(text: str, mdx: bool = False) -> Page:
+    fields: dict[str, str] = {}
+    if front := _FRONT_MATTER.match(text):
+        fields, text = _fields(front[2]), text[front.end() :]
+    env = {"mdx": mdx, "imports": dict(_IMPORT.findall(text)) if mdx else {}}
+    parser = _parser(mdx)
+    tokens = parser.parse(text, env)
+    if any(token.level >= parser.options["maxNesting"] - 1 for token in tokens):
+        raise RecursionError  # The parser would drop the rest without a word.
+    for token in tokens:
+        if mdx and token.type == "inline" and re.match(r"import .*['\"]|export \w", token.content):
+            token.children = []
+    return Page(parser.renderer.render(tokens, parser.options, env), fields)
+
+
+def _fields(front_matter: str) -> dict[str, str]:
+    """Only plain values and lists of them, so that YAML aliases cannot multiply."""
+    try:
+        loaded = yaml.load(re.sub(r"(?m)^(\w+) *= ", r"\1: ", front_matter), yaml.BaseLoader)
+    except yaml.YAMLError:
+        return {}
+    return {
+        key.lower(): ", ".join(
+            each for each in (value if isinstance(value, list) else [value]) if type(each) is str
+        )
+        for key, value in (loaded.items() if isinstance(loaded, dict) else ())
+    }
+
+
+@cache
+def _parser(mdx: bool) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
+    parser.use(footnote_plugin, inline=False)
+    parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    parser.inline.ruler.after("image", "spaced_picture", _spaced_picture)
+    parser.inline.ruler.before("emphasis", "shortcode", _shortcode)
+    if mdx:
+        parser.disable(["code", "html_block"])
+        parser.inline.ruler.before("autolink", "component", _component)
+    rules = {
+        "fence": _code,
+        "code_block": _code,
+        "html_block": _html,
+        "html_inline": _html,
+        "image": _picture,
+        "text": _text,
+        "math_inline": _inline_maths,
+        "math_inline_double": _display_maths,
+        "math_block": _display_maths,
+        "math_block_label": _display_maths,
+        "footnote_ref": _nothing,
+        "footnote_anchor": _nothing,
+    }
+    for name, rule in rules.items():
+        parser.add_render_rule(name, _render_rule(rule))
+    return parser
+
+
+def _render_rule(rule: Any) -> Any:
+    return lambda _renderer, tokens, index, _options, env: rule(tokens[index : index + 2], env)
+
+
+def _emit(state: StateInline, silent: bool, match: re.Match[str], html: str) -> bool:
+    if not silent:
+        state.push("html_inline", "", 0).content = html
+    state.pos = match.end()
+    return True
+
+
+def _spaced_picture(state: StateInline, silent: bool) -> bool:
+    match = _SPACED_PICTURE.match(state.src, state.pos, state.posMax)
+    return bool(
+        match and _emit(state, silent, match, tags.picture(match[2], match[1], match[3] or ""))
+    )
+
+
+def _shortcode(state: StateInline, silent: bool) -> bool:
+    """Hugo's `{{< figure src="..." >}}` is a picture, and its other shortcodes are layout."""
+    match = _SHORTCODE.match(state.src, state.pos, state.posMax)
+    return bool(match and _emit(state, silent, match, _as_picture(match[2], state.env)))
+
+
+def _component(state: StateInline, silent: bool) -> bool:
+    match = _COMPONENT.match(state.src, state.pos, state.posMax)
+    return bool(match and _emit(state, silent, match, _as_picture(match[0], state.env)))
+
+
+def _as_picture(attributes: str, env: Any) -> str:
+    source = _SOURCE.search(attributes)
+    if not source:
+        return ""
+    named = dict(re.findall(r'\b(alt|caption|title)="([^"]*)"', attributes))
+    target = source[1] or env["imports"].get(source[2], source[2])
+    return tags.picture(target, named.get("alt", ""), named.get("caption", named.get("title", "")))
+
+
+def _code(tokens: Sequence[Token], env: Env) -> str:
+    language = re.match(r"[\s{.]*([\w+#-]*)", tokens[0].info)
+    name, text = language[1] if language else "", tokens[0].content
+    return tags.maths(text, display=True) if name == "math" else tags.code(text, name)
+
+
+def _html(tokens: Sequence[Token], env: Env) -> str:
+    def known(tag: re.Match[str]) -> str:
+        if tag[1] == "img" and "src={" in tag[0]:
+            return _as_picture(tag[0], env)
+        # `<name>` and `vector<T>` are text that the author forgot to quote.
+        is_element = tag[1].lower() in _ELEMENTS and (len(tag[1]) > 1 or tag[1].islower())
+        return tag[0] if is_element or " href=" in tag[0].lower() else escape(tag[0])
+
+    token = tokens[0]
+    if token.type == "html_inline" and not token.content.startswith("<!--"):
+        return _TAG.sub(known, token.content)
+    # A block that opens with a comment or a tag still shows the pictures written below it.
+    html = _SPACED_PICTURE.sub(
+        lambda match: tags.picture(match[2], match[1], match[3] or ""),
+        _HIDDEN.sub("", token.content),
+    )
+    html = _TAG.sub(known, html)
+    return f"{html}<hr>" if token.type == "html_block" and "<" not in html else html
+
+
+def _picture(tokens: Sequence[Token], env: Env) -> str:
+    token = tokens[0]
+    return tags.picture(str(token.attrs["src"]), token.content, str(token.attrs.get("title", "")))
+
+
+def _text(tokens: Sequence[Token], env: Env) -> str:
+    return escape(_SITE_SYNTAX.sub("", tokens[0].content))
+
+
+def _inline_maths(tokens: Sequence[Token], env: Env) -> str:
+    latex = tokens[0].content
+    # In `$HOME/$USER` the second dollar opens a word, so neither is maths.
+    if len(tokens) > 1 and tokens[1].type == "text" and re.match(r"[A-Za-z{(]", tokens[1].content):
+        return escape(f"${latex}$")
+    return tags.maths(latex.strip("`"))
+
+
+def _display_maths(tokens: Sequence[Token], env: Env) -> str:
+    return tags.maths(tokens[0].content, display=True)
+
+
+def _nothing(tokens: Sequence[Token], env: Env) -> str:
+    return ""

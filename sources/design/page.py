@@ -1,0 +1,200 @@
+"""HTML in, paragraph-sized pieces out."""
+
+import re
+from dataclasses import replace
+from typing import Literal
+
+from lxml import etree
+
+from sources.design.pieces import Link, Piece
+
+Element = etree._Element
+
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_BREAKS = ("p", "div", "blockquote", "center", "details", "summary", "hr", "dl", "dd", "td", "th")
+_UNSEEN = ("script", "style", "nav", "head", "del", "s", "strike", "svg", "video", "iframe")
+_BLOCKS = ("p", "pre", "table", "ul", "ol", *_HEADINGS)
+_HAN = "\u3000-\u303f\u4e00-\u9fff\uff00-\uffef"
+_WRAPPED_HAN = re.compile(f"(?<=[{_HAN}])\n(?=[{_HAN}])")
+_SYMBOL = re.compile(r"`[^`]+`|\$[^$]+\$")
+_EMOJI_NAME = re.compile(r"(?<!\S):[a-z_]{3,30}:(?!\S)")
+
+
+def pieces_of(html: str) -> list[Piece]:
+    parser = etree.HTMLParser(remove_comments=True, remove_pis=True, encoding="utf-8")
+    root = etree.fromstring(f"<body>{html}</body>".encode(), parser)
+    if any("depth" in error.message for error in parser.error_log):
+        raise RecursionError  # The parser stops there, and the rest would be lost.
+    return _Flow().read(root)
+
+
+class _Flow:
+    """Gathers running text until a block ends it. Code or a picture splits a list in two."""
+
+    def __init__(self) -> None:
+        self.pieces: list[Piece] = []
+        self.words: list[str] = []
+        self.links: list[Link] = []
+        self.waiting: list[Piece] = []
+        """Pictures in the middle of a sentence, which follow their paragraph."""
+        self.items: list[str] = []
+        self.kind: Literal["text", "list"] = "text"
+        self.marker = ""
+        self.depth = 0
+
+    def read(self, element: Element) -> list[Piece]:
+        self._children(element)
+        self._end_block()
+        return self.pieces
+
+    def _children(self, element: Element) -> None:
+        self._write(element.text)
+        for child in element:
+            self._element(child)
+            self._write(child.tail)
+
+    def _write(self, text: str | None) -> None:
+        if text:
+            self.words.append(_EMOJI_NAME.sub("", text).replace("$", r"\$"))
+
+    def _element(self, element: Element) -> None:
+        tag = element.tag
+        if tag in _UNSEEN and not _holds(element, *_BLOCKS):
+            return
+        if tag == "img":
+            self._picture(element)
+        elif tag == "pre":
+            self._code(element)
+        elif tag == "tex-block":
+            self._add(Piece("formula", f"$${' '.join(_raw(element).split())}$$"))
+        elif tag == "tex-inline":
+            self.words.append(f"${_raw(element)}$")
+        elif tag in ("code", "tt", "kbd") and not _holds(element, "img", *_BLOCKS):
+            text = _raw(element).strip()
+            self.words.append(f"`` {text} ``" if "`" in text else f"`{text}`" if text else "")
+        elif tag in _HEADINGS:
+            inner = _Flow().read(element)
+            title = Piece("heading", _prose(inner), level=int(str(tag)[1]))
+            self._add(title, *(each for each in inner if not each.is_prose))
+        elif tag in ("ul", "ol"):
+            self._list(element)
+        elif tag == "table" and not _holds(element, "pre", "table", *_HEADINGS):
+            self._table(element)
+        elif tag == "figure":
+            self._figure(element)
+        else:
+            self._running(element)
+
+    def _running(self, element: Element) -> None:
+        tag = element.tag
+        # A term runs on into its definition, and an item's paragraphs into one line.
+        continues = bool(self.words) and self.words[-1] == ": "
+        breaks = tag in (*_BREAKS, "dt") and not self.depth
+        if breaks and not continues:
+            self._end_block()
+        if tag in ("sup", "sub") and len(_raw(element)) < 12:
+            self.words.append("^" if tag == "sup" else "_")
+        start = len(self.words)
+        self._children(element)
+        if tag == "a" and (target := element.get("href")):
+            self.links.append(Link("".join(self.words[start:]).strip(), target))
+        if tag == "dt":
+            self.words.append(": ")
+        elif breaks:
+            self._end_block()
+        elif tag == "br" or tag in _BREAKS:
+            self.words.append("\n")
+
+    def _code(self, element: Element) -> None:
+        text = _raw(element).strip("\n").rstrip()
+        language = element.get("lang") or ("mermaid" if element.get("class") == "mermaid" else "")
+        self._add(Piece("code", text, language=language, caption=element.get("title", "")))
+
+    def _picture(self, element: Element) -> None:
+        alt = " ".join(element.get("alt", "").split())
+        if _SYMBOL.fullmatch(alt):  # A symbol set as a picture is a word of its sentence.
+            self.words.append(alt)
+            return
+        if any(re.fullmatch(r"[0-3]?\d(px)?", element.get(s, "")) for s in ("width", "height")):
+            return  # An icon.
+        caption = " ".join(element.get("title", "").split())
+        picture = Piece("picture", alt, target=element.get("src", "").strip(), caption=caption)
+        before = "".join(self.words[-3:]).rstrip(" ")
+        if not before or before[-1] in ".:!?\n。：":
+            self._add(picture)
+        else:
+            self.waiting.append(picture)
+
+    def _list(self, element: Element) -> None:
+        self._end_line() if self.depth else self._end_block()
+        start = element.get("start", "")
+        number = int(start) if re.fullmatch(r"[0-9]{1,9}", start) else 1
+        self.depth += 1
+        for child in element:
+            self.marker = f"{number}. " if element.tag == "ol" else "- "
+            number += 1
+            self._element(child)
+            self._write(child.tail)
+            self._end_line()
+        self.depth -= 1
+        self.marker = ""
+        if not self.depth:
+            self._end_block()
+
+    def _table(self, element: Element) -> None:
+        rows = [[_Flow().read(cell) for cell in row] for row in element.iter("tr")]
+        inner = [piece for row in rows for cell in row for piece in cell]
+        texts = [[_prose(cell).replace("|", r"\|") for cell in row] for row in rows]
+        lines = [f"| {' | '.join(row)} |" for row in texts if any(row)]
+        if len(lines) > 1:
+            lines.insert(1, "|" + " --- |" * max(map(len, texts)))
+        links = tuple(link for piece in inner for link in piece.links)
+        self._add(
+            *(piece for caption in element.iter("caption") for piece in _Flow().read(caption)),
+            Piece("table", "\n".join(lines), links=links),
+            *(piece for piece in inner if piece.kind == "picture"),
+        )
+
+    def _figure(self, element: Element) -> None:
+        caption = ""
+        for each in element.findall("figcaption"):
+            caption = _prose(_Flow().read(each))
+            each.clear(keep_tail=True)
+        self._add(
+            *(replace(piece, caption=caption or piece.caption) for piece in _Flow().read(element))
+        )
+
+    def _add(self, *pieces: Piece) -> None:
+        self._end_block()
+        self.pieces += [each for each in pieces if each.kind == "picture" or each.text.strip("$")]
+
+    def _end_line(self) -> None:
+        line = " ".join(_WRAPPED_HAN.sub("", "".join(self.words)).split())
+        self.words = []
+        if line:
+            self.items.append("  " * max(self.depth - 1, 0) + self.marker + line)
+            self.marker = "  " if self.depth else ""
+            self.kind = "list" if self.depth else "text"
+
+    def _end_block(self) -> None:
+        self._end_line()
+        if self.items:
+            self.pieces.append(Piece(self.kind, "\n".join(self.items), links=tuple(self.links)))
+        self.pieces += self.waiting
+        self.items, self.links, self.waiting = [], [], []
+
+
+def _holds(element: Element, *names: str) -> bool:
+    return next(element.iterdescendants(*names), None) is not None
+
+
+def _raw(element: Element) -> str:
+    for line_break in element.iter("br"):
+        line_break.text = "\n"
+    return "".join(element.itertext())
+
+
+def _prose(pieces: list[Piece]) -> str:
+    return " ".join(
+        " ".join(each.text.split()) for each in pieces if each.is_prose or each.kind == "formula"
+    )

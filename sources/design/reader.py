@@ -1,0 +1,62 @@
+"""Folders and repositories in, design documents out."""
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import PurePosixPath
+
+from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
+from sources.design import discovery
+from sources.design.assemble import assemble
+from sources.design.locations import Candidate, candidates
+from sources.design.pieces import Refusal
+from sources.git import without_credentials
+from sources.settings import SourceSettings
+
+
+def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+    results = (_read_file(each, settings.licence) for each in candidates(settings.location))
+    documents = (each for each in results if each is not None)
+    first = next(documents, None)
+    if first is None:
+        raise InterleaveError(
+            f"{without_credentials(settings.location)} holds no design document, RFC or ADR; "
+            "name a file to read it whatever it looks like"
+        )
+    return chain([first], documents)
+
+
+def _read_file(candidate: Candidate, declared: str | None) -> Document | Unreadable | None:
+    """None for a file that is something other than a design document."""
+    repository = candidate.repository
+    relative = repository.relative(candidate.file)
+    path = PurePosixPath(repository.name.rpartition("/")[2] or "root", relative)
+    if discovery.is_housekeeping(path) and not candidate.is_named:
+        return None
+    is_design = (
+        candidate.is_named
+        or (candidate.is_loose and not discovery.is_guide(path))
+        or discovery.is_placed_as_design(path)
+    )
+    name = _printable(f"design:{repository.name}:{relative}")
+    try:
+        text = repository.text(candidate.file)
+        is_design = is_design or discovery.reads_as_design(path, text)
+        if not is_design:
+            return None
+        if discovery.is_template(path) and not candidate.is_named:
+            raise Refusal("it is a template, with no design in it")
+        return assemble(name, candidate, text, declared)
+    except Refusal as refusal:
+        cause = str(refusal)
+    except RecursionError:
+        cause = "its markup is nested too deeply"
+    except Exception as error:  # Markup that nobody foresaw costs one document, not the run.
+        cause = f"{type(error).__name__}: {error}"
+    reason = _printable(f"{candidate.shown}: {cause}")
+    return Unreadable(id=name, source="design", reason=reason) if is_design else None
+
+
+def _printable(text: str) -> str:
+    """A file's name may hold bytes that no JSON can."""
+    return text.encode(errors="backslashreplace").decode()

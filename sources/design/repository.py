@@ -1,0 +1,127 @@
+"""The files of one repository. Nothing outside its folder is ever opened."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from sources import git
+from sources.design.pieces import Refusal
+from sources.licences import licence_files, licence_of_folder
+from sources.paths import inside
+
+# The longest real document is 120 kB.
+MAX_BYTES = 2**20
+LFS_POINTER = "version https://git-lfs"
+_FOREIGN = re.compile(r"\..*|node_modules|vendor|third[_-]?party|site-packages|_build|venv")
+_HOSTED = re.compile(
+    r"https?://(?:raw\.githubusercontent\.com/[^/]+/(?P<raw>[^/]+)"
+    r"|[^/]+/[^/]+/(?P<name>[^/]+)(?:/-)?/(?:blob|raw|tree))"
+    r"/(?:refs/heads/)?(?P<revision>[^/]+)/(?P<path>.+)"
+)
+
+
+@dataclass(frozen=True)
+class Address:
+    """Where a link leads, if that is within the repository."""
+
+    path: str
+    revision: str | None = None
+
+
+@dataclass(eq=False)
+class Repository:
+    root: Path
+    name: str
+    url: str | None = None
+    """Without credentials, for a repository that was fetched."""
+    _licences: dict[Path, str | None] = field(default_factory=dict)
+
+    @cached_property
+    def commit(self) -> str | None:
+        return git.checked_out_commit(self.root) if self.url else git.head(self.root)
+
+    def version(self, path: str) -> str:
+        """The commit, unless the file differs from it."""
+        if self.commit and (self.url or git.is_committed(self.root, path)):
+            return self.commit
+        return "uncommitted"
+
+    def public_url(self, path: str) -> str | None:
+        if not (self.url and self.commit and re.match(r"https://git(hub|lab)\.com/", self.url)):
+            return None
+        return f"{self.url.removesuffix('.git')}/blob/{self.commit}/{quote(path)}"
+
+    def relative(self, file: Path) -> str:
+        return file.relative_to(self.root).as_posix()
+
+    def text(self, file: Path) -> str:
+        real = inside(self.root, file)
+        if real is None:
+            raise Refusal("it links out of the repository, so it is not read")
+        try:
+            if not real.is_file():
+                raise Refusal("it is missing, or is not a plain file")
+            if real.stat().st_size > MAX_BYTES:
+                raise Refusal(f"it is larger than {MAX_BYTES >> 20} MB")
+            text = real.read_text(encoding="utf-8-sig")
+        except OSError as error:
+            raise Refusal(f"it cannot be read: {error.strerror}") from error
+        except UnicodeDecodeError as error:
+            raise Refusal(f"it is not UTF-8 text (byte {error.start})") from error
+        if "\0" in text:
+            raise Refusal("it is not UTF-8 text (it holds NUL bytes)")
+        if text.startswith(LFS_POINTER):
+            raise Refusal("it is a Git LFS pointer; run `git lfs pull`")
+        return text
+
+    def licence(self, folder: Path) -> str | None:
+        """From the nearest licence file: `unknown` if it is not recognised, None without one."""
+        if folder not in self._licences:
+            if licence_files(folder):
+                self._licences[folder] = licence_of_folder(folder) or "unknown"
+            else:
+                self._licences[folder] = (
+                    None if folder == self.root else self.licence(folder.parent)
+                )
+        return self._licences[folder]
+
+    def address(self, target: str) -> Address | None:
+        """None for a URL, unless it leads back into this repository on its host."""
+        bare = re.split(r"[?#]", target, maxsplit=1)[0]
+        if hosted := _HOSTED.fullmatch(bare):
+            # The folder may be `repo`, `owner+repo`, or `repo-main` out of an archive.
+            name = re.escape(hosted["raw"] or hosted["name"])
+            if re.fullmatch(rf"(.*[/+])?{name}(-main|-master)?", self.name, re.I):
+                return Address("/" + unquote(hosted["path"]), hosted["revision"])
+        if re.match(r"//|[A-Za-z][\w+.-]*:", bare):
+            return None
+        return Address(unquote(bare).replace("\\", "/"))
+
+    def find(self, path: str, document: Path) -> Path:
+        """The file that a document names. Sites serve `/x` from a folder such as `static`."""
+        above = [each for each in document.parents if each.is_relative_to(self.root)]
+        if path.startswith(("/", "@site/", "~/", "@/")):
+            bare = path.partition("/")[2].lstrip("/")
+            served = ("", "static", "public", "assets", "src")
+            candidates = [folder / each / bare for folder in above[::-1] for each in served]
+        else:
+            # A site also serves `page.md` as the folder `page/`.
+            candidates = [document.parent / path, document.with_suffix("") / path, self.root / path]
+        found = [inside(self.root, each) for each in candidates]
+        for real in found:
+            if real and os.path.isfile(real):  # noqa: PTH113  Path's raises on a long name.
+                return real
+        if found[0] is None:
+            raise Refusal("its path leaves the repository")
+        raise Refusal("its file is missing")
+
+
+def files_under(folder: Path) -> Iterator[Path]:
+    """In a repeatable order, without hidden folders, other projects' code or linked folders."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(each for each in folders if not _FOREIGN.fullmatch(each))
+        yield from (Path(parent, name) for name in sorted(names))
