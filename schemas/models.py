@@ -1,20 +1,33 @@
 """What the pipeline asks of a language model."""
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from typing import Any, Literal, Protocol
 
+from pydantic import Field
+
 from schemas.base import Frozen
+
+
+class Picture(Frozen):
+    sha256: str
+    """Of the files it was made from. It stands for the pixels in a request's JSON and its key."""
+    png: bytes = Field(exclude=True, repr=False)
 
 
 class Message(Frozen):
     role: Literal["system", "user", "assistant"]
     content: str
+    picture: Picture | None = Field(default=None, exclude_if=lambda picture: picture is None)
+    """Shown to a vision model before the text."""
 
 
 class ChatRequest(Frozen):
     messages: tuple[Message, ...]
     json_schema: dict[str, Any]
-    """The reply's shape, in the subset that OpenAI's strict mode accepts."""
+    """The reply's shape, in the subset that OpenAI's strict mode accepts.
+
+    Empty asks a server or a vision model for plain text.
+    """
     max_tokens: int
     temperature: float | None = None
     """None leaves it to the server; the embedded model then decodes greedily."""
@@ -25,6 +38,9 @@ class Reply(Frozen):
     finish: Literal["stop", "length", "refusal"]
     prompt_tokens: int
     completion_tokens: int
+
+
+Ask = Callable[[ChatRequest], Awaitable[Reply]]
 
 
 class Chat(Protocol):
@@ -57,6 +73,9 @@ class Scorer(Protocol):
     @property
     def identity(self) -> str:
         """The model's name. Thresholds belong to it."""
+
+    def check(self) -> None:
+        """Raises `InterleaveError` if it could not score, before any plan is paid for."""
 
     def score(self, continuations: Sequence[Continuation]) -> list[Likelihood]:
         """Raises `PromptTooLongError` if one does not fit the model's context."""

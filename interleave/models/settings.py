@@ -76,6 +76,15 @@ class ModelSettings(ServerSettings):
     dtype: Dtype = "auto"
 
 
+class VisionSettings(ModelSettings):
+    name: str = Field(
+        default="HuggingFaceTB/SmolVLM-256M-Instruct",
+        min_length=1,
+        description="The model that reads pictures: the server's name for it; "
+        "without base_url, a Hub name or a folder",
+    )
+
+
 class ScorerSettings(ServerSettings):
     name: str = Field(
         default="HuggingFaceTB/SmolLM2-135M-Instruct",

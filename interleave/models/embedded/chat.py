@@ -28,10 +28,7 @@ class EmbeddedChat:
 
     @cached_property
     def identity(self) -> str:
-        name, dtype = self._settings.name, self._settings.dtype
-        if Path(name).is_dir():
-            name = _fingerprint(Path(name))
-        return name if dtype == "auto" else f"{name} {dtype}"
+        return identify(self._settings)
 
     async def complete(self, request: ChatRequest) -> Reply:
         reply: Future[Reply] = Future()
@@ -72,6 +69,11 @@ class EmbeddedChat:
                 self._load_error = error
                 raise
         return self._engine
+
+
+def identify(settings: ModelSettings) -> str:
+    name = _fingerprint(Path(settings.name)) if Path(settings.name).is_dir() else settings.name
+    return name if settings.dtype == "auto" else f"{name} {settings.dtype}"
 
 
 def _fingerprint(folder: Path) -> str:

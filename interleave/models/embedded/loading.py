@@ -22,10 +22,20 @@ def load_tokenizer(name: str) -> Any:
         return transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
 
 
-def load_model(settings: ModelSettings | ScorerSettings, attention: str | None = None) -> Any:
+def load_processor(name: str) -> Any:
+    with _loading(name):
+        auto: Any = transformers.AutoProcessor
+        return auto.from_pretrained(name, trust_remote_code=False)
+
+
+def load_model(
+    settings: ModelSettings | ScorerSettings,
+    attention: str | None = None,
+    kind: Any = transformers.AutoModelForCausalLM,
+) -> Any:
     with _loading(settings.name):
         device = _device(settings.device)
-        loaded: Any = transformers.AutoModelForCausalLM.from_pretrained(
+        loaded: Any = kind.from_pretrained(
             settings.name,
             dtype=_fastest_dtype(device) if settings.dtype == "auto" else settings.dtype,
             attn_implementation=attention,

@@ -1,5 +1,6 @@
 """The server `Chat`."""
 
+from base64 import b64encode
 from functools import partial
 from typing import Any
 
@@ -8,7 +9,7 @@ from interleave.models.server.faults import Fault
 from interleave.models.server.replies import fewest_prompt_tokens, read_reply
 from interleave.models.settings import ModelSettings
 from schemas.errors import PromptTooLongError
-from schemas.models import ChatRequest, Reply
+from schemas.models import ChatRequest, Message, Reply
 
 # A server that counts less than this share of the fewest tokens possible has cut the prompt.
 _UNCUT_SHARE = 0.8
@@ -65,13 +66,12 @@ class ServerChat:
     def _body(self, request: ChatRequest) -> dict[str, Any]:
         # Ollama ignores the newer name without a word, while those that need it say so.
         limit = "max_completion_tokens" if Fault.MAX_TOKENS in self._rejected else "max_tokens"
+        schema = {"name": "reply", "strict": True, "schema": request.json_schema}
+        shape = {"type": "json_schema", "json_schema": schema}
         fields = {
             "model": self._settings.name,
-            "messages": [message.model_dump() for message in request.messages],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": "reply", "strict": True, "schema": request.json_schema},
-            },
+            "messages": [_message(message) for message in request.messages],
+            "response_format": shape if request.json_schema else None,
             limit: self._reply_limit(request),
             "temperature": None if Fault.TEMPERATURE in self._rejected else request.temperature,
             "reasoning_effort": self._settings.reasoning_effort,
@@ -80,3 +80,14 @@ class ServerChat:
 
     def _reply_limit(self, request: ChatRequest) -> int:
         return request.max_tokens + self._settings.reasoning_tokens
+
+
+def _message(message: Message) -> dict[str, Any]:
+    if message.picture is None:
+        return message.model_dump()
+    url = f"data:image/png;base64,{b64encode(message.picture.png).decode()}"
+    parts = [
+        {"type": "image_url", "image_url": {"url": url}},
+        {"type": "text", "text": message.content},
+    ]
+    return {"role": message.role, "content": parts}

@@ -23,10 +23,11 @@ _LISTING_SECONDS = 30
 _LONGEST_MESSAGE = 400
 
 _FATAL = {Fault.KEY, Fault.QUOTA}
-_FATAL_UNTIL_IT_WORKS = {Fault.FORBIDDEN, Fault.MODEL, Fault.ROUTE, Fault.SETTING}
+_FATAL_UNTIL_IT_WORKS = {Fault.FORBIDDEN, Fault.MODEL, Fault.ROUTE, Fault.SETTING, Fault.BLIND}
 # The request is at fault, so it would fail again, and the server is well.
 _ABOUT_THE_REQUEST = {
     Fault.INVALID,
+    Fault.BLIND,
     Fault.SETTING,
     Fault.MAX_TOKENS,
     Fault.TEMPERATURE,

@@ -25,6 +25,7 @@ class Fault(Enum):
     QUOTA = "says that the quota or credit is used up"
     MODEL = "does not have the model"
     ROUTE = "has no such route; base_url usually ends in /v1"
+    BLIND = "has a model that takes no pictures"
     SETTING = "rejected a setting"
     MAX_TOKENS = "rejected max_tokens"
     TEMPERATURE = "rejected the temperature"
@@ -45,6 +46,9 @@ _TOO_LONG = (
     r"context_length_exceeded|exceed_context_size|maximum (context|model) length"
     r"|(exceeds?|longer than|greater than) .{0,40}(context|maximum allowed length)"
     r"|(prompt|input) is too long"
+)
+_BLIND = (
+    r"image.{0,30}(not|only) supported|not (a multimodal model|support (image|vision|multimodal))"
 )
 _UNSUPPORTED = r"(?=.*(unsupported|not support|deprecated))"
 
@@ -82,6 +86,9 @@ def classify(response: Response) -> Fault:
     words = json.dumps(error).lower()
     if re.search(_QUOTA, words):
         return Fault.QUOTA
+    # Before the status, as llama-server calls it a fault of its own.
+    if re.search(_BLIND, words):
+        return Fault.BLIND
     if status in _BY_STATUS:
         return _BY_STATUS[status]
     if status >= 500:

@@ -1,0 +1,7 @@
+"""The picture stage: proves that figures are real, and has a vision model read them."""
+
+from interleave.seeing.looking import look
+from interleave.seeing.pixels import PictureError, open_picture
+from interleave.seeing.verifying import verified
+
+__all__ = ["PictureError", "look", "open_picture", "verified"]

@@ -1,0 +1,70 @@
+"""A vision model describes the figures, and transcribes the blocks whose text is garbled."""
+
+import asyncio
+from collections.abc import Sequence
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+
+from interleave.prompts import load_prompt
+from interleave.seeing.pixels import PictureError, file_hash, open_picture, side_by_side
+from interleave.seeing.replies import UnusableReplyError, description, transcript
+from schemas.document import Block, Document, Figure
+from schemas.errors import PromptTooLongError
+from schemas.models import Ask, ChatRequest, Picture, Reply
+
+_DESCRIPTION_TOKENS = 300
+_TRANSCRIPT_TOKENS = 200
+"""Beyond one for each character of the garbled text."""
+_SETBACKS = (PictureError, PromptTooLongError, UnusableReplyError)
+
+
+async def look(document: Document, ask: Ask) -> Document:
+    """Any other `RequestError` passes through, so that the next run tries the document again."""
+    blocks, figures = list(document.blocks), list(document.figures)
+    warnings = list(document.warnings)
+    for place, block in enumerate(blocks):
+        if block.crop:
+            try:
+                blocks[place] = await _transcribed(block, block.crop, ask)
+            except _SETBACKS as error:
+                warnings.append(f"block {place} was not transcribed: {error}")
+    for place, figure in enumerate(figures):
+        if figure.sha256:
+            try:
+                figures[place] = await _described(figure, ask)
+            except _SETBACKS as error:
+                warnings.append(f"{figure.label} was not described from its pixels: {error}")
+    changes = {"blocks": tuple(blocks), "figures": tuple(figures), "warnings": tuple(warnings)}
+    return document.model_copy(update=changes)
+
+
+async def _described(figure: Figure, ask: Ask) -> Figure:
+    hints = {"Caption": figure.caption, "Notes": figure.description}
+    shown = "".join(f"{name}: {hint}\n" for name, hint in hints.items() if hint)
+    reply = await _ask("describe_figure", shown, figure.files, _DESCRIPTION_TOKENS, ask)
+    return figure.model_copy(update={"description": description(reply)})
+
+
+async def _transcribed(block: Block, crop: str, ask: Ask) -> Block:
+    # The garbled text is no hint: a model that copied it would pass the checks made against it.
+    reply = await _ask("transcribe", "", [crop], _TRANSCRIPT_TOKENS + len(block.text), ask)
+    return block.model_copy(update={"text": transcript(reply, block), "crop": None})
+
+
+async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: Ask) -> Reply:
+    *opening, task = load_prompt(prompt)
+    picture = await asyncio.to_thread(_picture, [Path(file) for file in files])
+    # The task comes last, where a small model still heeds it.
+    last = task.model_copy(update={"content": hints + task.content, "picture": picture})
+    request = ChatRequest(
+        messages=(*opening, last), json_schema={}, max_tokens=limit, temperature=0
+    )
+    return await ask(request)
+
+
+def _picture(files: Sequence[Path]) -> Picture:
+    png = BytesIO()
+    side_by_side([open_picture(file) for file in files]).save(png, "PNG")
+    hashes = " ".join(map(file_hash, files))
+    return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=png.getvalue())

@@ -1,0 +1,1 @@
+"""PDF textbooks and course notes."""
