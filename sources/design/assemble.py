@@ -1,6 +1,8 @@
 """One file in, one Document out."""
 
 from schemas.document import Block, Document, Figure
+from sources.design.code import Accompaniment
+from sources.design.credentials import screened
 from sources.design.figures import labelled, with_captions
 from sources.design.formats import PARSERS
 from sources.design.header import stated_licence, take_header
@@ -14,7 +16,7 @@ from sources.design.pieces import Piece, Refusal
 def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -> Document:
     repository, file = candidate.repository, candidate.file
     page = PARSERS[file.suffix.lower()](text)
-    licence = stated_licence(text, page.fields) or repository.licence(file.parent)
+    licence = stated_licence(text, page.fields, repository.licence(file.parent))
     warnings = []
     if licence and declared not in (None, licence):
         warnings.append(f"the declared licence is ignored: the files state {licence}")
@@ -25,11 +27,17 @@ def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -
     pieces = with_summary(with_captions(without_boilerplate(pieces)))
     if not any(piece.is_prose for piece in pieces):
         raise Refusal("it holds no prose, apart from headings and boilerplate")
-    pieces, figures = labelled(pieces)
+    clean = list(map(screened, pieces))
+    if redacted := sum(new.is_prose and new != old for old, new in zip(pieces, clean, strict=True)):
+        warnings.append(f"Credentials are left out of {redacted} of its paragraphs.")
+    code = Accompaniment(repository, file, licence, declared)
+    pieces, figures = labelled(code.added_to(clean))
     warnings += [piece.description for piece in pieces if piece.kind == "gap"]
 
     title = title or file.stem
     credit = ", ".join(filter(None, [f"“{title}”", authors, repository.name]))
+    others = sorted(code.licences - {licence})
+    terms = f"{licence}; code: {', '.join(others)}" if others else licence
     return Document(
         id=name,
         source="design",
@@ -37,11 +45,11 @@ def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -
         form="design",
         title=title,
         licence=licence,
-        attribution=f"{credit}. Licence: {licence}.",
+        attribution=f"{credit}. Licence: {terms}.",
         origin=repository.public_url(repository.relative(file)) or candidate.shown,
         blocks=tuple(_block(piece, figures.get(index)) for index, piece in enumerate(pieces)),
         figures=tuple(figures.values()),
-        warnings=tuple(warnings),
+        warnings=(*warnings, *code.warnings),
     )
 
 

@@ -1,10 +1,11 @@
 """Takes the title, the authors and the licence off a document."""
 
 import re
+from collections import deque
 from dataclasses import replace
 
 from sources.design.pieces import Piece
-from sources.licences import licence_of_text
+from sources.licences import licence_of_text, strictest
 
 _KEYS = (
     r"(?:(?:primary |co-?)?authors?|author\(s\)|other contributors|owners?|sponsors?|reviewers?"
@@ -27,6 +28,7 @@ _STATEMENT = re.compile(
 )
 _SPDX = re.compile(r"SPDX-License-Identifier: *([\w.+-]*\w)")
 _FRAME = 1500
+_MAX_PREAMBLE = 8
 
 
 def take_header(pieces: list[Piece], fields: dict[str, str]) -> tuple[str, str, list[Piece]]:
@@ -36,23 +38,27 @@ def take_header(pieces: list[Piece], fields: dict[str, str]) -> tuple[str, str, 
     if first and _is_title(first, pieces, title):
         title = title or first.text
         pieces = [each for each in pieces if each is not first]
-    found = {key: value for key, value in fields.items() if _AUTHOR.search(key)}
+    found = dict(fields)
     kept: list[Piece] = []
-    for index, piece in enumerate(pieces):
-        if piece.kind == "heading" or index > 12:
-            kept += pieces[index:]
+    rest = deque(pieces)
+    while rest and len(kept) < _MAX_PREAMBLE:
+        piece = rest[0]
+        is_key = re.fullmatch(rf"{_KEYS} *[:：]?", piece.text, re.I) is not None
+        if piece.kind == "heading" and not (is_key and _AUTHOR.search(piece.text)):
             break
-        if stated := _fields(piece):
+        rest.popleft()
+        if is_key and rest and (rest[0].kind == "list" or piece.level) and rest[0].is_prose:
+            names = (line.lstrip("- ") for line in rest.popleft().text.split("\n"))
+            found.setdefault(piece.text, ", ".join(names))
+        elif stated := _fields(piece):
             found = stated | found
-        elif not _STATEMENT.match(piece.text):
+        elif not _STATEMENT.match(piece.text) and piece.text.lstrip("- ") != title:
             kept.append(piece)
-    authors = next((value for key, value in found.items() if _AUTHOR.search(key)), "")
-    authors = re.sub(r" +(?=,)", "", " ".join(_EMAIL.sub("", authors).split())).strip(" .,|-")
-    return title.replace(r"\$", "$"), authors, _from_level_one(kept)
+    return title.replace(r"\$", "$"), _authors(found), _from_level_one([*kept, *rest])
 
 
-def stated_licence(text: str, fields: dict[str, str]) -> str | None:
-    """`unknown` for terms that are stated but not recognised. Reads comments too."""
+def stated_licence(text: str, fields: dict[str, str], inherited: str | None) -> str | None:
+    """The document's own licence, even in a comment, or else the one that it inherits."""
     if declared := fields.get("license") or fields.get("licence"):
         return licence_of_text(f"{declared} license") or "unknown"
     if identifier := spdx_header(text):
@@ -60,14 +66,19 @@ def stated_licence(text: str, fields: dict[str, str]) -> str | None:
     # Further in, such a sentence is more often about the software or about another work.
     statement = _STATEMENT.search(text[:_FRAME]) or _STATEMENT.search(text[-_FRAME:])
     section = _LICENCE_HEADING.search(text)
-    if section and not statement:
-        statement = _STATEMENT.search(section[1])
-    words = statement[0] if statement else section[1] if section else ""
+    if statement := statement or (section and _STATEMENT.search(section[1])):
+        return _licence_in(statement[0]) or "unknown"
+    # A bare licence section may be the software's, so it can only tighten the terms.
+    found = [each for each in (inherited, section and _licence_in(section[1])) if each]
+    return strictest(found) if found else None
+
+
+def _licence_in(words: str) -> str | None:
     if licence := licence_of_text(words):
         return licence
     if re.search(r"public\s+domain", words, re.I):
         return "CC0-1.0"  # SPDX has no id for a bare dedication, and this is the nearest.
-    return "unknown" if statement or re.search(r"all rights reserved", words, re.I) else None
+    return "unknown" if re.search(r"all rights reserved", words, re.I) else None
 
 
 def spdx_header(text: str) -> str | None:
@@ -75,16 +86,26 @@ def spdx_header(text: str) -> str | None:
     return identifier[1] if identifier else None
 
 
+def _authors(fields: dict[str, str]) -> str:
+    """Without their addresses. Where no author is named, the sponsor wrote it."""
+    named = [value for key, value in fields.items() if _AUTHOR.search(key)]
+    named += [value for key, value in fields.items() if key.lower().startswith("sponsor")]
+    authors = " ".join(_EMAIL.sub("", named[0]).split()) if named else ""
+    return authors.replace(" ,", ",").strip(" .,|-")
+
+
 def _is_title(first: Piece, pieces: list[Piece], known: str) -> bool:
     others = [each.level for each in pieces if each.kind == "heading" and each is not first]
     opens = not any(each.is_prose for each in pieces[: pieces.index(first)])
     if known:
-        return first.text.lower() == known.lower() or (opens and first.level < min(others or [0]))
-    return first.level < min(others or [7]) or (opens and not is_section_name(first.text))
+        return first.text.lower() in (known.lower(), "title") or (
+            opens and first.level < min(others or [0])
+        )
+    return first.level < min(others or [7]) or (opens and not _is_section_name(first.text))
 
 
-def is_section_name(heading: str) -> bool:
-    names = r"summary|abstract|overview|introduction|background|motivation|context|概述|背景|摘要"
+def _is_section_name(heading: str) -> bool:
+    names = r"authors?|status|summary|abstract|overview|introduction|background|motivation|context|概述|背景|摘要"
     return re.fullmatch(rf"[\d.一、 ]*({names})", heading, re.I) is not None
 
 

@@ -71,8 +71,8 @@ def _with_file(piece: Piece, repository: Repository, document: Path) -> Piece:
     except OSError as error:
         raise Refusal(f"its file cannot be read: {error.strerror}") from error
     alt = meaningful(piece.text)
-    if " " not in alt and alt.lower() == file.stem.lower():
-        alt = ""
+    if " " not in alt and (alt.isascii() or len(alt) < 4):
+        alt = ""  # One word, such as "architecture", names a picture and describes nothing.
     description = f"{alt.rstrip('.')}. {labels}" if alt and labels else alt or labels
     return replace(piece, file=str(file), description=description)
 

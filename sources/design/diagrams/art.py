@@ -10,7 +10,7 @@ _SIMPLIFIED = str.maketrans(
     {
         **dict.fromkeys("─━═╌┄┈", "-"),
         **dict.fromkeys("│┃║╎┆┊", "|"),
-        **dict.fromkeys("┌┐└┘├┤┬┴┼╭╮╰╯╔╗╚╝╠╣╦╩╬┏┓┗┛┣┫┳┻╋", "+"),
+        **dict.fromkeys("┌┐└┘├┤┬┴┼╭╮╰╯╔╗╚╝╠╣╦╩╬┏┓┗┛┣┫┳┻╋╞╡╟╢╤╧╥╨╪╫", "+"),
         **dict.fromkeys("►▶▸→", ">"),
         **dict.fromkeys("◄◀◂←", "<"),
         **dict.fromkeys("▲↑", "^"),
@@ -67,6 +67,7 @@ def read(markup: str) -> Drawing:
     drawing.names = dict.fromkeys(labels.values(), "")
     edges = {edge: None for cell in grid if (edge := _arrow(cell, grid, labels))}
     for source, target in edges:
+        drawing.kind = "Text diagram whose arrows include"
         drawing.connect(source, target, "", back=False, forth=True)
     boxed = {cell for box in labels for row in box.cells() for cell in row}
     outside: dict[int, list[str]] = {}
@@ -74,7 +75,7 @@ def read(markup: str) -> Drawing:
         outside.setdefault(cell[0], []).append(" " if cell in boxed else character)
     for line in ["".join(row) for row in outside.values()] or lines:
         for label in re.split(r"\s{2,}", _STROKE.sub("  ", line[:400])):
-            if re.search(r"\w", label):
+            if re.search(r"[^\WXv]", label):  # Those two letters also draw.
                 drawing.names[label.strip()] = ""
     return drawing
 
@@ -150,7 +151,10 @@ def _arrow(head: Cell, grid: Grid, labels: dict[_Box, str]) -> tuple[str, str] |
     cell = head
     for _ in range(400 if target else 0):
         cell = _moved(cell, step)
-        source = next((box for box in labels if box.covers(cell)), None)
+        touched = [box for box in labels if box.covers(cell)]
+        if len(touched) > 1:
+            return None
+        source = touched[0] if touched else None
         if source is None and not _runs(grid, cell, step):
             if grid.get(cell, " ") != " " and _HEADS.get(grid[cell]) != step:
                 return None
@@ -171,7 +175,9 @@ def _arrow(head: Cell, grid: Grid, labels: dict[_Box, str]) -> tuple[str, str] |
 def _box_at(cell: Cell, step: Cell, labels: dict[_Box, str]) -> _Box | None:
     """Authors leave up to one blank between a line and its box."""
     near = (cell, _moved(cell, step), _moved(_moved(cell, step), step))
-    return next((box for each in near for box in labels if box.covers(each)), None)
+    touched = next((found for c in near if (found := [b for b in labels if b.covers(c)])), [])
+    # A line that ends on the wall between two boxes belongs to neither.
+    return touched[0] if len(touched) == 1 else None
 
 
 def _runs(grid: Grid, cell: Cell, step: Cell) -> bool:

@@ -30,10 +30,12 @@ class Drawing:
     def sentences(self) -> str:
         edges = [step for step in self.steps if not isinstance(step, str)]
         shown = {node for edge in edges for node in (edge[0], edge[2])}
-        shown |= {node for members in self.groups.values() for node in members}
+        shown |= {node for group, members in self.groups.items() for node in (group, *members)}
         alone = [self._name(node) for node in self.names if node not in shown]
         alone = [name for name in dict.fromkeys(alone) if name]
-        steps = [text for step in self.steps if (text := self._step(step))]
+        steps = [*map(self._step, self.steps[:MAX_ITEMS]), *[""] * (len(self.steps) - MAX_ITEMS)]
+        if self.kind != "Sequence diagram" and len(steps) <= MAX_ITEMS:
+            steps = list(dict.fromkeys(steps))
         heading = f"{self.kind} “{plain(self.title)}”" if plain(self.title) else self.kind
         parts = [f"{heading}: {listed(steps)}." if steps else f"{heading}."]
         groups = [
@@ -43,7 +45,6 @@ class Drawing:
         ]
         if groups:
             parts.append(f"{listed(groups)}.")
-        alone = [name for name in alone if name not in map(self._name, self.groups)]
         if alone:
             parts.append(f"{'Other labels' if steps else 'Labels'}: {listed(alone)}.")
         return " ".join(parts)
@@ -51,11 +52,19 @@ class Drawing:
     def _name(self, node: str) -> str:
         return plain(self.names.get(node, "")) or plain(node)
 
+    def _placed(self, node: str) -> str:
+        """Nodes that share a label are told apart by their box."""
+        label = self.names.get(node)
+        box = next((group for group, members in self.groups.items() if node in members), None)
+        if label and box and list(self.names.values()).count(label) > 1:
+            return f"{self._name(node)} in {self._name(box)}"
+        return self._name(node)
+
     def _step(self, step: tuple[str, str, str, str] | str) -> str:
         if isinstance(step, str):
             return plain(step)
         source, arrow, target, label = step
-        edge = f"{self._name(source)} {arrow} {self._name(target)}"
+        edge = f"{self._placed(source)} {arrow} {self._placed(target)}"
         return f"{edge} ({plain(label)})" if plain(label) else edge
 
 

@@ -67,7 +67,7 @@ def _flowchart(lines: list[str], drawing: Drawing) -> None:
             nodes, groups = [] if _SETTING.match(line) else _chain(line, drawing), open_groups
         if groups:
             drawing.groups.setdefault(groups[-1], []).extend(n for n in nodes if n not in placed)
-        placed.update(nodes)
+            placed.update(nodes)
 
 
 def _chain(line: str, drawing: Drawing) -> list[str]:

@@ -29,6 +29,7 @@ _ELEMENTS = frozenset(
     )
 )
 _TAG = re.compile(r"</?([A-Za-z][\w.:-]*)(?:\s[^<>]*)?/?>")
+_MARKUP_ATTRIBUTE = re.compile(r" (href|class|style)=", re.I)
 _HIDDEN = re.compile(r"<!--.*?(-->|\Z)|<(script|style|svg)\b.*?(</\2>|\Z)", re.S | re.I)
 # Strict Markdown allows no space in an address, but authors write them and some sites show them.
 _SPACED_PICTURE = re.compile(
@@ -154,7 +155,7 @@ def _html(tokens: Sequence[Token], env: Env) -> str:
             return _as_picture(tag[0], env)
         # `<name>` and `vector<T>` are text that the author forgot to quote.
         is_element = tag[1].lower() in _ELEMENTS and (len(tag[1]) > 1 or tag[1].islower())
-        return tag[0] if is_element or " href=" in tag[0].lower() else escape(tag[0])
+        return tag[0] if is_element or _MARKUP_ATTRIBUTE.search(tag[0]) else escape(tag[0])
 
     token = tokens[0]
     if token.type == "html_inline" and not token.content.startswith("<!--"):

@@ -50,7 +50,7 @@ _PEP_HEADER = re.compile(r"PEP: .*\n(?:.+\n)+")
 _DIRECTIVE = re.compile(
     r"\.\. +(?:\|[^|]+\| +)?([\w:-]+?) ?::(.*)((?:\n[ \t]+:[\w-]+:.*)*)((?s:.*))"
 )
-_ROLE = re.compile(r":([\w:+-]+):`[~!]?(.*?)(?:\s*<([^<>]*)>)?`", re.S)
+_ROLE = re.compile(r":([\w:.+-]+):`[~!]?(.*?)(?:\s*<([^<>]*)>)?`", re.S)
 _CODE = ("code", "code-block", "sourcecode", "productionlist", "doctest", "testcode")
 _DIAGRAMS = ("graphviz", "mermaid", "uml", "plantuml", "d2", "ditaa", "aafig")
 _UNREAD = ("toctree", "index", "highlight", "raw", "todo", "currentmodule", "module", "contents")

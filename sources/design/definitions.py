@@ -1,0 +1,125 @@
+"""Where a repository defines each of its types and functions."""
+
+import re
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from tree_sitter import Node, QueryCursor
+
+from sources.design.grammars import SUFFIXES, grammar_for
+from sources.design.pieces import Refusal
+from sources.design.repository import Repository, files_under
+
+_NOT_THE_PRODUCT = re.compile(
+    r"(^|/)(tests?|testing|testdata|__tests__|e2e|mocks?|fakes?|fixtures|examples?|dist)/"
+    r"|(^|/)(test_|mock_|zz_)[^/]*$|([_.](tests?|spec|pb2|pb|min|mock)|[a-z]Test)\.\w+$"
+)
+_GENERATED = re.compile(r"DO NOT EDIT|@generated")
+_WRAPPERS = ("decorated_definition", "template_declaration", "export_statement")
+_PREFACE = ("comment", "line_comment", "block_comment", "attribute_item")
+
+
+@dataclass(frozen=True, slots=True)
+class Definition:
+    path: str
+    name: str
+    owner: str
+    """The type that it is a member of."""
+    is_type: bool
+    first: int
+    last: int
+    """Lines count from 1, and take in the comment above."""
+
+
+class Definitions:
+    """Parses only the files that hold a name that is asked for, and each of them once."""
+
+    def __init__(self, repository: Repository) -> None:
+        self._repository = repository
+        self._parsed: dict[str, list[Definition]] = {}
+        self._files_by_word: dict[str, list[str]] = defaultdict(list)
+        for file in files_under(repository.root):
+            path = repository.relative(file) if file.suffix in SUFFIXES else ""
+            if path and not _NOT_THE_PRODUCT.search(path) and not file.is_symlink():
+                for word in _possibly_defined(self._text(path)):
+                    self._files_by_word[word].append(path)
+
+    def named(self, name: str) -> list[Definition]:
+        files = self._files_by_word.get(name, ())
+        return [each for path in files for each in self.in_file(path) if each.name == name]
+
+    def in_file(self, path: str) -> list[Definition]:
+        if path not in self._parsed:
+            self._parsed[path] = _parse(path, self._text(path))
+        return self._parsed[path]
+
+    def _text(self, path: str) -> str:
+        try:
+            text = self._repository.text(Path(path))
+        except Refusal:
+            return ""
+        return "" if _GENERATED.search(text, 0, 2000) else text
+
+
+@lru_cache(maxsize=1)
+def definitions_of(repository: Repository) -> Definitions:
+    """Repositories are read one after another, so only the last one's index is kept."""
+    return Definitions(repository)
+
+
+def _possibly_defined(text: str) -> set[str]:
+    """A use after a dot or an arrow defines nothing, and that is most uses of a common name."""
+    return set(re.findall(r"(?<![\w.])(?<!->)[A-Za-z_]\w{2,}", text, re.A))
+
+
+def _parse(path: str, text: str) -> list[Definition]:
+    parser, query = grammar_for(Path(path).suffix)
+    tree = parser.parse(text.encode())
+    found = []
+    for _, captures in QueryCursor(query).matches(tree.root_node):
+        kind = next(each for each in ("type", "function", "scope") if each in captures)
+        found.append((captures[kind][0], kind, captures))
+    found.sort(key=lambda each: (each[0].start_byte, -each[0].end_byte))
+    definitions = []
+    enclosing: list[tuple[int, str, str]] = []
+    for node, kind, captures in found:
+        enclosing = [each for each in enclosing if each[0] > node.start_byte]
+        *owners, name = _words(captures["name"][0]) or [""]
+        owners += _words(captures["owner"][0]) if "owner" in captures else []
+        owners = owners or [each[2] for each in enclosing]
+        is_local = any(each[1] == "function" for each in enclosing)
+        is_constructor = owners[-1:] == [name]
+        if kind != "scope" and not (is_local or is_constructor or node.has_error):
+            owner = owners[-1] if owners else ""
+            definitions.append(Definition(path, name, owner, kind == "type", *_lines(node)))
+        enclosing.append((node.end_byte, kind, name))
+    return definitions
+
+
+def _words(node: Node) -> list[str]:
+    """`*Cache[K]` is `Cache`, and `Cache<K>::get` is `Cache` and `get`."""
+    return re.findall(r"\w+", re.sub(r"[<\[].*[>\]]", "", (node.text or b"").decode()))
+
+
+def _lines(node: Node) -> tuple[int, int]:
+    while (parent := node.parent) and (
+        parent.type in _WRAPPERS
+        or (parent.type == "type_declaration" and parent.start_point[0] == node.start_point[0])
+    ):
+        node = parent
+    top = node
+    while (above := top.prev_sibling) and above.type in _PREFACE:
+        before = above.prev_named_sibling
+        trails = before is not None and _last_row(before) == above.start_point[0]
+        if trails or _last_row(above) < top.start_point[0] - 1:
+            break
+        top = above
+    return top.start_point[0] + 1, _last_row(node) + 1
+
+
+def _last_row(node: Node) -> int:
+    """Some grammars take the line's end into a comment."""
+    row, column = node.end_point
+    return row - (column == 0)
