@@ -1,24 +1,20 @@
-"""Brings in the definitions that a document names or links, where only one can be meant."""
+"""Brings in the definitions that a document names or links, within bounds."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from schemas.licence import licence_class
 from sources.design.credentials import holds_credentials
-from sources.design.definitions import Definition, definitions_of
-from sources.design.grammars import SUFFIXES
+from sources.design.definitions import Definition
 from sources.design.header import spdx_header
-from sources.design.pieces import Link, Piece, Refusal
+from sources.design.mentions import meant
+from sources.design.pieces import Piece
 from sources.design.repository import Repository
 
 MAX_LINES = 60
 MAX_CHARACTERS = 4000
 MAX_DEFINITIONS = 12
-_NAME = re.compile(r"[*&]?(?P<path>[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?P<call>\(.*\))?")
-_SPAN = re.compile(r"`([^`]+)`")
-_COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z]")
 
 
 @dataclass
@@ -43,52 +39,10 @@ class Accompaniment:
         after: dict[int, list[Piece]] = {}
         for index in sorted(range(len(pieces)), key=lambda index: pieces[index].in_summary):
             place = summary_end if pieces[index].in_summary else _place_after(index, pieces)
-            for definition in self._meant(pieces[index], words):
+            for definition in meant(pieces[index], self.repository, self.document, words):
                 if not _is_shown(definition, quoted) and (code := self._code(definition)):
                     after.setdefault(place, []).append(code)
         return [each for i, piece in enumerate(pieces) for each in (piece, *after.get(i, ()))]
-
-    def _meant(self, piece: Piece, words: set[str]) -> Iterator[Definition]:
-        if not piece.is_prose:
-            return
-        for link in piece.links:
-            yield from self._linked(link)
-        # A name that links to another project means that project's definition.
-        foreign = {each.text for each in piece.links if not self.repository.address(each.target)}
-        for span in _SPAN.finditer(piece.text):
-            if span[0] not in foreign and (name := _NAME.fullmatch(span[1])):
-                *qualifiers, last = re.split(r"\.|::|#", name["path"])
-                if not (qualifiers or name["call"] or last[0].isupper() or _COMPOUND.search(last)):
-                    continue
-                named = definitions_of(self.repository).named(last)
-                found = [each for each in named if _answers_to(each, qualifiers)]
-                if len(found) == 1 and (qualifiers or _is_clear(found[0], name["call"], words)):
-                    yield found[0]
-
-    def _linked(self, link: Link) -> list[Definition]:
-        address = self.repository.address(link.target)
-        if address is None or Path(address.path).suffix not in SUFFIXES:
-            return []
-        try:
-            file = self.repository.find(address.path, self.document)
-        except Refusal:
-            return []
-        if file.suffix not in SUFFIXES:
-            return []
-        defined = definitions_of(self.repository).in_file(self.repository.relative(file))
-        name = _NAME.fullmatch(link.text.strip("`"))
-        last = re.split(r"\.|::|#", name["path"])[-1] if name else ""
-        line = re.search(r"#L(\d{1,7})", link.target)
-        found = [each for each in defined if each.name == last]
-        # Line numbers hold only for the commit that they were written against.
-        is_current = not address.revision or (self.repository.commit or "-").startswith(
-            address.revision
-        )
-        if len(found) != 1 and line and is_current:
-            found = [each for each in defined if each.first <= int(line[1]) <= each.last][-1:]
-        elif not found and not line:
-            found = [each for each in defined if not each.owner]
-        return found if len(found) == 1 else []
 
     def _code(self, definition: Definition) -> Piece | None:
         path, first, last = definition.path, definition.first, definition.last
@@ -122,23 +76,6 @@ class Accompaniment:
             return Piece("code", text, origin=origin)
         self.warnings.append(f"The code of {definition.name} in {path} is left out: {cause}.")
         return None
-
-
-def _answers_to(definition: Definition, qualifiers: list[str]) -> bool:
-    """`Order.pay` names its type, and `orders.create` its file or folder."""
-    if not qualifiers:
-        return True
-    if definition.owner:
-        return qualifiers[-1] == definition.owner
-    return qualifiers[-1] in Path(definition.path).with_suffix("").parts[-2:]
-
-
-def _is_clear(definition: Definition, call: str | None, words: set[str]) -> bool:
-    """A bare word may as well be a state, a field or a setting that shares a function's name."""
-    is_compound = _COMPOUND.search(definition.name) is not None
-    if definition.owner:
-        return definition.owner in words and bool(call or is_compound)
-    return definition.is_type or is_compound or bool(call)
 
 
 def _is_shown(definition: Definition, quoted: str) -> bool:

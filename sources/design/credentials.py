@@ -6,7 +6,7 @@ from dataclasses import replace
 from sources.design.pieces import Piece
 
 _TOKEN = re.compile(
-    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*\n)*+[A-Za-z0-9+/]{16}[\w+/=\s]*"
+    r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(?:\s|\\n|[\w-]+: .*\n)*+[A-Za-z0-9+/]{4}[\w+/=\s]*"
     r"|\b(?:(?:AKIA|ASIA)[A-Z0-9]{16}|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}|glpat-[\w-]{20,}"
     r"|xox[abprs]-[\w-]{10,}|AIza[\w-]{35}|(?:hf|npm)_[A-Za-z0-9]{30,}|[sr]k_(?:live|test)_\w{16,}"
     r"|sk-(?=[\w-]{0,40}\d)[\w-]{20,}|pypi-AgE[\w-]{20,}|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{16,}"

@@ -27,7 +27,8 @@ class Definition:
     name: str
     owner: str
     """The type that it is a member of."""
-    is_type: bool
+    kind: str
+    """`type`, `function` or `field`."""
     first: int
     last: int
     """Lines count from 1, and take in the comment above."""
@@ -79,7 +80,7 @@ def _parse(path: str, text: str) -> list[Definition]:
     tree = parser.parse(text.encode())
     found = []
     for _, captures in QueryCursor(query).matches(tree.root_node):
-        kind = next(each for each in ("type", "function", "scope") if each in captures)
+        kind = next(each for each in ("type", "function", "field", "scope") if each in captures)
         found.append((captures[kind][0], kind, captures))
     found.sort(key=lambda each: (each[0].start_byte, -each[0].end_byte))
     definitions = []
@@ -93,7 +94,7 @@ def _parse(path: str, text: str) -> list[Definition]:
         is_constructor = owners[-1:] == [name]
         if kind != "scope" and not (is_local or is_constructor or node.has_error):
             owner = owners[-1] if owners else ""
-            definitions.append(Definition(path, name, owner, kind == "type", *_lines(node)))
+            definitions.append(Definition(path, name, owner, kind, *_lines(node)))
         enclosing.append((node.end_byte, kind, name))
     return definitions
 

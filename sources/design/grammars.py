@@ -12,7 +12,10 @@ class _Grammar:
     package: str
     suffixes: tuple[str, ...]
     query: str
-    """Captures a `@type` or a `@function`, with its `@name` and any `@owner` written in it."""
+    """Captures a `@type` or a `@function`, with its `@name` and any `@owner` written in it.
+
+    A `@field` is never brought in, but makes a function of the same name ambiguous.
+    """
     function: str = "language"
 
 
@@ -21,13 +24,16 @@ _GRAMMARS = (
         "tree_sitter_python",
         (".py",),
         """(class_definition name: (_) @name) @type
-        (function_definition name: (_) @name) @function""",
+        (function_definition name: (_) @name) @function
+        (class_definition
+          (block (expression_statement (assignment left: (identifier) @name) @field)))""",
     ),
     _Grammar(
         "tree_sitter_go",
         (".go",),
         """(type_spec name: (_) @name) @type
         (function_declaration name: (_) @name) @function
+        (field_declaration name: (_) @name) @field
         (method_declaration receiver: (parameter_list (parameter_declaration type: (_) @owner))
           name: (_) @name) @function""",
     ),
@@ -37,6 +43,7 @@ _GRAMMARS = (
         """[(struct_item name: (_) @name) (enum_item name: (_) @name) (trait_item name: (_) @name)
          (type_item name: (_) @name)] @type
         (function_item name: (_) @name) @function
+        (field_declaration name: (_) @name) @field
         (impl_item type: (_) @name) @scope""",
     ),
     _Grammar(
@@ -44,7 +51,8 @@ _GRAMMARS = (
         (".java",),
         """[(class_declaration name: (_) @name) (interface_declaration name: (_) @name)
          (enum_declaration name: (_) @name) (record_declaration name: (_) @name)] @type
-        (method_declaration name: (_) @name) @function""",
+        (method_declaration name: (_) @name) @function
+        (field_declaration (variable_declarator name: (_) @name)) @field""",
     ),
     # C++'s grammar reads C's definitions too, and TSX's reads JavaScript's.
     _Grammar(
@@ -54,7 +62,8 @@ _GRAMMARS = (
          (enum_specifier name: (_) @name body: (_))
          (type_definition type: (_ !name body: (_)) declarator: (type_identifier) @name)] @type
         (function_definition declarator: [(function_declarator declarator: (_) @name)
-          (_ (function_declarator declarator: (_) @name))]) @function""",
+          (_ (function_declarator declarator: (_) @name))]) @function
+        (field_declaration declarator: (field_identifier) @name) @field""",
     ),
     *(
         _Grammar(
@@ -65,7 +74,8 @@ _GRAMMARS = (
              (type_alias_declaration name: (_) @name)] @type
             [(function_declaration name: (_) @name) (method_definition name: (_) @name)
              (lexical_declaration (variable_declarator name: (_) @name value: (arrow_function)))
-            ] @function""",
+            ] @function
+            (property_signature name: (_) @name) @field""",
             function,
         )
         for function, suffixes in (

@@ -26,6 +26,11 @@ _STATEMENT = re.compile(
     r"|本(?:文档?|作品)采用)(?s:.{0,300})",
     re.I,
 )
+_SECTION_NAME = re.compile(
+    r"[\d.一、 ]*(authors?|status|summary|abstract|overview|introduction|background|motivation"
+    r"|context|概述|背景|摘要)",
+    re.I,
+)
 _SPDX = re.compile(r"SPDX-License-Identifier: *([\w.+-]*\w)")
 _FRAME = 1500
 _MAX_PREAMBLE = 8
@@ -101,12 +106,7 @@ def _is_title(first: Piece, pieces: list[Piece], known: str) -> bool:
         return first.text.lower() in (known.lower(), "title") or (
             opens and first.level < min(others or [0])
         )
-    return first.level < min(others or [7]) or (opens and not _is_section_name(first.text))
-
-
-def _is_section_name(heading: str) -> bool:
-    names = r"authors?|status|summary|abstract|overview|introduction|background|motivation|context|概述|背景|摘要"
-    return re.fullmatch(rf"[\d.一、 ]*({names})", heading, re.I) is not None
+    return first.level < min(others or [7]) or (opens and not _SECTION_NAME.fullmatch(first.text))
 
 
 def _fields(piece: Piece) -> dict[str, str]:

@@ -48,7 +48,7 @@ def is_art(text: str, is_plain: bool) -> bool:
     lines = [line[:400] for line in text.translate(_SIMPLIFIED).split("\n") if line.strip()]
     if len(lines) < 3 or sum(bool(re.match(r"\s*(//|#|\*|/\*|\$ )", s)) for s in lines) > 2:
         return False
-    arrows = sum(len(_ARROW.findall(line)) for line in lines)
+    arrows = sum(len(_ARROW.findall(line)) for line in lines if "<!--" not in line)
     if not arrows and (_is_table(lines) or _is_file_tree(lines)):
         return False
     drawn = sum(_STROKE.search(line) is not None for line in lines) / len(lines)

@@ -8,12 +8,11 @@ from typing import Any
 
 import yaml
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from sources.design.formats import tags
+from sources.design.formats import site_syntax, tags
 from sources.design.pieces import Page
 
 _FRONT_MATTER = re.compile(
@@ -31,18 +30,11 @@ _ELEMENTS = frozenset(
 _TAG = re.compile(r"</?([A-Za-z][\w.:-]*)(?:\s[^<>]*)?/?>")
 _MARKUP_ATTRIBUTE = re.compile(r" (href|class|style)=", re.I)
 _HIDDEN = re.compile(r"<!--.*?(-->|\Z)|<(script|style|svg)\b.*?(</\2>|\Z)", re.S | re.I)
-# Strict Markdown allows no space in an address, but authors write them and some sites show them.
-_SPACED_PICTURE = re.compile(
-    r"""!\[([^\]\n]{0,500})\]\(([^()\n"<>]{1,500}\.\w{3,4}(?:\?\S*)?)(?:\s+"([^"]*)"|\s+=\S+)?\)"""
-)
-_SHORTCODE = re.compile(r"\{\{[<%]\s*(/?[\w-]+)([^{}]*)[>%]\}\}")
 _SITE_SYNTAX = re.compile(
     r"^:::+[\w-]*|\{#[\w-]+\}$|\{:[^{}]*\}|\{ ?width=[^{}]*\}|^\[\[?_?TOC_?\]\]?$"
     r"|^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\{%[^{}]*%\}"
 )
 _IMPORT = re.compile(r"""import\s+(\w+)\s+from\s+['"]([^'"]+)['"]""")
-_COMPONENT = re.compile(r"</?[A-Z][\w.]*(?:\s(?:\{[^{}]*\}|[^<>])*+)?/?>|\{/\*.*?\*/\}", re.S)
-_SOURCE = re.compile(r"""\b(?:src|img)=\{?(?:(?:require|useBaseUrl)\()?(?:["']([^"']+)|(\w+))""")
 
 Env = dict[str, Any]
 
@@ -81,11 +73,12 @@ def _parser(mdx: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    parser.inline.ruler.after("image", "spaced_picture", _spaced_picture)
-    parser.inline.ruler.before("emphasis", "shortcode", _shortcode)
+    parser.inline.ruler.after("image", "spaced_picture", site_syntax.spaced_picture)
+    parser.inline.ruler.before("emphasis", "shortcode", site_syntax.shortcode)
     if mdx:
         parser.disable(["code", "html_block"])
-        parser.inline.ruler.before("autolink", "component", _component)
+        parser.block.ruler.before("table", "component", site_syntax.component_lines)
+        parser.inline.ruler.before("autolink", "component", site_syntax.component)
     rules = {
         "fence": _code,
         "code_block": _code,
@@ -109,40 +102,6 @@ def _render_rule(rule: Any) -> Any:
     return lambda _renderer, tokens, index, _options, env: rule(tokens[index : index + 2], env)
 
 
-def _emit(state: StateInline, silent: bool, match: re.Match[str], html: str) -> bool:
-    if not silent:
-        state.push("html_inline", "", 0).content = html
-    state.pos = match.end()
-    return True
-
-
-def _spaced_picture(state: StateInline, silent: bool) -> bool:
-    match = _SPACED_PICTURE.match(state.src, state.pos, state.posMax)
-    return bool(
-        match and _emit(state, silent, match, tags.picture(match[2], match[1], match[3] or ""))
-    )
-
-
-def _shortcode(state: StateInline, silent: bool) -> bool:
-    """Hugo's `{{< figure src="..." >}}` is a picture, and its other shortcodes are layout."""
-    match = _SHORTCODE.match(state.src, state.pos, state.posMax)
-    return bool(match and _emit(state, silent, match, _as_picture(match[2], state.env)))
-
-
-def _component(state: StateInline, silent: bool) -> bool:
-    match = _COMPONENT.match(state.src, state.pos, state.posMax)
-    return bool(match and _emit(state, silent, match, _as_picture(match[0], state.env)))
-
-
-def _as_picture(attributes: str, env: Any) -> str:
-    source = _SOURCE.search(attributes)
-    if not source:
-        return ""
-    named = dict(re.findall(r'\b(alt|caption|title)="([^"]*)"', attributes))
-    target = source[1] or env["imports"].get(source[2], source[2])
-    return tags.picture(target, named.get("alt", ""), named.get("caption", named.get("title", "")))
-
-
 def _code(tokens: Sequence[Token], env: Env) -> str:
     language = re.match(r"[\s{.]*([\w+#-]*)", tokens[0].info)
     name, text = language[1] if language else "", tokens[0].content
@@ -152,7 +111,7 @@ def _code(tokens: Sequence[Token], env: Env) -> str:
 def _html(tokens: Sequence[Token], env: Env) -> str:
     def known(tag: re.Match[str]) -> str:
         if tag[1] == "img" and "src={" in tag[0]:
-            return _as_picture(tag[0], env)
+            return site_syntax.as_picture(tag[0], env)
         # `<name>` and `vector<T>` are text that the author forgot to quote.
         is_element = tag[1].lower() in _ELEMENTS and (len(tag[1]) > 1 or tag[1].islower())
         return tag[0] if is_element or _MARKUP_ATTRIBUTE.search(tag[0]) else escape(tag[0])
@@ -161,7 +120,7 @@ def _html(tokens: Sequence[Token], env: Env) -> str:
     if token.type == "html_inline" and not token.content.startswith("<!--"):
         return _TAG.sub(known, token.content)
     # A block that opens with a comment or a tag still shows the pictures written below it.
-    html = _SPACED_PICTURE.sub(
+    html = site_syntax.SPACED_PICTURE.sub(
         lambda match: tags.picture(match[2], match[1], match[3] or ""),
         _HIDDEN.sub("", token.content),
     )

@@ -69,7 +69,7 @@ def parse(text: str) -> Page:
 
 def _document(text: str) -> str:
     tree = publish_doctree(text, settings_overrides=_SETTINGS)
-    for message in tree.findall(nodes.system_message):
+    for message in (*tree.findall(nodes.system_message), *tree.transform_messages):
         if "line-length-limit" in message.astext():
             raise Refusal("a line, or what a substitution expands to, is over 10,000 characters")
     return _html(tree, 0)

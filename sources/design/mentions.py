@@ -1,0 +1,102 @@
+"""Which definitions a paragraph names or links. In doubt, none."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from sources.design.definitions import Definition, definitions_of
+from sources.design.grammars import SUFFIXES
+from sources.design.pieces import Link, Piece, Refusal
+from sources.design.repository import Repository
+
+_NAME = re.compile(r"[*&]?(?P<path>[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?P<call>\(.*\))?")
+_SEPARATOR = re.compile(r"\.|::|#")
+# Outside backticks, only what cannot be a word or a product: `OrderStateMachine`, `pay_order()`.
+_MENTION = re.compile(
+    r"`(?P<quoted>[^`]+)`|(?<![\w./-])(?P<bare>(?:[A-Z][a-z]+){3,}\b|[a-z]+_\w+\(\))", re.A
+)
+_COMPOUND = re.compile(r"[a-z\d][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z\d]_[A-Za-z]")
+_TYPE_WORD = "(?:class|struct|interface|trait|enum|type|类|结构体|接口)"
+
+
+def meant(
+    piece: Piece, repository: Repository, document: Path, words: set[str]
+) -> Iterator[Definition]:
+    """`words` are those of the whole document."""
+    if not piece.is_prose:
+        return
+    for link in piece.links:
+        found = _linked(link, repository, document)
+        yield from found if len(found) == 1 else ()
+    # A name that links to another project means that project's definition.
+    foreign = {each.text for each in piece.links if not repository.address(each.target)}
+    for mention in _MENTION.finditer(piece.text):
+        name = _NAME.fullmatch(mention["quoted"] or mention["bare"])
+        if not name or mention[0] in foreign:
+            continue
+        *qualifiers, last = _SEPARATOR.split(name["path"])
+        is_call = bool(name["call"])
+        if not (qualifiers or is_call or last[0].isupper() or _COMPOUND.search(last)):
+            continue
+        found = [
+            each for each in definitions_of(repository).named(last) if _answers_to(each, qualifiers)
+        ]
+        if is_call or any(each.kind == "type" for each in found):
+            found = [each for each in found if each.kind != "field"]
+        if len(found) != 1 or found[0].kind == "field":
+            continue
+        if found[0].kind == "type":
+            if _is_clear_type(found[0], piece.text):
+                yield found[0]
+        elif qualifiers or (
+            (is_call or (mention["quoted"] and _COMPOUND.search(last)))
+            and (not found[0].owner or found[0].owner in words)
+        ):
+            yield found[0]
+
+
+def _linked(link: Link, repository: Repository, document: Path) -> list[Definition]:
+    address = repository.address(link.target)
+    if address is None or Path(address.path).suffix not in SUFFIXES:
+        return []
+    try:
+        file = repository.find(address.path, document)
+    except Refusal:
+        return []
+    if file.suffix not in SUFFIXES:
+        return []
+    in_file = definitions_of(repository).in_file(repository.relative(file))
+    defined = [each for each in in_file if each.kind != "field"]
+    name = _NAME.fullmatch(link.text.strip("`"))
+    last = _SEPARATOR.split(name["path"])[-1] if name else ""
+    named = [each for each in defined if each.name == last]
+    line = re.search(r"#L(\d{1,7})", link.target)
+    if not line:
+        return named or [each for each in defined if _squashed(each.name) == _squashed(file.stem)]
+    # Line numbers hold only for the commit that they were written against.
+    if len(named) == 1 or not (repository.commit or "-").startswith(address.revision or ""):
+        return named
+    return [each for each in defined if each.first <= int(line[1]) <= each.last][-1:]
+
+
+def _answers_to(definition: Definition, qualifiers: list[str]) -> bool:
+    """`Order.pay` names its type, and `orders.create` its file or folder."""
+    if not qualifiers:
+        return True
+    if definition.owner:
+        return qualifiers[-1] == definition.owner
+    return qualifiers[-1] in Path(definition.path).with_suffix("").parts[-2:]
+
+
+def _is_clear_type(definition: Definition, paragraph: str) -> bool:
+    """A plain word such as `Node` may be a concept, a state, or another project's type."""
+    name = definition.name
+    return bool(
+        _COMPOUND.search(name)
+        or _squashed(Path(definition.path).stem) in (name.lower(), f"{name.lower()}s")
+        or re.search(rf"{name}` ?{_TYPE_WORD}|{_TYPE_WORD} ?`{name}`", paragraph)
+    )
+
+
+def _squashed(name: str) -> str:
+    return re.sub(r"[-_]", "", name).lower()

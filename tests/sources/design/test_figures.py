@@ -1,0 +1,136 @@
+"""Pictures, their numbers, and what is said of diagrams that are drawn in text."""
+
+import pytest
+
+from sources.design import diagrams
+
+
+@pytest.mark.parametrize(
+    "link",
+    [
+        "![](../img/a%20b.png)",
+        '![](../img/a b.png?raw=true "Title")',
+        "![](<../img/a b.png>)",
+        "![](/img/a%20b.png)",
+        "![][a]\n\n[a]: ../img/a%20b.png",
+        "<p align=center><img src='../img/a b.png', width='600'></p>",
+        "![](https://github.com/someone/shop/raw/main/img/a%20b.png)",
+        "![](https://raw.githubusercontent.com/someone/shop/main/img/a%20b.png)",
+        '{{< figure src="/img/a b.png" >}}',
+        "| Before |\n|---|\n| ![](../img/a%20b.png) |",
+    ],
+)
+def test_link_forms(project, link):
+    picture = project.write("img/a b.png")
+    assert [each.files for each in project.document(link).figures] == [(str(picture),)]
+
+
+@pytest.mark.parametrize(
+    ("target", "cause"),
+    [
+        ("https://example.org/a.png?token=hunter2", "remote"),
+        ("https://github.com/someone/other/raw/main/design/a.png", "remote"),
+        ("absent.png", "missing"),
+        ("../../outside.png", "leaves the repository"),
+        ("linked.png", "leaves the repository"),
+        ("pointer.png", "LFS pointer"),
+        ("../LICENSE", "not a picture"),
+    ],
+)
+def test_a_picture_that_cannot_be_had_leaves_a_gap(project, target, cause):
+    project.write("design/a.png")
+    project.write("design/pointer.png", "version https://git-lfs.github.com/spec/v1\n")
+    (project.folder / "design/linked.png").symlink_to(project.write("../outside.png"))
+    document = project.document(f"![]({target})")
+    gap = document.blocks[-1]
+    assert (gap.kind, gap.figure, document.figures) == ("figure", None, ())
+    assert cause in gap.text and document.warnings == (gap.text,)
+    assert "hunter2" not in document.model_dump_json()
+
+
+def test_mentions_agree_with_labels(project):
+    project.write("design/a.png")
+    document = project.document(
+        "The parts are these:\n\n![image](a.png)\n\nSee fig. 2.1 and figure 2, not Figure 1.\n\n"
+        "![Figure 1](absent.png)\n\n![](a.png)\n\n**Figure 2.** Reads\n\n"
+        "![](a.png)\n\nFigure 2.1: Writes\n\n如图2所示。"
+    )
+    assert [(f.label, f.caption, f.description, f.cited_by) for f in document.figures] == [
+        ("Figure 3", "", "", (2,)),
+        ("Figure 2", "Reads", "", (4, 8)),
+        ("Figure 4", "Writes", "", (4,)),
+    ]
+    assert document.blocks[4].text == "See Figure 4 and Figure 2, not Figure 1."
+    assert document.blocks[8].text == "如 Figure 2 所示。"
+
+
+def test_an_svg_gives_its_labels_and_no_entity(project):
+    secret = project.write("../secret.txt", "hunter2")
+    project.write(
+        "design/a.svg",
+        f'<!DOCTYPE svg [<!ENTITY e SYSTEM "{secret.as_uri()}">]>'
+        '<svg xmlns="http://www.w3.org/2000/svg"><text>Cache &e;</text><text>Store</text></svg>',
+    )
+    assert project.document("![a.svg](a.svg)").figures[0].description == "Labels: Cache; Store."
+
+
+@pytest.mark.parametrize(
+    ("language", "markup", "description"),
+    [
+        (
+            "mermaid",
+            'graph LR\nA[In] & B --> C{"Hit?"} -- no --> D[(Store)]; C -.->|yes| A\nclass A x',
+            "Flowchart: In → Hit?; B → Hit?; Hit? → Store (no); Hit? → In (yes).",
+        ),
+        (
+            "mermaid",
+            "stateDiagram-v2\n[*] --> Created\nCreated --> Paid: pay\nPaid --> [*]",
+            "State diagram: start → Created; Created → Paid (pay); Paid → end.",
+        ),
+        (
+            "mermaid",
+            "sequenceDiagram\nactor u as User\nalt hit\nu->>+db: get\nelse\ndb--xu: no\nend",
+            "Sequence diagram: [if hit]; User → db (get); [otherwise]; db → User (no); [end].",
+        ),
+        (
+            "mermaid",
+            "classDiagram\nStore <|-- Cache\nCache *-- Entry",
+            "Class diagram: Cache → Store (is a kind of); Cache → Entry (has).",
+        ),
+        (
+            "plantuml",
+            '@startuml\nparticipant "The store" as S\nC -> S : get\nC <-- S : value\n@enduml',
+            "Sequence diagram: C → The store (get); The store → C (value).",
+        ),
+        (
+            "dot",
+            'digraph { a [label="In"]; // a -> z\n a -> {b c} [label=x]; b -> c [dir=back] }',
+            "Directed graph: In → b (x); In → c (x); c → b.",
+        ),
+        (
+            "d2",
+            "app: App {\n  c: Cache\n}\napp.c <- db: fill {style.animated: true}",
+            "Diagram: db → Cache (fill). App holds Cache.",
+        ),
+        (
+            "art",
+            "+---+    +------+\n| A |--->| 缓存 |\n+---+    +------+\n  ^         |\n  +---------+",
+            "Text diagram whose arrows include: A → 缓存; 缓存 → A.",
+        ),
+    ],
+)
+def test_descriptions(language, markup, description):
+    assert diagrams.describe(markup, language) == description
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "src\n├── a.py\n├── b\n│   └── c.py\n└── d.py",
+        "+---+---+\n| a | b |\n+---+---+\n| 1 | 2 |\n+---+---+",
+        "if (a || b) {\n  p->next = q--;\n}",
+        "<!-- a -->\n<!-- b -->\n<!-- c -->",
+    ],
+)
+def test_trees_tables_and_code_are_not_art(text):
+    assert diagrams.language_of(text, "") is None

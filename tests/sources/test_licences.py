@@ -1,0 +1,52 @@
+"""Licence files, and paths that must stay in their folder."""
+
+from pathlib import Path
+
+import pytest
+
+from sources.licences import licence_of_folder
+from sources.paths import inside
+
+BSD = "Redistribution and use in source and binary forms, with or without modification. "
+
+
+@pytest.mark.parametrize(
+    ("text", "licence"),
+    [
+        ("Apache License\n   Version 2.0, January 2004\n\nBundled: MIT License", "Apache-2.0"),
+        (BSD, "BSD-2-Clause"),
+        (BSD + "No name may be used to endorse or promote products.", "BSD-3-Clause"),
+        ("Attribution 4.0 International\n\nunder the CC0 Public Domain Dedication", "CC-BY-4.0"),
+        ("Attribution-ShareAlike 4.0 International", "CC-BY-SA-4.0"),
+        ("Attribution-NonCommercial-NoDerivatives 4.0 International", "CC-BY-NC-ND-4.0"),
+        ("Creative Commons Attribution-NoDerivs 3.0 Unported", "CC-BY-ND-3.0"),
+        ("Creative Commons Attribution, Non-Commercial, Share Alike 4.0", "CC-BY-NC-SA-4.0"),
+        ("https://creativecommons.org/licenses/by-nc-sa/4.0/", "CC-BY-NC-SA-4.0"),
+        ("Code: MIT License. Text: CC BY-NC 4.0.", "CC-BY-NC-4.0"),
+        (
+            "GNU GENERAL PUBLIC LICENSE\nVersion 3\nGNU Affero General Public License",
+            "GPL-3.0-only",
+        ),
+        ("MIT License with the Commons Clause", None),
+        ("All rights reserved.", None),
+    ],
+)
+def test_a_licence_file(tmp_path, text, licence):
+    (tmp_path / "LICENSE.md").write_text(text, encoding="utf-8-sig", newline="\r\n")
+    assert licence_of_folder(tmp_path) == licence
+
+
+def test_the_strictest_file_wins(tmp_path):
+    assert licence_of_folder(tmp_path) is None
+    (tmp_path / "COPYING").write_text("MIT License")
+    (tmp_path / "LICENSE-docs").write_text("CC BY-SA 4.0")
+    assert licence_of_folder(tmp_path) == "CC-BY-SA-4.0"
+
+
+def test_paths_stay_inside(tmp_path):
+    root = tmp_path / "root"
+    root.mkdir()
+    (root / "link").symlink_to(tmp_path)
+    assert inside(root, Path("a/../b")) == root / "b"
+    for path in ("../root2", "link/b", tmp_path / "b", "a\0b"):
+        assert inside(root, Path(path)) is None
