@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from schemas.base import Frozen
+from schemas.licence import LicenceClass
 
 
 class SourceSettings(Frozen):
@@ -25,4 +26,28 @@ class SourceSettings(Frozen):
     licence: str | None = Field(
         default=None,
         description="The SPDX id of your own files. It never overrides a licence that they state.",
+    )
+    licence_classes: tuple[LicenceClass, ...] = Field(
+        default=("open", "share-alike", "non-commercial"),
+        description="The classes among which arXiv's most cited papers are counted."
+        " A run fills it in from the recipe.",
+    )
+    metadata_snapshot: str | None = Field(
+        default=None,
+        description="A local arxiv-metadata-oai-snapshot.json, read in place of `metadata_url`.",
+    )
+    metadata_url: str = Field(
+        default="https://oaipmh.arxiv.org/oai",
+        description="The OAI-PMH service that states each arXiv paper's licence.",
+    )
+    arxiv_url: str = Field(
+        default="https://export.arxiv.org", description="The host that serves arXiv's sources."
+    )
+    citations_url: str = Field(
+        default="https://api.semanticscholar.org/graph/v1",
+        description="The Semantic Scholar API that counts citations.",
+    )
+    citations_key_env: str = Field(
+        default="S2_API_KEY",
+        description="The environment variable that holds its key, which is optional.",
     )

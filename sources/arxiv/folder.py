@@ -19,7 +19,7 @@ _MAX_FILES = 20_000
 _CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[[^\]]*\])?\s*\{([^}]*)", re.M)
 _BEGIN = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)
 _INPUT = re.compile(r"^[^%\n]*?\\(?:input|include|subfile)\b\s*\{?([^\s{}]+)", re.M)
-_SIDE_FILE = re.compile(r"supp|append|rebuttal|response|reply|cover|template|sample|example|old")
+_SIDE_FILE = re.compile(r"supp|append|rebuttal|response|reply|cover|template|sample|example")
 
 
 class PaperFolder:
@@ -80,17 +80,18 @@ class PaperFolder:
         )
         return self._file(found) if found else None
 
-    def main_file(self) -> str:
+    def main_files(self) -> list[str]:
+        """The files that start a document, with the likeliest to be the paper first."""
         sources = self.with_suffix(*TEX_SUFFIXES)
         usage = self._declared_usage()
         if declared := [name for name in usage if usage[name] == "toplevel" and name in sources]:
-            return declared[0]
+            return declared
         sources = [name for name in sources if usage.get(name) != "ignore"]
-        candidates = [name for name in sources if starts_paper(self.text(name))]
+        candidates = [name for name in sources if _starts_paper(self.text(name))]
         candidates = candidates or [name for name in sources if _BEGIN.search(self.text(name))]
         if not candidates:
             raise PaperError(self._why_no_main_file(sources))
-        return max(candidates, key=self._claim) if candidates[1:] else candidates[0]
+        return sorted(candidates, key=self._claim, reverse=True) if candidates[1:] else candidates
 
     def _why_no_main_file(self, sources: list[str]) -> str:
         for name in sources:
@@ -136,7 +137,17 @@ class PaperFolder:
         return path if path and path.is_file() else None
 
 
-def starts_paper(text: str) -> bool:
+def holds_paper(place: Path) -> bool:
+    """Whether a main file lies in this very folder."""
+    folder = PaperFolder(place)
+    names = (each.name for each in place.iterdir() if each.suffix.lower() in TEX_SUFFIXES)
+    try:
+        return any(_starts_paper(folder.text(name)) for name in sorted(names))
+    except PaperError:  # Reading it as a paper will report the cause.
+        return True
+
+
+def _starts_paper(text: str) -> bool:
     """Stand-alone pictures and subfiles have a class too."""
     match = _CLASS.search(text) if "\\document" in text else None
     return match is not None and match[1].strip() not in ("standalone", "subfiles")

@@ -4,33 +4,71 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
 from sources.arxiv.faults import PaperError
 from sources.arxiv.folder import PaperFolder
+from sources.arxiv.latex.characters import plain
 from sources.arxiv.latex.paper import parse
-from sources.licences import licence_of_folder
+from sources.arxiv.local import Submission
+from sources.arxiv.locations import Locator
+from sources.arxiv.oai import Oai
+from sources.arxiv.snapshot import Snapshot
+from sources.arxiv.terms import Licensor
 from sources.settings import SourceSettings
 
 
 def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
-    root = Path(settings.location)
-    for path in [root] if any(root.glob("*.tex")) else sorted(root.iterdir()):
-        try:
-            folder = PaperFolder(path)
-            paper = parse(folder, folder.main_file())
-        except PaperError as error:
-            yield Unreadable(id=f"arxiv:{path.name}", source="arxiv", reason=str(error))
+    snapshot = settings.metadata_snapshot
+    metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
+    return _read_all(Locator(settings, metadata).submissions(), Licensor(settings, metadata))
+
+
+def _read_all(
+    submissions: Iterator[Submission], licensor: Licensor
+) -> Iterator[Document | Unreadable]:
+    seen: set[str] = set()
+    for submission in submissions:
+        name = str(submission.arxiv_id or submission.name)
+        # An archive often lies beside the folder that it was unpacked into.
+        if name in seen:
             continue
-        licence = licence_of_folder(path) or settings.licence or "unknown"
-        yield Document(
-            id=f"arxiv:{path.name}",
-            source="arxiv",
-            section=f"arxiv:{path.name}",
-            licence=licence,
-            attribution=f"{paper.title}, by {', '.join(paper.authors)} ({path.name}), {licence}",
-            origin=path.name,
-            form="paper",
-            title=paper.title,
-            blocks=paper.blocks,
-            figures=paper.figures,
-            warnings=paper.warnings,
-        )
+        try:
+            document = _document(name, submission, licensor)
+        except InterleaveError:
+            raise
+        except Exception as error:  # Markup that nobody foresaw costs one paper, not the run.
+            yield Unreadable(id=f"arxiv:{name}", source="arxiv", reason=f"{name}: {_cause(error)}")
+        else:
+            seen.add(name)
+            yield document
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:  # Its full message holds a machine's path.
+        return error.strerror
+    return str(error) if isinstance(error, PaperError) else f"{type(error).__name__}: {error}"
+
+
+def _document(name: str, submission: Submission, licensor: Licensor) -> Document:
+    folder = PaperFolder(submission.folder())
+    main, *others = [submission.main] if submission.main else folder.main_files()
+    paper = parse(folder, main)
+    terms = licensor.terms(submission, tuple(folder.root / each for each in Path(main).parents))
+    record, arxiv_id = terms.record, submission.arxiv_id
+    title = paper.title or (plain(record.title) if record else "")
+    authors = plain(record.authors) if record and record.authors else ", ".join(paper.authors)
+    credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, terms.licence)
+    unread = [f"only {main} is read, not {', '.join(others)}"] if others else []
+    return Document(
+        id=f"arxiv:{name}",
+        source="arxiv",
+        section=f"arxiv:{arxiv_id.base if arxiv_id else name}",
+        licence=terms.licence,
+        attribution=". ".join(each.rstrip(".") for each in credit if each),
+        origin=f"https://arxiv.org/abs/{name}" if arxiv_id else f"{name}/{main}",
+        form="paper",
+        title=title,
+        blocks=paper.blocks,
+        figures=paper.figures,
+        warnings=(*unread, *terms.warnings, *paper.warnings),
+    )

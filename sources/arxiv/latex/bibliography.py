@@ -5,7 +5,7 @@ import re
 from functools import cached_property
 from typing import NamedTuple
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import (
     parse_single_name_into_parts,
     split_multiple_persons_names,
@@ -17,9 +17,7 @@ from sources.arxiv.latex.characters import plain
 logging.getLogger("bibtexparser").setLevel(logging.CRITICAL)
 
 _ENTRY = re.compile(r"@[a-zA-Z]+\s*\{\s*([^,\s{}=]+)\s*,")
-_BIBITEM = re.compile(
-    r"\\bibitem\s*(?:\[((?:[^\[\]{}]|\{.{0,600}?\})*?)\])?[\s%]*\{([^{}]+)\}", re.S
-)
+_BIBITEM = re.compile(r"\\bibitem\s*(?:\[(.{0,2000}?)\])?[\s%]*\{([^{}]+)\}", re.S)
 _BIBLATEX = re.compile(r"\\entry\{([^{}]+)\}(.*?)(?:\\endentry|\Z)", re.S)
 _YEAR = re.compile(r"(?<![\d.])(?:1[6-9]|20)\d\d(?!\d|\.\d)")
 _MARKUP = re.compile(
@@ -102,7 +100,7 @@ def _sections(
 
 
 def _from_bibtex(body: str) -> Work | None:
-    library = bibtexparser.parse_string("@misc{key," + body, parse_stack=[])
+    library = parse_string("@misc{key," + body, parse_stack=[])
     for entry in library.entries:
         fields = {
             each.key.lower(): re.sub(r'(?s)^["{](.*)["}]$', r"\1", each.value)

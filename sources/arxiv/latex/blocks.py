@@ -25,6 +25,7 @@ from sources.arxiv.latex.references import References
 
 _Kind = Literal["text", "heading", "formula", "list", "table", "code", "figure"]
 _LABEL = re.compile(r"Figure \d+")
+_MARKED = re.compile("[\ue000-\ue00f]")
 _ITEM = re.compile(f"({ITEM}+)([^{ITEM}]*)")
 _ADJACENT_MATHS = re.compile(r"(?<!\\)\$\$")
 
@@ -74,10 +75,13 @@ class Blocks:
             case Display():
                 self._display(item, part)
             case Verbatim(kind, text):
-                lines = (self.references.resolve(each) for each in text.split("\n"))
-                text = "\n".join(map(self.line, text.split("\n")) if kind == "table" else lines)
+                # Code stays as it is. Only an algorithm's steps hold marks.
+                rows = text.split("\n")
+                text = "\n".join(
+                    self.line(s) if kind == "table" or _MARKED.search(s) else s for s in rows
+                )
                 self._block(
-                    kind, f"{title}\n{dedent(text).strip(chr(10)).rstrip()}".lstrip("\n"), part
+                    kind, "\n".join(filter(None, (title, dedent(text).rstrip().lstrip("\n")))), part
                 )
             case Float():
                 self._float(item, part)
@@ -125,7 +129,7 @@ class Blocks:
             title = ""
             if pictures or target.number:
                 title = f"Content of {self._figure(target.number, caption, names, part)}:"
-            elif caption:
+            else:
                 self._add(words, part)
         else:
             title = f"{target.kind} {target.number}: {caption}".strip() if target.number else ""

@@ -4,19 +4,20 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 
-from sources.arxiv.latex.lexer import spell
+from sources.arxiv.faults import PaperError
+from sources.arxiv.latex.lexer import commands, spell
 from sources.arxiv.latex.macros import NO_VALUE, TRUE, Macro
 from sources.arxiv.latex.stream import Stream
 
+_MAX_UNCLOSED = 50
 _TRUE = ("\\iftrue", "\\ifpdf", "\\ifpdftex", "\\ifhmode")
 _COMPARISON = re.compile(r"\s*(-?\d{1,9})\s*([<=>])\s*(-?\d{1,9})\s*")
 _ORDER = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 # These take their branches as arguments, and have no \fi.
-BRACED_TESTS = frozenset(
-    f"\\{name}"
-    for name in """ifthenelse iftoggle ifbool ifdef ifundef ifstrempty ifblank ifstrequal
+BRACED_TESTS = commands(
+    """ifthenelse iftoggle ifbool ifdef ifundef ifstrempty ifblank ifstrequal
     @ifstar @ifnextchar @ifundefined @ifpackageloaded IfBooleanTF IfBooleanT IfBooleanF
-    IfValueTF IfValueT IfValueF IfNoValueTF IfNoValueT IfNoValueF""".split()
+    IfValueTF IfValueT IfValueF IfNoValueTF IfNoValueT IfNoValueF"""
 )
 
 
@@ -29,6 +30,7 @@ class Conditionals:
         self.flags: dict[str, bool] = dict.fromkeys(_TRUE, True)
         self._macros = macros
         self._expand = expand
+        self._unclosed = 0
 
     def enter(self, token: str, stream: Stream) -> None:
         """Leaves the chosen branch next in the stream."""
@@ -54,6 +56,9 @@ class Conditionals:
                 depth += skipped[-1:] != ["\\newif"]
             skipped.append(token)
         # With no \fi it was some package's ordinary command, and nothing may be lost to it.
+        self._unclosed += 1
+        if self._unclosed > _MAX_UNCLOSED:
+            raise PaperError(f"over {_MAX_UNCLOSED} of its conditionals have no \\fi")
         stream.push(skipped)
         return [], ""
 

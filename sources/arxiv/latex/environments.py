@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 
 from sources.arxiv.latex.floats import Floats
+from sources.arxiv.latex.lexer import ESCAPED_CODE
 from sources.arxiv.latex.maths import LAYOUTS, Maths
 from sources.arxiv.latex.pieces import (
     ITEM,
@@ -16,9 +17,10 @@ from sources.arxiv.latex.pieces import (
     Target,
     Verbatim,
     one_line,
+    words_of,
 )
 from sources.arxiv.latex.tables import TABULARS, tabular
-from sources.arxiv.latex.tree import Branch, Cursor, Node, split
+from sources.arxiv.latex.tree import Branch, Cursor, Node, leaves, split
 
 _FLOAT = re.compile(
     r"(?:wrap|sideways|SC|margin|teaser|floating)?(figure|table)|(algorithm|listing)"
@@ -26,10 +28,10 @@ _FLOAT = re.compile(
 _LIST = re.compile(
     r"(?:compact|inpara|as?para)?(?:(enum(?:erate)?)|item(?:ize)?|desc(?:ription)?)|list"
 )
+_SETTINGS = re.compile(r"=|^[!htbpHc\d\s]*$")
 _DRAWINGS = ("tikzpicture", "picture", "pspicture", "circuitikz", "forest", "quantikz", "tikzcd")
-_LEFT_OUT = frozenset(
-    """thebibliography references acks ack acknowledgments acknowledgements acknowledgment
-    acknowledgement keywords keyword IEEEkeywords IEEEbiography IEEEbiographynophoto""".split()
+_LEFT_OUT = re.compile(
+    r"thebibliography|references|acks?|acknowledge?ments?|(IEEE)?keywords?|IEEEbiography.*"
 )
 _ARGUMENTS = {
     **dict.fromkeys(("minipage", "subfigure", "subtable", "adjustbox", "multicols", "spacing"), 1),
@@ -60,7 +62,9 @@ class Environments:
             return self._maths.display(name, branch.children)
         if name == "math":
             return self._maths.inline(branch.children)
-        if base in _LEFT_OUT:
+        if name == ESCAPED_CODE:
+            return pieces.mark(Verbatim("code", "".join(map(self._code, branch.children))))
+        if _LEFT_OUT.fullmatch(base):
             return ""
         if name in _DRAWINGS:
             return self._drawing(branch.children) or pieces.mark(Picture(None))
@@ -77,7 +81,10 @@ class Environments:
             while cursor.optional() is not None:
                 pass
             cursor.argument()
-        cursor.optional()
+        # In an unknown environment the option is as likely to be a title.
+        options = "".join(leaves(Cursor(cursor.rest()).optional() or []))
+        if _SETTINGS.search(options) or _LIST.fullmatch(base) or _FLOAT.fullmatch(base):
+            cursor.optional()
         return self._body(base, cursor.rest())
 
     def _body(self, name: str, nodes: list[Node]) -> str:
@@ -105,6 +112,12 @@ class Environments:
             return text
         text = self._render(nodes)
         return text if name == "document" else f"{PARAGRAPH}{self._floats.box(text)}{PARAGRAPH}"
+
+    def _code(self, node: Node) -> str:
+        if isinstance(node, str):
+            return node[1:]
+        text = self._render([node])
+        return words_of(text).replace("\\$", "$") + " " * text.endswith(" ")
 
     def _tabular(self, branch: Branch) -> str:
         return tabular(branch.name, branch.children, self._pieces, self._render)

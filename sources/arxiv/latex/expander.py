@@ -6,8 +6,8 @@ from collections.abc import Callable
 from sources.arxiv.faults import PaperError
 from sources.arxiv.folder import TEX_SUFFIXES, PaperFolder
 from sources.arxiv.latex.conditionals import BRACED_TESTS, Conditionals, is_conditional
-from sources.arxiv.latex.lexer import CODE, Lexer, spell
-from sources.arxiv.latex.macros import DEFINERS, Macro
+from sources.arxiv.latex.lexer import CODE, Lexer, commands, spell
+from sources.arxiv.latex.macros import DEFINERS, UNEXPANDED, Macro
 from sources.arxiv.latex.prelude import STRUCTURAL, prelude
 from sources.arxiv.latex.stream import Stream
 
@@ -15,8 +15,6 @@ _MAX_EXPANSIONS = 400_000
 _MAX_CHARACTERS = 20_000_000
 _MAX_INPUTS = 3_000
 _END_OF_FILE = "\\end of file"
-_UNEXPANDED = "\\!!"
-"""Starts a token that `\\let` saved before the paper gave its name a new meaning."""
 
 
 class Expander:
@@ -41,7 +39,7 @@ class Expander:
             "else fi endinput": self._skip,
             "newif toggletrue togglefalse booltrue boolfalse settoggle setboolean": self._flag,
         }
-        self._handlers = {f"\\{name}": f for names, f in handlers.items() for name in names.split()}
+        self._handlers = {name: f for names, f in handlers.items() for name in commands(names)}
         self._handlers |= dict.fromkeys(DEFINERS, self._definition)
         self._handlers |= dict.fromkeys(BRACED_TESTS, self._conditionals.choose)
 
@@ -72,7 +70,7 @@ class Expander:
             elif is_conditional(token):
                 self._conditionals.enter(token, stream)
             else:
-                done.append("\\" + token[3:] if token.startswith(_UNEXPANDED) else token)
+                done.append(token.replace(UNEXPANDED, "\\"))
         return done
 
     def _use(self, name: str, stream: Stream) -> None:
@@ -115,7 +113,7 @@ class Expander:
         elif target[0] != "\\" or target in self._handlers:
             self._define(name, Macro((target,)) if target != name else Macro(()))
         else:
-            self._define(name, Macro((_UNEXPANDED + target[1:],)))
+            self._define(name, Macro((UNEXPANDED + target[1:],)))
 
     def _flag(self, token: str, stream: Stream) -> None:
         name = spell(stream.argument())
@@ -188,7 +186,8 @@ class Expander:
                 if token == "{":
                     style.until("}")
                 for defined, macro in DEFINERS[token](style) if token in DEFINERS else ():
-                    if defined not in prelude() and _is_plain(defined, macro):
+                    is_new = token == "\\newcommand" or defined not in prelude()
+                    if is_new and _is_plain(defined, macro):
                         self._define(defined, macro)
 
     def _file(self, name: str) -> list[str]:
@@ -218,5 +217,5 @@ def _bare_name(stream: Stream) -> str:
 
 
 def _is_plain(name: str, macro: Macro) -> bool:
-    commands = [token for token in macro.body if token[0] == "\\"]
-    return not any(token == name or ("@" in token and token != "\\@") for token in commands)
+    used = [token for token in macro.body if token[0] == "\\"]
+    return not any(token == name or ("@" in token and token != "\\@") for token in used)

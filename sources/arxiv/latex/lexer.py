@@ -7,12 +7,16 @@ macros between reading two tokens, and it alone is slower than pandoc.
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 # Private-use characters. They are removed from the source, so that a paper cannot forge them.
 LITERAL, INLINE_CODE, CODE = "\ue010", "\ue011", "\ue012"
 _RESERVED = re.compile("[\ue000-\ue01f\x00-\x08\x0b\x0c\x0e-\x1f]")
 NOT_TEXT = frozenset("\\{}$&~[]#" + LITERAL + INLINE_CODE + CODE)
 """The first characters of every token that is not a run of text."""
+
+ESCAPED_CODE = "escaped code"
+"""An environment of `CODE` tokens, with a group for each escape to LaTeX between them."""
 
 _CODE_ENVIRONMENTS = ("verbatim", "Verbatim", "BVerbatim", "lstlisting", "minted", "spverbatim")
 _HIDDEN_ENVIRONMENTS = ("comment", "CCSXML", "filecontents")
@@ -23,6 +27,10 @@ _NEW_INLINE = re.compile(
     r"\\(?:newcommand\*?|def)\s*\{?\\([a-zA-Z]+)\}?\s*"
     r"\{\\(?:mintinline(?:\[[^\]]*\])?\{\w+\}|lstinline(?:\[[^\]]*\])?|verb)\s*\}"
 )
+_ESCAPE_INSIDE = re.compile(
+    r"escapeinside\s*=\s*(?:\{([^{}]+)\}\{([^{}]+)\}|\{?([^\w\s])([^\w\s]))"
+)
+_COMMAND_CHARACTERS = r"(\\[{}]|\\[a-zA-Z]+(?:\{[^{}]*\})*)"
 _OPTIONS = r"(?:\[(?:[^\[\]{}]|\{[^{}]*\}){0,500}+\])?"
 _BRACED = r"(?:[^{}\n]|\{(?:[^{}\n]|\{[^{}\n]{0,300}+\}){0,300}+\}){0,500}+"
 
@@ -31,7 +39,10 @@ class Lexer:
     def __init__(self, sources: Iterable[str] = ()) -> None:
         """`sources` are searched for the verbatim commands and environments that they declare."""
         code, hidden, inline = [*_CODE_ENVIRONMENTS], [*_HIDDEN_ENVIRONMENTS], ["lstinline"]
+        self._escape, self._command_characters = "", False
         for text in sources:
+            self._escape = self._escape or _escape_pattern(text)
+            self._command_characters |= "commandchars" in text
             code += _NEW_CODE.findall(text)
             hidden += _NEW_HIDDEN.findall(text)
             inline += _NEW_INLINE.findall(text)
@@ -45,9 +56,9 @@ class Lexer:
             |(?P<paragraph>\n\s*+)
             |(?P<comment>%[^\n]*+(?:\n[ \t]*+(?!\n))?)
             |\\begin\s*\{{(?P<name>(?:{"|".join(code + hidden)})\*?)\}}[ \t]*{_OPTIONS}
-                (?:\{{[^\n]*\}})?(?P<block>.*?)(?:\\end\s*\{{(?P=name)\}}|\Z)
+                (?:\{{[^{{}}\n]*\}})?(?P<block>.*?)(?:\\end\s*\{{(?P=name)\}}|\Z)
             |(?<!command)(?<!\\def)
-                \\(?:verb\*?|(?:{"|".join(inline)}){_OPTIONS}|mintinline{_OPTIONS}\{{\w+\}})
+                \\(?:[vV]erb\*?|(?:{"|".join(inline)}){_OPTIONS}|mintinline{_OPTIONS}\{{\w+\}})
                 (?!.\#\d)(?:\{{(?P<braced>{_BRACED})\}}
                 |(?P<bar>[^a-zA-Z\s{{}}\[\\])(?P<barred>[^\n]{{0,500}}?)(?P=bar))
             |(?P<link>\\(?:url|href|nolinkurl))\{{(?P<url>(?:[^{{}}\\\#]|\\[_%&\#~]|\#(?!\d))*+)\}}
@@ -68,12 +79,43 @@ class Lexer:
             elif kind == "paragraph":
                 tokens.append("\\par")
             elif kind in ("braced", "barred"):
-                tokens.append(INLINE_CODE + token)
+                tokens += self._inline_code(match[0], token)
             elif kind == "url":
                 tokens += [match["link"], "{", LITERAL + token.replace("\\", ""), "}"]
             elif kind == "block" and match["name"].rstrip("*") not in self._hidden:
-                tokens.append(CODE + token)
+                tokens += self._code(match["name"], token)
         return tokens
+
+    def _inline_code(self, command: str, code: str) -> list[str]:
+        escapes = self._escape and not command.startswith("\\verb")
+        parts = re.split(self._escape, code) if escapes else [code]
+        if len(parts) == 1:
+            return [INLINE_CODE + code]
+        runs = (self.tokens(part) if i % 2 else [LITERAL + part] for i, part in enumerate(parts))
+        return ["\\lstinline", "{", *chain.from_iterable(runs), "}"]
+
+    def _code(self, name: str, code: str) -> list[str]:
+        escape = "" if name == "verbatim" else self._escape
+        if self._command_characters and name not in ("verbatim", "minted", "lstlisting"):
+            escape = _COMMAND_CHARACTERS
+        parts = re.split(escape, code) if escape else [code]
+        if len(parts) == 1:
+            return [CODE + code]
+        tokens = ["\\begin", "{", ESCAPED_CODE, "}"]
+        for i, part in enumerate(parts):
+            tokens += ["{", *self.tokens(part), "}"] if i % 2 else [CODE + part]
+        return [*tokens, "\\end", "{", ESCAPED_CODE, "}"]
+
+
+def _escape_pattern(text: str) -> str:
+    if not (match := _ESCAPE_INSIDE.search(text)):
+        return ""
+    opening, closing = (re.escape(each.replace("\\", "")) for each in filter(None, match.groups()))
+    return rf"{opening}([^\n]*?){closing}" if opening and closing else ""
+
+
+def commands(names: str) -> frozenset[str]:
+    return frozenset(f"\\{name}" for name in names.split())
 
 
 def spell(tokens: Iterable[str]) -> str:

@@ -4,10 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from sources.arxiv.faults import PaperError
 from sources.arxiv.latex.lexer import spell
 from sources.arxiv.latex.stream import Stream
 
+_MAX_TOKENS = 2_000_000
 TRUE, FALSE, NO_VALUE = "\\BooleanTrue", "\\BooleanFalse", "\\NoValue"
+UNEXPANDED = "\\!!"
+"""In place of a command's backslash: the command itself, whatever its name has come to mean."""
 
 
 class Parameter(NamedTuple):
@@ -36,6 +40,8 @@ class Macro:
                 tokens.append(token[1:])
             elif token[1:] and 0 < int(token[1:]) <= len(arguments):
                 tokens += arguments[int(token[1:]) - 1]
+                if len(tokens) > _MAX_TOKENS:
+                    raise PaperError("its macros expand without end")
         return tokens
 
 
@@ -159,6 +165,7 @@ DEFINERS: dict[str, Callable[[Stream], Definitions]] = {
     for names, define in (
         ("newcommand renewcommand providecommand", _command(_counted)),
         ("DeclareRobustCommand newrobustcmd DeclareSIUnit", _command(_counted)),
+        ("algnewcommand algrenewcommand", _command(_counted)),
         ("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand", _command(_specified)),
         ("ProvideDocumentCommand NewExpandableDocumentCommand", _command(_specified)),
         ("newenvironment renewenvironment", _environment(_counted)),

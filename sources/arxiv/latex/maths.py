@@ -2,7 +2,7 @@
 
 import re
 
-from sources.arxiv.latex.lexer import CODE, INLINE_CODE, LITERAL
+from sources.arxiv.latex.lexer import CODE, INLINE_CODE, LITERAL, commands
 from sources.arxiv.latex.pieces import Display, Pieces, Target
 from sources.arxiv.latex.tree import GROUP, INLINE_MATHS, Branch, Cursor, Node, split
 
@@ -11,10 +11,9 @@ LAYOUTS = {
     **dict.fromkeys(("align", "eqnarray", "flalign", "alignat", "IEEEeqnarray"), "aligned"),
     "gather": "gathered",
 }
-_TEXT = frozenset(
-    f"\\{name}"
-    for name in """text mbox hbox textrm textnormal textit textbf textsf texttt textsc textsl emph
-    intertext shortintertext""".split()
+_TEXT = commands(
+    """text mbox hbox textrm textnormal textit textbf textsf texttt textsc textsl emph
+    intertext shortintertext"""
 )
 _STYLED = ("\\textit", "\\textbf", "\\textsf", "\\texttt")
 _DROPPED = ("\\par", "\\xspace", "\\nonumber", "\\notag")
@@ -74,7 +73,8 @@ class Maths:
     def _branch(self, branch: Branch) -> str:
         inner = self._latex(branch.children)
         if branch.name == GROUP:
-            return f"{{{inner}}}"
+            doubled = [getattr(each, "name", "") for each in branch.children] == [GROUP]
+            return inner if doubled else f"{{{inner}}}"
         if branch.name == INLINE_MATHS:
             return inner
         name = "aligned" if branch.name == "split" else branch.name
@@ -88,8 +88,7 @@ class Maths:
         if token in _TEXT:
             return self._text(token if token in _STYLED else "\\text", cursor.argument())
         if token == "\\ensuremath":
-            inner = self._latex(cursor.argument())
-            return inner if inner[:1] in "^_" else f"{{{inner}}}"
+            return self._latex(cursor.argument())
         if token == "\\label":
             self._labels.append(cursor.name())
         elif token == "\\tag":

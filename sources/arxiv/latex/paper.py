@@ -42,6 +42,8 @@ def _parse(folder: PaperFolder, main: str) -> Paper:
     tokens = expander.paper()
     if "\\begin{document}" not in tokens:
         raise PaperError(f"{main} never reaches \\begin{{document}}")
+    if "\\end{document}" not in tokens:
+        warnings.append(f"{main} never reaches \\end{{document}}, so text may be missing")
     start = tokens.index("\\begin{document}")
     renderer = Renderer(Bibliography(folder))
     text = renderer.text([*_front_matter(build(tokens[:start])), *build(tokens[start:])])

@@ -5,8 +5,8 @@ A paper's own definition replaces any of these, except for the commands in `STRU
 
 from functools import cache
 
-from sources.arxiv.latex.lexer import Lexer
-from sources.arxiv.latex.macros import Macro, signature
+from sources.arxiv.latex.lexer import Lexer, commands
+from sources.arxiv.latex.macros import UNEXPANDED, Macro, signature
 
 # Names, xparse signature (see `Parameter`), replacement.
 _LAYOUT = [
@@ -21,12 +21,13 @@ _LAYOUT = [
         endgroup onecolumn onecolumngrid twocolumngrid frontmatter mainmatter backmatter qed
         qedhere balance phantomsection arraybackslash endhead endfoot endlastfoot empty today
         IEEEpeerreviewmaketitle startlongtable rotate NoValue noexpand string @ / - singlespacing
-        doublespacing onehalfspacing printbibliography hrulefill dotfill""",
+        doublespacing onehalfspacing printbibliography hrulefill dotfill
+        frenchspacing sloppypar fussy""",
         "",
         "",
     ),
     (
-        "pagebreak nopagebreak toprule midrule bottomrule addlinespace footnotemark",
+        "pagebreak nopagebreak toprule midrule bottomrule addlinespace footnotemark allowdisplaybreaks",
         "o",
         "",
     ),
@@ -43,14 +44,16 @@ _LAYOUT = [
         deleted Description authornote IEEEauthorblockA IEEEauthorrefmark icmlaffiliation
         icmlkeywords printAffiliationsAndNotice titlerunning authorrunning documentclass
         documentstyle setstretch newtoggle newboolean newbool setcitestyle selectlanguage
-        addvspace message typeout arabic value includeonly""",
+        addvspace message typeout arabic value includeonly footref
+        thisfloatpagestyle AddToShipoutPicture fvset""",
         "som",
         "",
     ),
     (
         """setlength addtolength setcounter addtocounter fontsize markboth rule altaffiltext
         colorlet numberwithin settowidth pgfmathsetmacro newunicodechar defcitealias
-        icmlcorrespondingauthor icmlsetsymbol counterwithin""",
+        icmlcorrespondingauthor icmlsetsymbol counterwithin crefalias
+        addtocontents correspondingauthors""",
         "somm",
         "",
     ),
@@ -111,6 +114,9 @@ _STRUCTURE = [
     ("tablecomments tablerefs cutinhead sidehead", "m", r"\\#1\\"),
     ("acknowledgments acknowledgements acknowledgment acks ack", "", r"\section*{Acknowledgments}"),
     ("appendices beginappendix", "", r"\appendix"),
+    ("subsubsubsection", "", r"\paragraph"),
+    ("dataset", "O{}m", "#1 (#2)"),
+    ("setDocAbstract Abstract", "", r"\abstract"),
     ("icmltitle", "", r"\title"),
     ("icmlauthor", "mm", r"\author{#1}"),
     ("And AND", "", r"\and"),
@@ -135,6 +141,9 @@ _SYMBOLS = [
     ("arcsec", "", r"\ensuremath{^{\prime\prime}}"),
     ("arcmin", "", r"\ensuremath{^\prime}"),
     ("farcs", "", r"\ensuremath{.\!\!^{\prime\prime}}"),
+    ("ga", "", r"\gtrsim"),
+    ("la", "", r"\lesssim"),
+    ("nobreakspace", "", "~"),
     ("sun", "", r"\ensuremath{\odot}"),
     ("earth", "", r"\ensuremath{\oplus}"),
     ("micron", "", r"\ensuremath{\mu\mathrm{m}}"),
@@ -150,6 +159,11 @@ second=s minute=min hour=h gram=g kilogram=kg watt=W volt=V ampere=A farad=F jou
 kelvin=K newton=N pascal=Pa tesla=T ohm=\Omega byte=B bit=bit decibel=dB electronvolt=eV lux=lx
 percent=\% celsius={}^\circ{C} per=/ squared=^2 cubed=^3 eV=eV keV=keV MeV=MeV GeV=GeV TeV=TeV
 Hz=Hz kHz=kHz MHz=MHz GHz=GHz mm=mm cm=cm km=km nm=nm ms=ms mW=mW uW=\mu{W} mV=mV mA=mA"""
+_BRACED = {
+    1: "hat bar tilde vec dot ddot widehat widetilde overline mathbf mathrm mathcal boldsymbol",
+    2: "frac dfrac tfrac binom",
+}
+"""Given braces, since an argument may be a macro that expands to several tokens."""
 _ALGORITHM_STEPS = [
     ("State Statex", "", r"\\"),
     ("If", "om", r"\\if #2 then"),
@@ -169,15 +183,14 @@ _ALGORITHM_STEPS = [
     ("Comment tcp tcc", "sm", " // #2"),
 ]
 
-STRUCTURAL = frozenset(
-    f"\\{name}"
-    for name in """part chapter section subsection subsubsection paragraph subparagraph caption
+STRUCTURAL = commands(
+    """part chapter section subsection subsubsection paragraph subparagraph caption
     captionof label ref cite citep citet item footnote includegraphics input include title author
     abstract appendix maketitle begin end par and And AND thanks url href bibliography bibitem
     tableofcontents \\ [ ] ( ) acknowledgments acknowledgements normalsize small footnotesize
     begin{abstract} end{abstract} begin{figure} end{figure} begin{figure*} end{figure*}
     begin{table} end{table} begin{table*} end{table*} begin{equation} end{equation}
-    begin{thebibliography} end{thebibliography} begin{proof} end{proof}""".split()
+    begin{thebibliography} end{thebibliography} begin{proof} end{proof}"""
 )
 """Papers redefine these for their looks only, and their meaning must survive."""
 
@@ -189,7 +202,14 @@ def prelude() -> dict[str, Macro]:
     capitals = [(names.upper(), *rest) for names, *rest in _ALGORITHM_STEPS]
     rows = [*_LAYOUT, *_WRAPPERS, *_STRUCTURE, *_SYMBOLS, *units, *_ALGORITHM_STEPS, *capitals]
     lexer = Lexer()
-    return {
+    braced = {
+        f"\\{name}": Macro(
+            (UNEXPANDED + name, *lexer.tokens("{#1}{#2}"[: 4 * count])), signature(["m" * count])
+        )
+        for count, names in _BRACED.items()
+        for name in names.split()
+    }
+    return braced | {
         f"\\{name}": macro
         for names, parameters, body in rows
         for macro in [Macro(tuple(lexer.tokens(body)), signature(lexer.tokens(parameters)))]

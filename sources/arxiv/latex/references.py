@@ -13,7 +13,11 @@ _MENTION = re.compile(
     rf"(?P<noun>{_NOUN}\s*)?(?P<open>\()?{REFERENCE}(?P<close>(?(open)\)?))"
     rf"(?:(?P<letter>[a-h])\b| ?\((?P<bracketed>[a-h])\))?"
 )
-_TYPED = re.compile(rf"\b(?:Fig(?:ure|\.)|fig(?:ure|\.))\s*(\d{{1,3}})(?!\.?\d)([a-h]\b)?")
+_TYPED = re.compile(r"\b([Ff]igure|Fig\.|Table|Equation) ?(\d{1,3})(?!\.?\d)([a-h]\b)?")
+_TYPED_LIST = re.compile(
+    r"\b[Ff]ig(?:ures|s\.) ?(\d{1,3}(?:(?:, and |, | and |[-–])\d{1,3})+)(?!\.?\d)"
+)
+_SHORT = {"f": "fig.", "t": "table", "e": "eq."}
 _ELSEWHERE_BEFORE = re.compile(rf"(?:\b(?:their|his|her|its)|\d{{4}}\)?,|{CITATION}[^.]*['’]s) $")
 _ELSEWHERE_AFTER = re.compile(rf"\)? ?(?:of|in|from) +(?:{CITATION}|Refs?\b|[A-Z]\w+ et al|Paper)")
 _MAX_RANGE = 30
@@ -27,8 +31,7 @@ class References:
         self.cited = {(each.kind, each.number) for each in targets if each}
 
     def resolve(self, text: str) -> str:
-        if "ig" in text:
-            text = _TYPED.sub(_typed, text)
+        text = _TYPED.sub(_typed, _TYPED_LIST.sub(_typed_list, text))
         if REFERENCE[0] in text:
             text = _MENTION.sub(self._mention, _RANGE.sub(self._range, text))
         return re.sub(rf"(?<=[\w.,]){CITATION}", " ", text).replace(CITATION, "")
@@ -75,9 +78,31 @@ class References:
         return f"{opening}{name}{closing}{tail}"
 
 
-def _typed(match: re.Match[str]) -> str:
-    """A number typed by hand. Another paper's figure must not read like one of this paper's."""
+def of_another_paper(text: str) -> str:
+    """Respells its figures, tables and equations, so that they do not read like this paper's."""
+    text = _TYPED_LIST.sub(r"figs \1", text)
+    return _TYPED.sub(lambda each: f"{_SHORT[each[1][0].lower()]} {each[2]}{each[3] or ''}", text)
+
+
+def _is_elsewhere(match: re.Match[str]) -> bool:
     before = match.string[max(0, match.start() - 60) : match.start()]
-    if _ELSEWHERE_BEFORE.search(before) or _ELSEWHERE_AFTER.match(match.string, match.end()):
-        return f"fig. {match[1]}{match[2] or ''}"
-    return f"Figure {match[1]}" + (f"({match[2]})" if match[2] else "")
+    return bool(
+        _ELSEWHERE_BEFORE.search(before) or _ELSEWHERE_AFTER.match(match.string, match.end())
+    )
+
+
+def _typed_list(match: re.Match[str]) -> str:
+    spans = re.findall(r"(\d+)(?:[-–](\d+))?", match[1])
+    numbers = [n for first, last in spans for n in range(int(first), int(last or first) + 1)]
+    if _is_elsewhere(match) or not 1 < len(numbers) <= _MAX_RANGE:
+        return match[0]
+    return ", ".join(f"Figure {n}" for n in numbers[:-1]) + f" and Figure {numbers[-1]}"
+
+
+def _typed(match: re.Match[str]) -> str:
+    """A number that was typed by hand, with no label behind it."""
+    if _is_elsewhere(match):
+        return of_another_paper(match[0])
+    if match[1] in _NAMED[1:]:
+        return match[0]
+    return f"Figure {match[2]}" + (f"({match[3]})" if match[3] else "")

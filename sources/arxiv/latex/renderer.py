@@ -8,7 +8,7 @@ from sources.arxiv.latex import characters
 from sources.arxiv.latex.bibliography import Bibliography
 from sources.arxiv.latex.environments import Environments
 from sources.arxiv.latex.floats import Floats
-from sources.arxiv.latex.lexer import CODE, INLINE_CODE, LITERAL, NOT_TEXT, spell
+from sources.arxiv.latex.lexer import CODE, INLINE_CODE, LITERAL, NOT_TEXT, commands, spell
 from sources.arxiv.latex.maths import Maths
 from sources.arxiv.latex.pieces import (
     CITATION,
@@ -21,11 +21,13 @@ from sources.arxiv.latex.pieces import (
     Verbatim,
     words_of,
 )
+from sources.arxiv.latex.references import of_another_paper
 from sources.arxiv.latex.tree import GROUP, INLINE_MATHS, Branch, Cursor, Node, leaves
 
 _DEPTHS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
 _CITE = re.compile(r"\\(?:[cC]ite[a-zA-Z]*|(?:paren|text|auto|foot|new|short|online|Text)cite)")
 _FONT = re.compile(r"\\(?:text(?:bf|it|rm|sf|tt|sc|sl|up|md|normal)|emph|underline|[mhv]box|text)")
+_ICON = re.compile(r"\\fa[A-Z]")
 _MATHS_FONT = re.compile(r"\\(?:math[a-z]+|boldsymbol)")
 _SIGNS = {"~": " ", "&": " ", "{": "", "}": ""}
 
@@ -44,7 +46,7 @@ class Renderer:
         self._environments = Environments(self.pieces, self.text, self._floats, self._maths)
         self._sections = [0] * len(_DEPTHS)
         self._in_appendix = False
-        commands: dict[str, Callable[[str, Cursor], str]] = {
+        handlers: dict[str, Callable[[str, Cursor], str]] = {
             " ".join(_DEPTHS): self._heading,
             "ref eqref cref subref pageref": self._reference,
             "par \\ tabularnewline item and xspace": self._space,
@@ -56,7 +58,7 @@ class Renderer:
             "subfloat": self._floats.subfloat,
             "ContinuedFloat": self._floats.continued,
         }
-        self._commands = {f"\\{name}": f for names, f in commands.items() for name in names.split()}
+        self._commands = {name: f for names, f in handlers.items() for name in commands(names)}
 
     def text(self, nodes: list[Node]) -> str:
         written = []
@@ -87,7 +89,7 @@ class Renderer:
         return self._environments.text(branch)
 
     def _other(self, command: str, cursor: Cursor) -> str:
-        if _FONT.fullmatch(command):
+        if _FONT.fullmatch(command) or _ICON.match(command):
             return ""
         if _CITE.fullmatch(command):
             return self._citation(command, cursor)
@@ -163,7 +165,7 @@ class Renderer:
         if not keys:
             return ""
         self.unknown_citations.update(key for key in keys if not self._bibliography.work(key))
-        before, after = (re.sub(r"(?i)\bfig(ure|\.) *(?=\d)", "fig. ", n) for n in (before, after))
+        before, after = (of_another_paper(n) for n in (before, after))
         return CITATION + self._bibliography.cite(command, keys, before, after)
 
     def _front_matter(self, command: str, cursor: Cursor) -> str:

@@ -6,7 +6,7 @@ from sources.arxiv.latex.lexer import NOT_TEXT
 
 _AMOUNT = r"[-+\s]*(?:\d+[.,]?\d*|\.\d+)\s*(?:true)?(?:pt|mm|cm|em|ex|in|mu|bp|sp|pc|fil+)?"
 _LENGTH = re.compile(
-    rf"\s*=?(?:\s*(?:width|height|depth|plus|minus|by|to)?{_AMOUNT})*(?:\s*-(?=$))?\s?"
+    rf"\s*=?(?:{_AMOUNT})?(?:\s*(?:width|height|depth|plus|minus){_AMOUNT})*(?:\s*-$)?\s?"
 )
 _REGISTER = re.compile(r"\\(?:\w*(?:width|height|skip|sep|indent|size|amount)|[pz]@|fill)")
 

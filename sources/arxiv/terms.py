@@ -1,0 +1,63 @@
+"""Which licence a paper is under."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from schemas.errors import InterleaveError
+from sources.arxiv.faults import PaperError
+from sources.arxiv.local import Submission
+from sources.arxiv.records import Metadata, Record
+from sources.licences import licence_files, licence_of_folder
+from sources.settings import SourceSettings
+
+
+class Terms(NamedTuple):
+    licence: str
+    record: Record | None
+    warnings: tuple[str, ...]
+
+
+class Licensor:
+    def __init__(self, settings: SourceSettings, metadata: Metadata) -> None:
+        self._settings, self._metadata = settings, metadata
+        self._outage = ""
+
+    def terms(self, submission: Submission, folders: tuple[Path, ...]) -> Terms:
+        """`folders` are the paper's own, nearest its main file first."""
+        declared, warnings = self._settings.licence, []
+        try:
+            record = submission.record or self._record(submission)
+        except PaperError as error:
+            record = None
+            warnings.append(f"its licence could not be looked up: {error}")
+        version = submission.arxiv_id and submission.arxiv_id.version
+        if record and version and version != record.versions:
+            licence = "unknown"
+            warnings.append("arXiv states the licence of the latest version only; drop the version")
+        elif record:
+            licence = record.licence
+        elif submission.served:
+            # A licence file in an upload is as often that of the conference's template.
+            licence = "unknown"
+            warnings = warnings or ["arXiv's metadata has no record of it"]
+        elif stating := [each for each in (*folders, *submission.above) if licence_files(each)]:
+            licence = licence_of_folder(stating[0]) or "unknown"
+        else:
+            licence = declared or "unknown"
+        if declared not in (None, licence):
+            warnings.append(f"the declared licence is ignored: the paper's is {licence}")
+        return Terms(licence, record, tuple(warnings))
+
+    def _record(self, submission: Submission) -> Record | None:
+        """A folder that is merely named like an id causes no request."""
+        paper = submission.arxiv_id
+        if paper is None or not (submission.served or self._settings.metadata_snapshot):
+            return None
+        if not self._outage:
+            try:
+                return self._metadata.record(paper)
+            except InterleaveError as error:
+                if submission.remote:
+                    raise
+                self._outage = str(error)  # Archives on disk can still be read.
+        raise PaperError(self._outage)
