@@ -18,7 +18,7 @@ _ASSIGNED = re.compile(
     r"(?P<name>pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|secret|private|account)[_-]?key)"
     r"""["']?\]?(?: *: *[\w&]+| +string)? *(?::=|=>|[:=]) *"""
     r"""(?:b?(?P<quote>["'`])(?P<quoted>[^"'`\n]{4,500})(?P=quote)"""
-    r"""|(?P<bare>[^\s"'`(){}\[\],;]{6,500})(?=\s|$))""",
+    r"""|(?P<bare>[^\s"'`(){}\[\],;&]{6,500})(?=[\s&"'`]|$))""",
     re.I,
 )
 _PLACEHOLDER = re.compile(

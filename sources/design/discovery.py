@@ -59,7 +59,7 @@ def is_placed_as_design(path: PurePosixPath) -> bool:
     parts = [each.lower() for each in (*path.parent.parts, path.stem)]
     if is_guide(path):
         # The README of `rfcs/` lists them, and the README of `rfcs/0042-cache/` is one.
-        is_one = len(parts) > 2 and re.search(r"\d|design|architecture", parts[-2])
+        is_one = len(parts) > 2 and re.search(r"\d|architecture|.design", parts[-2])
         parts = parts[:-1] if is_one else parts[:-2]
     return any(_DESIGN_NAME.search(each) or _DESIGN_FOLDER.fullmatch(each) for each in parts)
 

@@ -13,6 +13,8 @@ from sources.design.repository import Repository, files_under
 from sources.licences import licence_files
 
 REMOTE = "https://github.com/{name}"
+OTHER_FORMATS = (".docx", ".doc", ".odt", ".org", ".mediawiki", ".textile")
+"""Not read, but counted where a design document is written in one."""
 _OWNER_AND_NAME = re.compile(r"(\w[\w-]*/\w[\w.-]*)(#.+)?", re.A)
 
 
@@ -79,7 +81,8 @@ def _in_folder(folder: Path) -> Iterator[Candidate]:
 
 
 def _documents(folder: Path) -> Iterator[Path]:
-    return (file for file in files_under(folder) if file.suffix.lower() in PARSERS)
+    suffixes = {*PARSERS, *OTHER_FORMATS}
+    return (file for file in files_under(folder) if file.suffix.lower() in suffixes)
 
 
 def _enclosing_root(folder: Path) -> Path:

@@ -41,12 +41,13 @@ def meant(
         found = [
             each for each in definitions_of(repository).named(last) if _answers_to(each, qualifiers)
         ]
+        is_also_field = any(each.kind == "field" for each in found)
         if is_call or any(each.kind == "type" for each in found):
             found = [each for each in found if each.kind != "field"]
         if len(found) != 1 or found[0].kind == "field":
             continue
         if found[0].kind == "type":
-            if _is_clear_type(found[0], piece.text):
+            if _is_clear_type(found[0], piece.text, is_also_field):
                 yield found[0]
         elif qualifiers or (
             (is_call or (mention["quoted"] and _COMPOUND.search(last)))
@@ -88,12 +89,13 @@ def _answers_to(definition: Definition, qualifiers: list[str]) -> bool:
     return qualifiers[-1] in Path(definition.path).with_suffix("").parts[-2:]
 
 
-def _is_clear_type(definition: Definition, paragraph: str) -> bool:
+def _is_clear_type(definition: Definition, paragraph: str, is_also_field: bool) -> bool:
     """A plain word such as `Node` may be a concept, a state, or another project's type."""
     name = definition.name
+    has_own_file = _squashed(Path(definition.path).stem) in (name.lower(), f"{name.lower()}s")
     return bool(
         _COMPOUND.search(name)
-        or _squashed(Path(definition.path).stem) in (name.lower(), f"{name.lower()}s")
+        or (has_own_file and not is_also_field)
         or re.search(rf"{name}` ?{_TYPE_WORD}|{_TYPE_WORD} ?`{name}`", paragraph)
     )
 

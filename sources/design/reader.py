@@ -8,7 +8,7 @@ from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.design import discovery
 from sources.design.assemble import assemble
-from sources.design.locations import Candidate, candidates
+from sources.design.locations import OTHER_FORMATS, Candidate, candidates
 from sources.design.pieces import Refusal
 from sources.git import without_credentials
 from sources.settings import SourceSettings
@@ -40,6 +40,8 @@ def _read_file(candidate: Candidate, declared: str | None) -> Document | Unreada
     )
     name = _printable(f"design:{repository.name}:{relative}")
     try:
+        if path.suffix.lower() in OTHER_FORMATS:
+            raise Refusal(f"the {path.suffix} format is not read")
         text = repository.text(candidate.file)
         is_design = is_design or discovery.reads_as_design(path, text)
         if not is_design:

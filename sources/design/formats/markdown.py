@@ -44,6 +44,8 @@ def parse(text: str, mdx: bool = False) -> Page:
     if front := _FRONT_MATTER.match(text):
         fields, text = _fields(front[2]), text[front.end() :]
     env = {"mdx": mdx, "imports": dict(_IMPORT.findall(text)) if mdx else {}}
+    if re.search(r"(?:!?\[){200}", text):
+        raise RecursionError  # The parser tries each bracket as a link, at great length.
     parser = _parser(mdx)
     tokens = parser.parse(text, env)
     if any(token.level >= parser.options["maxNesting"] - 1 for token in tokens):

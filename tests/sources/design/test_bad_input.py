@@ -35,6 +35,8 @@ markup = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
         ("a.md", "version https://git-lfs.github.com/spec/v1\n", "LFS pointer"),
         ("a.md", "缓存".encode("gbk"), "not UTF-8"),
         ("a.md", "", "no prose"),
+        ("a.docx", "PK", "format is not read"),
+        ("a.md", "![" * 50_000, "nested too deeply"),
         ("a.md", "word " * 300_000, "larger than 1 MB"),
         ("a.md", "> " * 500 + "deep", "nested too deeply"),
         ("a.md", "<div>" * 5000 + "deep", "nested too deeply"),

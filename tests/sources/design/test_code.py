@@ -53,6 +53,12 @@ def test_doubtful_names_bring_nothing(project):
     ]
 
 
+def test_a_plain_word_names_a_type_in_a_file_of_its_own(project):
+    project.write("order.py", "class Order: ...")
+    project.write("version.py", "class Version: ...\nclass Header:\n    Version = 1")
+    assert brought(project.document("`Order` and `Version`.")) == ["class Order: ..."]
+
+
 def test_links_choose_among_definitions(project):
     project.write("a.py", "def get(): ...\n\ndef put():\n    pass\n")
     project.write("b.py", "def get(): return 2\n")
@@ -94,6 +100,7 @@ def test_the_documents_own_credentials_are_left_out(project):
         ('{"api_key": "9f8a7b6c5d4e3f2a"}', True),
         ('AWS_SECRET_ACCESS_KEY = "q7Lk/2mZp9XvB4nR8tYw"', True),
         ('SECRET_KEY = "k3j4h5g6f7d8s9a0"', True),
+        ('run --uri="pulsar://mq?token=8f3kd93kfj38dk20&tls=1"', True),
         ("postgres://app:hunter2@db/shop", True),
         ("-----BEGIN RSA PRIVATE " + "KEY-----\nMIIEow", True),
         ("Authorization: Bearer 8f3kd93kfj38dk20dkq1", True),
