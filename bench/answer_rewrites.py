@@ -59,7 +59,8 @@ TYPED = [
 
 def parts(answer: str) -> list[str]:
     pieces = LABEL.split(answer)
-    return [piece.strip(" ;,\n") for piece in pieces[3::3]] if not pieces[0] else []
+    from_a = not pieces[0] and "a" in pieces[1:3]
+    return [piece.strip(" ;,\n") for piece in pieces[3::3]] if from_a else []
 
 
 def labelled(pieces: list[str]) -> str:
@@ -102,7 +103,7 @@ def without_name(answer: str, problem: str) -> str:
 
 
 def without_separators(answer: str, _: str) -> str:
-    return answer if "(" in answer else re.sub(r"(?<=\d),(?=\d{3}\b)", "", answer)
+    return answer if "(" in answer else re.sub(r"(?<=\d),(?=\d{3}(?!\d))", "", answer)
 
 
 def as_decimal(answer: str, problem: str) -> str:
@@ -223,7 +224,8 @@ def inverted(answer: str, _: str) -> str:
 
 
 def boundary_changed(answer: str, _: str) -> str:
-    if r"\begin" in answer:
+    # At infinity, ≤ and < bound the same set.
+    if re.search(r"\\begin|\\infty \\[lg]e|\\[lg]e -?\\infty", answer):
         return answer
     changes = {r"\le ": "< ", r"\ge ": "> ", "<": ">", ">": r"\ge ", "]$": ")$", "$[": "$("}
     return next((answer.replace(a, b, 1) for a, b in changes.items() if a in answer), answer)

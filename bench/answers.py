@@ -23,7 +23,7 @@ from gates.equivalence import compare, false_equality, is_checkable
 from schemas.document import Document
 
 ANSWERS = 500
-SEED = 1
+SEED = 101
 
 
 class Pair(NamedTuple):

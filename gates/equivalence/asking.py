@@ -15,9 +15,13 @@ _MAX_LENGTH = 6000
 _PLACES = {"whole": 0, "integer": 0, "degree": 0, "dollar": 0, "tenth": 1, "hundredth": 2}
 _PLACES |= {"cent": 2, "penny": 2, "thousandth": 3, "ten-thousandth": 4, "one": 1, "two": 2}
 _PRECISION = re.compile(r"nearest ([\w-]+)|(\w+) decimal (?:place|digit)")
+# A change of coordinates is a calculation, and says nothing of how a number is written.
+_CONVERT = r"convert(?![^\n]*(?:polar|coordinates))"
 _CUES = {
-    "drill": r"\b(?:simplif|expand|evaluat|multipl[yi]|divid|add\b|subtract|combin|reduc|condens"
-    r"|rationaliz|distribut|perform|exact value|lowest terms|single logarithm|square each"
+    # A gas that "expands" and a "combination" of lenses set no drill.
+    "drill": r"\b(?:simplif|expand(?!s)|evaluat|multipl[yi]|divid|add\b|subtract|combin(?:e|ing)\b"
+    r"|reduc(?!es|tion)|condense\b|rationaliz|distribut(?:e\b|ive)|perform\b|exact value"
+    r"|lowest terms|single logarithm|square each"
     r"|find (?:the|each) (?:sum|difference|product|quotient))",
     "calculus": r"\\int|\\lim|\\sum|derivative|integra|differentiat",
     "factor": r"\bfactor\b(?! of| theorem)|\bfactori[sz]|factored form|product of primes",
@@ -28,21 +32,23 @@ _CUES = {
     "radicals": r"\bradical|rational exponent",
     "style": r"(?:\bas|\bto|\bin|\binto) (?:an? |the )?(?:simplified |equivalent )?"
     r"(?:decimal(?! place)|fraction|percent|mixed number|improper|scientific|standard notation)"
-    r"|\bconvert|\bwhat percent",
+    rf"|\b{_CONVERT}|\bwhat percent",
     "rounding": r"\bround|\bnearest|approximat|\bestimat|decimal place|calculator|significant",
     "rounding drill": r"(?:^|, )round\b(?! (?:your |the |all )?(?:answer|result|to))"
     r"|^round to|, round to|\bround (?:each|\$?\d)",
-    "exact": r"\b(?:exact|solve|convert|mean|median)\b",
+    "exact": rf"\b(?:exact|solve|{_CONVERT}|mean|median)\b",
     "exact value": r"\bexact",
     "solve": r"\bsolve|\bisolat",
     "equation": r"\b(?:find|write|give|determine|is)\b[^.?]{0,30}\bequations?\b"
     r"|asymptote|axis of symmetry|directrix",
     "any order": r"\b(?:solve|solutions|zeros|roots|intercepts|asymptotes|critical|factors)\b"
     r"|\bfind (?:the|all|both) (?:two |three )?(?:numbers|integers|values|points)",
+    "all of a kind": r"\bof each (?:side|angle)|\b(?:all|the) three (?:angles|sides)",
     "several": r"\bfind (?:the|both) (?:two |three )?(?:numbers|integers)",
     "measurements": r"\d\.\d",
     "in order": r"\b(?:sequence|terms|order|respectively|system|triangle)\b",
     "interval notation": r"interval notation",
+    "range": r"\brange\b",
     "region": r"inequalit|interval|domain|range|[<>≤≥]|\\[lg]e|converge|increasing|continuous",
 }
 
@@ -89,7 +95,12 @@ class Problem:
 
     @cached_property
     def units_named(self) -> frozenset[units.Unit]:
-        return frozenset(units.unit(written) for written in units.NAMED.findall(self._plain))
+        written = units.NAMED.findall(self._plain)
+        named = frozenset(map(units.unit, written))
+        # A speed in mph speaks of miles and hours, unless the problem names another length or time.
+        kinds = {unit.dimension for unit in named}
+        implied = (unit for each in written for unit in units.of_rate(each))
+        return named | {unit for unit in implied if unit.dimension not in kinds}
 
     @cached_property
     def units_asked(self) -> frozenset[units.Unit]:

@@ -46,6 +46,13 @@ def same_value(book: Item, given: Item, problem: Problem) -> bool:
         return _same_region(book, given, reading)
     if not (book.values and given.values and is_consistent(given)):
         return False
+    if (
+        book.restated
+        and given.restated
+        and book.restated.unit == given.restated.unit
+        and not same_value(replace(book.restated, rounded=True), given.restated, problem)
+    ):
+        return False
     for formula in given.formulas:
         rivals = [each for each in book.formulas if each.symbols() == formula.symbols()]
         if rivals and not any(identical(each, formula) for each in rivals):
@@ -142,6 +149,10 @@ def _same(book: Node, given: Node, reading: _Reading) -> bool:
         book, given = _as_vector(book, given), _as_vector(given, book)
     if book.has("list") or given.has("list"):
         return False
+    if book.text == "°" and book.args[0].has_decimals():
+        # An angle inside a pair is rounded in degrees, whichever unit the model uses.
+        turned = given.args[0] if given.text == "°" else Node("product", (given, parse("180/π")))
+        return _same_number(book.args[0], turned, reading)
     if not _same_number(book, given, reading):
         return False
     return reading.scale != 1 or in_asked_form(book, given, reading.problem)

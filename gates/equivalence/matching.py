@@ -42,6 +42,12 @@ def judge(expected: str, given: str, problem_text: str) -> Outcome:
 
 
 def _same_answer(book: tuple[Part, ...], given: tuple[Part, ...], problem: Problem) -> bool:
+    # The model may leave out the book's formulas. If it states any, they are held to the book's.
+    if not any(item.is_premise for part in given for item in part.items):
+        book = tuple(
+            replace(part, items=tuple(item for item in part.items if not item.is_premise))
+            for part in book
+        )
     ours, theirs = ([item for part in parts for item in part.items] for parts in (book, given))
     # A book that gives some units means the other values to have none.
     if any(item.unit for item in ours) and any(
@@ -49,6 +55,8 @@ def _same_answer(book: tuple[Part, ...], given: tuple[Part, ...], problem: Probl
     ):
         return False
     if len(book) == len(given):
+        if book[0].label and given[0].label not in ("", book[0].label):
+            return False
         return all(_same_part(a, b, problem) for a, b in zip(book, given, strict=True))
     if min(len(book), len(given)) > 1 or any(p.is_set or p.remark for p in (*book, *given)):
         return False
@@ -61,6 +69,8 @@ def _same_answer(book: tuple[Part, ...], given: tuple[Part, ...], problem: Probl
 def _same_part(book: Part, given: Part, problem: Problem) -> bool:
     if given.remark and not _only_restates(given, problem):
         raise Unreadable("prose beside the answer")
+    if problem.asks("interval notation") and not problem.asks("range"):
+        book, given = _said_once(book), _said_once(given)
     ours, theirs = _as_point(book, given), _as_point(given, book)
     if len(ours) != len(theirs):
         return False
@@ -87,6 +97,15 @@ def _only_restates(given: Part, problem: Problem) -> bool:
     )
 
 
+def _said_once(part: Part) -> Part:
+    """`x < 3; (-∞, 3)` is one answer in two notations."""
+    if len(part.items) == 2 and not any(item.words for item in part.items):
+        inequality, interval = sorted(part.items, key=lambda item: bool(item.values))
+        if interval.values and not inequality.values and inequality.region == interval.region != ():
+            return replace(part, items=(interval,))
+    return part
+
+
 def _as_point(part: Part, other: Part) -> list[Item]:
     """`x = 1, y = 3` as `(1, 3)`, where the other answer is a point."""
     items = sorted(part.items, key=lambda item: item.name)
@@ -108,6 +127,10 @@ def _is_unordered(book: Part, given: Part, problem: Problem) -> bool:
         return False
     if len({item.words for item in book.items} - {frozenset()}) > 1:
         return False
+    if problem.asks("all of a kind") and not any(
+        i.name or i.words for i in book.items + given.items
+    ):
+        return True
     if problem.asks("in order") and not all(item.region for item in book.items):
         return all(node.kind == "list" for item in book.items for node in item.values)
     if book.is_set or book.items[0].name:

@@ -28,6 +28,9 @@ _BEFORE = [
     (r"\\\$", "¤"),
     (r"[¼-¾⅐-⅞]", r" \g<0>"),
     (r"[ⓐ-ⓩ]", r" (\g<0>) "),
+    (r"\\(?:Rightarrow|Longrightarrow|implies)|⟹", "⇒"),
+    # `\bar{x}` names a mean or a centre, as `x_{bar}` would. Over digits the bar repeats them.
+    (r"\\(?:bar|overline) ?(?:\{([A-Za-z])\}|(?<= )([A-Za-z]))(?!_)", r"\1\2_{bar}"),
     ("î", "i"),
     ("ĵ", "j"),
     (r"º|˚|\\degree", "°"),

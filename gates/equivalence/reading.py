@@ -19,7 +19,8 @@ SIGN = re.compile(r"([=≈<>≤≥≠])")
 _NAME = re.compile(
     r"(?:Δ ?)?[^\W\d_](?:_(?:\{[^{}]*\}|\w+))?'*(?:\^\{-1\})?(?:\([^()]*\))?"
     r"|\\frac\{d(?:\^\d)?\w\}\{d\w(?:\^\d)?\}|d\w/d\w|\([fg][-+*/°]?[fg]\)\([^()]*\)"
-    r"|(?:sin|cos|tan|sec|csc|cot)\(?[^\W\d_]\)?|\(\w(?:,\w)+\)|\\(?:i+nt|oint|lim|sum|frac\{d\}\{d\w\}).*"
+    r"|(?:sin|cos|tan|sec|csc|cot)\(?[^\W\d_]\)?|\(\w(?:_\{*\w+\}*)?(?:,\w(?:_\{*\w+\}*)?)+\)"
+    r"|\\(?:i+nt|oint|lim|sum|frac\{d\}\{d\w\}).*"
 )
 _WORD = re.compile(
     rf"(?<![\w\\^])(?!(?:{FUNCTION})[a-z]?(?![A-Za-z]))"
@@ -28,8 +29,9 @@ _WORD = re.compile(
     r"|GCF|LC[MD])(?![\w^])"
     r"|:(?!\d)|(?<!\d):"
 )
-_SEPARATOR = re.compile(r"[(\[{⟨⦃]|[)\]}⟩⦄]|[,;\n]|\.(?=\s|$)|\b(?:and|or)\b")
+_SEPARATOR = re.compile(r"[(\[{⟨⦃]|[)\]}⟩⦄]|[,;\n⇒]|\.(?=\s|$)|\b(?:and|or)\b")
 _PHRASES = [
+    (r"\b[DＤ] ?:(.*?)\b[RＲ] ?:", r"domain:\1range:"),
     (r"[⦃{] ?[^\W\d] ?(?:∈ ?\(-∞,∞\) ?)?[|:]([^⦄]*)[⦄}]", r"\1"),
     (r"(?i)all real(?: number)?s? (?:except|but|other than) (?:[xｘ] ?= ?)?", "x≠"),
     (r"(?i)all real(?: number)?s?\b", "(-∞,∞)"),
@@ -60,6 +62,8 @@ class Item:
     """Working between the name and the value."""
     restated: "Item | None" = None
     """The value again in another unit, as in `0.25 m = 25 cm`."""
+    is_premise: bool = False
+    """A formula from which the next item follows."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class Part:
     has_or: bool = False
     remark: frozenset[str] = frozenset()
     """The words of clauses without a value, as in "Yes, it is a function"."""
+    label: str = ""
 
 
 def read_book(text: str) -> tuple[Part, ...]:
@@ -95,7 +100,8 @@ def read(text: str, trust_markup: bool = True) -> tuple[Part, ...]:
     for pattern, replacement in _PHRASES:
         text = re.sub(pattern, replacement, text)
     unit_pattern = units.SPACED if trust_markup else units.ATTACHED
-    return tuple(_part(part, unit_pattern) for part in _labelled(text))
+    parts = _labelled(text).items()
+    return tuple(replace(_part(part, unit_pattern), label=label) for label, part in parts)
 
 
 def _require_value(node: Node) -> None:
@@ -106,19 +112,23 @@ def _require_value(node: Node) -> None:
         next(samples(node, node))
 
 
-def _labelled(text: str) -> list[str]:
-    """Cuts at (a), (b) and so on, which must come in order from the start."""
+def _labelled(text: str) -> dict[str, str]:
+    """Cuts at (a), (b) and so on, in order. It opens with (b) where part (a) was a picture."""
     text = re.sub(r"(?i)^(?:the )?(?:final )?answers?(?: is| are)?:? ", "", text).lstrip("; ")
-    parts = []
+    parts: dict[str, str] = {}
+    current = ""
     for letter in string.ascii_lowercase:
         either = f"[{letter}{chr(ord(letter) + 0xFEE0)}]"
         label = rf"(?:^|(?<=[\s;,]))(?:[Pp]art )?(?:\({either}\):?|{letter}[.):](?=\s))"
         found = re.search(label, text)
-        if not found or (letter == "a" and found.start()):
+        opens = found and not found.start() and (letter == "a" or text[found.end() :][:1].isspace())
+        if found and (current or opens):
+            if current:
+                parts[current] = text[: found.start()]
+            current, text = letter, text[found.end() :]
+        elif current or letter == "d":
             break
-        parts.append(text[: found.start()])
-        text = text[found.end() :]
-    return [*parts[1:], text]
+    return parts | {current: text}
 
 
 def _clauses(text: str) -> Iterator[tuple[str, str]]:
@@ -129,7 +139,8 @@ def _clauses(text: str) -> Iterator[tuple[str, str]]:
         if depth == 0 and match[0] not in ")]}⟩⦄":
             if clause := text[start : match.start()].strip():
                 yield before, clause
-            start, before = match.end(), match[0]
+            # Spacing commands leave empty clauses on both sides of an "or".
+            start, before = match.end(), match[0] if clause or match[0] != ";" else before
     if depth:
         raise Unreadable("unclosed bracket")
 
@@ -148,6 +159,8 @@ def _part(text: str, unit_pattern: re.Pattern[str]) -> Part:
     for separator, clause in _clauses(text):
         found, words = _clause(clause, unit_pattern)
         remark |= words
+        if separator == "⇒" and items and found and _is_premise(items[-1], found[0]):
+            items[-1] = replace(items[-1], is_premise=True)
         for item in found:
             if joined := items and _joined(items[-1], item, separator):
                 items[-1] = joined
@@ -157,6 +170,12 @@ def _part(text: str, unit_pattern: re.Pattern[str]) -> Part:
     if not 0 < len(items) <= _MAX_ITEMS:
         raise Unreadable("no value, or too many")
     return Part(tuple(items), has_or or bool(braces) or "±" in text, has_or, remark)
+
+
+def _is_premise(last: Item, item: Item) -> bool:
+    """In `v = d/t ⇒ t = 2 s` the formula is working. In `x = 2 ⇒ y = 3` both are results."""
+    symbols = frozenset().union(*(node.symbols() for node in last.values))
+    return len(symbols) > 1 and bool(item.values) and all(map(is_constant, item.values))
 
 
 def _joined(last: Item, item: Item, separator: str) -> Item | None:
@@ -231,6 +250,8 @@ def _both_signs(text: str) -> list[str]:
 
 
 def _item(text: str, hidden: list[str]) -> Item:
+    if re.fullmatch("[A-Z]{2,}", text):
+        return Item(closed=text)  # Outside maths, "SE" is an abbreviation, and "ES" another.
     text = re.sub(r"(?<=\d):(?=\d)", "/", text) if text.count(":") == 1 else text
     pieces = [piece.strip() for piece in SIGN.split(text.replace("∈", "="))]
     sides, signs = pieces[::2], pieces[1::2]

@@ -87,6 +87,12 @@ def unit(written: str) -> Unit:
     return Unit(float(f"{scale:.14g}"), frozenset(item for item in dimension.items() if item[1]))
 
 
+def of_rate(written: str) -> list[Unit]:
+    """The two units of a rate such as `km/h`."""
+    halves = re.split(r"/| per ", written.replace("mph", "mi/h"))
+    return [unit(half) for half in halves] if len(halves) == 2 else []
+
+
 @cache
 def _single(name: str) -> Unit:
     if name == "mpg":
