@@ -18,7 +18,11 @@ _MENTION = re.compile(r"\bFig(?:ure|\.)\s*\d+(?:[.-]\d+)*")
 _UNMAPPED = "\ufffd"
 _LOOP_WORDS, _LOOP_TIMES = 6, 3
 _FEWEST_WORDS = 4
-_WORDS_KEPT = 0.8
+_STRAY_WORDS = 0.2
+_UNPRINTED_COMMAND = re.compile(
+    r"\\(?!(arc)?(sin|cos|tan|cot|sec|csc)|log|ln|exp|lim(?!its)"
+    r"|max|min|sup(?!set)|inf(?!ty)|det|dim|gcd|ker|arg|deg|Pr|[bp]mod)[a-zA-Z]+"
+)
 
 
 class UnusableReplyError(Exception):
@@ -26,7 +30,7 @@ class UnusableReplyError(Exception):
 
 
 def description(reply: Reply) -> str:
-    text = _text(reply)
+    text = " ".join(_text(reply).split())
     words = text.casefold().split()
     runs = Counter(zip(*(words[start:] for start in range(_LOOP_WORDS)), strict=False))
     # Panels are often described alike, so the repeats must also be much of the whole.
@@ -42,6 +46,10 @@ def description(reply: Reply) -> str:
 def transcript(reply: Reply, block: Block) -> str:
     """A PDF's text has the right digits and words even where their places are lost."""
     text = _INLINE_BRACKET.sub("$", _DISPLAY_BRACKET.sub("$$", _text(reply)))
+    if block.kind == "table":
+        text = "\n".join(line for line in text.splitlines() if line.strip("|-: "))
+    elif block.kind != "code":
+        text = " ".join(text.split())
     # The picture has the book's figure numbers, and the block has the document's.
     mentions = iter(_MENTION.findall(block.text))
     text = _MENTION.sub(lambda match: next(mentions, match[0]), text)
@@ -49,18 +57,17 @@ def transcript(reply: Reply, block: Block) -> str:
     braces = re.sub(r"\\.", "", text)
     if "$" in prose or re.search(r"\\[a-zA-Z]", prose) or braces.count("{") != braces.count("}"):
         raise UnusableReplyError("its LaTeX is not closed, or not between $ signs")
-    if not _MATHS.search(text) and _UNMAPPED not in block.text:
+    if not (
+        _MATHS.search(text) or _UNMAPPED in block.text or (block.kind == "table" and "|" in text)
+    ):
         raise UnusableReplyError("the reply holds no LaTeX")
     read, printed = (Counter(re.findall(r"\d", each)) for each in (text, block.text))
     if printed - read or (read - printed).total() > block.text.count(_UNMAPPED):
         raise UnusableReplyError("its digits are not those on the page")
-    # Commands count as words, since `sin` on the page is `\sin` in the reply.
-    expected = _words(_MATHS.sub(" ", block.text))
-    surplus = (_words(prose) - _words(block.text)).total()
-    lost = (expected - _words(text)).total()
-    if max(lost, surplus - block.text.count(_UNMAPPED)) > expected.total() * (1 - _WORDS_KEPT):
-        raise UnusableReplyError("its words are not those on the page")
-    if _letters(block.text) - _letters(text, commands=True):
+    words = _words(block.text)
+    if (_words(prose) - words).total() > words.total() * _STRAY_WORDS + block.text.count(_UNMAPPED):
+        raise UnusableReplyError("it adds words that are not on the page")
+    if _letters(block.text) - _letters(text):
         raise UnusableReplyError("it lacks letters that are on the page")
     if block.kind == "formula" and _MATHS.fullmatch(text):
         return f"$${text.strip('$')}$$"
@@ -71,12 +78,12 @@ def _words(text: str) -> Counter[str]:
     return Counter(re.findall(r"[a-z]{3,}", text.casefold()))
 
 
-def _letters(text: str, commands: bool = False) -> Counter[str]:
-    return Counter(re.findall(r"[a-zA-Z]", text if commands else re.sub(r"\\[a-zA-Z]+", "", text)))
+def _letters(text: str) -> Counter[str]:
+    return Counter(re.findall(r"[a-zA-Z]", _UNPRINTED_COMMAND.sub("", text)))
 
 
 def _text(reply: Reply) -> str:
-    text = " ".join(_FENCE.sub("", reply.text.strip()).split())
+    text = _FENCE.sub("", reply.text.strip()).strip()
     if reply.finish == "refusal" or _DECLINES.match(text):
         raise UnusableReplyError("the model refused")
     if reply.finish == "length":

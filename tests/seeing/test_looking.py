@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageDraw
 
-from interleave.ledger import Ledger, RecordedChat
+from interleave.ledger import Ledger, RecordedChat, Spend
 from interleave.models import VisionSettings, open_vision
 from interleave.seeing import look, verified
 from schemas.document import Block, Document, Figure
@@ -34,7 +34,11 @@ def document(*files, crop=None, caption="A disc"):
 
 def looked(answer, *documents, ledger=None):
     async def run(settings):
-        chat = RecordedChat(open_vision(settings), ledger) if ledger else open_vision(settings)
+        chat = (
+            RecordedChat(open_vision(settings), ledger, Spend())
+            if ledger
+            else open_vision(settings)
+        )
         try:
             return [await look(each, chat.complete) for each in documents]
         finally:
@@ -111,7 +115,7 @@ def test_a_transcript_replaces_the_text_and_keeps_the_figure_numbers(tmp_path):
         (r"From Figure 1, the speed is $v = \frac{12d}{t in all.$", "not closed"),
         (r"From Figure 1, the speed is $v = \frac{13d}{t}$ in all.", "digits"),
         (r"From Figure 1, the speed is $v = \frac{12d}{t} = 4$ in all.", "digits"),
-        (r"From Figure 1, $v = \frac{12d}{t}$.", "words"),
+        (r"Sure, here goes: From Figure 1, the speed is $v = \frac{12d}{t}$ in all.", "words"),
         (r"From Figure 1, the speed is $u = \frac{12d}{t}$ in all.", "letters"),
     ],
 )

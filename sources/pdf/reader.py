@@ -1,0 +1,68 @@
+"""A PDF, or a folder of them, in; a Document for each worked example out."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+import platformdirs
+
+from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
+from sources.paths import inside
+from sources.pdf.book import count_pages, read_book
+from sources.pdf.isolation import DecodeError, isolated
+from sources.settings import SourceSettings
+
+SECONDS = 30
+_SECONDS_A_PAGE = 1
+
+
+def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+    if settings.books or settings.chapters:
+        raise InterleaveError("a pdf source has no books or chapters; name the files to read")
+    if "example" not in settings.forms:
+        raise InterleaveError('a pdf source has only the form "example"')
+    location = Path(settings.location).expanduser().absolute()
+    if location.is_dir():
+        files = [(path.relative_to(location), inside(location, path)) for path in _pdfs(location)]
+    elif location.is_file():
+        files = [(Path(location.name), location)]
+    else:
+        raise InterleaveError(f"{settings.location} is neither a PDF nor a folder")
+    if not files:
+        raise InterleaveError(f"{settings.location} holds no .pdf file")
+    crops = platformdirs.user_cache_path("interleave") / "pdf"
+    try:
+        crops.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InterleaveError(f"{crops}: {error.strerror}") from error
+    return (
+        document
+        for name, path in files
+        for document in _read_file(path, _shown(name), settings.licence, crops)
+    )
+
+
+def _pdfs(folder: Path) -> list[Path]:
+    """Hidden files are left out: macOS puts a `._` twin beside each one."""
+    return sorted(
+        path
+        for path in folder.rglob("*.[pP][dD][fF]")
+        if not path.is_dir() and not path.name.startswith(".")
+    )
+
+
+def _shown(name: Path) -> str:
+    return os.fsencode(name.as_posix()).decode(errors="replace")
+
+
+def _read_file(
+    path: Path | None, name: str, declared: str | None, crops: Path
+) -> Iterator[Document | Unreadable]:
+    try:
+        if path is None:
+            raise DecodeError("is a link that leaves the folder")
+        seconds = SECONDS + _SECONDS_A_PAGE * isolated(SECONDS, count_pages, path)
+        yield from isolated(seconds, read_book, path, name, declared, crops)
+    except DecodeError as error:
+        yield Unreadable(id=f"pdf:{name}", source="pdf", reason=f"{name}: {error}")
