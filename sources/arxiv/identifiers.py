@@ -22,7 +22,7 @@ _ALONE = re.compile(
     r"(?i)(?:(?:https?://)?(?:\w+\.)*(?:arxiv\.org/[a-z-]+/|doi\.org/))?(?:10\.48550/)?"
     r"(?:arxiv[:._ -]*)?(.+?)(?:\.(?:pdf|tar|tgz|gz|zip|tex))*/?(?:[?#].*)?"
 )
-_DAMAGED = re.compile(r"(?<![\w./])\d{3,4}[.,]\d{3,}")
+_DAMAGED = re.compile(r"(?<![\w./])\d?\d(?:0[1-9]|1[0-2])[.,]\d+")
 
 
 class ArxivId(NamedTuple):
@@ -62,7 +62,7 @@ def listed_ids(file: Path) -> list[ArxivId | BadLine]:
             entries.append(BadLine(number, f"no arXiv id in {line.strip()[:60]!r}"))
     if not entries:
         raise InterleaveError(
-            f"{file.name} is not LaTeX, an archive or a UTF-8 list of arXiv ids such as 2312.02439"
+            f"{file.name} holds no arXiv id such as 2312.02439; a list must be saved as UTF-8 text"
         )
     return list(dict.fromkeys(entries))
 

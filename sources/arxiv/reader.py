@@ -1,5 +1,6 @@
 """Papers in, Documents out."""
 
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -26,20 +27,18 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
 def _read_all(
     submissions: Iterator[Submission], licensor: Licensor
 ) -> Iterator[Document | Unreadable]:
-    seen: set[str] = set()
+    seen: Counter[str] = Counter()
     for submission in submissions:
         name = str(submission.arxiv_id or submission.name)
-        # An archive often lies beside the folder that it was unpacked into.
-        if name in seen:
-            continue
+        seen[name] += 1  # An archive often lies beside the folder that it was unpacked into.
+        paper_id = f"arxiv:{name}" + (f"~{seen[name]}" if seen[name] > 1 else "")
         try:
-            document = _document(name, submission, licensor)
+            document = _document(paper_id, name, submission, licensor)
         except InterleaveError:
             raise
         except Exception as error:  # Markup that nobody foresaw costs one paper, not the run.
-            yield Unreadable(id=f"arxiv:{name}", source="arxiv", reason=f"{name}: {_cause(error)}")
+            yield Unreadable(id=paper_id, source="arxiv", reason=f"{name}: {_cause(error)}")
         else:
-            seen.add(name)
             yield document
 
 
@@ -49,7 +48,7 @@ def _cause(error: Exception) -> str:
     return str(error) if isinstance(error, PaperError) else f"{type(error).__name__}: {error}"
 
 
-def _document(name: str, submission: Submission, licensor: Licensor) -> Document:
+def _document(paper_id: str, name: str, submission: Submission, licensor: Licensor) -> Document:
     folder = PaperFolder(submission.folder())
     main, *others = [submission.main] if submission.main else folder.main_files()
     paper = parse(folder, main)
@@ -60,7 +59,7 @@ def _document(name: str, submission: Submission, licensor: Licensor) -> Document
     credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, terms.licence)
     unread = [f"only {main} is read, not {', '.join(others)}"] if others else []
     return Document(
-        id=f"arxiv:{name}",
+        id=paper_id,
         source="arxiv",
         section=f"arxiv:{arxiv_id.base if arxiv_id else name}",
         licence=terms.licence,

@@ -30,6 +30,15 @@ def _converter() -> LatexNodes2Text:
     return LatexNodes2Text()
 
 
+def dingbat(code: str) -> str:
+    """pifont's `\\ding{51}`, the tick in many tables. Unicode keeps the font's order."""
+    number = int(code) if code.isdecimal() else 0
+    for first, last, sign in ((33, 126, "✁"), (172, 181, "①"), (182, 254, "❶")):
+        if first <= number <= last:
+            return chr(ord(sign) + number - first)
+    return "•"
+
+
 def punctuate(text: str) -> str:
     return _LIGATURE.sub(lambda match: _LIGATURES[match[0]], text)
 

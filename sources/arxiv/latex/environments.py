@@ -10,6 +10,7 @@ from sources.arxiv.latex.pieces import (
     ITEM,
     LINE,
     PARAGRAPH,
+    REFERENCE,
     Caption,
     Division,
     Picture,
@@ -30,9 +31,7 @@ _LIST = re.compile(
 )
 _SETTINGS = re.compile(r"=|^[!htbpHc\d\s]*$")
 _DRAWINGS = ("tikzpicture", "picture", "pspicture", "circuitikz", "forest", "quantikz", "tikzcd")
-_LEFT_OUT = re.compile(
-    r"thebibliography|references|acks?|acknowledge?ments?|(IEEE)?keywords?|IEEEbiography.*"
-)
+_LEFT_OUT = re.compile(r"references|acks?|acknowledge?ments?|(IEEE)?keywords?|IEEEbiography.*")
 _ARGUMENTS = {
     **dict.fromkeys(("minipage", "subfigure", "subtable", "adjustbox", "multicols", "spacing"), 1),
     **dict.fromkeys(("wrapfigure", "wraptable", "adjustwidth", "list"), 2),
@@ -51,7 +50,7 @@ class Environments:
     def new_theorem(self, _: str, cursor: Cursor) -> str:
         starred, name = cursor.star(), cursor.name()
         shared = one_line(self._render(cursor.optional() or []))
-        title = one_line(self._render(cursor.argument()))
+        title = re.sub(REFERENCE, "", words_of(self._render(cursor.argument())))
         cursor.optional()
         self._theorems[name] = (title, "" if starred else shared or name)
         return ""

@@ -1,6 +1,7 @@
 """Follows `\\input` and expands macros, leaving one flat list of tokens."""
 
 import posixpath
+import re
 from collections.abc import Callable
 
 from sources.arxiv.faults import PaperError
@@ -14,6 +15,8 @@ from sources.arxiv.latex.stream import Stream
 _MAX_EXPANSIONS = 400_000
 _MAX_CHARACTERS = 20_000_000
 _MAX_INPUTS = 3_000
+_MAX_NAME = 250
+_POWER_OF_TEN = re.compile(r"([\d.]?)[eE]\+?(-?\d+)")
 _END_OF_FILE = "\\end of file"
 
 
@@ -35,6 +38,7 @@ class Expander:
             "usepackage RequirePackage": self._package,
             "let": self._let,
             "csname acronym@": self._named,
+            "number@": self._number,
             "expandafter": self._expand_after,
             "else fi endinput": self._skip,
             "newif toggletrue togglefalse booltrue boolfalse settoggle setboolean": self._flag,
@@ -137,6 +141,15 @@ class Expander:
             key = self._spelled(stream.argument())
             stream.push([token + key if token + key in self.macros else key.upper() or " "])
 
+    def _number(self, _: str, stream: Stream) -> None:
+        """siunitx's `1.4e-21` would read as Euler's number in a formula."""
+        given = self.expand(stream.argument())
+        number = _POWER_OF_TEN.sub(
+            lambda e: e[1] + "\\times" * bool(e[1]) + f"10^{{{e[2]}}}", spell(given)
+        )
+        is_plain = number == spell(given)
+        stream.push(given if is_plain else self._lexer.tokens(f"\\ensuremath{{{number}}}"))
+
     def _expand_after(self, _: str, stream: Stream) -> None:
         held, token = stream.single(), stream.single()
         if token in ("\\csname", "\\expandafter", "\\else", "\\fi"):
@@ -211,9 +224,9 @@ class Expander:
 def _bare_name(stream: Stream) -> str:
     """Plain TeX's `\\input name` ends at a space."""
     name = ""
-    while stream.stack and stream.stack[-1][0] not in "\\{}" and not stream.stack[-1][0].isspace():
+    while stream.stack and len(name) < _MAX_NAME and stream.stack[-1][0] not in "\\{} \t\n":
         name += stream.single()
-    return name
+    return spell([name])
 
 
 def _is_plain(name: str, macro: Macro) -> bool:

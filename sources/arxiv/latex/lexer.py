@@ -19,7 +19,7 @@ ESCAPED_CODE = "escaped code"
 """An environment of `CODE` tokens, with a group for each escape to LaTeX between them."""
 
 _CODE_ENVIRONMENTS = ("verbatim", "Verbatim", "BVerbatim", "lstlisting", "minted", "spverbatim")
-_HIDDEN_ENVIRONMENTS = ("comment", "CCSXML", "filecontents")
+_HIDDEN_ENVIRONMENTS = ("comment", "CCSXML", "filecontents", "thebibliography")
 _NEW_CODE = re.compile(r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting)\s*\{(\w+)")
 _NEW_MINTED = re.compile(r"\\newmint(ed|inline)\s*(?:\[(\w+)\])?\s*\{(\w+)\}")
 _NEW_HIDDEN = re.compile(r"\\excludecomment\s*\{(\w+)\}")
@@ -62,7 +62,7 @@ class Lexer:
                 (?!.\#\d)(?:\{{(?P<braced>{_BRACED})\}}
                 |(?P<bar>[^a-zA-Z\s{{}}\[\\])(?P<barred>[^\n]{{0,500}}?)(?P=bar))
             |(?P<link>\\(?:url|href|nolinkurl))\{{(?P<url>(?:[^{{}}\\\#]|\\[_%&\#~]|\#(?!\d))*+)\}}
-            |(?P<word>\\[a-zA-Z@]++)[ \t]*+(?:\n(?![ \t]*+\n)[ \t]*+)?
+            |(?P<word>\\@*+[a-zA-Z][a-zA-Z@]*+)[ \t]*+(?:\n(?![ \t]*+\n)[ \t]*+)?
             |(?P<symbol>\\[^\n]?)""",
             re.S | re.X,
         )

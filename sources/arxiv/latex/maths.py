@@ -3,7 +3,7 @@
 import re
 
 from sources.arxiv.latex.lexer import CODE, INLINE_CODE, LITERAL, commands
-from sources.arxiv.latex.pieces import Display, Pieces, Target
+from sources.arxiv.latex.pieces import REFERENCE, Display, Pieces, Target
 from sources.arxiv.latex.tree import GROUP, INLINE_MATHS, Branch, Cursor, Node, split
 
 LAYOUTS = {
@@ -17,6 +17,7 @@ _TEXT = commands(
 )
 _STYLED = ("\\textit", "\\textbf", "\\textsf", "\\texttt")
 _DROPPED = ("\\par", "\\xspace", "\\nonumber", "\\notag")
+_NOT_IN_TAG = re.compile(rf"\\[a-zA-Z]+|[{{}}]|{REFERENCE}")
 _ENDS_IN_COMMAND = re.compile(r"\\[a-zA-Z]+$")
 
 
@@ -93,7 +94,7 @@ class Maths:
             self._labels.append(cursor.name())
         elif token == "\\tag":
             cursor.star()
-            self._tag = re.sub(r"\\[a-zA-Z]+|[{}]", "", self._formula(cursor.argument())).strip()
+            self._tag = _NOT_IN_TAG.sub("", self._formula(cursor.argument())).strip()
         elif token in ("\\ref", "\\eqref", "\\cref"):
             return f"\\text{{{self._pieces.refer(cursor.name(), token[1:])}}}"
         elif token not in _DROPPED:

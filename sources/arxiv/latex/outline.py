@@ -67,7 +67,7 @@ def sequence(text: str, pieces: Pieces) -> Iterator[Item | Division]:
             continue
         if isinstance(part, str):
             # After a full stop the text may go on, and the float is still in the right place.
-            ends = waiting and words_of(paragraph)[-1:] in ("", ".")
+            ends = waiting and paragraph.rstrip()[-1:] in ("", ".")
             *finished, paragraph = (paragraph + (PARAGRAPH if ends else "") + part).split(PARAGRAPH)
         else:
             finished, paragraph = [paragraph], ""

@@ -4,6 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 
 from schemas.document import Block, Figure
 from sources.arxiv.faults import PaperError
@@ -52,7 +53,7 @@ def _parse(folder: PaperFolder, main: str) -> Paper:
         for path in ("", *renderer.graphics_paths)
         for place in expander.places
     ]
-    builder = Blocks(renderer.pieces, lambda name: folder.picture(name, places), warnings)
+    builder = Blocks(renderer.pieces, cache(partial(folder.picture, places=places)), warnings)
     blocks, figures = builder.build(outline(text, renderer.pieces))
     if not any(block.kind == "text" for block in blocks):
         raise PaperError(f"{main} has no text of its own")
@@ -90,9 +91,9 @@ def _names(fields: Iterable[str]) -> Iterable[str]:
     for field in fields:
         for entry in field.split(PARAGRAPH):
             lines = (
-                words_of(re.sub(r"\$[^$]*\$|\S+@\S+", " ", each)) for each in entry.split(LINE)
+                words_of(re.sub(r"\$[^$]*\$|\S+@\S+", ",", each)) for each in entry.split(LINE)
             )
-            for number, line in enumerate(filter(None, lines)):
+            for number, line in enumerate(each for each in lines if each.strip(", ")):
                 names = [n for each in re.split(r",|\band\b|&", line) if (n := each.strip(" *†"))]
                 if number and (
                     _AFFILIATION.search(line) or not all(" " in n for n in names) or len(names) < 2

@@ -21,8 +21,8 @@ _LAYOUT = [
         endgroup onecolumn onecolumngrid twocolumngrid frontmatter mainmatter backmatter qed
         qedhere balance phantomsection arraybackslash endhead endfoot endlastfoot empty today
         IEEEpeerreviewmaketitle startlongtable rotate NoValue noexpand string @ / - singlespacing
-        doublespacing onehalfspacing printbibliography hrulefill dotfill
-        frenchspacing sloppypar fussy""",
+        doublespacing onehalfspacing printbibliography hrulefill dotfill frenchspacing sloppypar
+        fussy""",
         "",
         "",
     ),
@@ -44,8 +44,8 @@ _LAYOUT = [
         deleted Description authornote IEEEauthorblockA IEEEauthorrefmark icmlaffiliation
         icmlkeywords printAffiliationsAndNotice titlerunning authorrunning documentclass
         documentstyle setstretch newtoggle newboolean newbool setcitestyle selectlanguage
-        addvspace message typeout arabic value includeonly footref
-        thisfloatpagestyle AddToShipoutPicture fvset""",
+        addvspace message typeout arabic value includeonly footref thisfloatpagestyle
+        AddToShipoutPicture fvset""",
         "som",
         "",
     ),
@@ -129,6 +129,7 @@ _STRUCTURE = [
 _SYMBOLS = [
     ("LaTeX", "", "LaTeX"),
     ("TeX", "", "TeX"),
+    ("onedot", "t.", r".\xspace"),
     ("etal", "", r"et al.\xspace"),
     ("eg", "", r"e.g.\xspace"),
     ("ie", "", r"i.e.\xspace"),
@@ -148,9 +149,9 @@ _SYMBOLS = [
     ("earth", "", r"\ensuremath{\oplus}"),
     ("micron", "", r"\ensuremath{\mu\mathrm{m}}"),
     ("ion", "mm", "#1 #2"),
-    ("num numprint", "om", "#2"),
-    ("SI qty", "omm", r"\ensuremath{#2\,\mathrm{#3}}"),
-    ("SIrange qtyrange", "ommm", r"\ensuremath{#2\text{ to }#3\,\mathrm{#4}}"),
+    ("num numprint", "om", r"\number@{#2}"),
+    ("SI qty", "omm", r"\ensuremath{\number@{#2}\,\mathrm{#3}}"),
+    ("SIrange qtyrange", "ommm", r"\ensuremath{\number@{#2}\text{ to }\number@{#3}\,\mathrm{#4}}"),
     ("si unit", "om", r"\ensuremath{\mathrm{#2}}"),
     ("ang", "om", r"\ensuremath{#2^\circ}"),
 ]
@@ -190,7 +191,7 @@ STRUCTURAL = commands(
     tableofcontents \\ [ ] ( ) acknowledgments acknowledgements normalsize small footnotesize
     begin{abstract} end{abstract} begin{figure} end{figure} begin{figure*} end{figure*}
     begin{table} end{table} begin{table*} end{table*} begin{equation} end{equation}
-    begin{thebibliography} end{thebibliography} begin{proof} end{proof}"""
+    begin{proof} end{proof} onedot"""
 )
 """Papers redefine these for their looks only, and their meaning must survive."""
 

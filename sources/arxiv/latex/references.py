@@ -20,6 +20,10 @@ _TYPED_LIST = re.compile(
 _SHORT = {"f": "fig.", "t": "table", "e": "eq."}
 _ELSEWHERE_BEFORE = re.compile(rf"(?:\b(?:their|his|her|its)|\d{{4}}\)?,|{CITATION}[^.]*['’]s) $")
 _ELSEWHERE_AFTER = re.compile(rf"\)? ?(?:of|in|from) +(?:{CITATION}|Refs?\b|[A-Z]\w+ et al|Paper)")
+_NAMES_EQUATION = re.compile(
+    r"(?i)(?:\$|\b(?:condition|law|identity|inequality|formula|relation|form|problem|model)s?) $"
+)
+"""What stands before a number that is an aside, as in "the condition (8)"."""
 _MAX_RANGE = 30
 
 
@@ -75,6 +79,9 @@ class References:
         # The brackets of "Eq. (3)" belong to the number, and those of "(\cref{x})" to the sentence.
         if closing and (noun or (whole.kind == "Equation" and reference.command == "ref")):
             opening = closing = ""
+        if whole.kind == "Equation" and not (noun or opening) and reference.command != "cref":
+            before = match.string[max(0, match.start() - 20) : match.start()]
+            name = f"({name})" if _NAMES_EQUATION.search(before) else name
         return f"{opening}{name}{closing}{tail}"
 
 

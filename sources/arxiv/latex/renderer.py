@@ -93,6 +93,8 @@ class Renderer:
             return ""
         if _CITE.fullmatch(command):
             return self._citation(command, cursor)
+        if command == "\\ding":
+            return characters.dingbat(cursor.name())
         if command in characters.ACCENTS:
             return characters.accented(command, self.text(cursor.argument()).replace("ı", "i"))
         if _MATHS_FONT.fullmatch(command):
