@@ -27,7 +27,8 @@ _LAYOUT = [
         "",
     ),
     (
-        "pagebreak nopagebreak toprule midrule bottomrule addlinespace footnotemark allowdisplaybreaks",
+        """pagebreak nopagebreak toprule midrule bottomrule addlinespace
+        footnotemark allowdisplaybreaks""",
         "o",
         "",
     ),
