@@ -46,6 +46,8 @@ def description(reply: Reply) -> str:
 def transcript(reply: Reply, block: Block) -> str:
     """A PDF's text has the right digits and words even where their places are lost."""
     text = _INLINE_BRACKET.sub("$", _DISPLAY_BRACKET.sub("$$", _text(reply)))
+    if block.kind == "formula" and "$" not in text and re.search(r"[\\^_]", text):
+        text = f"${text}$"
     if block.kind == "table":
         text = "\n".join(line for line in text.splitlines() if line.strip("|-: "))
     elif block.kind != "code":

@@ -163,14 +163,16 @@ def _holes(example: Example, placed: Placed) -> Iterator[str]:
     tags = {line.number for line in lines if line.kind == "formula"}
     if lines and lines[-1].page - lines[0].page >= _MOST_PAGES:
         yield f"it runs over more than {_MOST_PAGES} pages, so its end was probably missed"
+    if _words(example.solution[-1]).endswith(":"):
+        yield "its solution stops at a colon, so its end was probably cut off"
     for part, passage in passages:
         if passage.first.lead == "caption":
             yield f"the picture of Figure {passage.first.number} was not found"
         if _THIRD_PARTY.search(passage.words):
             yield "it holds material that the PDF's licence does not cover"
-        for number in set(_mentions(passage)) - figures:
+        for number in sorted(set(_mentions(passage)) - figures):
             yield f"the book's Figure {number} was not found"
-        for number in set(_EQUATION.findall(passage.words)) - tags:
+        for number in sorted(set(_EQUATION.findall(passage.words)) - tags):
             yield f"it uses equation {number}, which is outside it"
         for match in _ELSEWHERE.finditer(passage.words):
             is_table = (match[1] or "").lower() == "table"

@@ -104,11 +104,16 @@ def _take_labels(drawing: Drawing, runs: list[Run], prose: Sequence[Run]) -> Non
     # The second round finds an axis's title beyond its numbers.
     for _ in range(2):
         reach = drawing.box
-        for run in [run for run in runs if reach.near(run.box, _LABEL_REACH)]:
+        for run in [run for run in runs if reach.near(run.box, _label_reach(run))]:
             if drawn.holds(run.box) or not any(_goes_with(run, line) for line in body):
                 runs.remove(run)
                 drawing.labels.append(run)
                 drawing.box = around([drawing.box, run.box])
+
+
+def _label_reach(run: Run) -> float:
+    """A short run that stands alone can hardly be anything else, so it may be further off."""
+    return _LABEL_REACH * (2 if len(run.text) < 9 and "=" not in run.text else 1)
 
 
 def _goes_with(run: Run, line: Run) -> bool:

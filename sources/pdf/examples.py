@@ -8,6 +8,7 @@ from statistics import median
 
 from sources.pdf.layout import Illustration
 from sources.pdf.lines import Line
+from sources.pdf.maths import is_formula
 from sources.pdf.passages import Passage
 from sources.pdf.signposts import WITHIN_SOLUTION
 
@@ -70,7 +71,8 @@ def _follow(example: Example, following: Sequence[Element], wide: float) -> Exam
 
 
 def _is_aside(passage: Passage) -> bool:
-    return passage.first.name in ("Note", "Caution", "Warning")
+    """It may stand between a problem and its solution."""
+    return passage.first.name in ("Question", "Questions", "Note", "Caution", "Warning")
 
 
 def _split_unmarked(example: Example, wide: float) -> Example:
@@ -97,12 +99,15 @@ def _space(before: Element, after: Element) -> float:
         return 0
     last, first = before.lines[-1], after.first
     same = (last.page, last.column) == (first.page, first.column)
-    prose = (
-        before.kind == after.kind == "text" and last.words.endswith((".", ")")) and not first.item
-    )
-    if not (same and prose):
+    prose = _is_prose(last) and _is_prose(first) and not first.item
+    if not (same and prose and last.words.endswith((".", ")"))):
         return 0
     return min(first.baseline - last.baseline, last.box.down(first.box) + last.size) / last.size
+
+
+def _is_prose(line: Line) -> bool:
+    """Formulas and captions have more space around them, which ends nothing."""
+    return line.kind == "text" and line.indent < 2.5 and not is_formula(line.tokens)
 
 
 def _usual_space(elements: Sequence[Element]) -> float:

@@ -20,11 +20,13 @@ _FLAGS = (
 )
 _THIN = 1.6
 _MAX_MARKS = 3000
+_ALPHABETS = {"msbm": "mathbb", r"cmb?sy|mathsymbols": "mathcal"}
 # A font's map to Unicode is often wrong. These are the characters that each kind cannot hold.
 _IMPOSSIBLE = {
     r"cmex|mathex|txex|pxex|esint|mt-?extra|extension": ".",
     r"wingding|dingbat|^type3|^t3|rsfs|eu[fs]m": r"\S",
-    r"cmb?sy|mathsymbols|txsy|pxsy|msam|mtsy": r"[!-z~]",
+    r"cmb?sy|mathsymbols": r"[!-@\[-z~]",
+    r"txsy|pxsy|msam|mtsy": r"[!-z~]",
     r"cmmi|mathitalic|txmi|pxmi|mtmi": r"[!-+\-:;=?@\[-`{-~]",
     r"^symbol": r"[!\"#$%&'*@A-Z\\^`a-z]",
 }
@@ -35,7 +37,8 @@ class Font(NamedTuple):
     italic: bool
     mono: bool
     maths: bool
-    blackboard: bool
+    alphabet: str
+    """The LaTeX command for its capitals, such as `mathbb`, if they need one."""
     impossible: re.Pattern[str] | None
 
 
@@ -96,7 +99,7 @@ def _span_glyphs(span: dict[str, Any], level: bool) -> Iterator[Glyph]:
         if "\U0001d400" <= text <= "\U0001d7ff" or text in "ℎℝℕℤℚℂ":
             name = unicodedata.name(text, "")
             italic = "ITALIC" in name or text == "ℎ"
-            own = Font("BOLD" in name, italic, False, True, "DOUBLE" in name, None)
+            own = Font("BOLD" in name, italic, False, True, "mathbb" * ("DOUBLE" in name), None)
             text = UNMAPPED if re.search("SCRIPT|FRAKTUR", name) else _plain(text)
         elif "ﬀ" <= text <= "ﬆ":
             text = _plain(text)
@@ -112,12 +115,13 @@ def _font(name: str, flags: int) -> Font:
     name = name.rpartition("+")[2].lower()
     impossible = next((no for fonts, no in _IMPOSSIBLE.items() if re.search(fonts, name)), None)
     slanted = bool(re.search(r"cmmi|mathitalic|txmi|pxmi|mtmi", name))
+    alphabet = next((each for fonts, each in _ALPHABETS.items() if re.search(fonts, name)), "")
     return Font(
         bold=bool(flags & 16 or re.search(r"bold|cmbx|cmmib|sfbx|-medi", name)),
         italic=bool(flags & 2 or slanted or re.search(r"ital|obli|cmti|cmsl", name)),
         mono=bool(re.search(r"mono|courier|cmtt|sftt|consol|nimbusmon", name)),
-        maths=slanted or "msbm" in name,
-        blackboard="msbm" in name,
+        maths=slanted or bool(alphabet),
+        alphabet=alphabet,
         impossible=re.compile(impossible) if impossible else None,
     )
 

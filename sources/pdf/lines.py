@@ -44,6 +44,15 @@ class Line:
     """It has the mark that ends an example."""
 
     @property
+    def indent(self) -> float:
+        """In em."""
+        return (self.box.left - self.column.left) / self.size
+
+    @property
+    def centred(self) -> bool:
+        return abs(self.box.centre - self.column.centre) < 3 and self.indent > 0.5
+
+    @property
     def item(self) -> bool:
         return bool(_ITEM.match(self.words))
 
@@ -122,6 +131,8 @@ def _after(glyphs: list[Glyph], words: str) -> list[Glyph]:
 
 def _without_ending(glyphs: list[Glyph], line: Line) -> list[Glyph]:
     """Takes off an end mark, or an equation's number at the right margin."""
+    if plain(glyphs[-3:]) == "QED":
+        return glyphs[:-3]  # It ends each part of a proof, so the example may go on.
     if glyphs and glyphs[-1].text in signposts.END_MARKS:
         line.last = len(glyphs) == 1 or glyphs[-2].text == "." or gap(*glyphs[-2:]) > WIDE
         return glyphs[:-1] if line.last else glyphs
@@ -140,19 +151,21 @@ def _kind(line: Line, glyphs: Sequence[Glyph], body_size: float) -> Kind:
         return "code"
     cells = len(line.cells) - line.item
     if len(letters) > 3 and cells < 3 and "=" not in line.words:
-        bold = all(glyph.font.bold for glyph in letters) and not line.words.endswith((".", ","))
+        bold = all(glyph.font.bold for glyph in letters)
         line.large = min(glyph.size for glyph in letters) > _LARGE * body_size
         run_in = plain(list(takewhile(lambda glyph: glyph.font.bold, glyphs)))
         titled = (
             run_in[:1].isupper() and len(run_in.split()) > 2 and len(run_in) > len(line.words) / 3
         )
-        if bold or line.large or (titled and not line.words.endswith((".", ","))):
+        full = line.box.right > line.column.right - line.size and len(line.words) > 40
+        running = full or line.words[0].islower()
+        if line.large or ((bold or titled) and not (running or line.words.endswith((".", ",")))):
             return "heading"
-    indent = (line.box.left - line.column.left) / line.size
     wordy = len(re.findall(r"[a-z]{3,}", line.words)) > 2 * cells
     if cells > 2 and not wordy and "=" not in line.words:
         return "table"
     bare = not line.clean and len(letters) < 4
-    if line.number or (indent > 1.8 and not line.item and (bare or is_formula(line.tokens))):
+    displayed = (line.indent > 1.8 or line.centred) and not line.item
+    if line.number or (displayed and (bare or is_formula(line.tokens))):
         return "formula"
     return "table" if cells > 1 and not wordy and "=" not in line.words else "text"

@@ -9,7 +9,6 @@ from sources.openstax.draft import CLOSE, OPEN
 from sources.openstax.symbols import ATOMS, FUNCTIONS, TEXT_ESCAPES
 from sources.pdf.tokens import Token
 
-
 _SHORT_WORD = re.compile(
     r"[aAI]|(?i:an|as|at|be|by|do|if|in|is|it|no|of|on|or|so|to|up|we|and|for|the)"
 )
@@ -26,7 +25,9 @@ def inline(tokens: Sequence[Token]) -> str:
         if is_maths:
             pieces.append(" " * stretch[0].spaced + formula(stretch))
         else:
-            pieces += [" " * token.spaced + token.text.replace("$", r"\$") for token in stretch]
+            words = "".join(" " * token.spaced + token.text for token in stretch)
+            # The room left for an italic letter's slant is no space.
+            pieces.append(re.sub(r"^ (?=[.,;:?)’](?!\w))", "", words).replace("$", r"\$"))
     return "".join(pieces).strip()
 
 
@@ -94,7 +95,8 @@ def _is_operator(token: Token) -> bool:
 
 def _ends_clause(tokens: Sequence[Token], start: int, place: int) -> bool:
     token = tokens[place]
-    if token.text not in ".,;" or token.above or _unclosed(tokens[start:place]) > 0:
+    stop = token.text in ".,;" or (token.text == ":" and not token.spaced)
+    if not stop or token.above or _unclosed(tokens[start:place]) > 0:
         return False
     following = tokens[place + 1 : place + 2]
     dots = any(each.text == "." for each in (tokens[place - 1], *following))
@@ -122,16 +124,13 @@ def _trimmed(tokens: Sequence[Token], start: int, end: int) -> tuple[int, int]:
         unclosed = _unclosed(tokens[start:end])
         decimal = first.text == "." and first.spaced
         hyphen = first.text in "-–" and start > 0 and not first.spaced
-        if not _is_sure(last) and (
+        stray = hyphen or (first.text in ".,;:!')]" and not decimal)
+        if not _is_sure(first) and (stray or (first.text in _OPENING and unclosed > 0)):
+            start += 1
+        elif not _is_sure(last) and (
             last.text in ".,;:-–([" or (last.text in _CLOSING and unclosed < 0)
         ):
             end -= 1
-        elif not _is_sure(first) and (
-            hyphen
-            or (first.text in ".,;:!')]" and not decimal)
-            or (first.text in _OPENING and unclosed > 0)
-        ):
-            start += 1
         else:
             break
     return start, end
@@ -174,8 +173,8 @@ def _atom(token: Token) -> str:
         return text
     if _is_word(token) or not (text.isascii() and text.isalpha()):
         return atoms.text(text.translate(TEXT_ESCAPES))
-    if font.blackboard:
-        return rf"\mathbb{{{text}}}"
+    if font.alphabet:
+        return rf"\{font.alphabet}{{{text}}}"
     return rf"\mathbf{{{text}}}" if font.bold else text
 
 

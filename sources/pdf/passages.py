@@ -14,6 +14,7 @@ from sources.pdf.tokens import Token
 # In em.
 _LEADING = 1.38
 _TOUCHING = 0.5
+_TYPEWRITER_WIDTH = 0.55
 _CAPTION_REACH = 5
 _SENTENCE_END = re.compile(r"[.?!:][)”\"]?$")
 
@@ -31,9 +32,7 @@ class Passage:
         kinds = [line.kind for line in self.lines]
         if "text" in kinds:
             return "text"
-        return (
-            "formula" if "formula" in kinds and "=" in self.words else max(kinds, key=kinds.count)
-        )
+        return max(kinds, key=kinds.count)
 
     @property
     def words(self) -> str:
@@ -52,7 +51,11 @@ class Passage:
 
     def text(self, vocabulary: Counter[str]) -> str:
         if self.kind == "code":
-            return "\n".join(line.words for line in self.lines)
+            margin = min(line.indent for line in self.lines)
+            return "\n".join(
+                " " * round((line.indent - margin) / _TYPEWRITER_WIDTH) + line.words
+                for line in self.lines
+            )
         if self.kind == "table" and all(line.clean for line in self.lines):
             return "\n".join(" | ".join(map(inline, line.cells)) for line in self.lines)
         tokens = _unbroken(self.lines, vocabulary)
@@ -101,7 +104,9 @@ def _continues(passage: Passage, line: Line) -> bool:
         # The storeys of one formula, or the rows of one table.
         stacked = not (before.clean and line.clean) and clearance < _TOUCHING
         return below and (stacked or ("table" in kinds and clearance < 1.1))
-    if kinds == {"code"} or kinds == {"heading"}:
+    if kinds == {"code"}:
+        return True
+    if kinds == {"heading"}:
         return below and close and before.size == line.size
     if below and clearance < 0.1 and not (before.clean and line.clean) and "heading" not in kinds:
         return True
@@ -119,7 +124,9 @@ def _continues(passage: Passage, line: Line) -> bool:
     # A word processor pushes apart the lines that hold a formula.
     close = close or (not (ended or short) and clearance < 1)
     indented = line.box.left - before.box.left > 0.8 * line.size and not before.lead
-    return close and not (ended and (short or (indented and not passage.first.item)))
+    if short and (ended or not line.words[:1].islower()):
+        return False
+    return close and not (ended and indented and not passage.first.item)
 
 
 def _captions(
@@ -130,18 +137,16 @@ def _captions(
     if not isinstance(passage, Passage):
         return False
     first, box = passage.first, around(line.box for line in passage.lines)
-    centred = abs(box.centre - first.column.centre) < 3 < box.left - first.column.left - first.size
     if first.lead == "caption":
         beside = [*found[max(place - 2, 0) : place][::-1], *found[place + 1 : place + 2]]
-    elif centred and passage.kind == "text" and not first.lead:
+    elif first.centred and passage.kind == "text" and not first.lead:
         beside = [*found[max(place - 1, 0) : place]]
     else:
         return False
     for figure in beside:
-        free = isinstance(figure, Illustration) and not (figure.number or figure.caption)
-        if not (free and isinstance(figure, Illustration) and figure.page == first.page):
+        if not isinstance(figure, Illustration) or figure.number or figure.caption:
             continue
-        if figure.box.near(box, _CAPTION_REACH * first.size):
+        if figure.page == first.page and figure.box.near(box, _CAPTION_REACH * first.size):
             figure.number = first.number
             if passage.clean:
                 figure.caption = passage.text(vocabulary)

@@ -1,5 +1,6 @@
 """The printed lines of one column, each with its scripts and the marks that touch it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -7,14 +8,14 @@ from statistics import mode
 
 from sources.pdf.geometry import Box, around
 from sources.pdf.ink import UNMAPPED, Font, Glyph, Mark
-from sources.pdf.runs import SAME_BASELINE, WIDE, Run, gap
+from sources.pdf.runs import SAME_BASELINE, WIDE, Run, gap, plain
 
 # In em. Scripts and the halves of a fraction are nearer to their line than the next line is.
 _REACH = 0.8
 _LIMIT_REACH = 1.7
 _MARK_REACH = 0.45
 _JOINT_POINTS = 1.5
-_NO_FONT = Font(False, False, False, False, False, None)
+_NO_FONT = Font(False, False, False, False, "", None)
 
 
 @dataclass(eq=False)
@@ -70,7 +71,7 @@ def _home(line: Sequence[Glyph], rows: Sequence[Row]) -> Row | None:
     if row is None:
         return None
     small = all(glyph.size < 0.85 * row.size or glyph.text == UNMAPPED for glyph in line)
-    limit = small and not Run(line).prose and not line[0].font.mono
+    limit = small and not (re.search(r"[a-z]{5}", plain(line)) or line[0].font.mono)
     return (
         row if abs(row.baseline - height) < (_LIMIT_REACH if limit else _REACH) * row.size else None
     )

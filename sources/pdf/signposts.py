@@ -5,7 +5,8 @@ import re
 NUMBER = r"(?:[A-Z][.-]?)?\d+(?:[.\-–]\d+)*"
 
 EXAMPLE = re.compile(
-    r"(?P<name>(?i:(?:worked |solved |sample |practice )?(?:example|problem|exercise|question)))"
+    r"(?P<name>(?i:(?:worked |solved |sample |practice )?"
+    r"(?:example|problem|exercise|question(?= ?\d))))"
     rf"(?![a-z])(?: ?(?P<number>{NUMBER}[a-z]?\b))?(?P<stop> ?[.:—])?"
 )
 SOLUTION = re.compile(
@@ -13,7 +14,8 @@ SOLUTION = re.compile(
     rf"(?: {NUMBER}(?=[.:]|$))?(?P<stop> ?[.:—])?"
 )
 OTHER_MATTER = re.compile(
-    r"(?i:definition|theorem|lemma|proposition|corollary|remark|note|think|quiz|claim|fact|summary"
+    r"(?i:definition|theorem|lemma|proposition|corollary|remark|note|think|quiz|question|claim|fact"
+    r"|MIT OpenCourseWare|summary"
     r"|exercises|problems|references|try it|concept question|caution|warning|notation|rule)s?\b"
     rf"(?: {NUMBER})?(?P<stop> ?[.:])?"
 )

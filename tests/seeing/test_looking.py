@@ -148,3 +148,17 @@ def test_the_real_model_sees_the_pixels(tmp_path):
     asyncio.run(look(document(disc(tmp_path / "a.png", "blue")), ask))
     assert "blue" in replies[0].text.lower()
     assert 64 < replies[0].prompt_tokens < 128, "one tile"
+
+
+@pytest.mark.parametrize(
+    ("kind", "reply", "text"),
+    [
+        ("formula", r"v = \frac{1}{2}", r"$$v = \frac{1}{2}$$"),
+        ("formula", r"\vartheta = \frac{1}{2}", "v = 1 2"),
+        ("table", "```\nv | 1\n--|--\n= | 2\n```", "v | 1\n= | 2"),
+    ],
+)
+def test_formulas_and_tables_keep_their_form(tmp_path, kind, reply, text):
+    block = Block(kind=kind, text="v = 1 2", part="solution", crop=disc(tmp_path / "a.png"))
+    [after], _ = looked(completion(reply), document().model_copy(update={"blocks": (block,)}))
+    assert after.blocks[0].text == text

@@ -108,9 +108,9 @@ def make(path):
     notes.figure(
         78,
         partial(sledge, notes),
-        "#Figure~2.1:# The tension *T* is an arrow from the sledge at the angle θ above the ground. "
-        "Dashed lines complete a right triangle: the horizontal component is next to the angle, "
-        "and the vertical component is opposite it.",
+        "#Figure~2.1:# The tension *T* is an arrow from the sledge at the angle θ above the "
+        "ground. Dashed lines complete a right triangle: the horizontal component is next to the "
+        "angle, and the vertical component is opposite it.",
     )
     say("The horizontal component is next to the angle, so")
     show("*T*_x_ = *T* cos θ = 80 × 0.866 = 69.3 N.")

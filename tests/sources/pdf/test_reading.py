@@ -130,3 +130,11 @@ def test_a_table_is_read_only_if_no_cell_can_slip(notes, printed, last, text):
 )
 def test_licences(printed, statement, declared, licence):
     assert printed(statement, PROBLEM, SOLUTION, licence=declared)[0].licence == licence
+
+
+@pytest.mark.parametrize(("indent", "kept"), [(0, False), (150, True)])
+def test_extra_space_ends_an_example_only_between_paragraphs(notes, printed, indent, kept):
+    for paragraph in (PROBLEM, SOLUTION, "That is all there is to it.", "It is still 5."):
+        notes.paragraph(paragraph)
+    notes.put("Some other words stand here.", notes.left + indent, notes.room(40) + 30)
+    assert ("other words" in printed()[0].blocks[-1].text) == kept
