@@ -30,6 +30,9 @@ def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault 
         needed = numbers(original) if step.role == "answer" else numbers(original) & numbers(later)
     else:
         needed = numbers(original)
+        # A diary may leave out detail, but not its maths or a number that it goes on to use.
+        if document.is_narrative and not MATHS.search(original):
+            needed &= numbers(text_of(after, "TEXT"))
     if lost := needed - numbers(said) - spelled_numbers(said):
         return Fault("lost-number", f"it drops {min(lost)}")
     if step.tag == "TEXT":
@@ -42,6 +45,9 @@ def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault 
             shorter = min(answer, original, key=len)
             if not _states(step.text, shorter):
                 return Fault("lost-answer", "it does not state the answer as the source does")
+    if document.is_narrative and step.tag == "TEXT" and not MATHS.search(original):
+        kept = not step.text or shared_share(step.text, original) >= _MIN_KEPT_TERMS
+        return None if kept else Fault("lost-meaning", "it is not about what it replaces")
     return _lost_meaning(step, original, chain)
 
 

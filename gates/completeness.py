@@ -12,7 +12,7 @@ _MIN_WORDS_OF_WORKING = 25
 def has_working(document: Document) -> bool:
     """Most exercises print only their answer, which leaves nothing to restructure."""
     solution = " ".join(block.text for block in document.blocks if block.part == "solution")
-    return document.form == "example" or (
+    return document.form != "exercise" or (
         len(words(solution)) >= _MIN_WORDS_OF_WORKING
         and len(words(MATHS.sub("", solution))) >= _MIN_WORDS_OF_WORKING / 2
         and bool(relations(solution))
@@ -26,4 +26,16 @@ def completeness(document: Document) -> Verdict:
         fault = Fault("hole", "; ".join(document.holes))
     elif missing := [part for part in ("problem", "solution") if part not in parts]:
         fault = Fault(f"no-{missing[0]}", f"the document has no {missing[0]}")
+    return verdict("completeness", fault)
+
+
+def legibility(document: Document) -> Verdict:
+    """Comes after the picture files are opened, and after the vision model if there is one."""
+    fault = None
+    shown = (each for each in document.figures if each.sha256 or (each.markup and not each.files))
+    if garbled := next((block for block in document.blocks if block.crop), None):
+        reason = f"its maths is garbled, and no [vision] model has read it: {garbled.text[:60]}"
+        fault = Fault("garbled", reason)
+    elif document.is_narrative and not any(each.caption or each.description for each in shown):
+        fault = Fault("no-figure", "none of its figures both decodes and is described")
     return verdict("completeness", fault)

@@ -9,6 +9,7 @@ from gates.grounding import grounding
 from gates.leak import leak
 from gates.pruning import drop_asides, prune
 from gates.solution import SolvedCorrectly
+from gates.sourced import real_figures, verbatim_code
 from gates.verdicts import Fault, Gate, verdict
 from gates.wording import Wording
 from schemas.chain import Chain, Step, Verdict
@@ -24,11 +25,19 @@ class Judge:
         self, gain: InformationGain, prompt_examples: str = "", keep_unverified: bool = False
     ) -> None:
         # Cheap gates come first, so the scorer sees only what they leave.
-        self.step_gates: Sequence[Gate] = Wording(prompt_examples), grounding, rewrites, leak, gain
+        self.step_gates: Sequence[Gate] = (
+            real_figures,
+            Wording(prompt_examples),
+            grounding,
+            rewrites,
+            leak,
+            gain,
+        )
         # `interleaved` is last: a chain that fails only there still gives decision samples.
         self.chain_gates: Sequence[Gate] = (
             SolvedCorrectly(keep_unverified),
             answer,
+            verbatim_code,
             givens,
             references,
             interleaved,

@@ -20,7 +20,12 @@ _FEW_NUMBERS, _SCALE_MARKS = 4, 6
 def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
     for step in chain.steps:
         is_solving = chain.solved and step.tag == "TEXT"
-        if not is_solving and (step.author == "model" or step.role in ("reasoning", "derivation")):
+        # A paper's figure is where its results come from.
+        if (
+            step.role != "evidence"
+            and not is_solving
+            and (step.author == "model" or step.role in ("reasoning", "derivation"))
+        ):
             yield verdict("leak", leak_in(step, chain), step)
 
 

@@ -33,6 +33,9 @@ def drop_asides(chain: Chain, document: Document) -> Chain:
             rf"|,? as (?:shown |illustrated |seen )?in {label}(?=[.:,])"
         )
         steps = [
-            step.model_copy(update={"text": aside.sub("", step.text).strip()}) for step in steps
+            step
+            if step.tag == "CODE"
+            else step.model_copy(update={"text": aside.sub("", step.text).strip()})
+            for step in steps
         ]
     return chain.with_steps(step for step in steps if step.text)

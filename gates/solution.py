@@ -17,7 +17,6 @@ from schemas.document import Document
 _MIN_TELLING_LENGTH = 4
 _YES_OR_NO = re.compile(r"(?:yes|no|true|false)\.?", re.IGNORECASE)
 _POWER_OF_TEN = re.compile(r"(?<![\d.])10(?=\^)")
-_TWO_DIGIT_FRACTION = re.compile(r"\\[dt]?frac ?(\d) ?(\d)")
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def _given_away(chain: Chain, given: str, document: Document) -> Fault | None:
 
 
 def _numbers(text: str) -> frozenset[Decimal]:
-    text = _TWO_DIGIT_FRACTION.sub(r"\1/\2 ", _POWER_OF_TEN.sub(" ", text))
+    text = _POWER_OF_TEN.sub(" ", text)
     return numbers(text) | spelled_numbers(text)
 
 

@@ -12,7 +12,7 @@ from schemas.document import Document
 
 _MIN_WORDS, _MAX_WORDS = 4, 130
 _MAX_COPIED = 0.6
-_MAX_ECHOED = 0.35
+_MAX_ECHOED = 0.5
 _ABOUT_THE_PLAN = re.compile(
     r"\b(?:keep_through|no_picture|json|(?:the|this) (?:plan|book|textbook|source text))\b"
     r"|\b(?:unit|sentence)s? \d|\[(?:TEXT|IMAGE|CODE|DECISION|\d+)\]|https?://|</?\w+>",
@@ -47,7 +47,7 @@ class Wording:
 
 
 def _garbled(step: Step) -> Fault | None:
-    text, prose = step.text, MATHS.sub("", step.text)
+    text, prose = step.text, MATHS.sub("", re.sub("`[^`]*`", "", step.text))
     is_working = step.tag == "TEXT" and bool(
         MATHS.search(text) or re.search(rf"\d|^{ANSWER_LEAD}", text)
     )
@@ -86,10 +86,10 @@ def _stray_pointer(step: Step, chain: Chain, source: str) -> Fault | None:
 def _empty_reason(step: Step, chain: Chain) -> Fault | None:
     if step.tag != "DECISION":
         return None
-    before, after = chain.around(step)
+    after = chain.around(step)[1]
     if not ABOUT_SEEING.search(step.text):
         return Fault("no-reason", "it does not say why to draw, or why not")
-    if not terms(step.text) & terms(text_of([*before, *after[:3]], "TEXT", "IMAGE")):
+    if not terms(step.text) & terms(text_of(chain.steps, "TEXT", "IMAGE")):
         return Fault("stock-reason", "it says nothing about this problem")
     if step.needs is None and (not after or after[0].tag != "TEXT"):
         return Fault("idle-decision", "no text follows the decision that text is enough")

@@ -70,7 +70,7 @@ def extract(
         display.stage("Reading sources")
 
         def rows() -> Iterator[str]:
-            for item in select(recipe.sources, recipe.limit):
+            for item in select(recipe.admitting(), recipe.limit):
                 display.advance()
                 if isinstance(item, Document):
                     yield item.model_dump_json()

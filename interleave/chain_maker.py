@@ -1,14 +1,17 @@
-"""The paid part of one document's way: a plan, the gates, and the direct test."""
+"""The paid part of one document's way: its pictures, a plan, the gates, and the direct test."""
 
 import asyncio
 from concurrent.futures import Executor
 from dataclasses import dataclass
+from functools import partial
 
+from gates.completeness import legibility
 from gates.judge import Judge, rejection
 from gates.pruning import prune
 from interleave.direct_test import direct_test, why_words_suffice
 from interleave.restructure.labels import label_figures
 from interleave.restructure.planner import NoPlanError, Planner
+from interleave.seeing import look, verified
 from interleave.tokens import CountTokens
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
@@ -26,17 +29,24 @@ class ChainMaker:
     direct_samples: int
     count_tokens: CountTokens
     gate_threads: Executor
+    vision: Chat | None = None
 
     async def make(self, screened: Outcome) -> Outcome:
         assert screened.document, "screening keeps the document"
         replies: list[Reply] = []
 
-        async def ask(request: ChatRequest) -> Reply:
-            replies.append(reply := await self.chat.complete(request))
+        async def ask(chat: Chat, request: ChatRequest) -> Reply:
+            replies.append(reply := await chat.complete(request))
             return reply
 
         try:
-            outcome = await self._make(screened, screened.document, ask)
+            document = screened.document
+            if document.is_narrative or self.vision:
+                document = await asyncio.to_thread(verified, document)
+            if self.vision:
+                document = await look(document, partial(ask, self.vision))
+            screened = screened.model_copy(update={"document": document})
+            outcome = await self._make(screened, document, partial(ask, self.chat))
         except NoPlanError as error:
             outcome = screened.failed_by(f"model/{error.code}", str(error))
         except PromptTooLongError as error:
@@ -50,6 +60,8 @@ class ChainMaker:
         return outcome.model_copy(update=spent)
 
     async def _make(self, screened: Outcome, document: Document, ask: Ask) -> Outcome:
+        if not (readable := legibility(document)).passed:
+            return screened.ended_by(readable)
         chain, verdicts = await self._judged(await self.planner.plan(document, ask), document)
         if self.direct_samples and not rejection(verdicts):
             tested = await direct_test(chain, document, ask, self.direct_samples)

@@ -112,9 +112,27 @@ def print_outcome(outcome: Outcome) -> None:
             _print(to_tagged([step]), "cyan" if step.author == "model" else None)
         written = [str(step.id) for step in outcome.chain.steps if step.author == "model"]
         _print(f"\nThe model wrote {len(written)} of {len(outcome.chain.steps)} steps.", "dim")
+        _print_graph(outcome)
     for verdict in outcome.verdicts:
         if not verdict.passed or verdict.scores or verdict.step is None:
             _print(_verdict_line(verdict), "green" if verdict.passed else "yellow")
+
+
+def _print_graph(outcome: Outcome) -> None:
+    """Each figure, numbered as in its source, under it those that build on it."""
+    assert outcome.document and outcome.chain, "a chain has its document"
+    uses: dict[str, dict[str, list[str]]] = {}
+    for each in (*outcome.document.graph, *outcome.chain.graph):
+        uses.setdefault(each.earlier, {}).setdefault(each.later, []).append(each.by)
+    here = {figure.label: " *" for figure in outcome.document.figures}
+    if uses:
+        _print("\nThe source's figures (* is in this passage):", "bold")
+    for earlier, later in uses.items():
+        name = f"{earlier}{here.get(earlier, '')}"
+        for row, (label, evidence) in enumerate(later.items(), start=1):
+            branch = ("─", "┬")[len(later) > 1] if row == 1 else ("├", "└")[row == len(later)]
+            stem = f"{name} ".ljust(14, "─") if row == 1 else " " * 14
+            _print(f"  {stem}{branch}─▶ {label}{here.get(label, '')} ({', '.join(evidence)})")
 
 
 def _verdict_line(verdict: Verdict) -> str:

@@ -50,12 +50,12 @@ class Spend:
 
 
 class RecordedChat:
-    def __init__(self, chat: Chat, ledger: Ledger) -> None:
+    def __init__(self, chat: Chat, ledger: Ledger, spend: Spend) -> None:
         self._chat = chat
         self._ledger = ledger
         self.identity = chat.identity
         self.concurrency = chat.concurrency
-        self.spend = Spend()
+        self.spend = spend
 
     async def complete(self, request: ChatRequest) -> Reply:
         # Only a cut-off reply depends on the token limit, so a new limit keeps all the others.

@@ -3,7 +3,8 @@
 import asyncio
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import aclosing, closing, contextmanager
+from contextlib import aclosing, closing, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -17,9 +18,10 @@ from interleave.corpus import Corpus, rebuild_corpus
 from interleave.decisions import Decisions
 from interleave.files import write_lines
 from interleave.ledger import LEDGER_FILE, Ledger, RecordedChat, RecordedScorer, Spend
-from interleave.models import open_chat, open_scorer
+from interleave.models import open_chat, open_scorer, open_vision
 from interleave.progress import RunProgress
 from interleave.recipe import Recipe
+from interleave.restructure.passages import passages
 from interleave.restructure.planner import Planner
 from interleave.screening import Screen
 from interleave.selection import select
@@ -37,7 +39,10 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> funn
         # Everything is read before the first request, so that a mistake there costs nothing.
         progress.stage("Reading sources")
         screen = Screen(recipe.screen, recipe.exercises)
-        for place, item in enumerate(select(recipe.sources, recipe.limit)):
+        split = partial(
+            passages, characters=recipe.plan.passage_characters, can_see=bool(recipe.vision)
+        )
+        for place, item in enumerate(select(recipe.admitting(), recipe.limit, split)):
             corpus.put(place, outcome := screen.before_model(item))
             progress.advance(None if outcome.status == "accepted" else outcome)
             await asyncio.sleep(0)  # Lets Ctrl-C in.
@@ -98,15 +103,18 @@ async def _make_chains(
             corpus.put(place, outcome := await maker.make(corpus.at(place)))
             progress.advance(outcome)
 
-    threads = ThreadPoolExecutor(_GATE_THREADS)
+    threads, spend = ThreadPoolExecutor(_GATE_THREADS), Spend()
+    chat = RecordedChat(open_chat(recipe.model), ledger, spend)
+    vision = recipe.vision and RecordedChat(open_vision(recipe.vision), ledger, spend)
+    maker = ChainMaker(
+        chat, planner, judge, recipe.gates.direct_test, count_tokens, threads, vision
+    )
     try:
         async with (
-            aclosing(RecordedChat(open_chat(recipe.model), ledger)) as chat,
+            aclosing(chat),
+            aclosing(vision) if vision else nullcontext(),
             asyncio.TaskGroup() as group,
         ):
-            maker = ChainMaker(
-                chat, planner, judge, recipe.gates.direct_test, count_tokens, threads
-            )
             # Twice the model's concurrency, so that it has work while other chains are gated.
             for _ in range(2 * chat.concurrency):
                 group.create_task(work(maker))
@@ -114,4 +122,4 @@ async def _make_chains(
         raise errors.exceptions[0] from None
     finally:
         threads.shutdown(cancel_futures=True)
-    return chat.spend
+    return spend

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, Field, PositiveInt
 
 from gates.settings import GateSettings
-from interleave.models import ModelSettings, ScorerSettings
+from interleave.models import ModelSettings, ScorerSettings, VisionSettings
 from interleave.restructure.planner import PlanSettings
 from interleave.screening import ExerciseSettings, ScreenSettings
 from interleave.shards import ShardSettings
@@ -24,11 +24,17 @@ class Recipe(Frozen):
     sources: tuple[SourceSettings, ...] = Field(min_length=1)
     model: ModelSettings = ModelSettings()
     plan: PlanSettings = PlanSettings()
+    vision: VisionSettings | None = None
     scorer: ScorerSettings = ScorerSettings()
     screen: ScreenSettings = ScreenSettings()
     exercises: ExerciseSettings = ExerciseSettings()
     gates: GateSettings = GateSettings()
     shards: ShardSettings = ShardSettings()
+
+    def admitting(self) -> list[SourceSettings]:
+        """The sources, told which licences to count when they pick the most cited papers."""
+        admitted = {"licence_classes": self.screen.licences}
+        return [source.model_copy(update=admitted) for source in self.sources]
 
 
 def load_recipe(path: Path) -> Recipe:
@@ -67,6 +73,8 @@ def starter_recipe() -> str:
         elif isinstance(value, tuple):
             for each in value:
                 lines += ["", f"[[{name}]]", *_table(each)]
+    lines += ["", "## To describe figures from their pixels, and to read garbled maths in PDFs:"]
+    lines += ["# [vision]", f"# name = {json.dumps(VisionSettings().name)}"]
     return "\n".join(lines)
 
 

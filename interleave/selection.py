@@ -1,6 +1,6 @@
 """Reads the recipe's sources as one stream, and takes a repeatable spread of it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from hashlib import sha256
 from heapq import nsmallest
 
@@ -9,16 +9,23 @@ from schemas.document import Document, Unreadable
 
 
 def select(
-    settings: Iterable[sources.SourceSettings], limit: int | None
+    settings: Iterable[sources.SourceSettings],
+    limit: int | None,
+    split: Callable[[Document], Iterable[Document]] = lambda whole: [whole],
 ) -> Iterator[Document | Unreadable]:
-    """With a limit, worked examples come first, and a larger limit includes a smaller one."""
+    """With a limit, exercises come last, and a larger limit includes a smaller one."""
+    items = (
+        piece
+        for item in _once_each(settings)
+        for piece in (split(item) if isinstance(item, Document) else [item])
+    )
     if limit is None:
-        yield from _once_each(settings)
+        yield from items
         return
     unreadable: list[Unreadable] = []
 
     def documents() -> Iterator[tuple[int, Document]]:
-        for place, item in enumerate(_once_each(settings)):
+        for place, item in enumerate(items):
             if isinstance(item, Unreadable):
                 unreadable.append(item)
             else:
@@ -30,7 +37,7 @@ def select(
 
 
 def _rank(document: Document) -> tuple[bool, bytes]:
-    return document.form != "example", sha256(document.id.encode()).digest()
+    return document.form == "exercise", sha256(document.id.encode()).digest()
 
 
 def _once_each(settings: Iterable[sources.SourceSettings]) -> Iterator[Document | Unreadable]:

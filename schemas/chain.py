@@ -6,10 +6,10 @@ from typing import Literal
 from pydantic import Field
 
 from schemas.base import Frozen
-from schemas.document import Part
+from schemas.document import Dependency, Part
 
 Tag = Literal["TEXT", "IMAGE", "CODE", "DECISION", "CONTEXT", "CONTINUE"]
-Role = Literal["given", "reasoning", "derivation", "answer"]
+Role = Literal["given", "reasoning", "derivation", "answer", "evidence"]
 
 ANSWER_LEAD = "Answer: "
 """Opens the last step of a chain that the model solved itself."""
@@ -25,6 +25,8 @@ class Step(Frozen):
     role: Role | None = None
     figure: str | None = None
     """The source figure that an image shows. None for a new drawing."""
+    origin: str | None = None
+    """Where in its repository a piece of code stands."""
     original: str | None = None
     """The source's words that the model rewrote. They come back if the rewrite is pruned."""
     needs: int | None = None
@@ -35,9 +37,11 @@ class Chain(Frozen):
     steps: tuple[Step, ...]
     solved: bool = False
     """The model worked the problem itself; the source gave only an answer to check against."""
+    graph: tuple[Dependency, ...] = ()
+    """Which figure builds on which, in the model's reading."""
 
     def with_steps(self, steps: Iterable[Step]) -> "Chain":
-        return Chain(steps=tuple(steps), solved=self.solved)
+        return Chain(steps=tuple(steps), solved=self.solved, graph=self.graph)
 
     def around(self, step: Step) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
         """The steps before and the steps after."""

@@ -4,10 +4,11 @@ from typing import Literal
 
 from schemas.base import Frozen
 
-Part = Literal["context", "problem", "solution", "commentary"]
+Part = Literal["background", "context", "problem", "solution", "commentary"]
 """`context` is what the problem needs from elsewhere; `commentary` follows the finished work.
 
 A paper's abstract or a design's summary is its `problem`, and the rest is its `solution`.
+The model reads `background`, but it stays out of the chain.
 """
 
 
@@ -43,6 +44,14 @@ class Figure(Frozen):
     """Of each file, once a run has found that all of them decode and are not blank."""
 
 
+class Dependency(Frozen):
+    """The figure labelled `later` builds on the one labelled `earlier`."""
+
+    earlier: str
+    later: str
+    by: Literal["reference", "order", "model"]
+
+
 class Provenance(Frozen):
     """Where text came from and on what terms. It travels from document to shard."""
 
@@ -68,6 +77,13 @@ class Document(Provenance):
     """Content that could not be recovered. A document with a hole makes no chain."""
     warnings: tuple[str, ...] = ()
     """Faults that leave the text whole, such as a missing file for a described picture."""
+    graph: tuple[Dependency, ...] = ()
+    """In a passage: how the figures of the whole paper or design depend on each other."""
+
+    @property
+    def is_narrative(self) -> bool:
+        """It argues a case, and has no answer to reach."""
+        return self.form in ("paper", "design")
 
 
 class Unreadable(Frozen):

@@ -13,6 +13,9 @@ __all__ = ["SourceSettings", "parse_source", "read"]
 # Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
 _READERS = {
     "openstax": "sources.openstax.reader",
+    "pdf": "sources.pdf.reader",
+    "arxiv": "sources.arxiv.reader",
+    "design": "sources.design.reader",
 }
 
 

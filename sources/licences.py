@@ -9,7 +9,7 @@ from schemas.licence import LicenceClass, licence_class
 from sources.paths import inside
 
 _FILE = re.compile(
-    r"(un)?licen[cs]e([-_.](mit|apache|bsd|cc|docs?|code|a?gpl)[\w.-]*)?(\.(md|txt|rst|adoc))?"
+    r"(un)?licen[cs]e([-_.](mit|apache|bsd|cc|docs?|text|code|a?gpl)[\w.-]*)?(\.(md|txt|rst|adoc))?"
     r"|copying(\.(md|txt|rst))?",
     re.I,
 )

@@ -33,7 +33,9 @@ def test_a_file_as_people_save_it_gives_the_clean_result(judge, tmp_path):
     (tmp_path / "clean").write_text(json.dumps({"id": 1, "text": INCLINE}))
     typed = "\n" + INCLINE.replace("[TEXT]", " [text]:").replace("\n", "\r\n\r\n")
     (tmp_path / "messy").write_text(f"\r\n{json.dumps({'ID': 1, 'Text': typed})}\r\n", "utf-8-sig")
-    assert list(check_file(tmp_path / "messy", judge)) == list(check_file(tmp_path / "clean", judge))
+    assert list(check_file(tmp_path / "messy", judge)) == list(
+        check_file(tmp_path / "clean", judge)
+    )
 
 
 def test_check_never_overwrites_its_input(tmp_path):

@@ -91,7 +91,10 @@ class Solver:
             reply = {"no_picture": "The ray and the shadow need no sketch to compare their sides."}
         elif "working" in wanted:
             assert "5.4" not in shown
-            reply = {"working": "", "answer": "540 cm" if self.able or "[IMAGE]" in shown else "3 m"}
+            reply = {
+                "working": "",
+                "answer": "540 cm" if self.able or "[IMAGE]" in shown else "3 m",
+            }
         return Reply(text=json.dumps(reply), finish="stop", prompt_tokens=1, completion_tokens=1)
 
 

@@ -33,7 +33,9 @@ def test_no_valid_plan_loses_or_reorders_the_problem_or_a_formula(name, steps):
             place = text.index(block.text, place)
 
 
-@given(st.lists(st.sampled_from(["It is.", "Dr.", "$a. B$", "$x.$", "2.5", "So", "A?"]), min_size=1))
+@given(
+    st.lists(st.sampled_from(["It is.", "Dr.", "$a. B$", "$x.$", "2.5", "So", "A?"]), min_size=1)
+)
 def test_sentences_lose_nothing_and_never_split_maths(pieces):
     found = sentences(" ".join(pieces))
     assert " ".join(found) == " ".join(pieces)
@@ -48,7 +50,9 @@ def test_a_plan_is_carried_out_and_each_step_knows_its_author():
         ("IMAGE", "reasoning"),
         ("DECISION", None),
     ]
-    assert {step.tag for step in chain.steps if step.author == "model" and step.text} == {"DECISION"}
+    assert {step.tag for step in chain.steps if step.author == "model" and step.text} == {
+        "DECISION"
+    }
     assert "steeper cable" not in text_of(chain.steps)
 
 

@@ -20,7 +20,7 @@ from interleave.models import ScorerSettings, open_scorer
 
 SCORES = Path(__file__).parents[2] / "runs" / "gain-scores.sqlite"
 GENUINE = "needed", "unnecessary"
-_TUNING_CONTROLS = 40
+_TUNING_CONTROLS = 20
 
 
 class Measured(NamedTuple):

@@ -21,7 +21,7 @@ class InformationGain:
     threshold: float
 
     def __call__(self, chain: Chain, document: Document) -> Iterator[Verdict]:
-        scored = [step for step in chain.steps if step.role in ("reasoning", "answer")]
+        scored = [step for step in chain.steps if step.role in ("reasoning", "answer", "evidence")]
         for image, found in zip(scored, assess(chain, scored, self.scorer), strict=True):
             fault = found.weakness if found.scores["score"] < self.threshold else None
             yield verdict("gain", fault, image, **found.scores)

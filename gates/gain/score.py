@@ -35,6 +35,11 @@ _HEADS = {
     "usefulness": {"unnecessary": "the steps that follow are no harder without it"},
 }
 _REASONS = {code: reason for heads in _HEADS.values() for code, reason in heads.items()}
+# An answer's graph and a paper's own figures hold results by right, and the text rests on them.
+_HEADS_OF_ROLE = {
+    "answer": ("unrelated", "filler", "decoration"),
+    "evidence": ("unrelated", "decoration", "repeat"),
+}
 _VERBATIM = 0.9
 
 
@@ -56,26 +61,32 @@ def measure(chain: Chain, images: Sequence[Step], scorer: Scorer) -> list[Signal
 
 
 def weigh(image: Step, chain: Chain, found: Signals, weights: Weights) -> Assessment:
-    # A picture that the problem asks for is the answer, so it need only be about the problem.
-    aspects = ["relevance"] if image.role == "answer" else list(_HEADS)
-    free_of = {code: _chance(weights[code], found) for name in aspects for code in _HEADS[name]}
-    if image.role != "answer":
-        free_of |= _certain_faults(image, chain, found)
-    scores = {name: math.prod(free_of[code] for code in _HEADS[name]) for name in aspects}
+    certain = _certain_faults(image, chain, found)
+    free_of = {
+        code: 0.0 if code in certain else _chance(weights[code], found)
+        for code in _HEADS_OF_ROLE.get(image.role or "", _REASONS)
+    }
+    if image.role == "evidence" and not found["words_left"]:
+        free_of["unnecessary"] = 0.0
+    scores = {
+        name: math.prod(free_of[code] for code in heads if code in free_of)
+        for name, heads in _HEADS.items()
+        if heads.keys() & free_of.keys()
+    }
     weakest = min(free_of, key=free_of.__getitem__)
     return Assessment(
         {"score": math.prod(scores.values()), **scores}, Fault(weakest, _REASONS[weakest])
     )
 
 
-def _certain_faults(image: Step, chain: Chain, found: Signals) -> dict[str, float]:
+def _certain_faults(image: Step, chain: Chain, found: Signals) -> set[str]:
     faults = {
         "leak": leak_in(image, chain) is not None,
         "restates": found["copies_before"] > _VERBATIM,
         "repeat": found["copies_earlier"] > _VERBATIM,
         "unnecessary": not found["words_left"],
     }
-    return {code: 0.0 for code, holds in faults.items() if holds}
+    return {code for code, holds in faults.items() if holds}
 
 
 def _chance(weights: Mapping[str, float], found: Signals) -> float:

@@ -45,6 +45,7 @@ def flatten(text: str) -> str:
     text = _SUPERSCRIPT.sub(r"^{\g<0>}", _SUBSCRIPT.sub(r"_{\g<0>}", text))
     text = _ENVIRONMENT.sub(";", unicodedata.normalize("NFKC", text)).replace("{,}", ",")
     text = _COMMAND.sub(lambda match: _COMMANDS.get(match[1], match[0]), text)
+    text = re.sub(r"\\frac ?(\d) ?(\d)", r"\\frac{\1}{\2}", text)
     return re.sub(r"\^\{?°\}?", "°", text.translate(_SIGNS))
 
 

@@ -26,6 +26,7 @@ def _row(outcome: Outcome, validation_share: float) -> str:
         "answer": full["document"]["answer"],
         "steps": full["chain"]["steps"],
         "figures": full["document"]["figures"],
+        "graph": full["document"]["graph"] + full["chain"]["graph"],
         "verdicts": full["verdicts"],
     }
     return json.dumps(row, ensure_ascii=False)

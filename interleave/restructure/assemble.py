@@ -1,6 +1,7 @@
 """Carries out a plan. What the plan does not touch is kept, so silence never loses a step."""
 
 import re
+from itertools import combinations
 from typing import Any, assert_never
 
 from gates.text.numbers import numbers
@@ -20,6 +21,7 @@ from interleave.restructure.plan import (
 )
 from interleave.restructure.units import Outline, Unit
 from schemas.chain import ANSWER_LEAD, Chain, Role, Step
+from schemas.document import Dependency
 
 _STEP_CHARACTERS = 320
 
@@ -31,7 +33,15 @@ def assemble(plan: Plan, outline: Outline) -> Chain:
             draft.make(move)
         except InvalidPlanError as error:
             raise InvalidPlanError(f"step {number} {error}") from error
-    return draft.finish()
+    chain = draft.finish()
+    labels = {unit.figure.id: unit.figure.label for unit in outline.units if unit.figure}
+    order = [labels[step.figure] for step in chain.steps if step.figure in labels]
+    graph = (
+        Dependency(earlier=earlier, later=later, by="model")
+        for earlier, later in combinations(order, 2)
+        if (earlier, later) in plan.builds_on
+    )
+    return Chain(steps=chain.steps, graph=tuple(graph))
 
 
 def book_chain(outline: Outline) -> Chain:
@@ -85,6 +95,7 @@ class _Draft:
         self._last: Unit | None = None
         self._reading: int | None = None
         self._picture_asked = outline.asks_for_picture
+        self._narrative = outline.narrative
         self._replaceable = outline.replaceable()
         for unit in outline.problem:
             self._copy(unit)
@@ -164,7 +175,9 @@ class _Draft:
 
     def _figure_fields(self, unit: Unit) -> dict[str, Any]:
         role: Role = "given"
-        if unit.is_movable_figure:
+        if self._narrative:
+            role = "evidence"
+        elif unit.is_movable_figure:
             role = (
                 "answer" if self._picture_asked and unit.block.part == "solution" else "reasoning"
             )
@@ -183,14 +196,14 @@ class _Draft:
             return
         if unit.figure:
             self._add(tag="IMAGE", part=part, **self._figure_fields(unit))
-        elif (joint := self._joint(unit)) and self._steps[-1].part == part:
+        elif (joint := self._joint(unit)) is not None and self._steps[-1].part == part:
             previous = self._steps[-1]
             self._steps[-1] = previous.model_copy(
                 update={"text": previous.text + joint + unit.text}
             )
         else:
             tag = "CODE" if unit.block.kind == "code" else "TEXT"
-            self._add(tag=tag, text=unit.text, author="source", part=part)
+            self._add(tag=tag, text=unit.text, author="source", part=part, origin=unit.block.origin)
         self._last = unit
         self._bring_cited_figures(unit)
 
@@ -211,7 +224,8 @@ class _Draft:
         if not last or last.figure or "code" in (last.block.kind, unit.block.kind):
             return None
         if last.block is unit.block:
-            return " " if len(self._steps[-1].text) + len(unit.text) <= _STEP_CHARACTERS else None
+            space = "" if last.text[-1] in "。？！" else " "
+            return space if len(self._steps[-1].text) + len(unit.text) <= _STEP_CHARACTERS else None
         continues = (
             unit.block.part in ("context", "problem")
             or last.block.kind == "heading"

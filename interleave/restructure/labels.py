@@ -15,6 +15,7 @@ def label_figures(chain: Chain, document: Document) -> Chain:
     steps = []
     for step in chain.steps:
         text = f"{labels[step.figure]}. {step.text}" if step.figure in labels else step.text
-        text = LABEL.sub(lambda match: renumbered.get(match[0], match[0]), text)
+        if step.tag != "CODE":
+            text = LABEL.sub(lambda match: renumbered.get(match[0], match[0]), text)
         steps.append(step.model_copy(update={"text": text}))
     return chain.with_steps(steps)

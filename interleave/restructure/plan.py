@@ -61,6 +61,7 @@ Move = Keep | Replace | Say | Show | Draw | NoPicture
 
 class Plan(Frozen):
     steps: tuple[Move, ...]
+    builds_on: tuple[tuple[str, str], ...] = ()
 
 
 class Solution(Frozen):
@@ -78,40 +79,43 @@ def parse_reply(reply: str, shape: type[Reply]) -> Reply:
         return shape.model_validate_json(reply)
     except ValidationError as error:
         first = error.errors()[0]
-        if len(first["loc"]) > 1:
+        if len(first["loc"]) > 1 and first["loc"][0] == "steps":
             problem = f"step {int(first['loc'][1]) + 1} has none of the allowed forms"
         else:
-            problem = (
-                f"the reply is not JSON with {' and '.join(shape.model_fields)} ({first['msg']})"
-            )
+            wanted = (name for name, field in shape.model_fields.items() if field.is_required())
+            problem = f"the reply is not JSON with {' and '.join(wanted)} ({first['msg']})"
         raise InvalidPlanError(problem) from error
 
 
-def plan_schema(outline: Outline) -> dict[str, Any]:
+def plan_schema(outline: Outline, may_draw: bool) -> dict[str, Any]:
     """Bounded by this document, so that a constrained model cannot name what is not there."""
     last = {"type": "integer", "minimum": 1, "maximum": len(outline.units)}
-    moves = [json_object({"keep_through": last}), *_free_moves()]
+    moves = [json_object({"keep_through": last}), *_free_moves(may_draw)]
     if replaceable := outline.replaceable():
-        unit = {"type": "integer", "enum": replaceable}
-        span = {"type": "array", "items": unit, "minItems": 2, "maxItems": 2}
+        span = _pair({"type": "integer", "enum": replaceable})
         moves.append(json_object({"replace": span, "with": TEXT}))
     labels = [unit.figure.label for unit in outline.units if unit.figure and unit.is_movable_figure]
     if labels:
         described = {"type": ["string", "null"]}
         moves.append(json_object({"show": _choice(labels), "why": TEXT, "as": described}))
-    return json_object({"steps": _array(moves, len(outline.units) + 8)})
+    fields = {"steps": _array(moves, len(outline.units) + 8)}
+    if outline.narrative and len(labels) > 1:
+        pairs = {"type": "array", "items": _pair(_choice(labels)), "maxItems": len(labels)}
+        fields["builds_on"] = pairs
+    return json_object(fields)
 
 
 def solution_schema() -> dict[str, Any]:
     return json_object({"steps": _array(_free_moves(), 20), "answer": TEXT})
 
 
-def _free_moves() -> list[dict[str, Any]]:
-    return [
-        json_object({"say": TEXT}),
-        json_object({"draw": _choice(["diagram", "derivation"]), "why": TEXT, "as": TEXT}),
-        json_object({"no_picture": TEXT}),
-    ]
+def _free_moves(may_draw: bool = True) -> list[dict[str, Any]]:
+    draw = json_object({"draw": _choice(["diagram", "derivation"]), "why": TEXT, "as": TEXT})
+    return [json_object({"say": TEXT}), *[draw] * may_draw, json_object({"no_picture": TEXT})]
+
+
+def _pair(item: dict[str, Any]) -> dict[str, Any]:
+    return {"type": "array", "items": item, "minItems": 2, "maxItems": 2}
 
 
 def _array(moves: list[dict[str, Any]], longest: int) -> dict[str, Any]:

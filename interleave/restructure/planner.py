@@ -21,9 +21,11 @@ from interleave.restructure.units import Outline, outline
 from schemas.base import Frozen
 from schemas.chain import Chain
 from schemas.document import Document
+from schemas.errors import InterleaveError
 from schemas.models import Ask, ChatRequest, Message
 
 _RETRY_TEMPERATURE = 0.7
+_PROMPTS = "textbook", "exercise", "paper", "design"
 
 
 class PlanSettings(Frozen):
@@ -38,11 +40,13 @@ class PlanSettings(Frozen):
     temperature: NonNegativeFloat | None = Field(
         default=None, description="For the first attempt. Unset leaves it to the model."
     )
-    prompt: Path | None = Field(
-        default=None, description="A TOML file in place of the built-in prompt for worked examples."
+    passage_characters: PositiveInt = Field(
+        default=5000, description="The most text of a paper or a design that goes into one chain."
     )
-    exercise_prompt: Path | None = Field(
-        default=None, description="The same, for exercises that the model solves itself."
+    prompts: Path | None = Field(
+        default=None,
+        description="A folder whose textbook.toml, exercise.toml, paper.toml or design.toml "
+        "replaces the built-in prompt.",
     )
 
 
@@ -63,9 +67,12 @@ class NoPlanError(Exception):
 class Planner:
     def __init__(self, settings: PlanSettings) -> None:
         self._settings = settings
-        self._restructure = load_prompt("textbook", settings.prompt)
-        self._solve = load_prompt("exercise", settings.exercise_prompt)
-        shown = (each for each in (*self._restructure, *self._solve) if each.role == "assistant")
+        own = {path.stem: path for path in settings.prompts.iterdir()} if settings.prompts else {}
+        if settings.prompts and not own.keys() & _PROMPTS:
+            raise InterleaveError(f"{settings.prompts} holds none of: {', '.join(_PROMPTS)}")
+        self._prompts = {name: load_prompt(name, own.get(name)) for name in _PROMPTS}
+        messages = (message for prompt in self._prompts.values() for message in prompt)
+        shown = (each for each in messages if each.role == "assistant")
         self.examples = "\n".join(each.content.replace("\\\\", "\\") for each in shown)
 
     def _task(self, document: Document) -> _Task:
@@ -73,15 +80,15 @@ class Planner:
         if has_working(document):
             text = numbered.prompt()
             return _Task(
-                self._restructure,
+                self._prompts[document.form if document.is_narrative else "textbook"],
                 text,
-                plan_schema(numbered),
+                plan_schema(numbered, may_draw=document.form != "paper"),
                 500 + len(text) // 3,
                 lambda reply: assemble(parse_reply(reply, Plan), numbered),
             )
         unsolved = Outline(numbered.problem, units=())
         return _Task(
-            self._solve,
+            self._prompts["exercise"],
             unsolved.prompt(),
             solution_schema(),
             1000,

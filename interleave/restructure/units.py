@@ -11,7 +11,9 @@ from schemas.document import Block, Document, Figure
 
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)"
-    r"(?<!Step \d\.)(?<!^\d\.)(?<!^[a-z]\.)(?<=[.?!]) (?=[A-Z(ⓐ-ⓩ])"
+    r"(?<!\bal\.)(?<!\b(?:cf|Eq)\.)(?<!\b(?:Fig|Sec|Ref|Eqs)\.)"
+    r"(?<!Step \d\.)(?<!^\d\.)(?<!^[a-z]\.)(?<=[.?!]) (?=[A-Z(ⓐ-ⓩ`])"
+    r"|(?<=[。？！])(?![）”」])"
 )
 _POINTS_AT_GIVEN = re.compile(r"\bshown(?: below| here|[.,:])|\b(?:figure|diagram) below\b")
 
@@ -37,11 +39,13 @@ class Outline:
     problem: tuple[Unit, ...]
     """Opens every chain, word for word."""
     units: tuple[Unit, ...]
+    narrative: bool = False
+    background: tuple[str, ...] = ()
 
     @property
     def asks_for_picture(self) -> bool:
         asked = (unit for unit in (*self.problem, *self.units) if unit.block.part == "problem")
-        return any(ASKS_FOR_PICTURE.search(unit.text) for unit in asked)
+        return not self.narrative and any(ASKS_FOR_PICTURE.search(unit.text) for unit in asked)
 
     def replaceable(self) -> list[int]:
         """The numbers of the units that a plan may rewrite or drop."""
@@ -55,12 +59,13 @@ class Outline:
         ]
 
     def prompt(self) -> str:
-        lines = ["PROBLEM", *map(_line, self.problem)]
+        lines = ["BACKGROUND", *self.background] if self.background else []
+        lines += ["TOPIC" if self.narrative else "PROBLEM", *map(_line, self.problem)]
         part = None
         for number, unit in enumerate(self.units, start=1):
             if unit.block.part != part:
                 part = unit.block.part
-                lines.append(part.upper())
+                lines.append("PASSAGE" if self.narrative else part.upper())
             lines.append(f"{number}. {_line(unit)}")
         return "\n".join(lines)
 
@@ -69,7 +74,8 @@ def outline(document: Document) -> Outline:
     figures = {figure.id: figure for figure in document.figures}
     problem: list[Unit] = []
     units: list[Unit] = []
-    for block in _with_given_figure(document.blocks):
+    blocks = [block for block in document.blocks if block.part != "background"]
+    for block in blocks if document.is_narrative else _with_given_figure(blocks):
         given = block.part in ("context", "problem")
         target = problem if given and not units else units
         if block.figure:
@@ -79,7 +85,8 @@ def outline(document: Document) -> Outline:
             target.extend(Unit(sentence, block) for sentence in sentences(block.text))
         else:
             target.append(Unit(block.text, block))
-    return Outline(tuple(problem), tuple(units))
+    background = (block.text for block in document.blocks if block.part == "background")
+    return Outline(tuple(problem), tuple(units), document.is_narrative, tuple(background))
 
 
 def _with_given_figure(blocks: Sequence[Block]) -> list[Block]:

@@ -9,7 +9,9 @@ from gates.gain.metrics import auc, share_reaching, threshold_for
 from interleave.checking import check_chain
 
 PROBLEM = "A block of mass m slides down a rough plane inclined at θ. Find its acceleration."
-FORCES = "Force diagram: gravity mg down, normal force N perpendicular to the plane, friction f up it"
+FORCES = (
+    "Force diagram: gravity mg down, normal force N perpendicular to the plane, friction f up it"
+)
 INCLINE = f"""[TEXT] {PROBLEM}
 [TEXT] First, the forces. Three of them act on the block.
 [IMAGE] <{FORCES}>
@@ -74,7 +76,9 @@ def test_a_correct_picture_of_plain_arithmetic_is_unnecessary(judge):
 
 def test_a_derivation_that_the_text_repeats_is_pruned(judge):
     idle = "Handwritten derivation: N = mg cosθ, so friction is f = μN = μmg cosθ"
-    checked = check_chain("idle", INCLINE.replace(INCLINE.split("<")[-1].split(">")[0], idle), judge)
+    checked = check_chain(
+        "idle", INCLINE.replace(INCLINE.split("<")[-1].split(">")[0], idle), judge
+    )
     assert [image.kept for image in checked.images] == [True, True, False]
 
 

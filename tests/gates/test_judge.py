@@ -42,7 +42,9 @@ def drawing(description, why=WHY):
 )
 def test_a_bad_step_is_pruned_and_the_rest_stays(judge, move, fault):
     good, document = draft("example-incline")
-    chain, verdicts = judge(draft("example-incline", [*INCLINE[:3], move, *INCLINE[3:]])[0], document)
+    chain, verdicts = judge(
+        draft("example-incline", [*INCLINE[:3], move, *INCLINE[3:]])[0], document
+    )
     (found,) = faults(verdicts)
     assert found.startswith(fault)
     assert text_of(chain.steps) == text_of(good.steps)
