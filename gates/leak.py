@@ -77,7 +77,7 @@ def _early_result(step: Step, known: str, rest: str) -> str | None:
         return "({}, {})".format(*min(early_points))
     stated |= spelled_numbers(step.text) & numbers(ending[-80:])
     early = (stated & numbers(rest)) - numbers(known) - spelled_numbers(known) - {Decimal(0)}
-    early -= _CONSTANTS - numbers(ending[-25:])
+    early -= _CONSTANTS if step.tag == "IMAGE" else _CONSTANTS - numbers(ending[-25:])
     if crowded:
         is_scale = len(stated) > _SCALE_MARKS
         early = frozenset(n for n in early if n % 1 or (n > 20 and (n % 5 or not is_scale)))

@@ -12,24 +12,24 @@ from scipy.special import expit
 
 from bench.gain.cases import GENUINE, Measured, tuning
 from bench.gain.report import grouped, print_figures
+from gates.gain.controls import CONTROLS
 from gates.gain.score import WEIGHTS, Weights
 from gates.gain.thresholds import SHIPPED
 from interleave.calibration import calibrated
 from interleave.models import ScorerSettings
 
 FOLDS = 5
-FALSE_ACCEPT_RATE = 0.04
-"""Under the 5% that is promised, as other books will not behave quite like these."""
+FALSE_ACCEPT_RATE = 0.05
 PENALTY = 0.5
 
 # Each head's fakes, and its signals. A sign is fixed in advance, so that a head cannot learn
 # an accident of the labelled set: + speaks for an image, and - against it.
 HEADS = {
-    "unrelated": (["unrelated"], "+fit +total_fit +in_text +known_maths +known_numbers +taken_up"),
+    "unrelated": (["unrelated"], "+fit +total_fit +in_text +shared_subjects +of_topic +known_maths +known_numbers -alien_symbols -alien_share"),
     "neighbour": (
         ["neighbour"],
         "+fit +total_fit +in_text +known_maths -alien_maths +known_numbers +given_numbers"
-        " -alien_numbers -alien_share +taken_up +of_problem",
+        " -alien_numbers -alien_share +taken_up +of_topic +shared_subjects -alien_symbols -alien_equations",
     ),
     "filler": (["filler"], "-vague +numbers +symbols +layout +equations +known_maths -photo"),
     "decoration": (["decoration"], "-photo -scene +layout +symbols +numbers +spatial"),
@@ -40,7 +40,7 @@ HEADS = {
     ),
     "leak": (
         ["leak"],
-        "-announces -early_numbers -final_numbers -of_ending -later_maths -final_maths -equations"
+        "-announces -calculates -worded_numbers -early_numbers -final_numbers -of_ending -later_maths -final_maths -equations"
         " -alien_numbers +layout +spatial -photo -only_later",
     ),
     "copy": (
@@ -49,8 +49,8 @@ HEADS = {
     ),
     "repeat": (
         ["repeat"],
-        "-has_earlier -adjacent -in_earlier -of_earlier -copies_earlier -foreseen_from_images"
-        " +adds_to_earlier +builds_on",
+        "-has_earlier -drawn_before -adjacent -in_earlier -of_earlier -copies_earlier -foreseen_from_images"
+        " +adds_to_earlier +builds_on -old_labels +new_labels +new_maths",
     ),
     "unnecessary": (
         ["unnecessary"],
@@ -59,18 +59,29 @@ HEADS = {
         " -copies_before +builds_on +surprise -foreseen",
     ),
 }
+# Steepness and lean. A head that is seldom wrong may sink an image alone; a weak one may not.
+SAY = {
+    **dict.fromkeys(["filler", "decoration", "restates", "copy"], (3, -1)),
+    "unrelated": (2, -0.5),
+    "neighbour": (1.5, -0.5),
+    "repeat": (2, 0),
+    "leak": (1, 0),
+    "unnecessary": (1.5, 0.7),
+}
 
 
 def fit(measured: list[Measured]) -> Weights:
     weights = {}
     for head, (faults, signed) in HEADS.items():
-        sound = ["needed"] if head == "unnecessary" else GENUINE
+        sound = ["needed"] if head in ("unnecessary", "repeat", "leak") else GENUINE
         chosen = [each for each in measured if _label(each) in (*sound, *faults)]
         names = [name[1:] for name in signed.split()]
         table = np.array([[each.signals[name] for name in names] for each in chosen])
         passes = np.array([_label(each) in sound for each in chosen])
         found = _logistic(table, passes, [name[0] for name in signed.split()])
-        pairs = zip([*names, "bias"], found.round(3).tolist(), strict=True)
+        steepness, lean = SAY[head]
+        found[-1] += lean
+        pairs = zip([*names, "bias"], (steepness * found).round(3).tolist(), strict=True)
         weights[head] = {name: weight for name, weight in pairs if weight}
     return weights
 
@@ -107,7 +118,7 @@ def cross_validated(measured: list[Measured]) -> list[dict[str, float]]:
 def main() -> None:
     measured = tuning()
     scores = grouped(measured, cross_validated(measured))
-    fakes = {name: each for name, each in scores.items() if not name.startswith(GENUINE)}
+    fakes = {name: each for name, each in scores.items() if name in CONTROLS}
     calibration = calibrated(scores["needed"], fakes, ScorerSettings().name, FALSE_ACCEPT_RATE)
     WEIGHTS.write_text(json.dumps(fit(measured), indent=2) + "\n")
     SHIPPED.write_text(calibration.model_dump_json(indent=2) + "\n")

@@ -9,6 +9,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from bench.gain.cases import GENUINE, Measured, held_out
+from gates.gain.controls import CONTROLS
 from gates.gain.metrics import share_reaching
 from gates.gain.score import WEIGHTS
 from gates.gain.thresholds import threshold_of
@@ -42,7 +43,8 @@ def print_figures(scores: Scores, threshold: float) -> None:
         shown = "" if name.startswith("needed") else quality
         print(f"| {name} | {len(own)} | {shown} | {found.accepted:.1%} |")
     fakes = {name: own for name, own in scores.items() if not name.startswith(GENUINE)}
-    for title, start in ("all written fakes", "written"), ("all fakes", ""):
+    pools = {"all controls": CONTROLS, "all written fakes": "written", "all fakes": ""}
+    for title, start in pools.items():
         pooled = [score for name, own in fakes.items() if name.startswith(start) for score in own]
         print(f"| {title} | {len(pooled)} | | {share_reaching(pooled, threshold):.1%} |")
 
@@ -52,6 +54,12 @@ def main() -> None:
     scores = grouped(measured, [each.scores(weights) for each in measured])
     threshold = threshold_of(ScorerSettings().name, None)
     print_figures(scores, threshold)
+    need = [
+        [each.scores(weights)["usefulness"] for each in measured if each.case.label == label]
+        for label in GENUINE
+    ]
+    found = separation(*need, threshold)
+    print("Usefulness alone: AUC {:.3f} ({:.2f}–{:.2f})".format(found.auc, *found.interval))
     for folder in sys.argv[1:]:
         shown = {name: own for name, own in scores.items() if "," not in name}
         plot(shown, threshold, Path(folder, "gain.png"))

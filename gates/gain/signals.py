@@ -7,6 +7,7 @@ from decimal import Decimal
 
 from gates.gain import vocabulary
 from gates.gain.setting import Setting
+from gates.text.facts import Facts
 from gates.text.numbers import numbers, spelled_numbers
 from gates.text.pictures import LAYOUT, POINTER
 from gates.text.relations import relations
@@ -17,6 +18,7 @@ from schemas.models import Likelihood
 Signals = dict[str, float]
 
 _EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
+_FIRST_UNSPACED = "\u3000"
 _NEXT = 700
 """The characters after an image that it can be expected to serve."""
 
@@ -52,16 +54,16 @@ def _from_scorer(likelihoods: Mapping[str, Likelihood]) -> Signals:
 
 
 def _kind_of_words(description: str) -> Signals:
-    symbols = [word for word in words(description) if _is_symbol(word)]
     return {
         "vague": _density(vocabulary.VAGUE, description),
         "scene": _density(vocabulary.SCENE, description),
         "announces": _density(vocabulary.ANNOUNCES, description),
         "asks": _density(vocabulary.ASKS, description),
         "builds_on": _density(vocabulary.BUILDS_ON, description),
+        "calculates": _density(vocabulary.CALCULATES, description),
         "layout": _density(LAYOUT, description),
         "spatial": _density(vocabulary.SPATIAL, description),
-        "symbols": math.log1p(len(set(symbols))),
+        "symbols": math.log1p(len(_symbols(description))),
         "numbers": math.log1p(len(_quantities(description))),
         "equations": math.log1p(len(relations(in_symbols(description)))),
     }
@@ -69,16 +71,22 @@ def _kind_of_words(description: str) -> Signals:
 
 def _shared_words(setting: Setting) -> Signals:
     text, after = setting.description, "\n".join(setting.after)
-    own, earlier, later = terms(text), terms(setting.before), terms(after)
+    own, earlier, later = _subjects(text), _subjects(setting.before), _subjects(after)
+    facts = Facts(f"{setting.before}\n{after}")
+    claims = relations(in_symbols(text))
     maths, known, coming = _maths(text), _maths(setting.before), _maths(after)
     return {
         "in_text": _share(own, earlier | later),
+        "shared_subjects": math.log1p(len(own & (earlier | later))),
+        "of_topic": _share(_subjects(setting.problem), own),
+        "alien_symbols": _share(_symbols(text), _symbols(text) - _symbols(setting.before + after)),
+        "alien_equations": math.log1p(sum(not facts.supports(claim) for claim in claims)),
         "in_problem": shared_share(text, setting.problem),
         "of_problem": shared_share(setting.problem, text),
         "only_later": _share(own, later - earlier),
         "nowhere": math.log1p(len(own - earlier - later)),
-        "taken_up": math.log1p(len(own & terms(after[:_NEXT]) - earlier)),
-        "of_ending": _share(terms(after[-200:]) - earlier, own),
+        "taken_up": math.log1p(len(own & _subjects(after[:_NEXT]) - earlier)),
+        "of_ending": _share(_subjects(after[-200:]) - earlier, own),
         "copies_before": copied_share(text, setting.before),
         "copies_later": copied_share(text, after),
         "known_maths": math.log1p(len(maths & (known | coming))),
@@ -98,20 +106,27 @@ def _shared_numbers(setting: Setting) -> Signals:
         "alien_numbers": math.log1p(len(own - earlier - later)),
         "alien_share": _share(own, own - earlier - later),
         "early_numbers": math.log1p(len(own & later - earlier)),
+        "worded_numbers": math.log1p(len(_digits(spelled_numbers(setting.description)) - earlier)),
         "final_numbers": float(bool(own & _quantities(after[-100:]) - earlier)),
     }
 
 
 def _repetition(setting: Setting) -> Signals:
     text, earlier = setting.description, setting.earlier_images
+    shown = "\n".join(earlier)
+    labels, old_labels = _symbols(text) | _quantities(text), _symbols(shown) | _quantities(shown)
     return {
         "has_earlier": float(bool(earlier)),
-        "adjacent": float(setting.adjacent),
+        "drawn_before": float(setting.steps_since_drawing is not None),
+        "adjacent": float(setting.steps_since_drawing == 0),
         "in_earlier": max((shared_share(text, each) for each in earlier), default=0),
         "of_earlier": max((shared_share(each, text) for each in earlier), default=0),
-        "copies_earlier": copied_share(text, "\n".join(earlier)),
+        "copies_earlier": copied_share(text, shown),
+        "old_labels": _share(labels, old_labels),
+        "new_labels": math.log1p(len(labels - old_labels) * bool(earlier)),
+        "new_maths": math.log1p(len(_maths(text) - _maths(shown)) * bool(earlier)),
         "adds_to_earlier": math.log1p(
-            len((terms(text) & terms("\n".join(setting.after))) - terms("\n".join(earlier)))
+            len((terms(text) & terms("\n".join(setting.after))) - terms(shown))
             * bool(earlier)
         ),
     }
@@ -142,11 +157,27 @@ def _share(part: Set[object], whole: Set[object]) -> float:
 
 
 def _quantities(text: str) -> frozenset[Decimal]:
-    return (numbers(text) | spelled_numbers(text)) - _EVERYDAY
+    return _digits(numbers(text) | spelled_numbers(text))
+
+
+def _digits(found: frozenset[Decimal]) -> frozenset[Decimal]:
+    """Without their powers of ten, so that 120 cm is 1.2 m."""
+    return frozenset(number.scaleb(-number.adjusted()) for number in found - _EVERYDAY)
+
+
+def _subjects(text: str) -> frozenset[str]:
+    """Terms that name things, where Chinese and Japanese need pairs of characters."""
+    text = re.sub(r"\0[a-z]*", " ", vocabulary.DRAWING.sub("\0", text))
+    pairs = (a + b for a, b in ngrams(text, 2) if min(a, b) >= _FIRST_UNSPACED)
+    return frozenset(term for term in terms(text) if term < _FIRST_UNSPACED).union(pairs)
+
+
+def _symbols(text: str) -> frozenset[str]:
+    return frozenset(filter(_is_symbol, words(text)))
 
 
 def _is_symbol(word: str) -> bool:
-    return len(word) == 1 and word != "a" and word.isalpha() and word < "\u3000"
+    return len(word) == 1 and word != "a" and word.isalpha() and word < _FIRST_UNSPACED
 
 
 def _maths(text: str) -> set[tuple[str, ...]]:

@@ -34,6 +34,18 @@ ANNOUNCES = _any_of(
     flowchart so_(?:the|that|it) because""",
     "答案 结果 结论 最终 最后 因此 所以 得[到出] [求解算可]得 写[着有] 答え 結果 結論 したがって",
 )
+CALCULATES = _any_of(
+    r"""times\b twice double hal(?:f|ves) thirds?\b quarters?\b (?:four|fif|six|eigh|nin|ten|twelf)ths?\b
+    hundred thousand million minus plus\b over\b root\b squared? sum\b product ratio proportion
+    reciprocal percent as_(?:much|many|long|large)_as less\b together""",
+    "倍 [一之]半 分之 倒数 等于 乘 除以 平方 之[和差积比]",
+)
+DRAWING = _any_of(
+    r"""draw sketch graph plot mark label arrow line point dot dash solid run small large long
+    short thin thick red\b blue green left right\b top bottom up\b down first second third end
+    stand lie\b lies sit view caption""",
+    "[图図画标]",
+)
 ASKS = _any_of(
     r"""ask question unknown sought wanted to_be_(?:found|solved|determined) find\b determine
     blank given instruction problem listed lists?\b data\b what\b which\b how_(?:much|many|long|far)

@@ -18,12 +18,16 @@ _NOT_A_QUANTITY = re.compile(
     r"|^\d\. (?=[A-Z])|(?<=[.:] )\d\. (?=[A-Z])",
     re.MULTILINE,
 )
-_SPELLED = """zero - - three four five six seven eight nine ten eleven twelve thirteen fourteen
-fifteen sixteen seventeen eighteen nineteen twenty"""
-_TENS = "thirty forty fifty sixty seventy eighty ninety hundred"
-_SPELLED_VALUES = {word: Decimal(value) for value, word in enumerate(_SPELLED.split())} | {
-    word: Decimal(10 * tens) for tens, word in enumerate(_TENS.split(), start=3)
+_SPELLED = """zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen
+fifteen sixteen seventeen eighteen nineteen"""
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_SPELLED_VALUES = {word: value for value, word in enumerate(_SPELLED.split())} | {
+    word: 10 * tens for tens, word in enumerate(_TENS.split(), start=2)
 }
+_SMALL = rf"(?:{'|'.join(_SPELLED.split())})\b"
+_UNDER_100 = rf"(?:(?:{'|'.join(_TENS.split())})\b(?:[- ]{_SMALL})?|{_SMALL})"
+_SPELLED_PHRASE = re.compile(rf"\b(?:(?:{_SMALL} )?hundred\b(?: (?:and )?{_UNDER_100})?|{_UNDER_100})")
+_SPELLED_WORD = re.compile(r"\b(?!and\b)[a-z]+")
 
 
 def _value(written: str) -> Decimal:
@@ -38,9 +42,14 @@ def numbers(text: str) -> frozenset[Decimal]:
 
 
 def spelled_numbers(text: str) -> frozenset[Decimal]:
-    """Small numbers written as words. "One" and "two" are too often just grammar."""
-    found = re.findall("[a-z]+", text.lower())
-    return frozenset(_SPELLED_VALUES[word] for word in found if word in _SPELLED_VALUES)
+    """Numbers under 1,000 written as words. "One" and "two" alone are too often just grammar."""
+    found = set()
+    for phrase in _SPELLED_PHRASE.findall(text.lower()):
+        total = 0
+        for word in re.findall(_SPELLED_WORD, phrase):
+            total = max(total, 1) * 100 if word == "hundred" else total + _SPELLED_VALUES[word]
+        found.add(total)
+    return frozenset(map(Decimal, found - {1, 2}))
 
 
 def points(text: str) -> frozenset[tuple[Decimal, Decimal]]:

@@ -67,7 +67,7 @@ def test_a_number_that_follows_from_the_source_stays(judge):
 @pytest.mark.parametrize(
     ("unit", "text", "fault", "restored"),
     [
-        (11, "So the block accelerates down the plane.", "rewrite/lost-number", "at $3.2"),
+        (11, "So the block accelerates down the plane.", "rewrite/lost-answer", "at $3.2"),
         (6, r"Friction points down the plane: $f_k = \mu_k N$.", "grounding/reversed", "points up"),
     ],
 )
