@@ -1,9 +1,11 @@
 """After pruning, the chain still reads well and is still interleaved."""
 
+import re
 from collections.abc import Iterator
+from itertools import zip_longest
 
 from gates.text.numbers import numbers, spelled_numbers
-from gates.text.pictures import LABEL, POINTER
+from gates.text.pictures import LABEL, PART, POINTER
 from gates.text.words import words
 from gates.verdicts import Fault, text_of, verdict
 from schemas.chain import Chain, Verdict
@@ -36,14 +38,27 @@ def givens(chain: Chain, document: Document) -> Iterator[Verdict]:
     yield verdict("givens", fault)
 
 
+def _ends_a_step(lead: str, chain: Chain) -> bool:
+    """And no other picture takes the place of the one that it announced."""
+    pairs = zip_longest(chain.steps, chain.steps[1:])
+    return any(a.text.endswith(lead) and (not b or b.tag == "TEXT") for a, b in pairs)
+
+
 def _dangling(chain: Chain, document: Document) -> Fault | None:
     shown = {step.figure for step in chain.steps}
     absent = {figure.label for figure in document.figures if figure.id not in shown}
     if missing := set(LABEL.findall(text_of(chain.steps, "TEXT", "DECISION"))) & absent:
         return Fault("missing-figure", f"the text points to {min(missing)}, which is not shown")
     text = text_of(chain.steps, "TEXT")
+    if document.is_narrative and (part := re.search(PART, text)):
+        return Fault("missing-section", f"the text points to {part[0]}, which is not in the chain")
     for place, block in enumerate(document.blocks):
         if block.figure and block.figure not in shown:
+            lead = document.blocks[place - 1].text[-40:] if place else ""
+            if lead.endswith((":", "：")) and _ends_a_step(lead, chain):
+                return Fault(
+                    "missing-figure", f'"{lead}" leads to {block.text}, which is not shown'
+                )
             for neighbour in document.blocks[max(0, place - 1) : place + 2]:
                 for pointer in POINTER.finditer(neighbour.text):
                     phrase = neighbour.text[max(0, pointer.start() - 15) : pointer.end() + 15]

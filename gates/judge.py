@@ -45,13 +45,15 @@ class Judge:
 
     def __call__(self, draft: Chain, document: Document) -> tuple[Chain, list[Verdict]]:
         chain = draft
-        latest: dict[tuple[str, int | None, str | None], Verdict] = {}
+        latest: dict[tuple[str, int | None, str | None, bool], Verdict] = {}
         # Pruning changes what other steps rest on, so the gates start again until none prunes.
         pending = list(self.step_gates)
         while pending:
             found = list(_distrust(draft, chain, latest.values()))
             found = found or list(pending.pop(0)(chain, document))
-            latest.update(((each.gate, each.step, each.text), each) for each in found)
+            for each in found:
+                # A figure that went back to its place is judged again, and both verdicts stand.
+                latest[each.gate, each.step, each.text, each.passed] = each
             if failed := {each.step for each in found if not each.passed}:
                 chain, pending = prune(chain, failed), list(self.step_gates)
         chain = drop_asides(chain, document)
@@ -67,7 +69,7 @@ class Judge:
 def _distrust(draft: Chain, chain: Chain, verdicts: Collection[Verdict]) -> Iterator[Verdict]:
     """No gate can tell fluent nonsense from sense, but a plan's other faults give it away."""
     written = sum(step.author == "model" for step in draft.steps)
-    careless = len({each.step for each in verdicts if each.code in _CARELESS})
+    careless = len({v.step for v in verdicts if v.code in _CARELESS and v.gate != "gain"})
     if careless and careless >= _MOST_CARELESS * written:
         fault = Fault("careless-plan", f"{careless} of the plan's {written} steps are garbled")
         yield from (verdict("trust", fault, step) for step in chain.steps if step.author == "model")

@@ -24,7 +24,7 @@ def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
         if (
             step.role != "evidence"
             and not is_solving
-            and (step.author == "model" or step.role in ("reasoning", "derivation"))
+            and (step.author == "model" or step.home or step.role in ("reasoning", "derivation"))
         ):
             yield verdict("leak", leak_in(step, chain), step)
 
@@ -32,7 +32,7 @@ def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
 def leak_in(step: Step, chain: Chain) -> Fault | None:
     before, after = chain.around(step)
     known = text_of(before)
-    if step.tag == "TEXT" or step.role == "answer":
+    if step.tag == "TEXT" or (step.role == "answer" and not step.home):
         known += f"\n{step.original or ''}"
     # The source's own words tell where each result is first reached.
     later = [other.text if chain.solved else _source_words(other) for other in working(after)]

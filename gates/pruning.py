@@ -8,7 +8,10 @@ from schemas.document import Document
 
 
 def prune(chain: Chain, failed: Collection[int | None]) -> Chain:
-    """A failed rewrite gives way to the source's words. Any other failed step goes."""
+    """A rewrite gives way to the source's words, and a figure goes back to the source's place.
+
+    Any other failed step goes.
+    """
     gone = {step.id for step in chain.steps if step.id in failed and step.original is None}
     steps = []
     for step in chain.steps:
@@ -17,6 +20,10 @@ def prune(chain: Chain, failed: Collection[int | None]) -> Chain:
         elif step.original is not None:
             restored = {"text": step.original, "author": "source", "original": None, "needs": None}
             steps.append(step.model_copy(update=restored))
+    for figure in chain.steps:
+        if figure.id in gone and figure.home is not None:
+            later = (at for at, step in enumerate(steps) if step.id > figure.home)
+            steps.insert(next(later, len(steps)), figure.model_copy(update={"home": None}))
     return chain.with_steps(steps)
 
 

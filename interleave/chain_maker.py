@@ -83,13 +83,10 @@ class ChainMaker:
 
 async def _in_words(chain: Chain, idle: list[int | None], ask: Ask) -> Chain:
     """Each image that added nothing gives its place, and its id, to a decision not to draw."""
-    images = [step for step in chain.steps if step.id in idle]
-    bare = chain.with_steps(
-        step.model_copy(update={"original": None}) if step in images else step
-        for step in chain.steps
-    )
-    steps = list(prune(bare, {image.id for image in images}).steps)
-    for image in images:
-        reason = await why_words_suffice([step for step in steps if step.id < image.id], ask)
-        steps.append(Step(id=image.id, tag="DECISION", text=reason, author="model"))
-    return chain.with_steps(sorted(steps, key=lambda step: step.id))
+    steps: list[Step] = []
+    for step in prune(chain, {step.id for step in chain.steps if step.needs in idle}).steps:
+        if step.id in idle:
+            reason = await why_words_suffice(steps, ask)
+            step = Step(id=step.id, tag="DECISION", text=reason, author="model")
+        steps.append(step)
+    return chain.with_steps(steps)

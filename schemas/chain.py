@@ -29,6 +29,8 @@ class Step(Frozen):
     """Where in its repository a piece of code stands."""
     original: str | None = None
     """The source's words that the model rewrote. They come back if the rewrite is pruned."""
+    home: int | None = None
+    """For a figure shown earlier than the source has it: the step that it would follow there."""
     needs: int | None = None
     """The image that this step introduces or reads. It is pruned with that image."""
 

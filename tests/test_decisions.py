@@ -9,6 +9,7 @@ import pytest
 from interleave.chain_maker import ChainMaker
 from interleave.corpus import rebuild_corpus
 from interleave.decisions import Decisions
+from interleave.direct_test import final_result
 from interleave.restructure.planner import Planner, PlanSettings
 from schemas.chain import Chain, Step, Verdict
 from schemas.models import Reply
@@ -109,3 +110,18 @@ def test_the_direct_test_prunes_only_an_image_that_adds_nothing(judge, able):
     assert made.cause == ("interleaved/no-image" if able else "")
     (decision,) = (step for step in made.chain.steps if step.tag == "DECISION")
     assert decision.text.startswith("The ray" if able else "The post")
+
+
+@pytest.mark.parametrize(
+    ("ending", "result"),
+    [
+        ("The lamp is 5.4 m above the ground.", "5.4 m"),
+        ("There are 17 ways in all.", "17"),
+        ("So $h = 2 + 5 = 7$.", "$7$"),
+        ("At $x = 2$ it is $7$.", None),
+        ("The sides are 14 and 12.", None),
+        ("It is shown in Figure 1.", None),
+    ],
+)
+def test_the_direct_test_needs_one_clear_result(ending, result):
+    assert final_result(DOCUMENT.model_copy(update={"answer": ending})) == result

@@ -31,7 +31,10 @@ DIARY = {
         {"replace": [4, 4], "with": "How far can a pendulum swing before this fails?"},
         {"keep_through": 6},
         show("Figure 1", "I need to see the measured periods against the line of the law."),
-        {"replace": [7, 8], "with": "The measured periods agree with Equation 1 below $10$ degrees."},
+        {
+            "replace": [7, 8],
+            "with": "The measured periods agree with Equation 1 below $10$ degrees.",
+        },
         {"keep_through": 14},
         show("Figure 2", "A straight line is easier to tell by eye than the shape of a curve."),
         {"say": "The slope of the line through the origin is 0.08."},
@@ -79,7 +82,9 @@ def test_a_passage_fits_holds_what_it_cites_and_every_figure_is_accounted_for(bo
     found = passages(paper(*body), size, can_see=False)
     said = " ".join(found[0].holes + found[0].warnings)
     shown = {figure.label for each in found if not each.holes for figure in each.figures}
-    assert all(f"Figure {n}" in shown or f"Figure {n} " in said or "…" in said for n in range(len(places)))
+    assert all(
+        f"Figure {n}" in shown or f"Figure {n} " in said or "…" in said for n in range(len(places))
+    )
     for each in found:
         if not each.holes:
             own = [block.text for block in each.blocks if block.part == "solution"]
@@ -125,7 +130,9 @@ def test_a_paper_becomes_a_diary_of_real_figures_that_claims_nothing_new(tmp_pat
     assert [step.role for step in outcome.chain.steps if step.tag == "IMAGE"] == ["evidence"] * 3
     assert [len(figure.sha256) for figure in outcome.document.figures] == [1, 1, 2]
     assert all("invented sample" not in step.text for step in outcome.chain.steps)
-    assert [(each.earlier, each.later) for each in outcome.chain.graph] == [("Figure 1", "Figure 3")]
+    assert [(each.earlier, each.later) for each in outcome.chain.graph] == [
+        ("Figure 1", "Figure 3")
+    ]
     print_outcome(outcome)
     assert "└─▶ Figure 3 * (model)" in capsys.readouterr().out
 

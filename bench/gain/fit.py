@@ -25,7 +25,10 @@ PENALTY = 0.5
 # Each head's fakes, and its signals. A sign is fixed in advance, so that a head cannot learn
 # an accident of the labelled set: + speaks for an image, and - against it.
 HEADS = {
-    "unrelated": (["unrelated"], "+fit +total_fit +in_text +shared_subjects +of_topic +known_maths +known_numbers -alien_symbols -alien_share"),
+    "unrelated": (
+        ["unrelated"],
+        "+fit +total_fit +in_text +shared_subjects +of_topic +known_maths +known_numbers -alien_symbols -alien_share",
+    ),
     "neighbour": (
         ["neighbour"],
         "+fit +total_fit +in_text +known_maths -alien_maths +known_numbers +given_numbers"

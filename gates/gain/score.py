@@ -11,7 +11,7 @@ from gates.gain.probes import probe
 from gates.gain.setting import setting_of
 from gates.gain.signals import Signals, signals
 from gates.leak import leak_in
-from gates.verdicts import Fault
+from gates.verdicts import Fault, text_of
 from schemas.chain import Chain, Step
 from schemas.models import Scorer
 
@@ -38,7 +38,7 @@ _REASONS = {code: reason for heads in _HEADS.values() for code, reason in heads.
 # An answer's graph and a paper's own figures hold results by right, and the text rests on them.
 _HEADS_OF_ROLE = {
     "answer": ("unrelated", "filler", "decoration"),
-    "evidence": ("unrelated", "decoration", "repeat"),
+    "evidence": ("unrelated",),
 }
 _VERBATIM = 0.9
 
@@ -66,8 +66,10 @@ def weigh(image: Step, chain: Chain, found: Signals, weights: Weights) -> Assess
         code: 0.0 if code in certain else _chance(weights[code], found)
         for code in _HEADS_OF_ROLE.get(image.role or "", _REASONS)
     }
-    if image.role == "evidence" and not found["words_left"]:
-        free_of["unnecessary"] = 0.0
+    if image.role == "evidence":
+        before, after = chain.around(image)
+        free_of["repeat"] = float(all(step.text != image.text for step in before))
+        free_of["unnecessary"] = float(bool(text_of(after, "TEXT", "CODE")))
     scores = {
         name: math.prod(free_of[code] for code in heads if code in free_of)
         for name, heads in _HEADS.items()

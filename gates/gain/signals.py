@@ -126,8 +126,7 @@ def _repetition(setting: Setting) -> Signals:
         "new_labels": math.log1p(len(labels - old_labels) * bool(earlier)),
         "new_maths": math.log1p(len(_maths(text) - _maths(shown)) * bool(earlier)),
         "adds_to_earlier": math.log1p(
-            len((terms(text) & terms("\n".join(setting.after))) - terms(shown))
-            * bool(earlier)
+            len((terms(text) & terms("\n".join(setting.after))) - terms(shown)) * bool(earlier)
         ),
     }
 

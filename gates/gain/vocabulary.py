@@ -35,8 +35,9 @@ ANNOUNCES = _any_of(
     "答案 结果 结论 最终 最后 因此 所以 得[到出] [求解算可]得 写[着有] 答え 結果 結論 したがって",
 )
 CALCULATES = _any_of(
-    r"""times\b twice double hal(?:f|ves) thirds?\b quarters?\b (?:four|fif|six|eigh|nin|ten|twelf)ths?\b
-    hundred thousand million minus plus\b over\b root\b squared? sum\b product ratio proportion
+    r"""times\b twice double hal(?:f|ves) thirds?\b quarters?\b hundred thousand million
+    (?:four|fif|six|eigh|nin|ten|twelf)ths?\b minus plus\b over\b root\b squared? sum\b
+    product ratio proportion
     reciprocal percent as_(?:much|many|long|large)_as less\b together""",
     "倍 [一之]半 分之 倒数 等于 乘 除以 平方 之[和差积比]",
 )

@@ -14,7 +14,7 @@ _AXIS_RANGE = re.compile(
 )
 # Subscripts, exponents and the numbers of figures or steps are names, not quantities.
 _NOT_A_QUANTITY = re.compile(
-    r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|Step|step) \d+"
+    r"[_^](?:\{[^{}]*\}|\d)|\b(?:Figure|Table|Equation|[Ss]tep) \d+|\bSection \d+(?:\.\d+)*"
     r"|^\d\. (?=[A-Z])|(?<=[.:] )\d\. (?=[A-Z])",
     re.MULTILINE,
 )
@@ -26,7 +26,9 @@ _SPELLED_VALUES = {word: value for value, word in enumerate(_SPELLED.split())} |
 }
 _SMALL = rf"(?:{'|'.join(_SPELLED.split())})\b"
 _UNDER_100 = rf"(?:(?:{'|'.join(_TENS.split())})\b(?:[- ]{_SMALL})?|{_SMALL})"
-_SPELLED_PHRASE = re.compile(rf"\b(?:(?:{_SMALL} )?hundred\b(?: (?:and )?{_UNDER_100})?|{_UNDER_100})")
+_SPELLED_PHRASE = re.compile(
+    rf"\b(?:(?:{_SMALL} )?hundred\b(?: (?:and )?{_UNDER_100})?|{_UNDER_100})"
+)
 _SPELLED_WORD = re.compile(r"\b(?!and\b)[a-z]+")
 
 

@@ -3,6 +3,7 @@
 import re
 
 LABEL = re.compile(r"\bFigure \d+")
+PART = r"(?:[Ss]ections?|[Aa]ppendix|[Cc]hapter|§) ?(?:\d+|[A-Z]\b)(?:\.\d+)*"
 _PICTURE = "figure|diagram|sketch|picture|drawing|image|illustration"
 
 POINTER = re.compile(
@@ -31,6 +32,7 @@ ASKS_FOR_PICTURE = re.compile(
 ABOUT_SEEING = re.compile(
     rf"\b(?:{_PICTURE}|draw|drawn|graph|plot|chart|visual\w*|see|look|one line|paper|page|view"
     r"|writ\w+|written|lay|laid|mark|words|show|read|easier|clearer|hard|tell|track|need|"
+    r"compar\w+|follow|"
     r"glance)(?:s|es|ing|ting|ed|ted)?\b|[画图図看見描]|直观|清楚|文字|需要|必要",
     re.IGNORECASE,
 )

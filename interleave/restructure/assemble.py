@@ -91,6 +91,7 @@ class _Draft:
             if unit.figure
         }
         self._steps: list[Step] = []
+        self._homes: dict[str | None, int] = {}
         self._used = 0
         self._last: Unit | None = None
         self._reading: int | None = None
@@ -125,7 +126,16 @@ class _Draft:
         for unit in rest:
             if unit.block.part != "commentary" or unit.block in working:
                 self._copy(unit)
-        return Chain(steps=tuple(self._steps))
+        return Chain(steps=tuple(map(self._with_home, self._steps)))
+
+    def _with_home(self, step: Step) -> Step:
+        placed = any(each.tag == "DECISION" and each.needs == step.id for each in self._steps)
+        if not (step.figure and placed):
+            return step
+        home = self._homes.get(step.figure, len(self._steps))
+        passed = self._steps[step.id + 1 : home + 1]
+        jumps = any(each.author == "source" or each.original for each in passed)
+        return step.model_copy(update={"home": home}) if jumps else step
 
     def _keep_through(self, last: int) -> None:
         if not self._used <= last <= len(self._units):
@@ -152,6 +162,7 @@ class _Draft:
         if text and text == original:
             return self._keep_through(last)
         self._used = last
+        self._homes |= {unit.block.figure: len(self._steps) for unit in replaced}
         if text or any(unit.block.part != "commentary" for unit in prose):
             self._write(text, original=original or None, part=replaced[0].block.part)
         return None
@@ -193,6 +204,7 @@ class _Draft:
     def _copy(self, unit: Unit) -> None:
         part = "problem" if unit.block.part == "context" else unit.block.part
         if self._is_moved(unit):
+            self._homes[unit.block.figure] = len(self._steps) - 1
             return
         if unit.figure:
             self._add(tag="IMAGE", part=part, **self._figure_fields(unit))

@@ -5,16 +5,23 @@ from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from gates.text.pictures import LABEL
+from gates.text.pictures import LABEL, PART
 from schemas.document import Block, Document
 
 NUMBERED = re.compile(r"\b(?:Figure|Table|Equation) \d+")
 _DEFINES = re.compile(r"^(Table \d+):|\\tag\{(\d+)\}")
-_PART = r"(?:[Ss]ections?|[Aa]ppendix|[Cc]hapter|§) ?[\dA-Z](?:\.?\d)*"
 _ASIDE = re.compile(
-    rf" ?\((?:[Ss]ee(?: also)? |cf\. |e\.g\.,? )?{_PART}\)"
-    rf"|(?:^|(?<=\.) )(?:See|Also see) (?:also )?{_PART}[^.$]*\.(?= |$)"
+    rf" ?\((?:[Ss]ee(?: also)? |cf\. |e\.g\.,? )?{PART}\)"
+    rf"|(?:^|(?<=\.) )(?:See|Also see) (?:also )?{PART}[^.$]*\.(?= |$)"
+    rf"|(?<!\bis)(?<!\bare)(?<!\bbe)(?<!\bwas)(?<!\bwere)(?:,? as)? (?:described|discussed|outlined"
+    rf"|defined|introduced|presented|explained) in {PART}(?! and|[-–]|\.?\d)"
+    rf"|(?<!ed) (?:from|of) {PART}(?! and|[-–]|\.?\d)"
 )
+
+
+def without_asides(text: str) -> str:
+    """Removes "(see Section 3)" and its kin, which a passage cannot follow."""
+    return _ASIDE.sub("", text)
 
 
 @dataclass
@@ -87,7 +94,7 @@ def paragraphs(
         if not (last and _continues(block) and not last.is_figure):
             found.append(Paragraph([], path))
         paragraph = found[-1]
-        text = _ASIDE.sub("", block.text) if block.kind == "text" else block.text
+        text = without_asides(block.text) if block.kind == "text" else block.text
         paragraph.blocks.append(block.model_copy(update={"text": text, "part": "solution"}))
         if figure := figures.get(block.figure or ""):
             paragraph.defines.add(figure.label)

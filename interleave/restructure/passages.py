@@ -3,7 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from interleave.restructure.graph import figure_graph
-from interleave.restructure.paragraphs import NUMBERED, Paragraph, paragraphs, reading_order
+from interleave.restructure.paragraphs import (
+    NUMBERED,
+    Paragraph,
+    paragraphs,
+    reading_order,
+    without_asides,
+)
 from schemas.document import Block, Document, Figure
 
 _MOST_FIGURES = 4
@@ -177,19 +183,16 @@ def _passage(document: Document, pieces: Sequence[Paragraph], number: int) -> Do
             ]
         blocks += piece.blocks
     shown = {block.figure for block in blocks}
-    figures = [
-        each.model_copy(
-            update={"cited_by": tuple(at for at, b in enumerate(blocks) if _cites(b, each))}
-        )
-        for each in document.figures
-        if each.id in shown
-    ]
+    figures = [_placed(each, blocks) for each in document.figures if each.id in shown]
     changed = {"blocks": tuple(blocks), "figures": tuple(figures), "warnings": ()}
     return document.model_copy(update=changed | {"id": f"{document.id}#{number}"})
 
 
-def _cites(block: Block, figure: Figure) -> bool:
-    return not block.figure and figure.label in NUMBERED.findall(block.text)
+def _placed(figure: Figure, blocks: Sequence[Block]) -> Figure:
+    prose = ((at, block.text) for at, block in enumerate(blocks) if not block.figure)
+    cited_by = tuple(at for at, text in prose if figure.label in NUMBERED.findall(text))
+    caption = without_asides(figure.caption)
+    return figure.model_copy(update={"cited_by": cited_by, "caption": caption})
 
 
 def _opening(document: Document, headings: Sequence[str]) -> list[Block]:

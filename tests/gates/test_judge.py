@@ -90,3 +90,19 @@ def test_a_given_figure_is_never_pruned_but_does_not_make_a_chain_interleaved(ju
     chain, verdicts = judge(*draft("example-lamp", [{"replace": [5, 5], "with": ""}]))
     assert [step.role for step in chain.steps if step.tag == "IMAGE"] == ["given"]
     assert faults(verdicts) == ["references/missing-figure", "interleaved/no-image"]
+
+
+@pytest.mark.parametrize(
+    ("why", "fault"),
+    [
+        ("See the plan in JSON here.", "figure/moved"),
+        ("I want to see the parabola and the line.", "leak/result"),
+    ],
+)
+def test_a_figure_that_should_not_have_moved_goes_back(judge, why, fault):
+    early = {"show": "Figure 1", "why": why, "as": None}
+    name = "example-sign-chart" if fault == "figure/moved" else "example-graph-inequality"
+    chain, verdicts = judge(*draft(name, [early]))
+    assert fault in faults(verdicts) and not rejection(verdicts)
+    (figure,) = (step for step in chain.steps if step.tag == "IMAGE")
+    assert "Figure 1" in chain.around(figure)[0][-1].text

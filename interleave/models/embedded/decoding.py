@@ -25,8 +25,9 @@ class Vocabulary:
 def compile_grammar(schema: dict[str, Any]) -> str:
     return LLMatcher.grammar_from_json_schema(
         schema,
-        # Without \t, \f, \b and \r, LaTeX such as \theta cannot turn into a control character.
-        overrides={"whitespace_flexible": False, "json_allowed_escapes": '"\\n'},
+        # With no other escape, LaTeX such as \theta cannot turn into a control character, and a
+        # quote always ends its string, which is how a loop is broken.
+        overrides={"whitespace_flexible": False, "json_allowed_escapes": "\\"},
     )
 
 
