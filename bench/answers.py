@@ -5,20 +5,19 @@
 
 import json
 import logging
-import os
 import random
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import chain, islice, zip_longest
-from pathlib import Path
 from typing import NamedTuple
 
 import math_verify  # type: ignore[import-untyped]
 from answer_rewrites import EQUALS, MISSES
 
 import sources
+from bench import common
 from gates.equivalence import compare, false_equality, is_checkable
 from schemas.document import Document
 
@@ -35,9 +34,8 @@ class Pair(NamedTuple):
 
 
 def documents() -> Iterator[Document]:
-    folder = Path(os.environ.get("INTERLEAVE_TEST_DATA", "")) / "openstax"
-    books = sorted(folder.iterdir()) if folder.is_dir() else []
-    for book in books or [Path(__file__).parents[1] / "samples" / "textbook"]:
+    folder = common.books()
+    for book in sorted(folder.iterdir()) if folder else [common.SAMPLES]:
         found = sources.read(sources.parse_source(f"openstax:{book}"))
         yield from (document for document in found if isinstance(document, Document))
 

@@ -74,7 +74,7 @@ def starter_recipe() -> str:
             for each in value:
                 lines += ["", f"[[{name}]]", *_table(each)]
     lines += ["", "## To describe figures from their pixels, and to read garbled maths in PDFs:"]
-    lines += ["# [vision]", f"# name = {json.dumps(VisionSettings().name)}"]
+    lines += ["# [vision]", "# name =", "# base_url ="]
     return "\n".join(lines)
 
 

@@ -34,6 +34,7 @@ class Figure(Frozen):
     """What the document's text calls it, such as `Figure 2`. Numbered within the document."""
     caption: str = ""
     description: str = ""
+    described_by: Literal["source", "vision"] = "source"
     files: tuple[str, ...] = ()
     """Absolute paths of the picture files that exist."""
     cited_by: tuple[int, ...] = ()

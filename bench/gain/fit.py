@@ -27,12 +27,14 @@ PENALTY = 0.5
 HEADS = {
     "unrelated": (
         ["unrelated"],
-        "+fit +total_fit +in_text +shared_subjects +of_topic +known_maths +known_numbers -alien_symbols -alien_share",
+        "+fit +total_fit +in_text +shared_subjects +of_topic +known_maths +known_numbers"
+        " -alien_symbols -alien_share",
     ),
     "neighbour": (
         ["neighbour"],
         "+fit +total_fit +in_text +known_maths -alien_maths +known_numbers +given_numbers"
-        " -alien_numbers -alien_share +taken_up +of_topic +shared_subjects -alien_symbols -alien_equations",
+        " -alien_numbers -alien_share +taken_up +of_topic +shared_subjects -alien_symbols"
+        " -alien_equations",
     ),
     "filler": (["filler"], "-vague +numbers +symbols +layout +equations +known_maths -photo"),
     "decoration": (["decoration"], "-photo -scene +layout +symbols +numbers +spatial"),
@@ -43,8 +45,8 @@ HEADS = {
     ),
     "leak": (
         ["leak"],
-        "-announces -calculates -worded_numbers -early_numbers -final_numbers -of_ending -later_maths -final_maths -equations"
-        " -alien_numbers +layout +spatial -photo -only_later",
+        "-announces -calculates -worded_numbers -early_numbers -final_numbers -of_ending"
+        " -later_maths -final_maths -equations -alien_numbers +layout +spatial -photo -only_later",
     ),
     "copy": (
         ["copied", "paraphrased leak"],
@@ -52,8 +54,8 @@ HEADS = {
     ),
     "repeat": (
         ["repeat"],
-        "-has_earlier -drawn_before -adjacent -in_earlier -of_earlier -copies_earlier -foreseen_from_images"
-        " +adds_to_earlier +builds_on -old_labels +new_labels +new_maths",
+        "-has_earlier -drawn_before -adjacent -in_earlier -of_earlier -copies_earlier"
+        " -foreseen_from_images +adds_to_earlier +builds_on -old_labels +new_labels +new_maths",
     ),
     "unnecessary": (
         ["unnecessary"],

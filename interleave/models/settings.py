@@ -77,8 +77,8 @@ class ModelSettings(ServerSettings):
 
 
 class VisionSettings(ModelSettings):
+    # It has no default: a model small enough to be one writes false descriptions.
     name: str = Field(
-        default="HuggingFaceTB/SmolVLM-256M-Instruct",
         min_length=1,
         description="The model that reads pictures: the server's name for it; "
         "without base_url, a Hub name or a folder",

@@ -13,6 +13,7 @@ from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
 from schemas.models import Ask, ChatRequest, Picture, Reply
 
+_FULL_DESCRIPTION = 150
 _DESCRIPTION_TOKENS = 300
 _TRANSCRIPT_TOKENS = 200
 """Beyond one for each character of the garbled text."""
@@ -30,7 +31,9 @@ async def look(document: Document, ask: Ask) -> Document:
             except _SETBACKS as error:
                 warnings.append(f"block {place} was not transcribed: {error}")
     for place, figure in enumerate(figures):
-        if figure.sha256:
+        # A textbook's full alt text was written by a person who knew what the figure is for.
+        described = len(figure.description) >= _FULL_DESCRIPTION and not document.is_narrative
+        if figure.sha256 and not described:
             try:
                 figures[place] = await _described(figure, ask)
             except _SETBACKS as error:
@@ -43,7 +46,7 @@ async def _described(figure: Figure, ask: Ask) -> Figure:
     hints = {"Caption": figure.caption, "Notes": figure.description}
     shown = "".join(f"{name}: {hint}\n" for name, hint in hints.items() if hint)
     reply = await _ask("describe_figure", shown, figure.files, _DESCRIPTION_TOKENS, ask)
-    return figure.model_copy(update={"description": description(reply)})
+    return figure.model_copy(update={"description": description(reply), "described_by": "vision"})
 
 
 async def _transcribed(block: Block, crop: str, ask: Ask) -> Block:

@@ -134,7 +134,7 @@ def test_a_fault_costs_the_document_and_a_blind_model_stops_the_run(tmp_path):
 
 
 def test_the_real_model_sees_the_pixels(tmp_path):
-    vision = open_vision(VisionSettings())
+    vision = open_vision(VisionSettings(name="HuggingFaceTB/SmolVLM-256M-Instruct"))
     replies = []
 
     async def ask(request):
