@@ -11,10 +11,8 @@ CLEAN = 'limit = 2\n[[sources]]\nkind = "openstax"\nlocation = "book"\n'
 def test_the_starter_recipe_loads_and_is_never_overwritten(tmp_path):
     path = interleave.init(tmp_path / "recipe.toml")
     recipe = load_recipe(path)
-    lines = path.read_text().splitlines()
-    enabled = [
-        line.removeprefix("# ") for line in lines[1:] if not line.endswith(("=", "[vision]"))
-    ]
+    lines = path.read_text().replace("# [vision]", "").splitlines()
+    enabled = [line.removeprefix("# ") for line in lines[1:] if not line.endswith("=")]
     path.write_text("\n".join(enabled))
     assert load_recipe(path).model_dump() == recipe.model_dump()
     with pytest.raises(InterleaveError, match="already exists"):

@@ -23,12 +23,8 @@ BOOKS = "prealgebra-2e", "elementary-algebra-2e"
 def chosen() -> list[Case]:
     labelled = rows("images-tuning.jsonl") + rows("images-held-out.jsonl")
     easy = (row for row in labelled if row["label"] in GENUINE and row["id"].split(":")[1] in BOOKS)
-    cases = [
-        case
-        for case in labelled_cases(easy)
-        if final_result(case.document)
-        and [s.role for s in case.chain.steps].count("reasoning") == 1
-    ]
+    checkable = (case for case in labelled_cases(easy) if final_result(case.document))
+    cases = [c for c in checkable if [step.role for step in c.chain.steps].count("reasoning") == 1]
     return sorted(cases, key=lambda case: case.image.id)[:IMAGES]
 
 
