@@ -36,7 +36,7 @@ def _unproven(figure: Figure) -> Fault | None:
 def _idle(step: Step, figure: Figure, chain: Chain) -> Fault | None:
     """A shard holds the description alone, and "Graph of f and its inverse" shows nothing."""
     described = figure.description or figure.caption
-    if numbers(f"{described} {figure.caption}") or len(words(described)) >= _FEWEST_WORDS:
+    if numbers(f"{described} {figure.caption}") - {1} or len(words(described)) >= _FEWEST_WORDS:
         return None
     if step.role != "given":
         return Fault("undescribed", "its description is only a title")

@@ -38,6 +38,6 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
 
 
 def _reader(kind: str) -> str:
-    if kind not in _READERS:
+    if kind.lower() not in _READERS:
         raise InterleaveError(f"unknown source kind {kind!r}; the kinds are {', '.join(_READERS)}")
-    return _READERS[kind]
+    return _READERS[kind.lower()]

@@ -130,7 +130,7 @@ class _Draft:
 
     def _with_home(self, step: Step) -> Step:
         placed = any(each.tag == "DECISION" and each.needs == step.id for each in self._steps)
-        if not (step.figure and placed):
+        if not (step.figure and placed) or self._narrative:
             return step
         home = self._homes.get(step.figure, len(self._steps))
         passed = self._steps[step.id + 1 : home + 1]
@@ -206,6 +206,9 @@ class _Draft:
         if self._is_moved(unit):
             self._homes[unit.block.figure] = len(self._steps) - 1
             return
+        if self._narrative and unit.text[:1].isupper() and not unit.figure:
+            # "Figure 2 shows that …" is the reading of the figure, so it comes after it.
+            self._bring_cited_figures(unit)
         if unit.figure:
             self._add(tag="IMAGE", part=part, **self._figure_fields(unit))
         elif (joint := self._joint(unit)) is not None and self._steps[-1].part == part:
