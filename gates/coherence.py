@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import zip_longest
 
+from gates.text.arithmetic import UNITS
 from gates.text.numbers import numbers, spelled_numbers
 from gates.text.pictures import LABEL, PART, POINTER
-from gates.text.words import words
+from gates.text.relations import relations
+from gates.text.words import MATHS, words
 from gates.verdicts import Fault, text_of, verdict
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
@@ -35,7 +37,25 @@ def givens(chain: Chain, document: Document) -> Iterator[Verdict]:
         fault = Fault(
             "undescribed", "the solution reads from the given figure what its description omits"
         )
-    yield verdict("givens", fault)
+    yield verdict("givens", fault or _lost_given(chain, document))
+
+
+def _lost_given(chain: Chain, document: Document) -> Fault | None:
+    """Books sometimes give the slope's 25° only in a figure of the solution."""
+    shown = {step.figure for step in chain.steps}
+    text = text_of(chain.steps, "TEXT")
+    results = (each.sides[-1] for each in relations(text) if len(numbers(each.sides[-1])) == 1)
+    problem = text_of(step for step in chain.steps if step.part == "problem")
+    introduced = [problem, text_of(chain.steps, "IMAGE"), MATHS.sub("", text)]
+    introduced += [side for side in results if not re.search("[a-z]", UNITS.sub("", side))]
+    unexplained = numbers(text) - numbers("\n".join(introduced))
+    for figure in document.figures:
+        lost = [each for each in numbers(figure.description) & unexplained if each % 1 or each > 12]
+        if lost and figure.id not in shown and not document.is_narrative:
+            return Fault(
+                "lost-given", f"only {figure.label}, which is not shown, gives {min(lost)}"
+            )
+    return None
 
 
 def _ends_a_step(lead: str, chain: Chain) -> bool:

@@ -70,8 +70,11 @@ def _check_line(line: str, place: str, judge: Judge) -> Checked:
 
 
 def check_chain(name: str | int, tagged: str, judge: Judge) -> Checked:
-    regular = _SLOPPY_TAG.sub(lambda tag: f"[{tag[1].upper()}]", "\n".join(tagged.splitlines()))
-    parsed = [(tag, text.strip()) for tag, text in parse_tagged(regular.strip())]
+    before, *rest = _SLOPPY_TAG.split("\n".join(tagged.splitlines()))
+    steps = (
+        f"[{tag.upper()}] {text.strip()}" for tag, text in zip(rest[::2], rest[1::2], strict=True)
+    )
+    parsed = parse_tagged("\n".join([before, *steps]).lstrip())
     if len(parsed) > MAX_STEPS:
         raise ValueError(f"the chain has more than {MAX_STEPS} steps")
     draft = chain_of(parsed)

@@ -105,7 +105,7 @@ async def _make_chains(
 
     threads, spend = ThreadPoolExecutor(_GATE_THREADS), Spend()
     chat = RecordedChat(open_chat(recipe.model), ledger, spend)
-    vision = recipe.vision and RecordedChat(open_vision(recipe.vision), ledger, spend)
+    vision = RecordedChat(open_vision(recipe.vision), ledger, spend) if recipe.vision else None
     maker = ChainMaker(
         chat, planner, judge, recipe.gates.direct_test, count_tokens, threads, vision
     )

@@ -38,6 +38,7 @@ DIARY = {
         {"keep_through": 14},
         show("Figure 2", "A straight line is easier to tell by eye than the shape of a curve."),
         {"say": "The slope of the line through the origin is 0.08."},
+        {"replace": [16, 16], "with": "A least-squares fit gives $c = 0.066$, close to $1/16$."},
     ],
     "builds_on": [["Figure 1", "Figure 3"], ["Figure 3", "Figure 2"]],
 }

@@ -79,9 +79,9 @@ def paragraphs(
     """`shown` has the ids of the figures that a chain can show."""
     figures = {figure.id: figure for figure in document.figures}
     introduces = defaultdict(set)
-    for figure in document.figures:
-        for at in figure.cited_by:
-            introduces[id(document.blocks[at])].add(figure.label)
+    for cited in document.figures:
+        for at in cited.cited_by:
+            introduces[id(document.blocks[at])].add(cited.label)
     found: list[Paragraph] = []
     headings: list[Block] = []
     for block in blocks:

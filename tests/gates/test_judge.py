@@ -2,8 +2,11 @@
 
 import pytest
 
+from gates.coherence import givens
 from gates.judge import rejection
 from gates.verdicts import text_of
+from schemas.chain import Chain, Step
+from schemas.document import Figure
 from tests.samples import PLANS, draft
 
 INCLINE = PLANS["example-incline"]["steps"]
@@ -106,3 +109,14 @@ def test_a_figure_that_should_not_have_moved_goes_back(judge, why, fault):
     assert fault in faults(verdicts) and not rejection(verdicts)
     (figure,) = (step for step in chain.steps if step.tag == "IMAGE")
     assert "Figure 1" in chain.around(figure)[0][-1].text
+
+
+@pytest.mark.parametrize(("problem", "code"), [("A slope.", "lost-given"), ("A 25° slope.", "ok")])
+def test_a_number_that_only_a_pruned_figure_gave_rejects_the_chain(problem, code):
+    figure = Figure(id="f", label="Figure 1", description="A skier on a slope of 25 degrees.")
+    document = draft("example-shadow")[1].model_copy(update={"figures": (figure,)})
+    steps = [
+        Step(id=0, tag="TEXT", text=problem, author="source", part="problem"),
+        Step(id=1, tag="TEXT", text=r"So $N = mg\cos 25^\circ$.", author="source"),
+    ]
+    assert [each.code for each in givens(Chain(steps=steps), document)] == [code]
