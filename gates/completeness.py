@@ -1,5 +1,7 @@
 """A document needs a problem and a solution, without holes, before a model is paid to read it."""
 
+import re
+
 from gates.text.relations import relations
 from gates.text.words import MATHS, words
 from gates.verdicts import Fault, verdict
@@ -7,11 +9,19 @@ from schemas.chain import Verdict
 from schemas.document import Document
 
 _MIN_WORDS_OF_WORKING = 25
+_NARRATION = re.compile(
+    r"\bTh(?:e|is) image (?:displays|presents|illustrates the step)|\bfont\b|\bwritten in red\b"
+    r"|\b(?:white|plain) background\b|\b(?:equation|expression)s? (?:is|are) displayed\b"
+)
+
+
+def _solution(document: Document) -> str:
+    return " ".join(block.text for block in document.blocks if block.part == "solution")
 
 
 def has_working(document: Document) -> bool:
     """Most exercises print only their answer, which leaves nothing to restructure."""
-    solution = " ".join(block.text for block in document.blocks if block.part == "solution")
+    solution = _solution(document)
     return document.form != "exercise" or (
         len(words(solution)) >= _MIN_WORDS_OF_WORKING
         and len(words(MATHS.sub("", solution))) >= _MIN_WORDS_OF_WORKING / 2
@@ -24,6 +34,9 @@ def completeness(document: Document) -> Verdict:
     fault = None
     if document.holes:
         fault = Fault("hole", "; ".join(document.holes))
+    elif not document.is_narrative and (narration := _NARRATION.search(_solution(document))):
+        reason = f'its working describes how a picture looks: "{narration[0]}"'
+        fault = Fault("narration", reason)
     elif missing := [part for part in ("problem", "solution") if part not in parts]:
         fault = Fault(f"no-{missing[0]}", f"the document has no {missing[0]}")
     return verdict("completeness", fault)

@@ -3,10 +3,11 @@
 import pytest
 
 from gates.coherence import givens
+from gates.completeness import completeness
 from gates.judge import rejection
 from gates.verdicts import text_of
 from schemas.chain import Chain, Step
-from schemas.document import Figure
+from schemas.document import Block, Figure
 from tests.samples import PLANS, draft
 
 INCLINE = PLANS["example-incline"]["steps"]
@@ -120,3 +121,13 @@ def test_a_number_that_only_a_pruned_figure_gave_rejects_the_chain(problem, code
         Step(id=1, tag="TEXT", text=r"So $N = mg\cos 25^\circ$.", author="source"),
     ]
     assert [each.code for each in givens(Chain(steps=steps), document)] == [code]
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [("The image displays $x = 3$ on a white background.", "narration"), ("So $x = 3$.", "ok")],
+)
+def test_working_that_narrates_its_picture_never_reaches_the_model(text, code):
+    document = draft("example-shadow")[1]
+    blocks = document.blocks[0], Block(kind="text", text=text, part="solution")
+    assert completeness(document.model_copy(update={"blocks": blocks})).code == code
