@@ -130,12 +130,18 @@ class _Draft:
 
     def _with_home(self, step: Step) -> Step:
         placed = any(each.tag == "DECISION" and each.needs == step.id for each in self._steps)
-        if not (step.figure and placed) or self._narrative:
+        # A paper's numbered figures float, so they have no place of their own to go back to.
+        if not (step.figure and placed) or (self._narrative and self._is_cited(step.figure)):
             return step
         home = self._homes.get(step.figure, len(self._steps))
         passed = self._steps[step.id + 1 : home + 1]
         jumps = any(each.author == "source" or each.original for each in passed)
         return step.model_copy(update={"home": home}) if jumps else step
+
+    def _is_cited(self, figure_id: str) -> bool:
+        cited = LABEL.findall(" ".join(unit.text for unit in self._units if unit.is_prose))
+        figures = (unit.figure for unit in self._units if unit.figure)
+        return any(each.id == figure_id and each.label in cited for each in figures)
 
     def _keep_through(self, last: int) -> None:
         if not self._used <= last <= len(self._units):

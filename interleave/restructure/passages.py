@@ -1,6 +1,7 @@
 """Cuts a paper or a design into passages, a few figures and the text that argues from them."""
 
 from collections.abc import Iterator, Sequence
+from statistics import mode
 
 from interleave.restructure.graph import figure_graph
 from interleave.restructure.paragraphs import (
@@ -174,7 +175,7 @@ class _Cutter:
 
 
 def _passage(document: Document, pieces: Sequence[Paragraph], number: int) -> Document:
-    blocks = _opening(document, next(piece for piece in pieces if piece.is_figure).headings)
+    blocks = _opening(document, mode(piece.headings for piece in reversed(pieces)))
     for previous, piece in zip([pieces[0], *pieces], pieces, strict=False):
         if document.form == "design" and piece.headings != previous.headings:
             blocks += [
