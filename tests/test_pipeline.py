@@ -2,12 +2,15 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing, nullcontext
 
 import pytest
 
 import interleave
+import sources
 from bench.common import SAMPLES
 from interleave import InterleaveError, Recipe
 from schemas.tagged import parse_tagged
@@ -62,11 +65,8 @@ def resumed(finished, server, tmp_path):
 
 
 def forget_replies(folder):
-    import sqlite3
-
-    with sqlite3.connect(folder / "ledger.sqlite") as ledger:
+    with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger, ledger:
         ledger.execute("DELETE FROM entries WHERE value LIKE '%\"finish\"%'")
-    ledger.close()
 
 
 def test_a_run_writes_shards_and_accounts_for_every_document(finished):
@@ -204,10 +204,10 @@ def test_a_wrong_model_name_stops_the_command_with_one_line(server, tmp_path):
 @pytest.mark.parametrize("served", [True, False], ids=["llama-server", "embedded"])
 def test_a_real_model_writes_plans_that_assemble(tmp_path, served):
     name = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    if served:
-        with llama_server(name, threads=2) as (url, _):
-            report = interleave.run(SOURCE, tmp_path, model=name, base_url=url, limit=3)
-    else:
-        report = interleave.run(SOURCE, tmp_path, model=name, limit=3)
-    assert report.documents == 3 and accounted(report)
-    assert report.accepted + report.rejected >= 2 and report.completion_tokens > 0
+    plan = {"attempts": 1, "temperature": 0, "max_tokens": 200}
+    settings = Recipe(sources=[sources.parse_source(SOURCE)], limit=4, plan=plan)
+    with llama_server(name, slots=1, threads=2) if served else nullcontext([None]) as (url, *_):
+        report = interleave.run(settings, tmp_path, model=name, base_url=url)
+    assert report.documents == 4 and accounted(report)
+    # A model this small loses its place in some plans, but every request must be answered.
+    assert report.spent.requests == 4 and report.accepted + report.rejected >= 1

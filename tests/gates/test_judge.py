@@ -6,6 +6,9 @@ from gates.coherence import givens
 from gates.completeness import completeness
 from gates.judge import rejection
 from gates.verdicts import text_of
+from interleave.restructure.assemble import assemble
+from interleave.restructure.plan import Plan
+from interleave.restructure.units import outline
 from schemas.chain import Chain, Step
 from schemas.document import Block, Figure
 from tests.samples import PLANS, draft
@@ -96,20 +99,29 @@ def test_a_given_figure_is_never_pruned_but_does_not_make_a_chain_interleaved(ju
     assert faults(verdicts) == ["references/missing-figure", "interleaved/no-image"]
 
 
-@pytest.mark.parametrize(
-    ("why", "fault"),
-    [
-        ("See the plan in JSON here.", "figure/moved"),
-        ("I want to see the parabola and the line.", "leak/result"),
-    ],
-)
-def test_a_figure_that_should_not_have_moved_goes_back(judge, why, fault):
-    early = {"show": "Figure 1", "why": why, "as": None}
-    name = "example-sign-chart" if fault == "figure/moved" else "example-graph-inequality"
-    chain, verdicts = judge(*draft(name, [early]))
-    assert fault in faults(verdicts) and not rejection(verdicts)
+def test_a_figure_whose_reason_to_move_failed_goes_back(judge):
+    early = {"show": "Figure 1", "why": "See the plan in JSON here.", "as": None}
+    chain, verdicts = judge(*draft("example-sign-chart", [early]))
+    assert "figure/moved" in faults(verdicts) and not rejection(verdicts)
     (figure,) = (step for step in chain.steps if step.tag == "IMAGE")
     assert "Figure 1" in chain.around(figure)[0][-1].text
+
+
+def test_the_graph_that_is_asked_for_cannot_be_moved_ahead_of_its_working(judge):
+    drawn = "The parabola y = x squared minus 7x opens upward from its vertex at (3.5, -12.25)."
+    blocks = [
+        Block(kind="text", text="Graph the parabola $y = x^2 - 7x$.", part="problem"),
+        Block(kind="text", text="Its vertex works out to be $(3.5, -12.25)$.", part="solution"),
+        Block(kind="figure", text="Figure 1", figure="f", part="solution"),
+    ]
+    figures = (Figure(id="f", label="Figure 1", description=drawn),)
+    changed = {"blocks": blocks, "figures": figures, "answer": None}
+    document = draft("example-shadow")[1].model_copy(update=changed)
+    early = {"show": "Figure 1", "why": "I want to see the parabola's shape.", "as": None}
+    plan = Plan.model_validate({"steps": [early]})
+    chain, verdicts = judge(assemble(plan, outline(document)), document)
+    assert faults(verdicts) == ["leak/result"]
+    assert [step.tag for step in chain.steps] == ["TEXT", "TEXT", "IMAGE"]
 
 
 @pytest.mark.parametrize(("problem", "code"), [("A slope.", "lost-given"), ("A 25° slope.", "ok")])
