@@ -2,12 +2,13 @@
 
 import json
 import time
+from random import Random
 
 import torch
 from transformers import AutoModelForCausalLM
 
 import sources
-from bench.common import SAMPLES
+from bench.common import SAMPLES, books, examples
 from gates.gain.probes import continuations
 from gates.gain.setting import setting_of
 from interleave.models import ScorerSettings, open_scorer
@@ -17,10 +18,25 @@ from interleave.restructure.units import outline
 from schemas.chain import Chain
 
 TOLERANCE_NATS = 0.01
-ROUNDS = 2
+CHAINS_OF_EACH_SIZE = 2
 
 
-def chains():
+def real_chains():
+    """Seeded examples whose solutions have one to five figures, as the books print them."""
+    illustrated = [each for each in examples().values() if each.figures and not each.holes]
+    printed = [
+        book_chain(outline(each)) for each in Random(0).sample(illustrated, len(illustrated))
+    ]
+    for count in range(1, 6):
+        sized = [chain for chain in printed if len(scored(chain)) == count]
+        yield from sized[:CHAINS_OF_EACH_SIZE]
+
+
+def scored(chain):
+    return [step for step in chain.steps if step.role in ("reasoning", "answer")]
+
+
+def sample_chains():
     """The sample book's five longest solutions, with one to five of its figures spread through."""
     documents = sources.read(sources.parse_source(f"openstax:{SAMPLES}"))
     printed = [book_chain(outline(each)).steps for each in documents]
@@ -44,29 +60,23 @@ def main():
     settings = ScorerSettings(dtype="float32", device="cpu")
     scorer, encoder = open_scorer(settings), Encoder(settings.name)
     model = AutoModelForCausalLM.from_pretrained(settings.name, dtype=torch.float32)
-    work = [
-        [
-            asked
-            for image in chain.steps
-            if image.tag == "IMAGE"
-            for asked in continuations(setting_of(image, chain)).values()
-        ]
-        for chain in chains()
-    ]
-    scorer.score(work[0][:1])
-    plain(model, encoder.encode(work[0][:1])[0])
     ours = baseline = worst = 0.0
-    for _ in range(ROUNDS):
-        for images, asked in enumerate(work, start=1):
-            start = time.perf_counter()
-            found = scorer.score(asked)
-            middle = time.perf_counter()
-            expected = [plain(model, pair) for pair in encoder.encode(asked)]
-            end = time.perf_counter()
-            ours, baseline = ours + middle - start, baseline + end - middle
-            gaps = (abs(a.log_probability - b) for a, b in zip(found, expected, strict=True))
-            worst = max(worst, *gaps)
-            print(f"{images} images: {middle - start:.2f} s against {end - middle:.2f} s")
+    for chain in real_chains() if books() else sample_chains():
+        probes = (continuations(setting_of(image, chain)) for image in scored(chain))
+        asked = [each for probe in probes for each in probe.values()]
+        if not ours:  # Loads the weights, and warms both sides up.
+            scorer.score(asked[:1])
+            plain(model, encoder.encode(asked[:1])[0])
+        start = time.perf_counter()
+        found = scorer.score(asked)
+        middle = time.perf_counter()
+        expected = [plain(model, pair) for pair in encoder.encode(asked)]
+        end = time.perf_counter()
+        ours, baseline = ours + middle - start, baseline + end - middle
+        worst = max(
+            worst, *(abs(a.log_probability - b) for a, b in zip(found, expected, strict=True))
+        )
+        print(f"{len(scored(chain))} images: {middle - start:.2f} s against {end - middle:.2f} s")
     assert worst < TOLERANCE_NATS, f"the scores differ by {worst} nats"
     figures = {"ours_s": ours, "plain_s": baseline, "worst_nats": worst, "ratio": baseline / ours}
     print(json.dumps({name: round(value, 4) for name, value in figures.items()}))

@@ -201,13 +201,32 @@ def test_a_wrong_model_name_stops_the_command_with_one_line(server, tmp_path):
     assert ran.returncode == 1 and ran.stderr.count("\n") == 1 and "moc" in ran.stderr
 
 
+KEEP_ALL = (
+    """
+[[messages]]
+role = "system"
+content = 'Always reply with {"steps":[{"keep_through":1}]}'
+"""
+    + 2
+    * """
+[[messages]]
+role = "user"
+content = "PROBLEM\\nAdd 1 and 2.\\nSOLUTION\\n1. It is 3."
+[[messages]]
+role = "assistant"
+content = '{"steps":[{"keep_through":1}]}'
+"""
+)
+
+
 @pytest.mark.parametrize("served", [True, False], ids=["llama-server", "embedded"])
-def test_a_real_model_writes_plans_that_assemble(tmp_path, served):
-    name = "HuggingFaceTB/SmolLM2-135M-Instruct"
-    plan = {"attempts": 1, "temperature": 0, "max_tokens": 200}
+def test_a_real_model_takes_the_sample_book_to_shards(tmp_path, served):
+    """With a prompt of the user's own, which even the smallest model can follow."""
+    name, out = "HuggingFaceTB/SmolLM2-135M-Instruct", tmp_path / "out"
+    (tmp_path / "textbook.toml").write_text(KEEP_ALL)
+    plan = {"prompts": tmp_path, "temperature": 0, "max_tokens": 60}
     settings = Recipe(sources=[sources.parse_source(SOURCE)], limit=4, plan=plan)
     with llama_server(name, slots=1, threads=2) if served else nullcontext([None]) as (url, *_):
-        report = interleave.run(settings, tmp_path, model=name, base_url=url)
-    assert report.documents == 4 and accounted(report)
-    # A model this small loses its place in some plans, but every request must be answered.
-    assert report.spent.requests == 4 and report.accepted + report.rejected >= 1
+        report = interleave.run(settings, out, model=name, base_url=url)
+    assert report.documents == 4 and accounted(report) and report.completion_tokens > 0
+    assert len(rows(out)) == report.accepted > 0
