@@ -42,7 +42,7 @@ class RunProgress:
 
     def _summary(self) -> str:
         names = "accepted", "rejected", "failed", "tokens"
-        return ", ".join(f"{self._counts[name]:,} {name}" for name in names)
+        return ", ".join(f"{self._counts[name]:,} {name}" for name in names if self._counts)
 
 
 @contextmanager

@@ -55,7 +55,7 @@ def _anchored(value: Any, folder: Path, field: str = "") -> Any:
         return folder / value.expanduser()
     # These hold either a path or a name on the Hub or in a catalogue.
     if (
-        field in ("location", "name", "tokenizer")
+        field in ("location", "name", "tokenizer", "metadata_snapshot")
         and (found := folder / Path(value).expanduser()).exists()
     ):
         return str(found.resolve())
