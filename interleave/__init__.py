@@ -1,30 +1,26 @@
 """Turns textbooks into gated reasoning chains that alternate text, images and decisions."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from interleave.api import calibrate, check, export, extract, init, outcomes, report, run, show
-    from interleave.recipe import Recipe
-    from schemas.errors import InterleaveError
+    from interleave.api.exporting import *  # noqa: F403
+    from interleave.api.gating import *  # noqa: F403
+    from interleave.api.making import *  # noqa: F403
+    from interleave.api.preparing import *  # noqa: F403
+    from interleave.api.reading import *  # noqa: F403
+    from interleave.api.rendering import *  # noqa: F403
+    from interleave.api.reviewing import *  # noqa: F403
 
-__all__ = [
-    "InterleaveError",
-    "Recipe",
-    "calibrate",
-    "check",
-    "export",
-    "extract",
-    "init",
-    "outcomes",
-    "report",
-    "run",
-    "show",
-]
+_MODULES = "reading", "making", "exporting", "reviewing", "rendering", "gating", "preparing"
 
 
 def __getattr__(name: str) -> object:
     """Loads the API on first use, so that `interleave --help` is quick."""
-    if name not in __all__:
-        raise AttributeError(f"module 'interleave' has no attribute {name!r}")
-    return getattr(import_module("interleave.api"), name)
+    # Importing a submodule by `from interleave import x` asks here first.
+    if not name.startswith("_") and not find_spec(f"interleave.{name}"):
+        for module in (import_module(f"interleave.api.{each}") for each in _MODULES):
+            if name in module.__all__:
+                return getattr(module, name)
+    raise AttributeError(f"module 'interleave' has no attribute {name!r}")

@@ -56,6 +56,7 @@ class ChainMaker:
         spent = {
             "prompt_tokens": sum(reply.prompt_tokens for reply in replies),
             "completion_tokens": sum(reply.completion_tokens for reply in replies),
+            "cost": sum(reply.cost for reply in replies),
         }
         return outcome.model_copy(update=spent)
 

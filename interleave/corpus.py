@@ -4,11 +4,13 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 from interleave.database import connect
 from interleave.files import replacing
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome, Status
+from schemas.tagged import text_hash
 
 FORMAT = 1
 FILE = "corpus.sqlite"
@@ -16,8 +18,45 @@ _TABLES = """
     CREATE TABLE outcomes (
         place INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, outcome TEXT NOT NULL
     );
-    CREATE INDEX outcomes_by_id ON outcomes (id)
+    CREATE INDEX outcomes_by_id ON outcomes (id);
+    CREATE TABLE summaries (
+        place INTEGER PRIMARY KEY, id TEXT NOT NULL, source TEXT NOT NULL, status TEXT NOT NULL,
+        cause TEXT NOT NULL, title TEXT NOT NULL, text_hash TEXT, score REAL, pruned TEXT NOT NULL
+    )
 """
+
+
+class Summary(NamedTuple):
+    """Enough of an outcome to sample, filter and count by, and far quicker to read."""
+
+    place: int
+    id: str
+    source: str
+    status: Status
+    cause: str
+    title: str
+    text_hash: str | None
+    score: float | None
+    """The lowest gain score among the chain's images, or among those pruned if it has none."""
+    pruned: str
+    """Each `gate/code` that pruned a step, between spaces."""
+
+
+def _summary(place: int, outcome: Outcome) -> Summary:
+    scored = [each for each in outcome.verdicts if each.gate == "gain" and "score" in each.scores]
+    scored = [each for each in scored if each.passed] or scored
+    pruning = (each for each in outcome.verdicts if not each.passed and each.step is not None)
+    return Summary(
+        place,
+        outcome.id,
+        outcome.source,
+        outcome.status,
+        outcome.cause,
+        outcome.document.title if outcome.document else "",
+        text_hash(outcome.chain.steps) if outcome.chain else None,
+        min((each.scores["score"] for each in scored), default=None),
+        " ".join(sorted({f"{each.gate}/{each.code}" for each in pruning})),
+    )
 
 
 class Corpus:
@@ -27,6 +66,12 @@ class Corpus:
     def put(self, place: int, outcome: Outcome) -> None:
         row = place, outcome.id, outcome.status, outcome.model_dump_json(exclude_defaults=True)
         self._connection.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?)", row)
+        marks = ", ".join("?" * len(summary := _summary(place, outcome)))
+        self._connection.execute(f"INSERT OR REPLACE INTO summaries VALUES ({marks})", summary)
+
+    def summaries(self, status: Status | None = None) -> Iterator[Summary]:
+        query = "SELECT * FROM summaries WHERE status = coalesce(?, status) ORDER BY place"
+        return map(Summary._make, self._connection.execute(query, (status,)))
 
     def outcomes(self, status: Status | None = None) -> Iterator[Outcome]:
         query = "SELECT outcome FROM outcomes WHERE status = coalesce(?, status) ORDER BY place"

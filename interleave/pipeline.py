@@ -23,6 +23,7 @@ from interleave.progress import RunProgress
 from interleave.recipe import Recipe
 from interleave.restructure.passages import passages
 from interleave.restructure.planner import Planner
+from interleave.run_folder import store_recipe
 from interleave.screening import Screen
 from interleave.selection import select
 from interleave.shards import shard_files, shard_row, write_shards
@@ -67,6 +68,7 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> funn
             shards=write_shards(rows, out / "shards", recipe.shards)
             + write_shards(decisions.rows(count_tokens), out / "decisions", recipe.shards),
         )
+        store_recipe(out, recipe)
         write_lines(out / funnel.FILE, [report.model_dump_json(indent=2)])
     return report
 

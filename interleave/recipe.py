@@ -7,11 +7,16 @@ from typing import Any
 from pydantic import BaseModel, Field, PositiveInt
 
 from gates.settings import GateSettings
+from interleave.audit.settings import ReviewSettings
+from interleave.calls.settings import BudgetSettings
+from interleave.humour.settings import SafetySettings
 from interleave.models import ModelSettings, ScorerSettings, VisionSettings
+from interleave.rendering.settings import RenderSettings
 from interleave.restructure.planner import PlanSettings
 from interleave.screening import ExerciseSettings, ScreenSettings
 from interleave.shards import ShardSettings
 from interleave.toml_files import load_toml
+from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
 from sources import SourceSettings
 
@@ -30,6 +35,11 @@ class Recipe(Frozen):
     exercises: ExerciseSettings = ExerciseSettings()
     gates: GateSettings = GateSettings()
     shards: ShardSettings = ShardSettings()
+    budget: BudgetSettings = BudgetSettings()
+    safety: SafetySettings = SafetySettings()
+    review: ReviewSettings = ReviewSettings()
+    render: RenderSettings = RenderSettings()
+    workers: WorkerSettings = WorkerSettings()
 
     def admitting(self) -> list[SourceSettings]:
         """The sources, told which licences to count when they pick the most cited papers."""

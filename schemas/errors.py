@@ -1,5 +1,7 @@
 """Errors whose message is written for the user, as one line that names the cause."""
 
+from typing import Literal
+
 
 class InterleaveError(Exception):
     """Stops the command: a bad recipe, location, key or model name."""
@@ -11,3 +13,11 @@ class RequestError(Exception):
 
 class PromptTooLongError(RequestError):
     """The text does not fit the model's context. Nothing is cut to make it fit."""
+
+
+class PostponedError(Exception):
+    """The request has no reply yet. Its document waits for a later round or a later run."""
+
+    def __init__(self, code: Literal["budget", "batch"], reason: str) -> None:
+        super().__init__(reason)
+        self.code = code

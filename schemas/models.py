@@ -38,6 +38,8 @@ class Reply(Frozen):
     finish: Literal["stop", "length", "refusal"]
     prompt_tokens: int
     completion_tokens: int
+    cost: float = 0
+    """In the currency of the recipe's prices."""
 
 
 Ask = Callable[[ChatRequest], Awaitable[Reply]]

@@ -24,6 +24,7 @@ class Outcome(Frozen):
     """Of an accepted chain's tagged text, by the shards' tokenizer."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cost: float = 0
 
     def ended_by(self, verdict: Verdict, status: Status = "rejected") -> "Outcome":
         verdicts = self.verdicts if verdict in self.verdicts else (*self.verdicts, verdict)

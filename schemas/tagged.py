@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from hashlib import sha256
 from typing import cast, get_args
 
 from schemas.chain import Step, Tag
@@ -20,6 +21,11 @@ def to_tagged(steps: Iterable[Step]) -> str:
         text = _LITERAL_TAG.sub(r"\\", step.text)
         lines.append(f"[IMAGE] <{text}>" if step.tag == "IMAGE" else f"[{step.tag}] {text}")
     return "\n".join(lines)
+
+
+def text_hash(steps: Iterable[Step]) -> str:
+    """Pictures and reviewers' verdicts belong to this, so a changed chain has none."""
+    return sha256(to_tagged(steps).encode()).hexdigest()[:32]
 
 
 def parse_tagged(tagged: str) -> list[tuple[Tag, str]]:

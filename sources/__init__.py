@@ -16,6 +16,7 @@ _READERS = {
     "pdf": "sources.pdf.reader",
     "arxiv": "sources.arxiv.reader",
     "design": "sources.design.reader",
+    "oogiri": "sources.oogiri.reader",
 }
 
 

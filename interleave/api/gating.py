@@ -1,0 +1,94 @@
+"""The gates on their own."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from gates.gain.thresholds import Calibration
+from gates.settings import GateSettings
+from interleave.api.inputs import Inputs, given, unchanged_recipe
+from interleave.api.reading import outcomes
+from interleave.files import write_lines
+from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.models import ScorerSettings, open_scorer
+from interleave.progress import run_progress
+from interleave.recipe import Recipe
+from interleave.selection import select
+from schemas.chain import Chain
+from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
+
+__all__ = ["calibrate", "check"]
+
+
+def check(
+    chains: str | Path,
+    out: str | Path,
+    *,
+    recipe: Recipe | str | Path | None = None,
+    progress: bool = False,
+) -> tuple[int, int, list[str]]:
+    """Gates `{"id", "text"}` rows. Returns how many were read and accepted, and the errors."""
+    from gates.gain.gate import InformationGain
+    from gates.judge import Judge
+    from interleave.checking import check_file
+
+    if Path(chains).resolve() == Path(out).resolve():
+        raise InterleaveError(f"{out} is the input; write the verdicts to another file")
+    settings = unchanged_recipe(recipe) if recipe else None
+    scorer = open_scorer(settings.scorer if settings else ScorerSettings())
+    threshold = (settings.gates if settings else GateSettings()).threshold(scorer.identity)
+    accepted, errors = 0, []
+    with run_progress(progress) as display, closing(Ledger(Path(":memory:"))) as ledger:
+        display.stage("Checking chains")
+        judge = Judge(InformationGain(RecordedScorer(scorer, ledger), threshold))
+
+        def rows() -> Iterator[str]:
+            nonlocal accepted
+            for row in check_file(Path(chains), judge):
+                accepted += row.accepted
+                errors.extend([row.reason] * row.error)
+                display.advance()
+                yield row.model_dump_json()
+
+        return write_lines(Path(out), rows()), accepted, errors
+
+
+def calibrate(
+    inputs: Inputs,
+    out: str | Path,
+    *,
+    scorer: str | None = None,
+    images: int = 100,
+    false_accept_rate: float = 0.05,
+    progress: bool = False,
+) -> Calibration:
+    """Writes `calibration.json` and a plot. `inputs` may name a run's folder, a recipe, or both."""
+    from interleave import calibration
+
+    if not (0 <= false_accept_rate < 1 and images > 0):
+        raise InterleaveError("the false-accept rate must be from 0 to under 1, and images over 0")
+    named = [inputs] if isinstance(inputs, Recipe | str | Path) else list(inputs)
+    runs = [each for each in named if not isinstance(each, Recipe) and Path(each).is_dir()]
+    rest = [each for each in named if each not in runs and not isinstance(each, Recipe)]
+    recipe = inputs if isinstance(inputs, Recipe) else unchanged_recipe(rest) if rest else None
+    settings = recipe.scorer if recipe else ScorerSettings()
+    opened = open_scorer(settings.model_copy(update=given(name=scorer)))
+    opened.check()
+    made: Iterator[tuple[Document | Unreadable | None, Chain | None]]
+    if recipe and not runs:
+        made = ((item, None) for item in select(recipe.sources, recipe.limit))
+    else:
+        made = ((each.document, each.chain) for folder in runs for each in outcomes(folder))
+    Path(out).mkdir(parents=True, exist_ok=True)
+    with run_progress(progress) as display, closing(Ledger(Path(out, LEDGER_FILE))) as ledger:
+        display.stage("Reading images")
+        pool = calibration.real_images((d, chain) for d, chain in made if isinstance(d, Document))
+        cases = calibration.with_controls(list(pool), images)
+        scores = calibration.score_cases(cases, RecordedScorer(opened, ledger), display)
+    fakes = {name: each for name, each in scores.items() if name != calibration.REAL}
+    result = calibration.calibrated(
+        scores[calibration.REAL], fakes, opened.identity, false_accept_rate
+    )
+    calibration.save(result, scores, Path(out))
+    return result

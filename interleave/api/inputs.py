@@ -1,0 +1,43 @@
+"""What a command is given, as a recipe."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from interleave.recipe import Recipe, load_recipe
+from interleave.toml_files import validated
+from schemas.errors import InterleaveError
+from sources import parse_source
+
+Inputs = Recipe | str | Path | Sequence[str | Path]
+"""A recipe, a recipe's file, or one or more `KIND:LOCATION` sources."""
+
+
+def recipe_from(
+    inputs: Inputs,
+    limit: int | None,
+    books: Sequence[str],
+    chapters: Sequence[str | int],
+    model: dict[str, str | None],
+) -> Recipe:
+    data = unchanged_recipe(inputs).model_dump(exclude_unset=True)
+    data |= given(limit=limit)
+    data["model"] = data.get("model", {}) | given(**model)
+    chosen = given(books=books or None, chapters=chapters or None)
+    data["sources"] = [source | chosen for source in data["sources"]]
+    return validated(data, Recipe, "options")
+
+
+def unchanged_recipe(inputs: Inputs) -> Recipe:
+    if isinstance(inputs, Recipe):
+        return inputs
+    names = [str(inputs)] if isinstance(inputs, str | Path) else [str(each) for each in inputs]
+    if any(name.lower().endswith(".toml") or Path(name).is_file() for name in names):
+        if len(names) > 1:
+            raise InterleaveError("give either one recipe or sources, not both")
+        return load_recipe(Path(names[0]))
+    return validated({"sources": [parse_source(name) for name in names]}, Recipe, "options")
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}

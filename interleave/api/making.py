@@ -1,0 +1,71 @@
+"""Making a run, and what comes before one."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from interleave.api.inputs import Inputs, recipe_from
+from interleave.api.waiting import finish
+from interleave.files import write_lines
+from interleave.funnel import Report
+from interleave.progress import run_progress
+from interleave.recipe import Recipe, starter_recipe
+from interleave.selection import select
+from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
+
+__all__ = ["Recipe", "extract", "init", "run"]
+
+
+def run(
+    inputs: Inputs,
+    out: str | Path,
+    *,
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    limit: int | None = None,
+    books: Sequence[str] = (),
+    chapters: Sequence[str | int] = (),
+    progress: bool = False,
+) -> Report:
+    """Makes shards in `out`, or resumes making them. Arguments override the recipe."""
+    from interleave.pipeline import run_pipeline
+
+    served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
+    recipe = recipe_from(inputs, limit, books, chapters, served)
+    with run_progress(progress) as display:
+        return finish(run_pipeline(recipe, Path(out), display))
+
+
+def extract(
+    inputs: Inputs,
+    out: str | Path,
+    *,
+    limit: int | None = None,
+    books: Sequence[str] = (),
+    chapters: Sequence[str | int] = (),
+    progress: bool = False,
+) -> tuple[int, list[Unreadable]]:
+    """Writes documents as JSON Lines, whatever their licence. Returns their count and the rest."""
+    recipe = recipe_from(inputs, limit, books, chapters, {})
+    unreadable = []
+    with run_progress(progress) as display:
+        display.stage("Reading sources")
+
+        def rows() -> Iterator[str]:
+            for item in select(recipe.admitting(), recipe.limit):
+                display.advance()
+                if isinstance(item, Document):
+                    yield item.model_dump_json()
+                else:
+                    unreadable.append(item)
+
+        return write_lines(Path(out), rows()), unreadable
+
+
+def init(path: str | Path = "recipe.toml") -> Path:
+    """Writes a commented recipe. It never overwrites a file."""
+    if Path(path).exists():
+        raise InterleaveError(f"{path} already exists")
+    write_lines(Path(path), [starter_recipe()])
+    return Path(path)

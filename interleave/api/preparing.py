@@ -1,0 +1,3 @@
+"""Turning rated answers into screened contests."""
+
+__all__: list[str] = []

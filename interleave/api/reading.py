@@ -1,0 +1,30 @@
+"""Reading a finished run."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from interleave.corpus import read_corpus
+from interleave.funnel import Report, read_report
+from schemas.errors import InterleaveError
+from schemas.outcome import Outcome, Status
+
+__all__ = ["InterleaveError", "outcomes", "report", "show"]
+
+
+def report(folder: str | Path) -> Report:
+    return read_report(Path(folder))
+
+
+def outcomes(folder: str | Path, status: Status | None = None) -> Iterator[Outcome]:
+    with read_corpus(Path(folder)) as corpus:
+        yield from corpus.outcomes(status)
+
+
+def show(folder: str | Path, id: str | None = None) -> Outcome:
+    """One document's chain and verdicts. Without an id, the first accepted one."""
+    with read_corpus(Path(folder)) as corpus:
+        if id:
+            return corpus.find(id)
+        if first := next(corpus.outcomes("accepted"), None):
+            return first
+    raise InterleaveError(f"{folder} has no accepted chain; `interleave report` says why")

@@ -1,0 +1,7 @@
+"""Giving a run its pictures."""
+
+__all__ = ["render"]
+
+
+def render() -> None:
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+"""Auditing a run."""
+
+__all__ = ["review"]
+
+
+def review() -> None:
+    raise NotImplementedError

@@ -1,0 +1,7 @@
+"""What a run may spend."""
+
+from schemas.base import Frozen
+
+
+class BudgetSettings(Frozen):
+    pass

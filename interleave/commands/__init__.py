@@ -1,0 +1,1 @@
+"""The commands, by job. They import nothing heavy until they run."""

@@ -1,0 +1,5 @@
+"""Turning rated answers into screened contests."""
+
+import typer
+
+app = typer.Typer()

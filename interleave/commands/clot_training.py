@@ -1,0 +1,5 @@
+"""Training and merging adapters."""
+
+import typer
+
+app = typer.Typer()

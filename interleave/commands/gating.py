@@ -1,0 +1,55 @@
+"""The gates on their own."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import interleave
+from schemas.errors import InterleaveError
+
+app = typer.Typer()
+
+
+@app.command()
+def check(
+    chains: Annotated[Path, typer.Argument(help='JSON Lines of {"id", "text"}, with tagged text.')],
+    out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
+    recipe: Annotated[
+        Path | None, typer.Option(help="Take the scorer and gates from here.")
+    ] = None,
+) -> None:
+    """Gate chains that were made elsewhere."""
+    from interleave.display import print_check
+
+    rows, accepted, errors = interleave.check(chains, out, recipe=recipe, progress=True)
+    print_check(rows, accepted, errors, out)
+    if len(errors) == rows:
+        raise InterleaveError(f"{chains} holds no chain that could be checked")
+
+
+@app.command()
+def calibrate(
+    inputs: Annotated[
+        list[str],
+        typer.Argument(metavar="DIR | RECIPE.toml | SOURCE...", help="Where the images come from."),
+    ],
+    out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("calibration"),
+    scorer: Annotated[str | None, typer.Option(help="The scorer's Hub name or folder.")] = None,
+    images: Annotated[int, typer.Option(help="Real images to use. Each gets 8 fakes.")] = 100,
+    false_accept_rate: Annotated[
+        float, typer.Option(help="The share of fakes let through.")
+    ] = 0.05,
+) -> None:
+    """Measure the gain gate on your corpus, and pick its threshold."""
+    from interleave.display import print_calibration
+
+    result = interleave.calibrate(
+        inputs,
+        out,
+        scorer=scorer,
+        images=images,
+        false_accept_rate=false_accept_rate,
+        progress=True,
+    )
+    print_calibration(result, out)

@@ -1,0 +1,77 @@
+"""Making a run, and what comes before one."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import interleave
+from interleave.commands.options import Books, Chapters, Inputs, Limit
+from schemas.errors import InterleaveError
+
+app = typer.Typer()
+
+
+@app.command()
+def run(
+    inputs: Inputs,
+    out: Annotated[Path, typer.Option(help="The run's folder.")],
+    model: Annotated[
+        str | None, typer.Option(help="A Hub name or folder, or the name on the server.")
+    ] = None,
+    base_url: Annotated[
+        str | None, typer.Option(help="An OpenAI-compatible server. Unset: the embedded model.")
+    ] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(help="The environment variable that holds the server's key.")
+    ] = None,
+    limit: Limit = None,
+    books: Books = None,
+    chapters: Chapters = None,
+) -> None:
+    """Make shards. Run it again to resume."""
+    from interleave.display import print_report
+
+    try:
+        result = interleave.run(
+            inputs,
+            out,
+            model=model,
+            base_url=base_url,
+            api_key_env=api_key_env,
+            limit=limit,
+            books=books or (),
+            chapters=chapters or (),
+            progress=True,
+        )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Every reply so far is saved: run the same command to go on.", err=True)
+        raise typer.Exit(130) from None
+    print_report(result, out)
+    if result.failures and not result.accepted + result.rejected:
+        raise InterleaveError(f"no document got through: {result.failures[0].reason}")
+
+
+@app.command()
+def init(path: Annotated[Path, typer.Argument()] = Path("recipe.toml")) -> None:
+    """Write a commented recipe."""
+    typer.echo(f"Wrote {interleave.init(path)}")
+
+
+@app.command()
+def extract(
+    inputs: Inputs,
+    out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
+    limit: Limit = None,
+    books: Books = None,
+    chapters: Chapters = None,
+) -> None:
+    """Write the sources' documents, with no model."""
+    from interleave.display import print_extraction
+
+    count, unreadable = interleave.extract(
+        inputs, out, limit=limit, books=books or (), chapters=chapters or (), progress=True
+    )
+    print_extraction(count, unreadable, out)
+    if unreadable and not count:
+        raise InterleaveError("no document could be read")

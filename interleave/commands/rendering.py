@@ -1,0 +1,5 @@
+"""Giving a run its pictures."""
+
+import typer
+
+app = typer.Typer()

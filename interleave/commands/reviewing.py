@@ -1,0 +1,5 @@
+"""Auditing a run."""
+
+import typer
+
+app = typer.Typer()

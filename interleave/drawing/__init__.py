@@ -1,0 +1,1 @@
+"""Draws a declarative spec, and checks the result."""

@@ -1,0 +1,1 @@
+"""What rated jokes need beyond other sources."""

@@ -1,0 +1,1 @@
+"""Gives each accepted chain its pictures."""

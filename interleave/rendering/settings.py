@@ -1,0 +1,7 @@
+"""How chains get their pictures."""
+
+from schemas.base import Frozen
+
+
+class RenderSettings(Frozen):
+    pass

@@ -1,0 +1,7 @@
+"""Where parsing, scoring and drawing run."""
+
+from schemas.base import Frozen
+
+
+class WorkerSettings(Frozen):
+    pass
