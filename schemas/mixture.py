@@ -118,6 +118,7 @@ def _within(rows: list[tuple[str, int]], room: int, seed: int) -> Iterator[tuple
 
 def _notes(portions: list[Portion], total: float, settings: MixtureSettings) -> Iterator[str]:
     budget, taken = settings.max_tokens, sum(each.tokens for each in portions)
+    usable = sum(each.available_tokens for each in portions if each.share)
     if budget and budget > total + 1 and not settings.shares:
         yield f"the sources hold {taken:,} tokens, short of the budget of {budget:,}"
     for each in portions:
@@ -133,5 +134,5 @@ def _notes(portions: list[Portion], total: float, settings: MixtureSettings) -> 
                 f"{has}, short of the {wanted:,} that its share of {each.share:.0%} asks for; "
                 f"to keep the shares, the mixture has {taken:,} tokens"
             )
-        elif settings.shares and not budget and each.tokens == each.available_tokens:
+        elif not budget and taken < usable and each.tokens == each.available_tokens:
             yield f"{has}; at its share of {each.share:.0%}, the mixture has {taken:,} tokens"
