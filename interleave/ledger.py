@@ -47,6 +47,8 @@ class Spend:
     requests: int = 0
     prompt_tokens: int = 0
     completion_tokens: int = 0
+    cached_tokens: int = 0
+    cost: float = 0
 
 
 class RecordedChat:

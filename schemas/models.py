@@ -38,6 +38,13 @@ class Reply(Frozen):
     finish: Literal["stop", "length", "refusal"]
     prompt_tokens: int
     completion_tokens: int
+    cached_tokens: int = 0
+    """Of the prompt's, read from the server's cache."""
+    cache_write_tokens: int = 0
+    """Of the prompt's, written to the server's cache at a price of their own."""
+    estimated: bool = False
+    """The server gave no counts, so these are low guesses."""
+    batched: bool = False
     cost: float = 0
     """In the currency of the recipe's prices."""
 
