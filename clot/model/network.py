@@ -1,0 +1,159 @@
+"""A loaded model, and the forward pass that training and scoring share."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
+from inspect import signature
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+from torch import Tensor
+
+from clot.model import attention
+from clot.model.encoding import Encoder
+from clot.model.pictures import Pictures
+from clot.model.settings import LeapSettings
+from clot.model.start import identity
+from clot.model.thread import Thread, Tokens
+from clot.model.tree import Places, Tree, grow
+from schemas.errors import InterleaveError
+from schemas.pretrained import load_config, load_processor, load_tokenizer, load_weights
+
+# Tested to give, in a tree, what they give alone. Any other model reads one sequence at a time.
+TREE_TEXT = ("gemma3_text", "granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3")
+TREE_VISION = ("idefics3", "llava", "llava_next", "qwen2_vl", "qwen2_5_vl", "qwen3_vl", "smolvlm")
+_OWN_TEXT = ("qwen2_vl_text", "qwen2_5_vl_text", "qwen3_vl_text")
+
+
+class Network:
+    def __init__(self, base: str, settings: LeapSettings) -> None:
+        config = load_config(base)
+        sees = hasattr(config, "vision_config")
+        kind = "AutoModelForImageTextToText" if sees else "AutoModelForCausalLM"
+        self.settings = settings
+        self.processor = load_processor(base) if sees else load_tokenizer(base)
+        self.model = load_weights(
+            getattr(transformers, kind), base, settings.device, settings.dtype
+        )
+        self.pictures = (
+            Pictures(self.model, self.processor, settings, identity(base)) if sees else None
+        )
+        self.encoder = Encoder(self.processor, self.pictures)
+        self.context: int = getattr(config.get_text_config(), "max_position_embeddings", 2**31)
+        self.packs = _packs(config)
+        if self.packs:
+            self.model.get_decoder().set_attn_implementation(attention.NAME)
+
+    def log_probabilities(self, threads: Sequence[Thread], wrapped: Any = None) -> Tensor:
+        """Of each scored token, thread after thread. `wrapped` is the trainer's model."""
+        model = wrapped or self.model
+        if not self.packs:
+            return torch.cat([self._alone(thread, model) for thread in threads])
+        tree = grow([thread.needed() for thread in threads])
+        places = [
+            path[np.flatnonzero(thread.scored) - 1]
+            for thread, path in zip(threads, tree.paths, strict=True)
+        ]
+        kept, rows = np.unique(np.concatenate(places), return_inverse=True)
+        targets = np.concatenate([thread.tokens[thread.scored] for thread in threads])
+        return self._predict(model, self.tree_inputs(tree), kept, rows, targets)
+
+    def tree_inputs(self, tree: Tree, memory: attention.Memory | None = None) -> dict[str, Any]:
+        inputs = {
+            "input_ids": self._ids(tree.tokens),
+            "position_ids": self._positions(tree),
+            "layout": attention.lay_out(tree, self.model.device, memory),
+            "use_cache": False,
+        }
+        if self.pictures and (shown := self.pictures.among(tree.tokens)):
+            inputs["mm_encoder_outputs"] = {"image": self.pictures.features(shown)}
+        return inputs
+
+    def plain_inputs(self, tokens: Tokens) -> dict[str, Any]:
+        """One sequence, as the model's own processor would give it."""
+        inputs: dict[str, Any] = {"input_ids": self._ids(tokens)}
+        if self.pictures and (shown := self.pictures.among(tokens)):
+            accepted = signature(self.model.forward).parameters
+            for name in {"token_type_ids", "mm_token_type_ids"} & set(accepted):
+                inputs[name] = self.tensor(tokens < 0)[None]
+            if "mm_encoder_outputs" in accepted and shown[0].grid is None:
+                inputs["mm_encoder_outputs"] = {"image": self.pictures.features(shown)}
+            else:
+                inputs |= self.pictures.pixels(shown)
+        return inputs
+
+    def tensor(self, numbers: Any) -> Tensor:
+        return torch.tensor(numbers, dtype=torch.long, device=self.model.device)
+
+    def _alone(self, thread: Thread, model: Any) -> Tensor:
+        places = np.flatnonzero(thread.scored) - 1
+        inputs = self.plain_inputs(thread.needed()) | {"use_cache": False}
+        targets = thread.tokens[thread.scored]
+        return self._predict(model, inputs, places, np.arange(len(places)), targets)
+
+    def _predict(
+        self, model: Any, inputs: dict[str, Any], kept: Places, rows: Places, targets: Tokens
+    ) -> Tensor:
+        """Logits are computed at the `kept` places only. `rows` picks one for each target."""
+        picks = self.tensor(rows), self.tensor(targets)
+        with self.model.get_output_embeddings().register_forward_hook(partial(_sharpen, *picks)):
+            logits: Tensor = model(**inputs, logits_to_keep=self.tensor(kept)).logits
+        return logits.squeeze(0).log_softmax(-1, dtype=torch.float32)[picks]
+
+    def _ids(self, tokens: Tokens) -> Tensor:
+        placeholder = self.pictures.placeholder if self.pictures else 0
+        return self.tensor(np.where(tokens < 0, placeholder, tokens))[None]
+
+    def _positions(self, tree: Tree) -> Tensor:
+        positions = self.tensor(tree.depths)[None]
+        if not hasattr(self.model.base_model, "get_rope_index"):
+            return positions
+        positions = positions.repeat(3, 1, 1)
+        for path in tree.paths:
+            self._place_pictures(tree.tokens[path], path, positions)
+        return positions
+
+    def _place_pictures(self, tokens: Tokens, path: Places, positions: Tensor) -> None:
+        """Qwen-VL counts a picture's tokens by row and column."""
+        if self.pictures and (shown := self.pictures.among(tokens)):
+            grids = [picture.grid for picture in shown if picture.grid is not None]
+            positions[:, :, self.tensor(path)] = self.model.base_model.get_rope_index(
+                self._ids(tokens),
+                mm_token_type_ids=self.tensor(tokens < 0)[None],
+                image_grid_thw=torch.cat(grids).to(self.model.device),
+            )[0]
+
+
+def _sharpen(rows: Tensor, targets: Tensor, head: Any, inputs: Any, logits: Tensor) -> Tensor:
+    """In bfloat16 a logit of 20 is rounded to an eighth, and two options would often tie."""
+    if torch.is_grad_enabled() or type(head) is not torch.nn.Linear:
+        return logits
+    exact = (inputs[0][0, rows].float() * head.weight[targets].float()).sum(-1)
+    logits = logits.float()
+    logits[0, rows, targets] = exact if head.bias is None else exact + head.bias[targets]
+    return logits
+
+
+def _packs(config: Any) -> bool:
+    text = config.get_text_config()
+    rope = getattr(text, "rope_parameters", None) or {}
+    return (
+        config.model_type in TREE_TEXT + TREE_VISION
+        and text.model_type in TREE_TEXT + _OWN_TEXT
+        # These rescale every position by the longest sequence in the pass.
+        and rope.get("rope_type") not in {"dynamic", "longrope"}
+    )
+
+
+@contextmanager
+def fitting(remedy: str) -> Iterator[None]:
+    """Turns running out of memory into one line."""
+    try:
+        yield
+    except (MemoryError, RuntimeError) as error:
+        on_cpu = "can't allocate memory" in str(error)
+        if not (on_cpu or isinstance(error, MemoryError | torch.OutOfMemoryError)):
+            raise
+        raise InterleaveError(f"the model does not fit in memory: {remedy}") from error

@@ -1,0 +1,169 @@
+"""Pictures as tokens and as features. The vision tower is frozen, so each is encoded once."""
+
+from collections import OrderedDict
+from collections.abc import Sequence
+from hashlib import sha256
+from io import BytesIO
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any, NamedTuple
+from zipfile import BadZipFile
+
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+from safetensors.torch import load_file, save
+from torch import Tensor
+from transformers.utils import ModelOutput
+
+from clot.model.settings import LeapSettings
+from clot.model.thread import Tokens, UnusableError
+from schemas.pictures import picture_bytes
+
+_MEMORY_BYTES = 4 * 2**30
+_TEXT_INPUTS = {"input_ids", "attention_mask", "token_type_ids", "mm_token_type_ids"}
+
+Tensors = dict[str, Tensor]
+
+
+class Known(NamedTuple):
+    path: str
+    key: str
+    tokens: Tokens
+    """What the picture's placeholder grows into."""
+    grid: Tensor | None
+    """Its patches, for models whose positions have three axes."""
+
+
+class Pictures:
+    def __init__(self, model: Any, processor: Any, settings: LeapSettings, tower: str) -> None:
+        """`tower` names the vision weights, which no training here changes."""
+        self._model, self._processor, self._settings = model, processor, settings
+        self._salt = f"1 {tower} {model.dtype} {settings.image_splitting} {settings.picture_side}"
+        self._by_path: dict[str, int] = {}
+        self._by_key: dict[str, int] = {}
+        self._held: OrderedDict[str, Tensors] = OrderedDict()
+        self._held_bytes = 0
+        self.known: list[Known] = []
+        self.placeholder: int = model.config.image_token_id
+
+    def find(self, path: str) -> Known:
+        if path not in self._by_path:
+            key = sha256(self._salt.encode() + _read(path)).hexdigest()
+            if key not in self._by_key:
+                held = self._recall(key) or self._hold(key, self._process(path))
+                tokens = held["input_ids"][0].numpy().astype(np.int32)
+                tokens[tokens == self.placeholder] = ~len(self.known)
+                self._by_key[key] = len(self.known)
+                self.known.append(Known(path, key, tokens, held.get("image_grid_thw")))
+            self._by_path[path] = self._by_key[key]
+        return self.known[self._by_path[path]]
+
+    def among(self, tokens: Tokens) -> list[Known]:
+        """The pictures that the tokens show, in order."""
+        marks, found = tokens[tokens < 0], []
+        while len(marks):
+            found.append(picture := self.known[~marks[0]])
+            marks = marks[np.count_nonzero(picture.tokens < 0) :]
+        return found
+
+    def features(self, pictures: Sequence[Known]) -> ModelOutput:
+        """As the model's `get_image_features` gives them."""
+        encoded = [self._encoded(picture) for picture in pictures]
+
+        def each(name: str) -> list[Tensor]:
+            return [tensors[name].to(self._model.device) for tensors in encoded]
+
+        fields: dict[str, Any] = {"pooler_output": each("features")}
+        if "deepstack" in encoded[0]:
+            fields["deepstack_features"] = list(zip(*each("deepstack"), strict=True))
+        return ModelOutput(fields)
+
+    def pixels(self, pictures: Sequence[Known]) -> Tensors:
+        return self._vision_inputs(self._process(*(picture.path for picture in pictures)))
+
+    def _encoded(self, picture: Known) -> Tensors:
+        held = self._recall(picture.key) or self._process(picture.path)
+        if "features" in held:
+            return held
+        with torch.no_grad():
+            training = self._model.training
+            output = self._model.eval().base_model.get_image_features(
+                **self._vision_inputs(held), return_dict=True
+            )
+            self._model.train(training)
+        encoded = {name: held[name] for name in ("input_ids", "image_grid_thw") if name in held}
+        encoded["features"] = torch.cat(list(output.pooler_output)).cpu()
+        if layers := output.get("deepstack_features"):
+            encoded["deepstack"] = torch.stack([torch.cat(layer) for layer in layers]).cpu()
+        if file := self._file(picture.key):
+            file.parent.mkdir(parents=True, exist_ok=True)
+            with NamedTemporaryFile(dir=file.parent, suffix=".partial", delete=False) as scratch:
+                scratch.write(save(encoded))
+            Path(scratch.name).replace(file)
+        return self._hold(picture.key, encoded)
+
+    def _process(self, *paths: str) -> Tensors:
+        images = [_open(path, self._settings.picture_side) for path in paths]
+        splits = hasattr(self._processor.image_processor, "do_image_splitting")
+        options = {"do_image_splitting": self._settings.image_splitting} if splits else {}
+        try:
+            processed = self._processor(
+                text=[self._processor.image_token * len(images)],
+                images=[images],
+                add_special_tokens=False,
+                return_tensors="pt",
+                **options,
+            )
+        except ValueError as error:
+            raise UnusableError("unreadable picture", f"{paths[0]}: {error}") from error
+        return dict(processed)
+
+    def _vision_inputs(self, processed: Tensors) -> Tensors:
+        return {
+            name: each.to(
+                self._model.device, self._model.dtype if each.is_floating_point() else None
+            )
+            for name, each in processed.items()
+            if name not in _TEXT_INPUTS
+        }
+
+    def _file(self, key: str) -> Path | None:
+        folder = self._settings.features_folder
+        return folder / f"{key}.safetensors" if folder else None
+
+    def _recall(self, key: str) -> Tensors | None:
+        if key in self._held:
+            self._held.move_to_end(key)
+            return self._held[key]
+        file = self._file(key)
+        return self._hold(key, load_file(file)) if file and file.is_file() else None
+
+    def _hold(self, key: str, tensors: Tensors) -> Tensors:
+        self._held_bytes += _size(tensors) - _size(self._held.pop(key, {}))
+        self._held[key] = tensors
+        while self._held_bytes > _MEMORY_BYTES:
+            self._held_bytes -= _size(self._held.popitem(last=False)[1])
+        return tensors
+
+
+def _size(tensors: Tensors) -> int:
+    return sum(tensor.nbytes for tensor in tensors.values())
+
+
+def _read(path: str) -> bytes:
+    try:
+        return picture_bytes(path)
+    except (OSError, ValueError, BadZipFile) as error:
+        raise UnusableError("missing picture", path) from error
+
+
+def _open(path: str, side: int | None) -> Image.Image:
+    try:
+        image = ImageOps.exif_transpose(Image.open(BytesIO(_read(path)))).convert("RGBA")
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+        raise UnusableError("unreadable picture", path) from error
+    if side:
+        image.thumbnail((side, side))
+    # A drawing on a clear ground would otherwise be black on black.
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")

@@ -1,0 +1,76 @@
+"""Many sequences in one row, without padding. A prefix that they share is there once.
+
+The row lists a prefix tree depth first. So a token is seen by exactly the tokens from its own
+place to the end of its subtree.
+"""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from clot.model.thread import Tokens
+
+Places = NDArray[np.int64]
+
+# A shorter prefix saves less than the attention mask costs that sharing it needs.
+_LEAST_SHARED = 8
+
+
+class Tree(NamedTuple):
+    tokens: Tokens
+    paths: list[Places]
+    """For each sequence, its tokens' places in the row."""
+    depths: Places
+    ends: Places
+    """Where each token's subtree ends."""
+    branches: list[int]
+    """Where each run of new tokens starts."""
+
+
+def grow(sequences: Sequence[Tokens]) -> Tree:
+    order, shares = _walk(sequences)
+    size = sum(map(len, sequences)) - sum(shares)
+    tokens, depths, ends = np.empty(size, np.int32), np.empty(size, int), np.empty(size, int)
+    path = np.empty(0, int)
+    paths = [path] * len(sequences)
+    branches = []
+    count = 0
+    for index, shared in zip(order, shares, strict=True):
+        new = sequences[index][shared:]
+        if len(new):
+            branches.append(count)
+        paths[index] = path = np.concatenate([path[:shared], count + np.arange(len(new))])
+        count += len(new)
+        tokens[path], depths[path], ends[path] = sequences[index], np.arange(len(path)), count
+    return Tree(tokens, paths, depths, ends, branches)
+
+
+def divide(sequences: Sequence[Tokens], size: int, multiple: int = 1) -> list[list[int]]:
+    """Even groups of about `size` tokens, neighbours in the tree together.
+
+    Their number is a multiple of `multiple`, so some may be empty.
+    """
+    order, shares = _walk(sequences)
+    costs = np.array([len(sequences[index]) for index in order]) - shares
+    total = int(costs.sum())
+    count = -(-total // (size * multiple)) * multiple
+    middles = costs.cumsum() - costs / 2
+    cuts = [0, *np.searchsorted(middles, np.arange(1, count) * total / count), len(order)]
+    groups = [order[start:end] for start, end in pairwise(cuts) if start < end]
+    return groups + [[] for _ in range(-len(groups) % multiple)]
+
+
+def _walk(sequences: Sequence[Tokens]) -> tuple[list[int], list[int]]:
+    """The sequences in depth-first order, and what each shares with the one before it."""
+    order = sorted(range(len(sequences)), key=lambda index: sequences[index].tobytes())
+    return order, [0, *(_shared(sequences[a], sequences[b]) for a, b in pairwise(order))]
+
+
+def _shared(first: Tokens, second: Tokens) -> int:
+    length = min(len(first), len(second))
+    differences = np.flatnonzero(first[:length] != second[:length])
+    shared = int(differences[0]) if len(differences) else length
+    return shared if shared >= _LEAST_SHARED else 0

@@ -1,0 +1,96 @@
+"""One training, from its start or its last checkpoint to its result."""
+
+import shutil
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+
+from rich.console import Console
+from transformers import set_seed
+
+from clot.model.network import Network, fitting
+from clot.model.start import ADAPTER_FOLDER, BASE_FILE, MODEL_FOLDER, identity, resolve
+from clot.training.adapters import add_adapter, unfreeze
+from clot.training.plan import Plan
+from clot.training.progress import Watch
+from clot.training.record import (
+    CHECKPOINTS,
+    Record,
+    claimed,
+    last_checkpoint,
+    publishing,
+    write_record,
+)
+from clot.training.settings import TrainSettings
+from clot.training.trainer import PackedTrainer, arguments
+from schemas.errors import InterleaveError
+from schemas.pretrained import choose_device, has_bfloat16
+
+_REMEDY = "set checkpointing = true, lower pass_tokens or max_length, or use a smaller model"
+
+Planner = Callable[[Network, Console], Plan]
+
+
+def train(
+    planner: Planner,
+    record: Record,
+    settings: TrainSettings,
+    out: Path,
+    progress: bool,
+    full: bool = False,
+) -> Path:
+    base, earlier = resolve(record.start)
+    fast = settings.dtype == "auto" and has_bfloat16(choose_device(settings.device))
+    args = arguments(settings, out / CHECKPOINTS, full and (fast or settings.dtype == "bfloat16"))
+    main = args.process_index == 0
+    console = Console(stderr=True, quiet=not (progress and main), highlight=False)
+    result = out / (MODEL_FOLDER if full else ADAPTER_FOLDER)
+    with claimed(out, record) if main else nullcontext() as moved, fitting(_REMEDY):
+        if moved:
+            console.out(f"The data, model or settings changed. The earlier training is in {moved}")
+        # Weights that are trained stay in float32, or small updates would be rounded away.
+        placed = {"device": str(args.device), "dtype": "float32" if full else settings.dtype}
+        network = Network(base, settings.model_copy(update=placed))
+        set_seed(settings.seed)
+        model = network.model
+        model = unfreeze(model, earlier) if full else add_adapter(model, settings, earlier)
+        plan = planner(network, console)
+        _announce(plan, Console(stderr=True, quiet=not main, highlight=False))
+        trainer = PackedTrainer(model, args, network, plan, settings.checkpoint_minutes)
+        trainer.add_callback(watch := Watch(console, out))
+        trainer.accelerator.wait_for_everyone()
+        if checkpoint := last_checkpoint(out):
+            console.out(f"Resuming from {checkpoint}")
+        with watch.bar:
+            trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
+        if main:
+            write_record(out, _completed(record, trainer))
+            with publishing(result) as scratch:
+                model.save_pretrained(scratch)
+                network.processor.save_pretrained(scratch)
+                if not full:
+                    (scratch / BASE_FILE).write_text(identity(base))
+            shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
+        trainer.accelerator.wait_for_everyone()
+    return result
+
+
+def _announce(plan: Plan, console: Console) -> None:
+    lines = [f"{each.count:,} {cause} ({each.first})" for cause, each in plan.left_out.items()]
+    if not plan.steps:
+        raise InterleaveError(f"nothing to train on: {'; '.join(lines) or 'the data is empty'}")
+    for line in lines:
+        console.out(f"Left out: {line}")
+
+
+def _completed(record: Record, trainer: PackedTrainer) -> Record:
+    plan = trainer.plan
+    return record.model_copy(
+        update={
+            "examples": plan.examples,
+            "tokens": sum(int(thread.scored.sum()) for step in plan.steps for thread in step),
+            "left_out": plan.left_out,
+            "losses": trainer.series("loss"),
+            "validation_losses": trainer.series("eval_loss"),
+        }
+    )

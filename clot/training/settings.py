@@ -1,0 +1,78 @@
+"""LoRA and optimiser settings."""
+
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+
+from clot.model.settings import LeapSettings
+
+# From the CLoT paper's appendix, which states no schedule, warm-up or number of epochs.
+_PAPER = {"learning_rate": 1e-5, "betas": (0.9, 0.95), "epsilon": 1e-8}
+PRESETS: dict[str, dict[str, Any]] = {
+    "qwen-vl": _PAPER
+    | {"weight_decay": 0.1, "batch_size": 64, "rank": 64, "alpha": 16, "dropout": 0.05},
+    "cogvlm": _PAPER
+    | {"weight_decay": 0.05, "batch_size": 128, "rank": 10, "alpha": 1, "dropout": 0},
+}
+
+SAME_RESULT = {"device", "pass_tokens", "features_folder", "checkpointing", "checkpoint_minutes"}
+"""These may change between a kill and a resume."""
+
+
+class TrainSettings(LeapSettings):
+    """What every kind of training takes."""
+
+    rank: PositiveInt = Field(
+        default=16, description="LoRA's rank. An adapter to start from keeps its own, if higher."
+    )
+    alpha: PositiveFloat = Field(default=32, description="The update is scaled by alpha / rank.")
+    dropout: float = Field(default=0, ge=0, lt=1, description="Dropout on LoRA's inputs.")
+    targets: tuple[str, ...] = Field(
+        default=(),
+        description='Linear layers of the language model, as in ["q_proj", "v_proj"]. '
+        "Empty means all but the output layer.",
+    )
+    learning_rate: PositiveFloat = Field(default=2e-4, description="AdamW's peak rate.")
+    betas: tuple[float, float] = Field(default=(0.9, 0.95), description="AdamW's betas.")
+    epsilon: PositiveFloat = Field(default=1e-8, description="AdamW's epsilon.")
+    weight_decay: NonNegativeFloat = Field(default=0, description="AdamW's weight decay.")
+    schedule: Literal["cosine", "linear", "constant"] = Field(
+        default="cosine", description="How the rate falls after the warm-up."
+    )
+    warmup: float = Field(default=0.03, ge=0, lt=1, description="The share of steps that warm up.")
+    epochs: PositiveFloat = Field(default=1, description="Passes over the data.")
+    max_steps: PositiveInt | None = Field(default=None, description="Train at most this long.")
+    max_length: PositiveInt = Field(
+        default=4096,
+        description="In tokens, pictures included. A longer example is left out and counted. "
+        "A longer document is trained in pieces.",
+    )
+    seed: int = Field(default=0, ge=0, lt=2**32, description="For the order and the first weights.")
+    checkpointing: bool = Field(
+        default=False, description="Recompute activations: far less memory, a third more time."
+    )
+    checkpoint_minutes: NonNegativeFloat = Field(
+        default=5, description="How much work a kill can cost."
+    )
+
+
+class TuneSettings(TrainSettings):
+    preset: Literal["qwen-vl", "cogvlm"] | None = Field(
+        default=None,
+        description="The CLoT paper's settings for that model. Other keys override it.",
+    )
+    batch_size: PositiveInt = Field(
+        default=16, description="Examples in a step, over all processes."
+    )
+    together: PositiveInt = Field(
+        default=4,
+        description="This many examples of one picture stay together in the shuffle, "
+        "so that the language model reads the picture once for them.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_preset(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        return PRESETS.get(str(given.get("preset")), {}) | given

@@ -1,0 +1,134 @@
+"""transformers' Trainer, with steps that are planned beforehand and read in packed passes."""
+
+from contextlib import nullcontext
+from pathlib import Path
+from time import monotonic
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
+
+from clot.model.network import Network
+from clot.model.scoring import score
+from clot.model.tree import divide
+from clot.training.plan import Plan
+from clot.training.settings import TrainSettings
+from schemas.errors import InterleaveError
+from schemas.pretrained import choose_device
+
+_VALIDATIONS = 4
+
+
+def arguments(settings: TrainSettings, folder: Path, autocast: bool) -> TrainingArguments:
+    """Making these joins the other processes, if there are any."""
+    device = choose_device(settings.device)
+    if device.index is not None:
+        raise InterleaveError(
+            "to train on one GPU of several, set CUDA_VISIBLE_DEVICES, not device"
+        )
+    made = TrainingArguments(
+        output_dir=str(folder),
+        use_cpu=device.type == "cpu",
+        bf16=autocast,
+        per_device_train_batch_size=1,
+        num_train_epochs=1,
+        train_sampling_strategy="sequential",
+        learning_rate=settings.learning_rate,
+        adam_beta1=settings.betas[0],
+        adam_beta2=settings.betas[1],
+        adam_epsilon=settings.epsilon,
+        weight_decay=settings.weight_decay,
+        lr_scheduler_type=settings.schedule.replace("constant", "constant_with_warmup"),
+        warmup_steps=settings.warmup,
+        seed=settings.seed,
+        activation_checkpointing=settings.checkpointing,
+        logging_steps=1,
+        logging_nan_inf_filter=False,
+        save_strategy="no",
+        save_total_limit=1,
+        report_to="none",
+        disable_tqdm=True,
+        remove_unused_columns=False,
+        dataloader_pin_memory=False,
+        ddp_find_unused_parameters=False,
+        ddp_broadcast_buffers=False,
+    )
+    # Several GPUs take a process each. Else the trainer would cut a packed row across them.
+    made._n_gpu = min(made.n_gpu, 1)
+    return made
+
+
+class PackedTrainer(Trainer):
+    """A row of its data set is one process's turn at one step."""
+
+    loss_is_scaled_for_ga = True
+
+    def __init__(
+        self, model: Any, args: TrainingArguments, network: Network, plan: Plan, minutes: float
+    ) -> None:
+        super().__init__(
+            model,
+            args,
+            data_collator=lambda turns: {"turn": turns[0]},
+            train_dataset=range(len(plan.steps) * args.world_size),  # type: ignore[arg-type]
+            callbacks=[_Pace(self, minutes * 60)],
+        )
+        self.remove_callback(PrinterCallback)
+        self._network, self.plan = network, plan
+
+    def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Tensor:
+        processes = self.args.world_size
+        step, rank = divmod(inputs["turn"], processes)
+        threads = self.plan.steps[step]
+        size = self._network.settings.pass_tokens if self._network.packs else 1
+        passes = divide([thread.needed() for thread in threads], size, processes)[rank::processes]
+        # Gradients are averaged over the processes, and the loss is a mean over the step's tokens.
+        weight = processes / sum(int(thread.scored.sum()) for thread in threads)
+        loss = torch.zeros((), device=self.args.device)
+        for left, group in zip(range(len(passes), 0, -1), passes, strict=True):
+            # A process with nothing to read must still take part in the exchange of gradients.
+            work = {"threads": [threads[index] for index in group or [0]]}
+            with self.accelerator.no_sync(model) if left > 1 else nullcontext():
+                loss += super().training_step(model, work | {"weight": weight * bool(group)})
+        return loss
+
+    def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Tensor:
+        weight: float = inputs["weight"]
+        return self._network.log_probabilities(inputs["threads"], model).sum() * -weight
+
+    def _prepare_inputs(self, inputs: Any) -> Any:
+        return inputs
+
+    def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
+        own = self.plan.validation[self.args.process_index :: self.args.world_size]
+        self._network.model.eval()
+        total = sum(float(each.sum()) for each in score(self._network, own))
+        summed = self.accelerator.reduce(torch.tensor(total, device=self.args.device), "sum")
+        tokens = sum(int(thread.scored.sum()) for thread in self.plan.validation)
+        metrics = {"eval_loss": -float(summed) / tokens}
+        self.log(metrics)
+        self.control.should_evaluate = False
+        return metrics
+
+    def series(self, name: str) -> dict[int, float]:
+        return {int(row["step"]): row[name] for row in self.state.log_history if name in row}
+
+
+class _Pace(TrainerCallback):
+    """Saves by the clock, since a step may take a second or an hour, and validates by steps."""
+
+    def __init__(self, trainer: PackedTrainer, seconds: float) -> None:
+        self._trainer, self._seconds, self._saved = trainer, seconds, monotonic()
+
+    def on_train_begin(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        if self._trainer.plan.validation and not state.global_step:
+            self._trainer.evaluate()
+
+    def on_step_end(self, args: Any, state: Any, control: Any, **_: Any) -> None:
+        due = torch.tensor(float(monotonic() - self._saved >= self._seconds), device=args.device)
+        if self._trainer.accelerator.reduce(due, "sum"):
+            control.should_save, self._saved = True, monotonic()
+        control.should_evaluate = bool(self._trainer.plan.validation) and (
+            state.global_step * _VALIDATIONS % state.max_steps < _VALIDATIONS
+        )

@@ -1,0 +1,114 @@
+"""LoRA on conversations, with loss on the assistant's text only."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile
+
+from rich.console import Console
+from rich.progress import track
+
+from clot.example import Conversation, Example, Shown
+from clot.model.thread import Thread, UnusableError
+from clot.training.plan import Plan, example_steps
+from clot.training.record import finished, new_record
+from clot.training.settings import TuneSettings
+from schemas.extras import require
+from schemas.pictures import picture_bytes
+
+if TYPE_CHECKING:
+    from clot.model.network import Network
+
+Rows = Mapping[str, Conversation | UnusableError]
+"""Conversations, or why they could not be read, by where they come from."""
+
+
+def tune(
+    examples: Sequence[Example],
+    start: str,
+    settings: TuneSettings,
+    out: Path,
+    *,
+    validation: Sequence[Example] = (),
+    progress: bool = True,
+) -> Path:
+    """Returns the adapter's folder. Call it again to resume."""
+
+    def rows(name: str, given: Sequence[Example]) -> Rows:
+        return {f"{name} {n}": each.conversation(each.response) for n, each in enumerate(given, 1)}
+
+    splits = rows("example", examples), rows("validation example", validation)
+    return tune_conversations(*splits, start, settings, Path(out), progress)
+
+
+def tune_conversations(
+    training: Rows, validation: Rows, start: str, settings: TuneSettings, out: Path, progress: bool
+) -> Path:
+    require("train", "peft", "accelerate")
+    record = new_record(start, settings, _contents(training, validation))
+    if result := finished(out, record):
+        return result
+    from clot.training.running import train
+
+    return train(partial(_plan, training, validation, settings), record, settings, out, progress)
+
+
+def _plan(
+    training: Rows, validation: Rows, settings: TuneSettings, network: "Network", console: Console
+) -> Plan:
+    plan = Plan()
+
+    def threads(rows: Rows) -> Iterator[Thread]:
+        hidden = not console.is_terminal
+        bar = track(rows.items(), "Reading", console=console, transient=True, disable=hidden)
+        for where, row in bar:
+            try:
+                yield _thread(row, network, min(settings.max_length, network.context))
+            except UnusableError as error:
+                plan.leave_out(where, error)
+
+    usable = list(threads(training))
+    plan.steps, plan.examples = example_steps(usable, settings), len(usable)
+    plan.validation = list(threads(validation))
+    return plan
+
+
+def _thread(row: Conversation | UnusableError, network: "Network", longest: int) -> Thread:
+    if isinstance(row, UnusableError):
+        raise row
+    replies = [turn.parts for turn in row if turn.role == "assistant"]
+    if not replies or not all(any(str(part).strip() for part in parts) for parts in replies):
+        raise UnusableError("without a response", "the assistant says nothing")
+    thread = network.encoder.conversation(row)
+    if len(thread.tokens) > longest:
+        raise UnusableError("too long", f"{len(thread.tokens):,} tokens, over {longest:,}")
+    if not thread.scored.any():
+        raise UnusableError("refused by the chat template", "it drops the response")
+    return thread
+
+
+def _contents(*splits: Rows) -> Iterator[bytes]:
+    """All that decides the result. A picture counts by its bytes, wherever it lies."""
+    numbers: dict[str, int] = {}
+    for rows in splits:
+        yield b"split"
+        for row in rows.values():
+            if isinstance(row, UnusableError):
+                continue
+            for part in (part for turn in row for part in turn.parts):
+                if isinstance(part, Shown) and part.picture not in numbers:
+                    numbers[part.picture] = len(numbers)
+                    yield _bytes_or_none(part.picture)
+            turns = [
+                (turn.role, [p if isinstance(p, str) else numbers[p.picture] for p in turn.parts])
+                for turn in row
+            ]
+            yield ascii(turns).encode()
+
+
+def _bytes_or_none(path: str) -> bytes:
+    try:
+        return picture_bytes(path)
+    except (OSError, ValueError, BadZipFile):
+        return b""

@@ -1,0 +1,95 @@
+"""Loads a Hub model or a folder onto the best device, or says in one line why it cannot."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from schemas.errors import InterleaveError
+
+if TYPE_CHECKING:
+    import torch
+
+
+def load_config(name: str) -> Any:
+    return _load("AutoConfig", name)
+
+
+def load_tokenizer(name: str) -> Any:
+    return _load("AutoTokenizer", name)
+
+
+def load_processor(name: str) -> Any:
+    return _load("AutoProcessor", name)
+
+
+def load_weights(
+    kind: Any, name: str, device: str, dtype: str, attention: str | None = None
+) -> Any:
+    """`device` and `dtype` may be "auto". The weights come frozen."""
+    with loading(name):
+        place = choose_device(device)
+        # Emulated bfloat16 is far slower than float32, and float16 overflows in some models.
+        fastest = "bfloat16" if has_bfloat16(place) else "float32"
+        model, report = _from_pretrained(
+            kind,
+            name,
+            dtype=fastest if dtype == "auto" else dtype,
+            attn_implementation=attention,
+            output_loading_info=True,
+        )
+        # transformers fills these with random numbers and only warns.
+        if missing := report["missing_keys"]:
+            raise ValueError(f"its files lack {len(missing)} weights, such as {min(missing)}")
+        return model.to(place).requires_grad_(False)
+
+
+def choose_device(choice: str) -> "torch.device":
+    import torch
+
+    if choice == "auto":
+        return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
+    return torch.device(choice)
+
+
+def has_bfloat16(device: "torch.device") -> bool:
+    import torch
+
+    if device.type == "cpu":
+        features = torch.cpu.get_capabilities()
+        return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+@contextmanager
+def loading(name: str) -> Iterator[None]:
+    """Turns whatever goes wrong with a model's files into one line."""
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
+    try:
+        yield
+    except Exception as error:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        if isinstance(error, OSError) and not Path(name).is_dir():
+            cause = f"it is not a folder and did not download, so check its name ({cause})"
+        raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error
+
+
+def _load(kind: str, name: str) -> Any:
+    import transformers
+
+    with loading(name):
+        return _from_pretrained(getattr(transformers, kind), name)
+
+
+def _from_pretrained(kind: Any, name: str, **options: Any) -> Any:
+    import transformers
+
+    transformers.logging.set_verbosity(logging.ERROR)
+    transformers.logging.set_tqdm_hook(_hide_bar)
+    return kind.from_pretrained(name, trust_remote_code=False, **options)
+
+
+def _hide_bar(factory: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+    """Unlike `disable_progress_bar`, this leaves the Hub's download bars on."""
+    return factory(*args, **kwargs | {"disable": True})
