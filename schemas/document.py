@@ -2,7 +2,10 @@
 
 from typing import Literal
 
+from pydantic import Field
+
 from schemas.base import Frozen
+from schemas.game import Game
 
 Part = Literal["background", "context", "problem", "solution", "commentary"]
 """`context` is what the problem needs from elsewhere; `commentary` follows the finished work.
@@ -68,7 +71,7 @@ class Provenance(Frozen):
 
 
 class Document(Provenance):
-    form: Literal["example", "exercise", "paper", "design"]
+    form: Literal["example", "exercise", "paper", "design", "humour"]
     title: str = ""
     blocks: tuple[Block, ...]
     figures: tuple[Figure, ...] = ()
@@ -80,6 +83,8 @@ class Document(Provenance):
     """Faults that leave the text whole, such as a missing file for a described picture."""
     graph: tuple[Dependency, ...] = ()
     """In a passage: how the figures of the whole paper or design depend on each other."""
+    game: Game | None = Field(default=None, exclude_if=lambda game: game is None)
+    """For the form `humour`."""
 
     @property
     def is_narrative(self) -> bool:

@@ -1,19 +1,45 @@
 """Reading a picture that is a file, or a member of a zip, as in `images.zip/images/1.jpg`."""
 
+import errno
+import os
+import zlib
 from functools import lru_cache
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import BadZipFile, ZipFile
+
+MAX_BYTES = 64 << 20
 
 
 def picture_bytes(path: str | Path) -> bytes:
+    """Whatever is wrong with the file, it raises an `OSError`."""
     file = Path(path)
-    archive = next((each for each in file.parents if each.is_file()), None)
+    archive = archive_of(file)
     if archive is None:
+        _check_size(file.stat().st_size, file)
         return file.read_bytes()
     try:
-        return _opened(archive).read(file.relative_to(archive).as_posix())
+        opened = _opened(archive, archive.stat().st_mtime_ns, os.getpid())
+        member = opened.getinfo(file.relative_to(archive).as_posix())
+        _check_size(member.file_size, file)
+        with opened.open(member) as stream:
+            return stream.read(MAX_BYTES)
     except KeyError:
         raise FileNotFoundError(2, "No such file in the archive", str(path)) from None
+    except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
+        raise OSError(errno.EIO, f"The archive is damaged or locked ({error})", str(path)) from None
 
 
-_opened = lru_cache(4)(ZipFile)
+def archive_of(path: Path) -> Path | None:
+    return next((each for each in path.parents if each.is_file()), None)
+
+
+def _check_size(size: int, file: Path) -> None:
+    if size > MAX_BYTES:
+        cause = f"is giant ({size >> 20} MB; the limit is {MAX_BYTES >> 20})"
+        raise OSError(errno.EFBIG, cause, str(file))
+
+
+@lru_cache(4)
+def _opened(archive: Path, changed: int, process: int) -> ZipFile:
+    """Opened again after a change, and after a fork, which would share the file's position."""
+    return ZipFile(archive)

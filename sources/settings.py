@@ -1,11 +1,17 @@
 """Which documents to read, and from where."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import Field
 
 from schemas.base import Frozen
+from schemas.game import Language, Task
 from schemas.licence import LicenceClass
+
+Column = Literal[
+    "answer", "likes", "question", "picture", "contest", "description", "task", "language"
+]
 
 
 class SourceSettings(Frozen):
@@ -51,3 +57,30 @@ class SourceSettings(Frozen):
         default="S2_API_KEY",
         description="The environment variable that holds its key, which is optional.",
     )
+    columns: dict[Column, str] = Field(
+        default={},
+        description='For oogiri: your column names, as in { answer = "Entry", likes = "Laughs" }.'
+        " The others are question, picture, contest, description, task and language.",
+    )
+    languages: tuple[Language, ...] = Field(
+        default=("en", "zh", "ja"), min_length=1, description="For oogiri: the languages to keep."
+    )
+    tasks: tuple[Task, ...] = Field(
+        default=("T2T", "I2T", "IT2T"), min_length=1, description="For oogiri: the games to keep."
+    )
+    test_share: float = Field(
+        default=0.05,
+        ge=0,
+        le=1,
+        description="For oogiri: the share of prompts that are kept out of all training data.",
+    )
+    beside: tuple["SourceSettings", ...] = Field(default=(), exclude=True, repr=False)
+    """The recipe's other sources, whose test prompts this one must not give away."""
+
+
+def side_by_side(sources: Sequence[SourceSettings]) -> list[SourceSettings]:
+    """Tells each source of the others."""
+    return [
+        each.model_copy(update={"beside": tuple(other for other in sources if other is not each)})
+        for each in sources
+    ]

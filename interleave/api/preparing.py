@@ -1,3 +1,21 @@
 """Turning rated answers into screened contests."""
 
-__all__: list[str] = []
+from pathlib import Path
+
+from interleave.api.inputs import Inputs, recipe_from
+from interleave.api.waiting import finish
+from interleave.humour.report import Preparation
+from interleave.progress import run_progress
+
+__all__ = ["prepare"]
+
+
+def prepare(
+    inputs: Inputs, out: str | Path, *, limit: int | None = None, progress: bool = False
+) -> Preparation:
+    """Writes the `oogiri` sources' screened contests to `out/contests.jsonl`, or resumes."""
+    from interleave.humour.preparing import prepare_contests
+
+    recipe = recipe_from(inputs, limit, (), (), {})
+    with run_progress(progress) as display:
+        return finish(prepare_contests(recipe, Path(out), display))

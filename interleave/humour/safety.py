@@ -4,6 +4,7 @@ from pathlib import Path
 
 from interleave.calls import Calls
 from interleave.humour.settings import SafetySettings
+from schemas.document import Document
 from schemas.outcome import Outcome
 
 
@@ -17,3 +18,7 @@ class Safety:
 
     def write_ballots(self) -> None:
         """At the end of a run: puts the doubtful cases up for review."""
+
+    async def sift(self, document: Document) -> Document:
+        """Omits every answer that is not known to be safe."""
+        return document

@@ -1,0 +1,83 @@
+"""From rated answers to `contests.jsonl`: read, screen and split, with no chain paid for."""
+
+import asyncio
+import json
+from contextlib import aclosing, closing
+from pathlib import Path
+
+from gates.licence import licence
+from interleave.calls import Calls
+from interleave.files import write_lines
+from interleave.humour.report import OMITTED_FILE, REPORT_FILE, Preparation, omissions, tally
+from interleave.humour.safety import Safety
+from interleave.ledger import LEDGER_FILE, Ledger
+from interleave.progress import RunProgress
+from interleave.recipe import Recipe
+from interleave.run_folder import locked
+from interleave.selection import select
+from schemas.document import Document, Unreadable
+from schemas.errors import InterleaveError
+from schemas.humour import CONTESTS_FILE, contest_of, with_game
+from sources.settings import side_by_side
+
+_CONTESTS_AT_ONCE = 64
+
+
+async def prepare_contests(recipe: Recipe, out: Path, progress: RunProgress) -> Preparation:
+    sources = [each for each in recipe.sources if each.kind.lower() == "oogiri"]
+    if not sources:
+        raise InterleaveError("there is no source of rated answers, such as oogiri:FOLDER")
+    ours = (out / name for name in (CONTESTS_FILE, REPORT_FILE, OMITTED_FILE))
+    if not (out / LEDGER_FILE).exists() and (taken := next(filter(Path.exists, ours), None)):
+        raise InterleaveError(f"{taken} would be overwritten, and {out} is not a run folder")
+    progress.stage("Reading sources")
+    items = [_licensed(each, recipe) for each in select(side_by_side(sources), recipe.limit)]
+
+    out.mkdir(parents=True, exist_ok=True)
+    with locked(out), closing(Ledger(out / LEDGER_FILE)) as ledger:
+        async with aclosing(Calls(ledger, recipe.budget, out)) as calls:
+            while True:
+                safety = Safety(recipe.safety, calls, out)
+                sifted = await _sifted(items, safety, progress)
+                safety.write_ballots()
+                if not await calls.next_round():
+                    break
+        report = tally(sifted, recipe.safety.enabled, 0, calls.spend)
+        _write(sifted, out)
+        write_lines(out / REPORT_FILE, [report.model_dump_json(indent=2)])
+    return report
+
+
+def _licensed(item: Document | Unreadable, recipe: Recipe) -> Document | Unreadable:
+    if isinstance(item, Unreadable) or (check := licence(item, recipe.screen.licences)).passed:
+        return item
+    assert item.game, "the source gives only contests"
+    return with_game(item, item.game.without_answers("licence", check.reason))
+
+
+async def _sifted(
+    items: list[Document | Unreadable], safety: Safety, progress: RunProgress
+) -> list[Document | Unreadable]:
+    progress.stage("Screening contests", len(items))
+    sifted, waiting = list(items), enumerate(items)
+
+    async def work() -> None:
+        for place, item in waiting:
+            if isinstance(item, Document):
+                sifted[place] = await safety.sift(item)
+            progress.advance()
+
+    try:
+        async with asyncio.TaskGroup() as group:
+            for _ in range(_CONTESTS_AT_ONCE):
+                group.create_task(work())
+    except ExceptionGroup as errors:
+        raise errors.exceptions[0] from None
+    return sifted
+
+
+def _write(items: list[Document | Unreadable], out: Path) -> None:
+    kept = (each for each in items if isinstance(each, Document) and each.answer)
+    write_lines(out / CONTESTS_FILE, (contest_of(each).model_dump_json() for each in kept))
+    omitted = ({"id": item.id} | each.model_dump() for item in items for each in omissions(item))
+    write_lines(out / OMITTED_FILE, (json.dumps(row, ensure_ascii=False) for row in omitted))

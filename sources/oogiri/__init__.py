@@ -1,0 +1,1 @@
+"""Oogiri-GO, and other tables of people's rated answers to pictures and questions."""
