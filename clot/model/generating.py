@@ -70,7 +70,7 @@ def reply_together(
         logits = network.model(
             input_ids=network.tensor([[chosen[index] for index in going]]),
             position_ids=positions[..., going] + step,
-            layout=Layout([tile], memory=memory),
+            layout=Layout([tile], fused=False, memory=memory),
             use_cache=False,
         ).logits[0]
         memory.used = end

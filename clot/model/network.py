@@ -13,6 +13,7 @@ from torch import Tensor
 
 from clot.model import attention
 from clot.model.encoding import Encoder
+from clot.model.logits import picked, sharpen
 from clot.model.pictures import Pictures
 from clot.model.settings import LeapSettings
 from clot.model.start import identity
@@ -98,9 +99,9 @@ class Network:
     ) -> Tensor:
         """Logits are computed at the `kept` places only. `rows` picks one for each target."""
         picks = self.tensor(rows), self.tensor(targets)
-        with self.model.get_output_embeddings().register_forward_hook(partial(_sharpen, *picks)):
+        with self.model.get_output_embeddings().register_forward_hook(partial(sharpen, *picks)):
             logits: Tensor = model(**inputs, logits_to_keep=self.tensor(kept)).logits
-        return logits.squeeze(0).log_softmax(-1, dtype=torch.float32)[picks]
+        return picked(logits.squeeze(0), *picks)
 
     def _ids(self, tokens: Tokens) -> Tensor:
         placeholder = self.pictures.placeholder if self.pictures else 0
@@ -124,16 +125,6 @@ class Network:
                 mm_token_type_ids=self.tensor(tokens < 0)[None],
                 image_grid_thw=torch.cat(grids).to(self.model.device),
             )[0]
-
-
-def _sharpen(rows: Tensor, targets: Tensor, head: Any, inputs: Any, logits: Tensor) -> Tensor:
-    """In bfloat16 a logit of 20 is rounded to an eighth, and two options would often tie."""
-    if torch.is_grad_enabled() or type(head) is not torch.nn.Linear:
-        return logits
-    exact = (inputs[0][0, rows].float() * head.weight[targets].float()).sum(-1)
-    logits = logits.float()
-    logits[0, rows, targets] = exact if head.bias is None else exact + head.bias[targets]
-    return logits
 
 
 def _packs(config: Any) -> bool:
