@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from interleave.api.estimating import *  # noqa: F403
     from interleave.api.exporting import *  # noqa: F403
     from interleave.api.gating import *  # noqa: F403
     from interleave.api.making import *  # noqa: F403
@@ -13,7 +14,16 @@ if TYPE_CHECKING:
     from interleave.api.rendering import *  # noqa: F403
     from interleave.api.reviewing import *  # noqa: F403
 
-_MODULES = "reading", "making", "exporting", "reviewing", "rendering", "gating", "preparing"
+_MODULES = (
+    "reading",
+    "making",
+    "exporting",
+    "reviewing",
+    "rendering",
+    "gating",
+    "preparing",
+    "estimating",
+)
 
 
 def __getattr__(name: str) -> object:

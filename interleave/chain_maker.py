@@ -54,9 +54,8 @@ class ChainMaker:
         except RequestError as error:
             outcome = screened.failed_by("model/request", str(error))
         spent = {
-            "prompt_tokens": sum(reply.prompt_tokens for reply in replies),
-            "completion_tokens": sum(reply.completion_tokens for reply in replies),
-            "cost": sum(reply.cost for reply in replies),
+            name: sum(getattr(each, name) for each in (screened, *replies))
+            for name in ("prompt_tokens", "completion_tokens", "cost")
         }
         return outcome.model_copy(update=spent)
 

@@ -9,6 +9,7 @@ from interleave.commands import (
     clot,
     clot_preparing,
     clot_training,
+    estimating,
     exporting,
     gating,
     making,
@@ -25,7 +26,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (making, reading, reviewing, rendering, exporting, gating):
+for commands in (making, estimating, reading, reviewing, rendering, exporting, gating):
     app.add_typer(commands.app)
 
 training = typer.Typer(help="Train on a corpus, and evaluate.", no_args_is_help=True)

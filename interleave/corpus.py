@@ -78,8 +78,17 @@ class Corpus:
         for (stored,) in self._connection.execute(query, (status,)):
             yield Outcome.model_validate_json(stored)
 
+    def placed(self) -> Iterator[tuple[int, Outcome]]:
+        query = "SELECT place, outcome FROM outcomes ORDER BY place"
+        for place, stored in self._connection.execute(query):
+            yield place, Outcome.model_validate_json(stored)
+
+    def clear(self) -> None:
+        self._connection.execute("DELETE FROM outcomes")
+        self._connection.execute("DELETE FROM summaries")
+
     def places(self, status: Status) -> list[int]:
-        query = "SELECT place FROM outcomes WHERE status = ? ORDER BY place"
+        query = "SELECT place FROM summaries WHERE status = ? ORDER BY place"
         return [place for (place,) in self._connection.execute(query, (status,))]
 
     def at(self, place: int) -> Outcome:
@@ -115,5 +124,6 @@ def rebuild_corpus(folder: Path) -> Iterator[Corpus]:
         replacing(folder / FILE) as scratch,
         closing(connect(scratch, FORMAT, _TABLES)) as database,
     ):
-        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF")
+        database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
         yield Corpus(database)
+        database.execute("COMMIT")

@@ -3,6 +3,8 @@
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
+from hashlib import sha256
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -46,22 +48,32 @@ class _Candidate(NamedTuple):
 
 
 class Decisions:
-    def __init__(self, corpus: Corpus, validation_share: float) -> None:
-        self._corpus = corpus
-        groups: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
-        uses = Counter[tuple[str, ...]]()
-        for place in sorted(corpus.places("accepted") + corpus.places("rejected")):
-            outcome = corpus.at(place)
-            for step, before in _evidenced(outcome):
-                phrase = tuple(word for word in words(step.text) if word.isalpha())
-                uses[phrase] += 1
-                if uses[phrase] <= _MOST_USES_OF_A_REASON:
-                    draws = step.needs is not None
-                    candidate = _Candidate(len(_context(before)), place, step.id, draws, step.text)
-                    groups[_stratum(outcome, before, validation_share)].append(candidate)
-        self._offered = Counter(each.draws for group in groups.values() for each in group)
-        paired = (each for group in groups.values() for each in _paired(group))
-        self._chosen = sorted(paired, key=lambda each: (each.place, each.step))
+    """Offer it every outcome, in order, before asking for anything."""
+
+    def __init__(self, corpus: Corpus, validation_share: float, quota: int | None = None) -> None:
+        self._corpus, self._validation_share, self._quota = corpus, validation_share, quota
+        self._groups: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
+        self._uses = Counter[str]()
+        self._offered = Counter[bool]()
+
+    def offer(self, place: int, outcome: Outcome) -> None:
+        for step, before in _evidenced(outcome):
+            phrase = " ".join(word for word in words(step.text) if word.isalpha())
+            self._uses[phrase] += 1
+            if self._uses[phrase] <= _MOST_USES_OF_A_REASON:
+                draws = step.needs is not None
+                self._offered[draws] += 1
+                candidate = _Candidate(len(_context(before)), place, step.id, draws, step.text)
+                self._groups[_stratum(outcome, before, self._validation_share)].append(candidate)
+
+    @cached_property
+    def _chosen(self) -> list[_Candidate]:
+        pairs = [pair for group in self._groups.values() for pair in _paired(group)]
+        if self._quota:
+            pairs.sort(key=lambda pair: sha256(pair[0].reason.encode()).digest())
+            del pairs[self._quota // 2 :]
+        chosen = (each for pair in pairs for each in pair)
+        return sorted(chosen, key=lambda each: (each.place, each.step))
 
     def rows(self, count_tokens: CountTokens) -> Iterator[dict[str, Any]]:
         for chosen in self._chosen:
@@ -141,7 +153,7 @@ def _stratum(outcome: Outcome, before: Sequence[Step], share: float) -> tuple[ob
     )
 
 
-def _paired(group: Sequence[_Candidate]) -> Iterator[_Candidate]:
+def _paired(group: Sequence[_Candidate]) -> Iterator[tuple[_Candidate, _Candidate]]:
     """Gives each sample that draws the nearest in length of those that do not."""
     free = sorted(each for each in group if not each.draws)
     for drawing in sorted(each for each in group if each.draws):
@@ -149,7 +161,7 @@ def _paired(group: Sequence[_Candidate]) -> Iterator[_Candidate]:
         nearby = range(max(0, at - 1), min(len(free), at + 1))
         gaps = [(abs(free[index].length - drawing.length), index) for index in nearby]
         if gaps and min(gaps)[0] <= _LENGTH_TOLERANCE * drawing.length:
-            yield from (drawing, free.pop(min(gaps)[1]))
+            yield drawing, free.pop(min(gaps)[1])
 
 
 def _sample(chain: Chain, decision_id: int) -> list[Step]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from rich.console import Console
 
 from gates.gain.thresholds import Calibration
-from interleave.funnel import Problem, Report
+from interleave.funnel import Cause, Problem, Report
 from schemas.chain import Verdict
 from schemas.document import Unreadable
 from schemas.outcome import Outcome
@@ -29,6 +29,8 @@ def print_report(report: Report, folder: Path) -> None:
         for cause in report.causes:
             if cause.status == status:
                 _print(f"{cause.documents:>11,} {cause.cause}, such as {cause.example}")
+    for name, missing in report.shortfalls.items():
+        _print(f"{missing:>7,} short of the quota for {name}", "red")
     _print_problems("Failures", report.failures)
     _print_problems("Warnings", report.warnings)
     _print()
@@ -58,8 +60,27 @@ def print_report(report: Report, folder: Path) -> None:
         f"{report.completion_tokens:,} reply tokens. The last run made {spent.requests:,} new "
         f"requests, of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
     )
+    _print_costs(report)
     for shard in report.shards:
         _print(f"{folder / shard.path}: {shard.rows:,} rows, {shard.tokens:,} tokens")
+
+
+def _print_costs(report: Report) -> None:
+    """In money where the recipe has prices, and else in tokens."""
+
+    def paid(part: Report | Cause) -> float:
+        return part.cost if report.cost else part.prompt_tokens + part.completion_tokens
+
+    if not (total := paid(report)):
+        return
+    if report.accepted:
+        each = total / report.accepted
+        amount = f"{each:.3g}, of {total:,.2f} in all" if report.cost else f"{each:,.0f} tokens"
+        _print(f"Cost of an accepted chain: {amount}.")
+    lost = sorted(((paid(cause) / total, cause.cause) for cause in report.causes), reverse=True)
+    if chief := [f"{share:.0%} {cause}" for share, cause in lost[:_LISTED] if share >= 0.005]:
+        share = sum(share for share, _ in lost)
+        _print(f"{share:.0%} went to documents that gave no chain: {', '.join(chief)}.")
 
 
 def _print_problems(title: str, problems: Sequence[Problem]) -> None:

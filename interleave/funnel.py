@@ -1,21 +1,22 @@
 """The report: where every document went, and what it cost."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
-from pydantic import ValidationError
+from pydantic import ConfigDict, ValidationError, computed_field
 
 from gates.gain.metrics import auc
 from interleave.decisions import DecisionSummary
 from interleave.ledger import Spend
+from interleave.quotas import QuotaSettings
 from interleave.shards import Shard, ShardSettings
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome, Status
 
-FORMAT = 1
 FILE = "report.json"
 
 
@@ -25,6 +26,14 @@ class Cause(Frozen):
     documents: int
     example: str
     """The first document that ended so, with its reason."""
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float
+
+
+class Yield(Frozen):
+    documents: int
+    accepted: int
 
 
 class Problem(Frozen):
@@ -41,12 +50,17 @@ class Agreement(Frozen):
 
 
 class Report(Frozen):
-    format: int = FORMAT
+    model_config = ConfigDict(extra="ignore")  # Its JSON holds the computed field too.
+
+    format: Literal[1] = 1
     documents: int
     accepted: int
     rejected: int
     failed: int
     skipped: int
+    sources: dict[str, Yield]
+    shortfalls: dict[str, int]
+    """By how many each quota that is not met falls short."""
     causes: tuple[Cause, ...]
     failures: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
@@ -61,60 +75,105 @@ class Report(Frozen):
     scorer: str
     prompt_tokens: int
     completion_tokens: int
+    cost: float
     """Of every reply that the run rests on, whenever it was paid for."""
     spent: Spend
+    reviews: str
+    """Stamps the reviewers' rejections that the shards leave out."""
     shard_settings: ShardSettings
     shards: tuple[Shard, ...]
 
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def cost_per_accepted(self) -> float | None:
+        """What the documents that were lost cost is counted in."""
+        return self.cost / self.accepted if self.accepted else None
 
-def tally(outcomes: Iterable[Outcome], **run: Any) -> Report:
-    """`run` holds the report's fields that the outcomes do not give."""
-    totals, pruned, images = Counter[str](), Counter[str](), Counter[str]()
-    causes = Counter[tuple[Status, str]]()
-    examples: dict[tuple[Status, str], str] = {}
-    failures, warnings = [], []
-    tested: list[tuple[float, float]] = []
-    for outcome in outcomes:
-        totals.update({"documents": 1, outcome.status: 1})
-        totals.update(outcome.model_dump(include={"prompt_tokens", "completion_tokens"}))
-        pruned.update(
+
+@dataclass
+class _Sum:
+    example: str
+    documents: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float = 0
+
+
+class Tally:
+    def __init__(self) -> None:
+        self._endings: dict[tuple[Status, str], _Sum] = {}
+        self._documents, self._accepted = Counter[str](), Counter[str]()
+        self._pruned, self._images = Counter[str](), Counter[str]()
+        self._failures: list[Problem] = []
+        self._warnings: list[Problem] = []
+        self._tested: list[tuple[float, float]] = []
+
+    def add(self, outcome: Outcome) -> None:
+        example = f"{outcome.id}: {outcome.reason}"
+        ending = self._endings.setdefault((outcome.status, outcome.cause), _Sum(example))
+        ending.documents += 1
+        ending.prompt_tokens += outcome.prompt_tokens
+        ending.completion_tokens += outcome.completion_tokens
+        ending.cost += outcome.cost
+        self._documents[outcome.source] += 1
+        self._pruned.update(
             f"{each.gate}/{each.code}"
             for each in outcome.verdicts
             if not each.passed and each.step is not None
         )
-        tested += _tested(outcome)
-        if outcome.status != "accepted":
-            causes[outcome.status, outcome.cause] += 1
-            examples.setdefault((outcome.status, outcome.cause), f"{outcome.id}: {outcome.reason}")
-        elif outcome.chain:
-            images.update(
+        self._tested += _tested(outcome)
+        if outcome.status == "accepted" and outcome.chain:
+            self._accepted[outcome.source] += 1
+            self._images.update(
                 f"{step.role}/{'source' if step.figure else 'new'}"
                 for step in outcome.chain.steps
                 if step.tag == "IMAGE"
             )
         if outcome.status == "failed":
-            failures.append(Problem(id=outcome.id, reason=outcome.reason))
+            self._failures.append(Problem(id=outcome.id, reason=outcome.reason))
         if outcome.document and outcome.status != "skipped":
-            warnings += [Problem(id=outcome.id, reason=text) for text in outcome.document.warnings]
-    return Report(
-        documents=totals["documents"],
-        accepted=totals["accepted"],
-        rejected=totals["rejected"],
-        failed=totals["failed"],
-        skipped=totals["skipped"],
-        causes=tuple(
-            Cause(status=status, cause=cause, documents=count, example=examples[status, cause])
-            for (status, cause), count in causes.most_common()
-        ),
-        failures=tuple(failures),
-        warnings=tuple(warnings),
-        pruned_steps=dict(pruned.most_common()),
-        images=dict(images.most_common()),
-        direct_test=_agreement(tested),
-        prompt_tokens=totals["prompt_tokens"],
-        completion_tokens=totals["completion_tokens"],
-        **run,
-    )
+            warnings = outcome.document.warnings
+            self._warnings += [Problem(id=outcome.id, reason=text) for text in warnings]
+
+    def report(self, quotas: QuotaSettings, decisions: DecisionSummary, **run: Any) -> Report:
+        """`run` holds the report's fields that the outcomes do not give."""
+        statuses = Counter[str]()
+        for (status, _), ending in self._endings.items():
+            statuses[status] += ending.documents
+        commonest = sorted(self._endings.items(), key=lambda pair: -pair[1].documents)
+        sums = self._endings.values()
+        made = {**self._accepted, "decisions": 2 * decisions.pairs}
+        return Report(
+            documents=statuses.total(),
+            accepted=statuses["accepted"],
+            rejected=statuses["rejected"],
+            failed=statuses["failed"],
+            skipped=statuses["skipped"],
+            sources={
+                name: Yield(documents=count, accepted=self._accepted[name])
+                for name, count in self._documents.items()
+            },
+            shortfalls={
+                name: quota - made.get(name, 0)
+                for name, quota in quotas
+                if quota and made.get(name, 0) < quota
+            },
+            causes=tuple(
+                Cause(status=status, cause=cause, **asdict(ending))
+                for (status, cause), ending in commonest
+                if status != "accepted"
+            ),
+            failures=tuple(self._failures),
+            warnings=tuple(self._warnings),
+            pruned_steps=dict(self._pruned.most_common()),
+            images=dict(self._images.most_common()),
+            decisions=decisions,
+            direct_test=_agreement(self._tested),
+            prompt_tokens=sum(each.prompt_tokens for each in sums),
+            completion_tokens=sum(each.completion_tokens for each in sums),
+            cost=sum(each.cost for each in sums),
+            **run,
+        )
 
 
 def _tested(outcome: Outcome) -> Iterator[tuple[float, float]]:

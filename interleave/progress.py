@@ -21,15 +21,20 @@ class RunProgress:
         self._counts = Counter[str]()
         self._logged = monotonic()
 
-    def stage(self, name: str, total: int | None = None) -> None:
+    def stage(self, name: str, total: int | None = None, restart: bool = False) -> None:
+        if restart:
+            self._counts.clear()
         self._bar.remove_task(self._task)
         self._task = self._bar.add_task(name, total=total, counts=self._summary())
 
-    def advance(self, outcome: Outcome | None = None) -> None:
+    def say(self, message: str) -> None:
+        self._bar.console.out(message, highlight=False)
+
+    def advance(self, outcome: Outcome | None = None, total: int | None = None) -> None:
         if outcome:
             tokens = outcome.prompt_tokens + outcome.completion_tokens
             self._counts.update({outcome.status: 1, "tokens": tokens})
-        self._bar.update(self._task, advance=1, counts=self._summary())
+        self._bar.update(self._task, advance=1, total=total, counts=self._summary())
         if not self._bar.console.is_terminal and monotonic() - self._logged > _LOG_SECONDS:
             self._logged = monotonic()
             (task,) = self._bar.tasks

@@ -1,20 +1,92 @@
-"""What leaves a run: accepted chains that no reviewer has rejected."""
+"""What leaves a run: accepted chains that no reviewer has rejected, as shards with their report."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from interleave import funnel
 from interleave.audit.rejections import rejected_texts
-from interleave.corpus import read_corpus
+from interleave.corpus import Corpus, read_corpus
+from interleave.decisions import Decisions
+from interleave.files import write_lines
+from interleave.ledger import Spend
+from interleave.recipe import Recipe
+from interleave.run_folder import locked, stored_recipe
+from interleave.shards import shard_row, write_shards
+from interleave.stamps import stamp_of
+from interleave.tokens import token_counter
+from schemas.chain import Verdict
 from schemas.outcome import Outcome
 
 
 def shipped(folder: Path) -> Iterator[Outcome]:
-    rejected = rejected_texts(folder)
     with read_corpus(folder) as corpus:
-        for summary in corpus.summaries("accepted"):
-            if summary.text_hash not in rejected:
-                yield corpus.at(summary.place)
+        spurned = _spurned(folder, corpus)
+        yield from (corpus.at(place) for place in corpus.places("accepted") if place not in spurned)
+
+
+def publish(
+    folder: Path, recipe: Recipe, spent: Spend, unsought_questions: Sequence[str]
+) -> funnel.Report:
+    """The caller holds the folder's lock."""
+    with read_corpus(folder) as corpus:
+        spurned, tally = _spurned(folder, corpus), funnel.Tally()
+        decisions = Decisions(corpus, recipe.shards.validation_share, recipe.quotas.decisions)
+
+        def counted() -> Iterator[Outcome]:
+            for place, outcome in corpus.placed():
+                if place not in spurned:
+                    decisions.offer(place, outcome)
+                elif outcome.status == "accepted":
+                    outcome = outcome.ended_by(_review(spurned[place]))
+                tally.add(outcome)
+                yield outcome
+
+        rows = (shard_row(each) for each in counted() if each.status == "accepted")
+        shards = write_shards(rows, folder / "shards", recipe.shards)
+        samples = decisions.rows(token_counter(recipe.shards.tokenizer))
+        shards += write_shards(samples, folder / "decisions", recipe.shards)
+    report = tally.report(
+        recipe.quotas,
+        decisions.summary(),
+        model=recipe.model.name,
+        scorer=recipe.scorer.name,
+        spent=spent,
+        unsought_questions=unsought_questions,
+        reviews=stamp_of(spurned),
+        shard_settings=recipe.shards,
+        shards=shards,
+    )
+    return _written(folder, report)
 
 
 def republish(folder: Path) -> None:
     """Rewrites the shards and the report, if the rejections have changed."""
+    with read_corpus(folder) as corpus:
+        if stamp_of(_spurned(folder, corpus)) == funnel.read_report(folder).reviews:
+            return
+    with locked(folder):
+        report = funnel.read_report(folder)
+        # If this is cut short, the report must match no set of rejections.
+        _written(folder, report.model_copy(update={"reviews": ""}))
+        publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
+
+
+def unchanged_report(folder: Path) -> funnel.Report:
+    """For a run that had nothing to do."""
+    return _written(folder, funnel.read_report(folder).model_copy(update={"spent": Spend()}))
+
+
+def _written(folder: Path, report: funnel.Report) -> funnel.Report:
+    write_lines(folder / funnel.FILE, [report.model_dump_json(indent=2)])
+    return report
+
+
+def _spurned(folder: Path, corpus: Corpus) -> dict[int, str]:
+    """The place of each chain that a reviewer rejected, and why."""
+    rejected = rejected_texts(folder)
+    found = corpus.summaries() if rejected else ()
+    return {each.place: rejected[each.text_hash] for each in found if each.text_hash in rejected}
+
+
+def _review(code: str) -> Verdict:
+    return Verdict(gate="review", passed=False, code=code, reason="a reviewer rejected it")

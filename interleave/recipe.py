@@ -11,6 +11,7 @@ from interleave.audit.settings import ReviewSettings
 from interleave.calls.settings import BudgetSettings
 from interleave.humour.settings import SafetySettings
 from interleave.models import ModelSettings, ScorerSettings, VisionSettings
+from interleave.quotas import QuotaSettings
 from interleave.rendering.settings import RenderSettings
 from interleave.restructure.planner import PlanSettings
 from interleave.screening import ExerciseSettings, ScreenSettings
@@ -27,6 +28,7 @@ class Recipe(Frozen):
         description="Take a repeatable spread of this many documents, worked examples first.",
     )
     sources: tuple[SourceSettings, ...] = Field(min_length=1)
+    quotas: QuotaSettings = QuotaSettings()
     model: ModelSettings = ModelSettings()
     plan: PlanSettings = PlanSettings()
     vision: VisionSettings | None = None
@@ -49,8 +51,12 @@ class Recipe(Frozen):
 
 def load_recipe(path: Path) -> Recipe:
     """A relative path in a recipe starts at the recipe's folder."""
-    recipe: Recipe = _anchored(load_toml(path, Recipe), path.parent)
-    return recipe
+    return anchored(load_toml(path, Recipe), path.parent)
+
+
+def anchored(recipe: Recipe, folder: Path) -> Recipe:
+    moved: Recipe = _anchored(recipe, folder)
+    return moved
 
 
 def _anchored(value: Any, folder: Path, field: str = "") -> Any:

@@ -1,16 +1,36 @@
 """A run's folder: who may write to it, and the recipe that made it."""
 
+import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from interleave import corpus, funnel, outcome_cache
 from interleave.files import write_lines
-from interleave.recipe import Recipe
+from interleave.ledger import LEDGER_FILE
+from interleave.models.server.endpoint import Endpoint
+from interleave.recipe import Recipe, anchored
+from interleave.shards import shard_files
+from interleave.toml_files import validated
 from schemas.errors import InterleaveError
+from sources.git import without_credentials
 
 RECIPE_FILE = "recipe.json"
+
+
+@contextmanager
+def claimed(folder: Path) -> Iterator[None]:
+    """Makes it a run's folder, unless that would overwrite a file of the user's."""
+    ours = [folder / name for name in (funnel.FILE, corpus.FILE, outcome_cache.FILE, RECIPE_FILE)]
+    ours += [*shard_files(folder / "shards"), *shard_files(folder / "decisions")]
+    if not (folder / LEDGER_FILE).exists() and (taken := [path for path in ours if path.exists()]):
+        raise InterleaveError(f"{taken[0]} would be overwritten, and {folder} is not a run folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder):
+        yield
 
 
 @contextmanager
@@ -24,11 +44,30 @@ def locked(folder: Path) -> Iterator[None]:
 
 
 def store_recipe(folder: Path, recipe: Recipe) -> None:
-    write_lines(folder / RECIPE_FILE, [recipe.model_dump_json(exclude_unset=True, indent=2)])
+    given = anchored(recipe, Path.cwd()).model_dump(mode="json", exclude_unset=True)
+    write_lines(folder / RECIPE_FILE, [json.dumps(_without_secrets(given), indent=2)])
 
 
 def stored_recipe(folder: Path) -> Recipe:
     """The recipe of the last finished run, less any secret in its URLs."""
-    if not (folder / RECIPE_FILE).is_file():
+    path = folder / RECIPE_FILE
+    if not path.is_file():
         raise InterleaveError(f"{folder} holds no finished run: {RECIPE_FILE} is missing")
-    return Recipe.model_validate_json((folder / RECIPE_FILE).read_bytes())
+    try:
+        return validated(json.loads(path.read_bytes()), Recipe, str(path))
+    except ValueError as error:
+        raise InterleaveError(f"{path} is damaged: {error}") from None
+
+
+def _without_secrets(value: Any, field: str = "") -> Any:
+    match value:
+        case dict():
+            return {name: _without_secrets(each, name) for name, each in value.items()}
+        case list():
+            return [_without_secrets(each, field) for each in value]
+        case str() if field != "location" and value.strip().lower().startswith(("http:", "https:")):
+            endpoint = Endpoint(value, None)
+            return endpoint.redact(endpoint.url)
+        case str():
+            return without_credentials(value)
+    return value

@@ -1,49 +1,137 @@
 """Reads the recipe's sources as one stream, and takes a repeatable spread of it."""
 
+import pickle
+from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from hashlib import sha256
 from heapq import nsmallest
 
 import sources
+from interleave.recipe import Recipe
+from interleave.restructure.passages import passages
+from interleave.workers import WorkError, Workers, open_workers
 from schemas.document import Document, Unreadable
+from sources.pieces import Interrupted, Piece
+
+Item = Document | Unreadable
+Found = Piece | Item
+Split = Callable[[Document], Iterable[Document]]
+
+_PIECES_PER_WORKER = 4
 
 
-def select(
-    settings: Iterable[sources.SourceSettings],
-    limit: int | None,
-    split: Callable[[Document], Iterable[Document]] = lambda whole: [whole],
-) -> Iterator[Document | Unreadable]:
-    """With a limit, exercises come last, and a larger limit includes a smaller one."""
-    items = (
-        piece
-        for item in _once_each(settings)
-        for piece in (split(item) if isinstance(item, Document) else [item])
+def select(settings: Iterable[sources.SourceSettings], limit: int | None) -> Iterator[Item]:
+    """Whole documents, parsed in this process."""
+    return _spread(_once_each(item for each in settings for item in sources.read(each)), limit)
+
+
+def run_documents(
+    recipe: Recipe,
+    is_full: Callable[[str], bool] = lambda source: False,
+    note: Callable[[Found], None] = lambda found: None,
+) -> Iterator[Item]:
+    """What a run works on, in its order: long documents as passages, parsed by the workers.
+
+    A wrong source raises at the call. One whose kind `is_full` is read no further.
+    `note` sees each piece before it is parsed, and each document that could not be read.
+    """
+    opened = [(each.kind.lower(), sources.find(each)) for each in _examples_first(recipe)]
+
+    def found() -> Iterator[Found]:
+        for kind, pieces in opened:
+            while not is_full(kind) and (piece := next(pieces, None)):
+                note(piece)
+                yield piece
+
+    split = partial(
+        passages, characters=recipe.plan.passage_characters, can_see=bool(recipe.vision)
     )
+    parsed = _parsed(found(), split, open_workers(recipe.workers), note)
+    return _spread(_once_each(parsed), recipe.limit)
+
+
+def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
+    """Under a quota, one book's exercises must not crowd out the next book's worked examples."""
+    first, last = [], []
+    for source in recipe.admitting():
+        if recipe.quotas.openstax and source.kind.lower() == "openstax":
+            for form in dict.fromkeys(source.forms):
+                only = source.model_copy(update={"forms": (form,)})
+                (first if form == "example" else last).append(only)
+        else:
+            first.append(source)
+    return first + last
+
+
+def _parsed(
+    found: Iterator[Found], split: Split, workers: Workers, note: Callable[[Found], None]
+) -> Iterator[Item]:
+    def parse(each: Found) -> list[Item]:
+        if not isinstance(each, Piece):
+            return _split([each], split)
+        try:
+            return workers.run(each.seconds, _parse, each, split)
+        except WorkError as error:
+            source = each.id.partition(":")[0]
+            note(lost := Interrupted(id=each.id, source=source, reason=f"{each.shown}: {error}"))
+            return [lost]
+
+    threads = ThreadPoolExecutor(workers.size)
+    waiting = deque[Future[list[Item]]]()
+    try:
+        for each in found:
+            waiting.append(threads.submit(parse, each))
+            while waiting and (
+                waiting[0].done() or len(waiting) >= _PIECES_PER_WORKER * workers.size
+            ):
+                yield from waiting.popleft().result()
+        while waiting:
+            yield from waiting.popleft().result()
+    finally:
+        threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _parse(piece: Piece, split: Split) -> list[Item]:
+    return _split(piece.parse(), split)
+
+
+def _split(items: Iterable[Item], split: Split) -> list[Item]:
+    return [
+        part for item in items for part in (split(item) if isinstance(item, Document) else [item])
+    ]
+
+
+def _spread(items: Iterator[Item], limit: int | None) -> Iterator[Item]:
+    """With a limit, exercises come last, and a larger limit includes a smaller one."""
     if limit is None:
         yield from items
         return
     unreadable: list[Unreadable] = []
 
-    def documents() -> Iterator[tuple[int, Document]]:
+    def ranked() -> Iterator[tuple[bool, bytes, int, bytes]]:
         for place, item in enumerate(items):
             if isinstance(item, Unreadable):
                 unreadable.append(item)
-            else:
-                yield place, item
+            else:  # Pickled, it takes a fifth of the memory.
+                rank = sha256(item.id.encode()).digest()
+                yield item.form == "exercise", rank, place, pickle.dumps(item)
 
-    chosen = nsmallest(limit, documents(), key=lambda pair: _rank(pair[1]))
+    chosen = sorted(each[2:] for each in nsmallest(limit, ranked()))
     yield from unreadable
-    yield from (document for _, document in sorted(chosen, key=lambda pair: pair[0]))
+    yield from (pickle.loads(document) for _, document in chosen)
 
 
-def _rank(document: Document) -> tuple[bool, bytes]:
-    return document.form == "exercise", sha256(document.id.encode()).digest()
-
-
-def _once_each(settings: Iterable[sources.SourceSettings]) -> Iterator[Document | Unreadable]:
+def _once_each(items: Iterable[Item]) -> Iterator[Item]:
     """Two sources can give the same id. The later one is renamed, and left to the gates."""
-    seen: dict[str, int] = {}
-    for source in settings:
-        for item in sources.read(source):
-            seen[item.id] = count = seen.get(item.id, 0) + 1
-            yield item if count == 1 else item.model_copy(update={"id": f"{item.id}~{count}"})
+    seen = Counter[str]()
+    faults: set[Unreadable] = set()
+    for item in items:
+        if isinstance(item, Unreadable):
+            if item in faults:  # A book under a quota is read twice.
+                continue
+            faults.add(item)
+        seen[item.id] += 1
+        count = seen[item.id]
+        yield item if count == 1 else item.model_copy(update={"id": f"{item.id}~{count}"})

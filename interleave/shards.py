@@ -90,14 +90,16 @@ def write_shards(
             shards[-1].file.write(json.dumps(row, ensure_ascii=False) + "\n")
             shards[-1].rows += 1
             shards[-1].tokens += row["tokens"]
-    written = [
+        for shards in series.values():
+            shards[-1].file.close()
+        # A kill from here on may leave shards missing, but never old ones among the new.
+        for old in [*shard_files(folder)]:
+            old.unlink()
+    return [
         Shard(path=f"{folder.name}/{shard.path}", rows=shard.rows, tokens=shard.tokens)
         for stem in sorted(series)
         for shard in series[stem]
     ]
-    for stale in set(shard_files(folder)) - {folder.parent / shard.path for shard in written}:
-        stale.unlink()
-    return written
 
 
 def shard_files(folder: Path) -> Iterator[Path]:

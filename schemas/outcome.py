@@ -7,6 +7,7 @@ from schemas.chain import Chain, Verdict
 from schemas.document import Document
 
 Status = Literal["accepted", "rejected", "failed", "skipped"]
+WAITING = "waiting/"
 
 
 class Outcome(Frozen):
@@ -25,6 +26,11 @@ class Outcome(Frozen):
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float = 0
+
+    @property
+    def is_waiting(self) -> bool:
+        """For a batch's replies, or for more budget."""
+        return self.cause.startswith(WAITING)
 
     def ended_by(self, verdict: Verdict, status: Status = "rejected") -> "Outcome":
         verdicts = self.verdicts if verdict in self.verdicts else (*self.verdicts, verdict)

@@ -6,9 +6,10 @@ from importlib import import_module
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.git import without_credentials
+from sources.pieces import Piece
 from sources.settings import SourceSettings
 
-__all__ = ["SourceSettings", "parse_source", "read"]
+__all__ = ["SourceSettings", "find", "parse_source", "read"]
 
 # Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
 _READERS = {
@@ -31,11 +32,20 @@ def parse_source(source: str) -> SourceSettings:
     return SourceSettings(kind=kind, location=location)
 
 
-def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
-    """Documents in a repeatable order. Wrong settings raise at the call, before any is read."""
+def find(settings: SourceSettings) -> Iterator[Piece | Document | Unreadable]:
+    """In a repeatable order. Wrong settings raise at the call, before anything is read."""
     reader = import_module(_reader(settings.kind))
-    documents: Iterator[Document | Unreadable] = reader.read(settings)
-    return documents
+    found: Iterator[Piece | Document | Unreadable] = reader.read(settings)
+    return found
+
+
+def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+    """What `find` gives, parsed in this process."""
+    return (
+        item
+        for each in find(settings)
+        for item in (each.parse() if isinstance(each, Piece) else [each])
+    )
 
 
 def _reader(kind: str) -> str:

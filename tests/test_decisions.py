@@ -35,11 +35,14 @@ def outcome(draws, words=20, then="So the sum is 7.", reason=None, document=DOCU
 
 @pytest.fixture
 def samples(tmp_path):
-    def made_from(*outcomes):
+    def made_from(*outcomes, quota=None):
         with rebuild_corpus(tmp_path) as corpus:
             for place, each in enumerate(outcomes):
                 corpus.put(place, each)
-            return list(Decisions(corpus, 0.05).rows(len))
+            decisions = Decisions(corpus, 0.05, quota)
+            for place, each in corpus.placed():
+                decisions.offer(place, each)
+            return list(decisions.rows(len))
 
     return made_from
 
@@ -125,3 +128,9 @@ def test_the_direct_test_prunes_only_an_image_that_adds_nothing(judge, able):
 )
 def test_the_direct_test_needs_one_clear_result(ending, result):
     assert final_result(DOCUMENT.model_copy(update={"answer": ending})) == result
+
+
+def test_a_quota_keeps_whole_pairs(samples):
+    made = [outcome(draws, words + draws) for words in (20, 40, 80) for draws in (True, False)]
+    assert len(samples(*made)) == 6
+    assert sorted(row["draws"] for row in samples(*made, quota=4)) == [False, False, True, True]

@@ -65,6 +65,7 @@ def resumed(finished, server, tmp_path):
 
 
 def forget_replies(folder):
+    (folder / "judged.sqlite").unlink()
     with closing(sqlite3.connect(folder / "ledger.sqlite")) as ledger, ledger:
         ledger.execute("DELETE FROM entries WHERE value LIKE '%\"finish\"%'")
 

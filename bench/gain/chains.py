@@ -62,7 +62,10 @@ def main() -> None:
             kind = f"{document.form} {'with' if drew else 'without'} an image"
             counts[f"{kind}: {outcome.cause or 'accepted'}"] += 1
         print(*(f"{count:>3} {name}" for name, count in sorted(counts.items())), sep="\n")
-        print(Decisions(corpus, ShardSettings().validation_share).summary().model_dump_json())
+        decisions = Decisions(corpus, ShardSettings().validation_share)
+        for place, outcome in corpus.placed():
+            decisions.offer(place, outcome)
+        print(decisions.summary().model_dump_json())
 
 
 if __name__ == "__main__":

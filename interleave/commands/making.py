@@ -1,5 +1,6 @@
 """Making a run, and what comes before one."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -31,6 +32,7 @@ def run(
 ) -> None:
     """Make shards. Run it again to resume."""
     from interleave.display import print_report
+    from schemas.outcome import WAITING
 
     try:
         result = interleave.run(
@@ -46,10 +48,14 @@ def run(
         )
     except KeyboardInterrupt:
         typer.echo("Stopped. Every reply so far is saved: run the same command to go on.", err=True)
-        raise typer.Exit(130) from None
+        os._exit(130)  # Python would wait for a thread that is parsing or scoring.
     print_report(result, out)
     if result.failures and not result.accepted + result.rejected:
         raise InterleaveError(f"no document got through: {result.failures[0].reason}")
+    if waiting := [each for each in result.causes if each.cause.startswith(WAITING)]:
+        count = sum(each.documents for each in waiting)
+        typer.echo(f"Unfinished: {count:,} documents wait, such as {waiting[0].example}", err=True)
+        raise typer.Exit(3)
 
 
 @app.command()

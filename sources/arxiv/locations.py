@@ -10,7 +10,7 @@ from schemas.errors import InterleaveError
 from sources.arxiv import local
 from sources.arxiv.cache import cached
 from sources.arxiv.client import RefusedError, Service
-from sources.arxiv.faults import PaperError
+from sources.arxiv.faults import PaperError, PassingError
 from sources.arxiv.identifiers import ArxivId, BadLine, listed_ids, parse_id
 from sources.arxiv.local import Submission
 from sources.arxiv.ranking import most_cited
@@ -70,13 +70,14 @@ class Locator:
             self._files.fetch(to, f"/src/{paper}")
             with to.open("rb") as stream:
                 if stream.read(100).lstrip().lower().startswith((b"<!doctype", b"<html")):
-                    raise PaperError(f"{self._files.name} answered with a web page, not a source")
+                    raise PassingError(f"{self._files.name} answered with a web page, not a source")
 
         try:
             return local.unpack_file(cached("downloads", f"{self._files.name} {paper}", make))
         except RefusedError as error:
-            cause = _CAUSES.get(error.status)
-            raise PaperError(f"{cause} ({error})" if cause else str(error)) from None
+            if cause := _CAUSES.get(error.status):
+                raise PaperError(f"{cause} ({error})") from None
+            raise PassingError(str(error)) from None
 
 
 def _in_folder(folder: Path) -> Iterator[Submission]:

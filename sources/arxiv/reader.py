@@ -2,58 +2,82 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
-from sources.arxiv.faults import PaperError
+from sources.arxiv.faults import PaperError, PassingError
 from sources.arxiv.folder import PaperFolder
+from sources.arxiv.identifiers import ArxivId
 from sources.arxiv.latex.characters import plain
 from sources.arxiv.latex.paper import parse
 from sources.arxiv.local import Submission
 from sources.arxiv.locations import Locator
 from sources.arxiv.oai import Oai
 from sources.arxiv.snapshot import Snapshot
-from sources.arxiv.terms import Licensor
+from sources.arxiv.terms import Licensor, Terms
+from sources.pieces import Interrupted, Piece
 from sources.settings import SourceSettings
 
 
-def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     snapshot = settings.metadata_snapshot
     metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
-    return _read_all(Locator(settings, metadata).submissions(), Licensor(settings, metadata))
+    return _pieces(Locator(settings, metadata).submissions(), Licensor(settings, metadata))
 
 
-def _read_all(
-    submissions: Iterator[Submission], licensor: Licensor
-) -> Iterator[Document | Unreadable]:
+def _pieces(submissions: Iterator[Submission], licensor: Licensor) -> Iterator[Piece | Unreadable]:
+    """Downloads and licences are asked for here, so that one process keeps arXiv's pace."""
     seen: Counter[str] = Counter()
     for submission in submissions:
         name = str(submission.arxiv_id or submission.name)
         seen[name] += 1  # An archive often lies beside the folder that it was unpacked into.
         paper_id = f"arxiv:{name}" + (f"~{seen[name]}" if seen[name] > 1 else "")
         try:
-            document = _document(paper_id, name, submission, licensor)
+            folder = PaperFolder(submission.folder())
+            mains = [submission.main] if submission.main else folder.main_files()
+            around = tuple(folder.root / each for each in Path(mains[0]).parents)
+            terms = licensor.terms(submission, around)
         except InterleaveError:
             raise
-        except Exception as error:  # Markup that nobody foresaw costs one paper, not the run.
-            yield Unreadable(id=paper_id, source="arxiv", reason=f"{name}: {_cause(error)}")
+        except Exception as error:
+            yield _unreadable(paper_id, name, error)
         else:
-            yield document
+            paper = _Found(paper_id, name, submission.arxiv_id, folder.root, mains, terms)
+            root = folder.root if terms.settled else None
+            yield Piece(paper_id, name, partial(_parse, paper), root)
 
 
-def _cause(error: Exception) -> str:
+class _Found(NamedTuple):
+    id: str
+    name: str
+    arxiv_id: ArxivId | None
+    folder: Path
+    mains: list[str]
+    terms: Terms
+
+
+def _parse(found: _Found) -> list[Document | Unreadable]:
+    try:
+        return [_document(found)]
+    except Exception as error:  # Markup that nobody foresaw costs one paper, not the run.
+        return [_unreadable(found.id, found.name, error)]
+
+
+def _unreadable(paper_id: str, name: str, error: Exception) -> Unreadable:
     if isinstance(error, OSError) and error.strerror:  # Its full message holds a machine's path.
-        return error.strerror
-    return str(error) if isinstance(error, PaperError) else f"{type(error).__name__}: {error}"
+        cause = error.strerror
+    else:
+        cause = str(error) if isinstance(error, PaperError) else f"{type(error).__name__}: {error}"
+    kind = Interrupted if isinstance(error, OSError | PassingError) else Unreadable
+    return kind(id=paper_id, source="arxiv", reason=f"{name}: {cause}")
 
 
-def _document(paper_id: str, name: str, submission: Submission, licensor: Licensor) -> Document:
-    folder = PaperFolder(submission.folder())
-    main, *others = [submission.main] if submission.main else folder.main_files()
-    paper = parse(folder, main)
-    terms = licensor.terms(submission, tuple(folder.root / each for each in Path(main).parents))
-    record, arxiv_id = terms.record, submission.arxiv_id
+def _document(found: _Found) -> Document:
+    paper_id, name, arxiv_id, folder, (main, *others), terms = found
+    paper, record = parse(PaperFolder(folder), main), terms.record
     title = paper.title or (plain(record.title) if record else "")
     authors = plain(record.authors) if record and record.authors else ", ".join(paper.authors)
     credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, terms.licence)

@@ -15,6 +15,8 @@ class Terms(NamedTuple):
     licence: str
     record: Record | None
     warnings: tuple[str, ...]
+    settled: bool
+    """False if the look-up failed, so that another might give another licence."""
 
 
 class Licensor:
@@ -30,6 +32,7 @@ class Licensor:
         except PaperError as error:
             record = None
             warnings.append(f"its licence could not be looked up: {error}")
+        settled = not warnings
         version = submission.arxiv_id and submission.arxiv_id.version
         if record and version and version != record.versions:
             licence = "unknown"
@@ -46,7 +49,7 @@ class Licensor:
             licence = declared or "unknown"
         if declared not in (None, licence):
             warnings.append(f"the declared licence is ignored: the paper's is {licence}")
-        return Terms(licence, record, tuple(warnings))
+        return Terms(licence, record, tuple(warnings), settled)
 
     def _record(self, submission: Submission) -> Record | None:
         """A folder that is merely named like an id causes no request."""

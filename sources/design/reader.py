@@ -1,6 +1,7 @@
 """Folders and repositories in, design documents out."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain
 from pathlib import PurePosixPath
 
@@ -11,11 +12,12 @@ from sources.design.assemble import assemble
 from sources.design.locations import OTHER_FORMATS, Candidate, candidates
 from sources.design.pieces import Refusal
 from sources.git import without_credentials
+from sources.pieces import Piece
 from sources.settings import SourceSettings
 
 
-def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
-    results = (_read_file(each, settings.licence) for each in candidates(settings.location))
+def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
+    results = (_piece(each, settings.licence) for each in candidates(settings.location))
     documents = (each for each in results if each is not None)
     first = next(documents, None)
     if first is None:
@@ -26,7 +28,7 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
     return chain([first], documents)
 
 
-def _read_file(candidate: Candidate, declared: str | None) -> Document | Unreadable | None:
+def _piece(candidate: Candidate, declared: str | None) -> Piece | Unreadable | None:
     """None for a file that is something other than a design document."""
     repository = candidate.repository
     relative = repository.relative(candidate.file)
@@ -48,15 +50,28 @@ def _read_file(candidate: Candidate, declared: str | None) -> Document | Unreada
             return None
         if discovery.is_template(path) and not candidate.is_named:
             raise Refusal("it is a template, with no design in it")
-        return assemble(name, candidate, text, declared)
+    except Refusal as refusal:
+        return _unreadable(name, candidate, refusal) if is_design else None
+    parse = partial(_parse, name, candidate, text, declared)
+    return Piece(name, _printable(candidate.shown), parse, repository.root)
+
+
+def _parse(
+    name: str, candidate: Candidate, text: str, declared: str | None
+) -> list[Document | Unreadable]:
+    try:
+        return [assemble(name, candidate, text, declared)]
     except Refusal as refusal:
         cause = str(refusal)
     except RecursionError:
         cause = "its markup is nested too deeply"
     except Exception as error:  # Markup that nobody foresaw costs one document, not the run.
         cause = f"{type(error).__name__}: {error}"
-    reason = _printable(f"{candidate.shown}: {cause}")
-    return Unreadable(id=name, source="design", reason=reason) if is_design else None
+    return [_unreadable(name, candidate, cause)]
+
+
+def _unreadable(name: str, candidate: Candidate, cause: object) -> Unreadable:
+    return Unreadable(id=name, source="design", reason=_printable(f"{candidate.shown}: {cause}"))
 
 
 def _printable(text: str) -> str:

@@ -7,11 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote, unquote
+from uuid import UUID, uuid4
 
 from sources import git
 from sources.design.pieces import Refusal
 from sources.licences import licence_files, licence_of_folder
 from sources.paths import inside
+from sources.pieces import revived
 
 # The longest real document is 120 kB.
 MAX_BYTES = 2**20
@@ -39,6 +41,10 @@ class Repository:
     url: str | None = None
     """Without credentials, for a repository that was fetched."""
     _licences: dict[Path, str | None] = field(default_factory=dict)
+    _token: UUID = field(default_factory=uuid4)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return revived, (self._token, Repository, self.root, self.name, self.url)
 
     @cached_property
     def commit(self) -> str | None:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from schemas.document import Document, Unreadable
 from schemas.licence import licence_class
@@ -13,17 +13,24 @@ from sources.openstax.cnxml import CNXML, Element, classes, plain, title
 from sources.openstax.items import find_items
 from sources.openstax.repository import FileError, Module
 from sources.openstax.selection import Selected, select
+from sources.pieces import Piece
 from sources.settings import SourceSettings
 
 _STRICTNESS = ["open", "share-alike", "non-commercial", "restricted"]
 
 
-def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     selection = select(settings)
-    return (
-        document
-        for each in selection
-        for document in ([each] if isinstance(each, Unreadable) else _read_module(each, settings))
+    return (each if isinstance(each, Unreadable) else _piece(each, settings) for each in selection)
+
+
+def _piece(selected: Selected, settings: SourceSettings) -> Piece:
+    repository = selected.home.repository
+    return Piece(
+        f"openstax:{selected.home.slug}:{selected.module_id}",
+        f"{repository.prefix}modules/{selected.module_id}/index.cnxml",
+        partial(_read_module, selected, settings),
+        repository.folder,
     )
 
 

@@ -5,6 +5,7 @@ PyMuPDF is not thread-safe, and a bad file can hang or crash any native decoder.
 """
 
 import atexit
+import faulthandler
 import os
 import pickle
 import subprocess
@@ -21,11 +22,16 @@ Arguments = TypeVarTuple("Arguments")
 _MAX_MEMORY = 3 << 30
 
 _idle: list[subprocess.Popen[bytes]] = []
-_places = BoundedSemaphore(min(os.cpu_count() or 1, 8))
+PROCESSES = min(os.cpu_count() or 1, 8)
+_places = BoundedSemaphore(PROCESSES)
 
 
 class DecodeError(Exception):
     """Why a file cannot be used, in words that follow its name."""
+
+
+class CrashError(DecodeError):
+    """The process died, which may be no fault of the file's."""
 
 
 def isolated(seconds: float, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
@@ -38,16 +44,16 @@ def isolated(seconds: float, function: Callable[[*Arguments], T], *arguments: *A
         timer.start()
         result: T
         try:
-            pickle.dump((function, arguments), child.stdin)
+            pickle.dump((seconds, function, arguments), child.stdin)
             child.stdin.flush()
             result, cause = pickle.load(child.stdout)
         except BaseException as error:
             _end(child)
             if not isinstance(error, EOFError | OSError | pickle.UnpicklingError):
                 raise
-            late = monotonic() >= deadline
-            cause = f"takes over {seconds:g} s to decode" if late else "crashes its decoder"
-            raise DecodeError(cause) from None
+            if monotonic() >= deadline:
+                raise DecodeError(f"takes over {seconds:g} s to decode") from None
+            raise CrashError("crashes its decoder") from None
         finally:
             timer.cancel()
         _idle.append(child)
@@ -69,6 +75,8 @@ def _child() -> subprocess.Popen[bytes]:
         stderr=subprocess.DEVNULL,
         # Each of numpy's threads would count against the memory limit.
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+        # Out of reach of Ctrl-C, which would look like a crash.
+        start_new_session=True,
     )
 
 
@@ -94,7 +102,9 @@ def _serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     while True:
-        function, arguments = pickle.load(sys.stdin.buffer)
+        seconds, function, arguments = pickle.load(sys.stdin.buffer)
+        # A parent that was killed cannot end a call that hangs.
+        faulthandler.dump_traceback_later(seconds + 1, exit=True)
         try:
             outcome = function(*arguments), ""
         except DecodeError as error:
@@ -102,5 +112,6 @@ def _serve() -> None:
         except Exception as error:
             detail = str(error).strip().partition("\n")[0][:200] or type(error).__name__
             outcome = None, f"does not decode ({detail})"
+        faulthandler.cancel_dump_traceback_later()
         pickle.dump(outcome, results)
         results.flush()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import platformdirs
@@ -9,15 +10,16 @@ import platformdirs
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.paths import inside
-from sources.pdf.book import count_pages, read_book
+from sources.pdf.book import MAX_PAGES, count_pages, read_book
 from sources.pdf.isolation import DecodeError, isolated
+from sources.pieces import Piece
 from sources.settings import SourceSettings
 
 SECONDS = 30
 _SECONDS_A_PAGE = 1
 
 
-def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
+def read(settings: SourceSettings) -> Iterator[Piece]:
     if settings.books or settings.chapters:
         raise InterleaveError("a pdf source has no books or chapters; name the files to read")
     if "example" not in settings.forms:
@@ -36,10 +38,16 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
         crops.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InterleaveError(f"{crops}: {error.strerror}") from error
+    shown = ((_shown(name), path) for name, path in files)
     return (
-        document
-        for name, path in files
-        for document in _read_file(path, _shown(name), settings.licence, crops)
+        Piece(
+            f"pdf:{name}",
+            name,
+            partial(_read_file, path, name, settings.licence, crops),
+            location,
+            seconds=3 * SECONDS + _SECONDS_A_PAGE * MAX_PAGES,
+        )
+        for name, path in shown
     )
 
 

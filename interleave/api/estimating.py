@@ -1,0 +1,3 @@
+"""What a run will cost."""
+
+__all__: list[str] = []

@@ -1,0 +1,5 @@
+"""What a run will cost."""
+
+import typer
+
+app = typer.Typer()

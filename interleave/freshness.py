@@ -1,0 +1,74 @@
+"""Tells, without reading a document, that a finished run would come out the same again."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from interleave import corpus, funnel
+from interleave.files import write_lines
+from interleave.recipe import Recipe
+from interleave.stamps import code_stamp, path_stamp, stamp_of
+from schemas.outcome import WAITING
+from sources.pieces import Interrupted, Piece
+
+FILE = ".finished.json"
+_OUTPUTS = "shards", "decisions", "ballots", corpus.FILE
+_WORTH_ANOTHER_TRY = "model/request", "model/too-long", WAITING
+
+
+class Freshness:
+    def __init__(self, recipe: Recipe, folder: Path, rejected: Mapping[str, str]) -> None:
+        self._folder = folder.resolve()
+        self._settings = stamp_of(
+            code_stamp(), Path.cwd(), recipe.model_dump(), sorted(rejected.items())
+        )
+        # Each input is stamped before it is read, so a change during the run shows next time.
+        self._inputs: dict[str, str] = {}
+        self._is_repeatable = True
+        for path in _named_paths(recipe):
+            self._watch(path.expanduser().resolve())
+
+    def holds(self) -> bool:
+        if not (self._folder / FILE).is_file() or not (self._folder / funnel.FILE).is_file():
+            return False
+        stored = (self._folder / FILE).read_text(encoding="utf-8")
+        for name in json.loads(stored)["inputs"]:
+            self._watch(Path(name))
+        return stored.strip() == self._state()
+
+    def note(self, found: object) -> None:
+        if isinstance(found, Piece) and found.root:
+            self._watch(found.root)
+        elif isinstance(found, Piece | Interrupted):
+            self._is_repeatable = False
+
+    def forget(self) -> None:
+        """Before the corpus is replaced: the old report no longer describes the folder."""
+        (self._folder / FILE).unlink(missing_ok=True)
+        (self._folder / funnel.FILE).unlink(missing_ok=True)
+
+    def record(self, report: funnel.Report) -> None:
+        unfinished = any(each.cause.startswith(_WORTH_ANOTHER_TRY) for each in report.causes)
+        if self._is_repeatable and not unfinished:
+            write_lines(self._folder / FILE, [self._state()])
+
+    def _watch(self, path: Path) -> None:
+        if not any(str(each) in self._inputs for each in (path, *path.parents)):
+            self._inputs[str(path)] = path_stamp(path, ignoring=self._folder)
+
+    def _state(self) -> str:
+        outputs = [path_stamp(self._folder / name) for name in _OUTPUTS]
+        state = {"settings": self._settings, "inputs": self._inputs, "outputs": outputs}
+        return json.dumps(state, sort_keys=True)
+
+
+def _named_paths(recipe: Recipe) -> Iterator[Path]:
+    """A remote source is fetched once and kept, so its name stands for it."""
+    names = [each.location for each in recipe.sources]
+    names += [each.metadata_snapshot for each in recipe.sources if each.metadata_snapshot]
+    paths = (Path(name).expanduser() for name in (*names, recipe.shards.tokenizer))
+    yield from filter(os.path.exists, paths)  # Path.exists raises on a long list of ids.
+    yield from recipe.screen.benchmarks
+    yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
+    yield from filter(None, (recipe.plan.prompts, recipe.gates.calibration))

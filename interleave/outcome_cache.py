@@ -1,0 +1,48 @@
+"""Judged chains, so that a resumed run does not gate them again. It can always be deleted."""
+
+from pathlib import Path
+
+from interleave.database import connect
+from interleave.stamps import path_stamp, stamp_of
+from schemas.outcome import Outcome
+
+FORMAT = 1
+FILE = "judged.sqlite"
+_TABLES = """
+    CREATE TABLE judged (key TEXT PRIMARY KEY, outcome TEXT NOT NULL);
+    CREATE TABLE settings (stamp TEXT NOT NULL)
+"""
+
+
+class OutcomeCache:
+    def __init__(self, folder: Path, settings: str) -> None:
+        """`settings` stamps everything but the document that decides an outcome."""
+        self._database = database = connect(folder / FILE, FORMAT, _TABLES)
+        database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        if database.execute("SELECT stamp FROM settings").fetchall() != [(settings,)]:
+            database.executescript("BEGIN; DELETE FROM judged; DELETE FROM settings; COMMIT")
+            database.execute("INSERT INTO settings VALUES (?)", (settings,))
+
+    def key(self, screened: Outcome) -> str:
+        assert screened.document, "screening keeps the document"
+        pictures = [file for figure in screened.document.figures for file in figure.files]
+        pictures += [block.crop for block in screened.document.blocks if block.crop]
+        return stamp_of(screened.model_dump_json(), [path_stamp(Path(each)) for each in pictures])
+
+    def get(self, key: str, screened: Outcome) -> Outcome | None:
+        row = self._database.execute("SELECT outcome FROM judged WHERE key = ?", (key,)).fetchone()
+        if row is None:
+            return None
+        made = Outcome.model_validate_json(row[0])
+        return made if made.document else made.model_copy(update={"document": screened.document})
+
+    def put(self, key: str, screened: Outcome, made: Outcome) -> None:
+        assert screened.document and made.document, "both have their document"
+        # A new warning is of a picture that did not decode, and it may next time.
+        if made.status != "failed" and made.document.warnings == screened.document.warnings:
+            same = {"document"} if made.document == screened.document else None
+            stored = made.model_dump_json(exclude=same, exclude_defaults=True)
+            self._database.execute("INSERT OR REPLACE INTO judged VALUES (?, ?)", (key, stored))
+
+    def close(self) -> None:
+        self._database.close()

@@ -1,0 +1,65 @@
+"""How many chains of each source a run makes, and when it may pay for another document."""
+
+import asyncio
+from collections import Counter
+
+from pydantic import Field, PositiveInt
+
+from schemas.base import Frozen
+
+
+class QuotaSettings(Frozen):
+    openstax: PositiveInt | None = Field(
+        default=None, description="Accepted chains from OpenStax books. Unset: no limit."
+    )
+    pdf: PositiveInt | None = Field(default=None, description="From PDF textbooks.")
+    arxiv: PositiveInt | None = Field(default=None, description="From papers.")
+    design: PositiveInt | None = Field(default=None, description="From design documents.")
+    oogiri: PositiveInt | None = Field(default=None, description="From Oogiri prompts.")
+    decisions: PositiveInt | None = Field(
+        default=None,
+        multiple_of=2,
+        description="Decision samples. They come in pairs from the chains, at no further cost.",
+    )
+
+    def of(self, source: str) -> int | None:
+        return getattr(self, source, None)
+
+
+class Quotas:
+    """A document starts only if it is needed even when all those before it are accepted.
+
+    So none is paid for in vain, and which ones are made does not depend on timing.
+    """
+
+    def __init__(self, settings: QuotaSettings) -> None:
+        self._settings = settings
+        self._filled = Counter[str]()
+        self._open = Counter[str]()
+        self._changed = asyncio.Event()
+
+    def is_full(self, source: str) -> bool:
+        return self._filled[source] == self._settings.of(source)
+
+    async def needs_more(self, source: str) -> bool:
+        """Waits while the documents under way could fill the quota."""
+        quota = self._settings.of(source)
+        while self._open[source] and self._filled[source] + self._open[source] == quota:
+            self._changed.clear()
+            await self._changed.wait()
+        return not self.is_full(source)
+
+    def start(self, source: str) -> None:
+        self._open[source] += 1
+
+    def end(self, source: str, counts: bool) -> None:
+        self._open[source] -= 1
+        self._filled[source] += counts
+        self._changed.set()
+
+    def expected(self, source: str, read: int, done: int) -> int:
+        """How many of the documents that have been read will be needed, at the yield so far."""
+        quota = self._settings.of(source)
+        if quota is None or not self._filled[source]:
+            return read
+        return min(read, done * quota // self._filled[source])

@@ -1,0 +1,89 @@
+"""Workers on a Ray cluster. They run what local ones run, so the results are the same."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Sequence
+from threading import Lock
+from typing import Any, TypeVar, TypeVarTuple
+
+import ray
+
+from interleave.models import ScorerSettings, open_scorer
+from interleave.workers.local import Workers, run_apart
+from interleave.workers.settings import WorkerSettings
+from schemas.errors import InterleaveError
+from schemas.models import Continuation, Likelihood, Scorer
+
+T = TypeVar("T")
+Arguments = TypeVarTuple("Arguments")
+
+_RETRIES = 5
+_CALLS_PER_SCORER = 4
+
+_run_apart: Any = ray.remote(max_retries=_RETRIES, scheduling_strategy="SPREAD")(run_apart)
+
+
+class RayWorkers(Workers):
+    def __init__(self, settings: WorkerSettings) -> None:
+        self._settings = settings
+        if not ray.is_initialized():
+            try:
+                ray.init(settings.ray, logging_level=logging.ERROR, log_to_driver=False)
+            except (ConnectionError, ValueError) as error:
+                raise InterleaveError(f"cannot reach Ray at {settings.ray}: {error}") from None
+        self._resources = ray.cluster_resources()  # type: ignore[no-untyped-call]
+        self.size = max(int(self._resources.get("CPU", 0)), 1)
+
+    def run(self, seconds: float, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
+        result: T = _result(_run_apart.remote(seconds, function, *arguments))
+        return result
+
+    def scorer(self, settings: ScorerSettings) -> tuple[Scorer, int]:
+        if settings.base_url:
+            return super().scorer(settings)
+        gpus = self._resources.get("GPU", 0)
+        share = self._settings.gpus_per_scorer if gpus else 0
+        machines = sum(node["Alive"] for node in ray.nodes())  # type: ignore[no-untyped-call]
+        count = self._settings.scorers or (max(int(gpus / share), 1) if share else machines)
+        if count * share > gpus:
+            raise InterleaveError(f"{count} scorers need {count * share:g} GPUs; Ray has {gpus:g}")
+        return _Scorers(settings, count, share), count * _CALLS_PER_SCORER
+
+
+class _Scorers:
+    def __init__(self, settings: ScorerSettings, count: int, gpus: float) -> None:
+        self._local = open_scorer(settings)
+        self.identity = self._local.identity
+        # Without a CPU of its own, so that scorers can never leave parsing with none.
+        holder: Any = ray.remote(
+            num_cpus=0,
+            num_gpus=gpus,
+            max_restarts=-1,
+            max_task_retries=_RETRIES,
+            scheduling_strategy="SPREAD",
+        )(type(self._local))
+        self._calls = Counter({holder.remote(settings): 0 for _ in range(count)})
+        self._lock = Lock()
+
+    def check(self) -> None:
+        self._local.check()
+
+    def score(self, continuations: Sequence[Continuation]) -> list[Likelihood]:
+        with self._lock:
+            idlest = min(self._calls, key=self._calls.__getitem__)
+            self._calls[idlest] += 1
+        try:
+            return list(_result(idlest.score.remote(continuations)))
+        finally:
+            with self._lock:
+                self._calls[idlest] -= 1
+
+
+def _result(reference: Any) -> Any:
+    try:
+        return ray.get(reference)
+    except ray.exceptions.RayTaskError as error:
+        raise error.cause from None
+    except ray.exceptions.RayError as error:
+        # The cluster's fault is no verdict on a document, so it stops the run.
+        raise InterleaveError(f"Ray failed: {str(error).strip().splitlines()[0]}") from None
