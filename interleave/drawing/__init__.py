@@ -1,1 +1,38 @@
-"""Draws a declarative spec, and checks the result."""
+"""Turns a declarative spec into a checked picture. A spec is data: nothing in it is run."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from interleave.drawing.errors import SpecError
+from interleave.drawing.reading import parse_spec, spec_schema
+from interleave.drawing.specs import Scene
+from interleave.prompts import load_prompt
+from schemas.models import Message
+
+__all__ = ["Earlier", "Scene", "SpecError", "draw", "parse_spec", "spec_prompt", "spec_schema"]
+
+
+class Earlier(NamedTuple):
+    """An image that comes before this one in its chain. Specs count them from 1."""
+
+    spec: str | None
+    """None for a source figure."""
+    png: bytes
+
+
+def spec_prompt(scenes: bool = True) -> tuple[Message, ...]:
+    """The messages that open every request. The chain and the wanted image follow as a user turn.
+
+    That turn should number the earlier images from 1, each with its spec or as a source figure.
+    """
+    rules, *examples = load_prompt("drawing")
+    extras = load_prompt("drawing_scene") if scenes else ()
+    content = "\n\n".join(message.content for message in (rules, *extras))
+    return Message(role="system", content=content), *examples
+
+
+def draw(spec_json: str, chain_text: str, earlier: Sequence[Earlier] = ()) -> bytes:
+    """A PNG, the same for the same arguments. Raises `SpecError` if any check fails."""
+    from interleave.drawing.pictures import picture  # matplotlib is slow to load
+
+    return picture(parse_spec(spec_json), chain_text, earlier)

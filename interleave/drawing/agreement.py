@@ -1,0 +1,95 @@
+"""Whether a drawing's numbers and formulas are the chain's."""
+
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+
+import numpy as np
+
+from gates.equivalence import false_equality
+from gates.text.facts import Facts
+from gates.text.numbers import NUMBER, numbers, points, rounds_to, spelled_numbers
+from gates.text.relations import relations
+from gates.text.words import flatten
+from interleave.drawing.errors import SpecError
+from interleave.drawing.formulas import Function, function
+from interleave.drawing.sampling import definition
+from interleave.drawing.sheet import Sheet
+
+_EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
+_MINUS = re.compile(rf"(?:[-±∓]|negative|minus)[ $({{]*(?:\\frac\{{)?({NUMBER})")
+_DENOMINATORS = {"third": 3, "fourth": 4, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8}
+
+
+def agree(sheet: Sheet, chain: str) -> None:
+    faults = [*_numbers(sheet, chain), *_curves(sheet, chain), *_working(sheet)]
+    if faults:
+        raise SpecError("; ".join(list(dict.fromkeys(faults))[:4]))
+
+
+def _numbers(sheet: Sheet, chain: str) -> Iterator[str]:
+    spoken = {Decimal(value) for word, value in _DENOMINATORS.items() if word in chain}
+    known = numbers(chain) | spelled_numbers(chain) | spoken | _EVERYDAY
+
+    def is_known(number: Decimal) -> bool:
+        return number in known or bool(
+            number % 1 and any(rounds_to(float(exact), number) for exact in known)
+        )
+
+    texts = [label.text for label in sheet.labels if not label.scale_mark] + sheet.stated
+    for text in texts + (sheet.equations if sheet.numbered else []):
+        if any(not is_known(number) for number in numbers(text[:250])):
+            derived = {
+                abs(value)
+                for point in points(text)
+                if Facts(chain).is_on_a_curve(*point)
+                for value in point
+            }
+            for number in sorted(numbers(text) - derived):
+                if not is_known(number):
+                    hint = ', or set ticks "none" for a sketch' * (text in sheet.equations)
+                    yield f'{number} in "{text}" is not in the chain: use only its numbers{hint}'
+    negated = {Decimal(found.replace(",", "")) for found in _MINUS.findall(flatten(chain))}
+    for value in sheet.signed:
+        number = Decimal(f"{abs(value):.12g}")
+        if value < 0 and number in known - negated:
+            yield f"the chain has {number}, but not -{number}: check the sign"
+    for value in sheet.data:
+        if not is_known(Decimal(f"{abs(value):.12g}")):
+            yield f"the value {value:g} is not in the chain: use only its numbers"
+
+
+def _curves(sheet: Sheet, chain: str) -> Iterator[str]:
+    """A function that the chain defines must be drawn as defined, signs and all."""
+    window = sheet.frame.window
+    xs = np.linspace(window.left, window.right, 23)[1:-1] + 1e-3 * window.width
+    for name, formula in filter(None, map(definition, sheet.equations if sheet.numbered else ())):
+        drawn, stated = sheet.scope.function(formula), list(_definitions(name, chain))
+        if stated and None not in stated:
+            if not any(_same(drawn(xs), each, xs) for each in stated if each):
+                yield f"{name}(x)={formula} is not the {name} that the chain defines"
+
+
+def _same(heights: np.ndarray, other: Function, xs: np.ndarray) -> bool:
+    try:
+        return bool(np.isclose(heights, other(xs), rtol=1e-3, equal_nan=True).mean() > 0.9)
+    except SpecError:
+        return True
+
+
+def _definitions(name: str, chain: str) -> Iterator[Function | None]:
+    """None for a definition that cannot be read, which may be the one that is drawn."""
+    for relation in relations(chain):
+        if re.fullmatch(rf"{re.escape(name)} ?\([a-z]\)", relation.sides[0]):
+            if relation.signs[0] == "=" and relation.sides[1] != "0":
+                try:
+                    yield function(relation.sides[1], {})
+                except SpecError:
+                    yield None
+
+
+def _working(sheet: Sheet) -> Iterator[str]:
+    # A line that starts with a sign continues the one above.
+    text = re.sub(r"\$\n\$\s*(?==|\\approx)", " ", "\n".join(sheet.working))
+    if text and (false := false_equality(text)):
+        yield f"{false} is false"

@@ -1,0 +1,75 @@
+"""A reply as a spec, and the schema that holds a model to one."""
+
+import json
+from functools import cache
+from typing import Any, get_args
+
+from pydantic import Field, ValidationError
+
+from interleave.drawing.errors import SpecError
+from interleave.drawing.specs import Spec
+from interleave.restructure.plan import json_object
+from schemas.base import Frozen
+
+_MAX_CHARACTERS = 12_000
+_MAX_FAULTS = 4
+_KEPT = {"type", "enum", "items", "minItems", "maxItems", "anyOf", "$ref"}
+
+
+class _Reply(Frozen):
+    """Strict schemas need an object at the root."""
+
+    spec: Spec = Field(discriminator="kind")
+
+
+def parse_spec(spec_json: str) -> Spec:
+    """Takes the model's reply, `{"spec": ...}`, or the spec alone."""
+    if len(spec_json) > _MAX_CHARACTERS:
+        raise SpecError(f"the spec is over {_MAX_CHARACTERS} characters: draw less")
+    try:
+        data = json.loads(spec_json.removeprefix("\ufeff"), strict=False)
+        wrapped = data if isinstance(data, dict) and "spec" in data else {"spec": data}
+        return _Reply.model_validate(wrapped).spec
+    except ValidationError as error:
+        faults = (f"{_path(each['loc'])}: {each['msg']}" for each in error.errors()[:_MAX_FAULTS])
+        raise SpecError("; ".join(faults)) from None
+    except (ValueError, RecursionError) as error:
+        raise SpecError(f"the spec is not JSON ({error}). Double each backslash") from None
+
+
+def _path(steps: tuple[int | str, ...]) -> str:
+    inside = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in steps[2:])
+    return inside.lstrip(".") or "spec"
+
+
+@cache
+def _schema() -> dict[str, Any]:
+    loose = _Reply.model_json_schema()
+    shapes = {name: _strict(shape) for name, shape in loose["$defs"].items()}
+    # Five kinds hold marks, and a schema is billed as input, so the list is spelled out once.
+    shapes["Marks"] = shapes["Diagram"]["properties"]["marks"]
+    for shape in shapes.values():
+        if "marks" in shape.get("properties", {}):
+            shape["properties"]["marks"] = {"$ref": "#/$defs/Marks"}
+    return {"$defs": shapes}
+
+
+def spec_schema(scenes: bool = True) -> dict[str, Any]:
+    """In the subset that OpenAI's strict mode accepts. Without `scenes`, that kind is left out."""
+    names = [kind.__name__ for kind in get_args(Spec) if scenes or kind.__name__ != "Scene"]
+    return json_object({"spec": {"anyOf": [{"$ref": f"#/$defs/{name}"} for name in names]}}) | (
+        _schema()
+    )
+
+
+def _strict(shape: dict[str, Any]) -> dict[str, Any]:
+    if "properties" in shape:
+        return json_object({key: _strict(each) for key, each in shape["properties"].items()})
+    kept = {key: value for key, value in shape.items() if key in _KEPT}
+    if "const" in shape:
+        kept["enum"] = [shape["const"]]
+    if "items" in shape:
+        kept["items"] = _strict(shape["items"])
+    if choices := shape.get("anyOf") or shape.get("oneOf"):
+        kept["anyOf"] = list(map(_strict, choices))
+    return kept

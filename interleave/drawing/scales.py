@@ -1,0 +1,99 @@
+"""A pair of axes with their grid, ticks and names, for plots and charts."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from interleave.drawing.errors import SpecError
+from interleave.drawing.sheet import BLACK, SMALL, THIN, Label, Layer, Sheet, Spot, resampled
+from interleave.drawing.strokes import head, past
+
+Ticks = Sequence[tuple[float, str]]
+_GRID = 0.89, 0.90, 0.92
+
+
+def checked_range(name: str, ends: Sequence[float]) -> tuple[float, float]:
+    low, high = ends
+    if not high - low > max(1e-6 * max(abs(low), abs(high)), 1e-40):
+        raise SpecError(f"{name} runs from a lower number to a clearly higher one")
+    return low, high
+
+
+def number(value: float, grouped: bool = False) -> str:
+    if value and not 1e-4 <= abs(value) < 1e7:
+        digits, exponent = f"{value:.5e}".split("e")
+        return rf"${float(digits):g}{{\times}}10^{{{int(exponent)}}}$"
+    return f"{value + 0.0:{',' * grouped}.8g}"
+
+
+def numbered(low: float, high: float, pixels: float, spacing: float = 54) -> Ticks:
+    def at_most(count: float) -> Ticks:
+        values = MaxNLocator(max(int(count), 2), steps=[1, 2, 5, 10]).tick_values(low, high)
+        step = values[1] - values[0]
+        shown = (round(value / step) * step for value in values if low <= value <= high)
+        return [(value, number(value, max(-low, high) >= 1e4)) for value in shown]
+
+    widest = max(min(len(text), 9) for _, text in at_most(pixels / spacing))
+    return at_most(pixels / max(spacing, 13 * widest + 26) if spacing > 50 else pixels / spacing)
+
+
+def in_pi(low: float, high: float) -> Ticks:
+    steps = [Fraction(1, 6), Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4)]
+    step = next((each for each in steps if (high - low) / (each * math.pi) < 10), None)
+    if step is None:
+        raise SpecError('x is too wide for ticks in π: use "numbers"')
+    ticks = []
+    for count in range(math.ceil(low / math.pi / step), math.floor(high / math.pi / step) + 1):
+        top, bottom = abs(count * step).as_integer_ratio()
+        text = rf"{top if top > 1 else ''}\pi" if top else "0"
+        text = rf"\dfrac{{{text}}}{{{bottom}}}" if bottom > 1 else text
+        ticks.append((float(count * step * math.pi), f"${'-' * (count < 0)}{text}$"))
+    return ticks
+
+
+def draw_axes(
+    sheet: Sheet,
+    origin: complex,
+    ticks: tuple[Ticks, Ticks],
+    names: Sequence[str],
+    grid: str = "xy",
+) -> None:
+    """`origin` is where they meet, in pixels."""
+    view = sheet.frame.view
+    ends = (
+        (complex(view.left, origin.imag), complex(view.right, origin.imag)),
+        (complex(origin.real, view.bottom), complex(origin.real, view.top)),
+    )
+    inner = origin.real > view.left + 1 or origin.imag > view.bottom + 1
+    for axis, way, (start, end), marked in zip("xy", (1, 1j), ends, ticks, strict=True):
+        out = -1j if axis == "x" else -1
+        for value, text in marked:
+            pixel = sheet.frame(complex(value, value))
+            point = (
+                complex(pixel.real, origin.imag)
+                if axis == "x"
+                else complex(origin.real, pixel.imag)
+            )
+            if axis in grid:
+                rule = np.array(ends[axis == "x"]) - origin + point
+                sheet.line(rule, _GRID, 1.2, layer=Layer.BACK)
+                sheet.shapes.insert(0, sheet.shapes.pop())
+            if inner and abs(point - origin) < 1:
+                spots = [Spot(origin, -0.7 - 0.7j)] if axis == "x" and not value else []
+            else:
+                sheet.line([point - 5 * out, point + 6 * out], BLACK, THIN, layer=Layer.BACK)
+                spots = [Spot(point, out, 0, 12), Spot(point + 9 * way, out, 2, 12)]
+                spots += [Spot(point - 9 * way, out, 2, 12)]
+            if text and spots:
+                sheet.labels.append(Label(text, spots, BLACK, SMALL, 300, True, False))
+        sheet.line([start, end + 14 * way], BLACK, 2, layer=Layer.BACK)
+        sheet.rulers.append(resampled(np.array([start, end]), 6))
+        head(sheet, end + 24 * way, way, BLACK, 15)
+    sheet.label(names[1], past(ends[1][1] + 24j, 1j))
+    if len(names[0]) > 12:
+        sheet.pin(names[0], Spot(complex(view.centre.real, view.bottom), -1j, 0, 52), widest=700)
+    else:
+        sheet.label(names[0], past(ends[0][1] + 24, 1))

@@ -1,0 +1,234 @@
+"""What a drawing is made of before it is painted. Lengths are pixels, with y upward."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from matplotlib.path import Path
+
+from interleave.drawing.formulas import Array
+from interleave.drawing.places import Scope, polar
+
+Colour = tuple[float, float, float]
+COLOURS: dict[str, Colour] = {
+    "blue": (0.08, 0.36, 0.70),
+    "red": (0.80, 0.15, 0.15),
+    "green": (0.08, 0.50, 0.27),
+    "purple": (0.48, 0.23, 0.65),
+    "orange": (0.85, 0.42, 0.02),
+    "black": (0.10, 0.10, 0.10),
+    "grey": (0.42, 0.42, 0.44),
+}
+BLACK, GREY, BLUE, RED = (COLOURS[name] for name in ("black", "grey", "blue", "red"))
+WHITE: Colour = (1, 1, 1)
+PALETTE = list(COLOURS.values())[:5]
+THIN, NORMAL, THICK, BOLD = 1.6, 2.6, 3.6, 6.0
+SMALL, MEDIUM = 25, 31
+
+
+class Rect(NamedTuple):
+    left: float
+    bottom: float
+    right: float
+    top: float
+
+    @staticmethod
+    def around(points: Array) -> "Rect":
+        z = np.asarray(points, dtype=complex)
+        z = z[np.isfinite(z)]
+        return Rect(*map(float, (z.real.min(), z.imag.min(), z.real.max(), z.imag.max())))
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    @property
+    def centre(self) -> complex:
+        return complex(self.left + self.right, self.bottom + self.top) / 2
+
+    @property
+    def corners(self) -> list[complex]:
+        xs, ys = (self.left, self.right, self.right, self.left), (self.bottom, self.top)
+        return [complex(x, ys[place // 2]) for place, x in enumerate(xs)]
+
+    def grown(self, x: float, y: float) -> "Rect":
+        return Rect(self.left - x, self.bottom - y, self.right + x, self.top + y)
+
+    def holds(self, z: Array) -> Array:
+        across = (self.left <= z.real) & (z.real <= self.right)
+        return across & (self.bottom <= z.imag) & (z.imag <= self.top)
+
+
+class Frame(NamedTuple):
+    """From the spec's coordinates to pixels."""
+
+    window: Rect
+    """The part of the plane that is shown, in the spec's coordinates."""
+    scale: complex
+    """Pixels to a unit across, and to a unit up."""
+    warp: Callable[[Array], Array] | None = None
+    """Replaces the scale across, where a sign chart spaces its cuts evenly."""
+
+    def __call__(self, z: Array) -> Array:
+        x = self.warp(z.real) if self.warp else (z.real - self.window.left) * self.scale.real
+        return x + 1j * ((z.imag - self.window.bottom) * self.scale.imag)
+
+    @property
+    def view(self) -> Rect:
+        return Rect.around(self(np.array(self.window.corners)))
+
+
+class Layer(IntEnum):
+    BACK = 0
+    """Shading, grids and axes, which pass behind an earlier image's ink."""
+    LINES = 1
+    """These pass behind an earlier image's labels."""
+    FRONT = 2
+
+
+class Shape(NamedTuple):
+    layer: Layer
+    path: Path
+    colour: Colour
+    width: float
+    dashed: bool = False
+    fill: tuple[float, float, float, float] | None = None
+
+
+class Spot(NamedTuple):
+    """A label may stand beside this point in this direction or, given none, on it."""
+
+    point: complex
+    direction: complex = 0
+    cost: float = 0
+    gap: float = 9
+
+
+class Label(NamedTuple):
+    text: str
+    spots: Sequence[Spot]
+    colour: Colour = BLACK
+    size: float = MEDIUM
+    widest: float = 300
+    scale_mark: bool = False
+    """A number that we put on an axis. It gives way to the model's labels, and is not checked."""
+    movable: bool = True
+    """If no spot is free, it may stand further off, with a leader line."""
+
+
+class Length(NamedTuple):
+    label: str
+    drawn: float
+    is_arrow: bool = False
+
+
+@dataclass
+class Sheet:
+    frame: Frame
+    scope: Scope = field(default_factory=Scope)
+    shapes: list[Shape] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    traces: list[Array] = field(default_factory=list)
+    """Points along every line, for the marks that look for free room."""
+    accent: Colour | None = None
+    """The colour of marks that name none, when they add to an earlier image."""
+    limit: Rect | None = None
+    """The edge of the picture, once it is painted."""
+    taken: list[Rect] = field(default_factory=list)
+    """Where the painted labels stand."""
+    has_axes: bool = False
+    numbered: bool = False
+    """The reader can read coordinates off it."""
+    to_scale: bool = True
+    lengths: list[Length] = field(default_factory=list)
+    angles: dict[str, float] = field(default_factory=dict)
+    """The drawn size in degrees of each named angle."""
+    parts: list[tuple[str, float]] = field(default_factory=list)
+    """Each component's label, and its length as a share of its vector."""
+    arcs: list[Array] = field(default_factory=list)
+    equal_lengths: list[float] = field(default_factory=list)
+    rulers: list[Array] = field(default_factory=list)
+    """Points along the axes."""
+    knows_its_lines: bool = True
+    reserved: list[complex] = field(default_factory=list)
+    """Room that is kept for a later image."""
+    working: list[str] = field(default_factory=list)
+    data: list[float] = field(default_factory=list)
+    stated: list[str] = field(default_factory=list)
+    """What else the picture asserts, whose numbers must come from the chain."""
+    equations: list[str] = field(default_factory=list)
+    signed: list[float] = field(default_factory=list)
+    """Values that the chain must hold with the same sign."""
+    curves: int = 0
+
+    def at(self, place: str) -> complex:
+        return complex(self.frame(self.scope.place(place)))
+
+    def line(
+        self,
+        points: Array,
+        colour: Colour = BLACK,
+        width: float = NORMAL,
+        dashed: bool = False,
+        layer: Layer = Layer.LINES,
+    ) -> None:
+        z = np.asarray(points, dtype=complex)
+        self.shapes.append(Shape(layer, _path(z), colour, width, dashed))
+        if layer != Layer.BACK:
+            self.traces.append(resampled(z, 6))
+
+    def fill(
+        self, points: Array, colour: Colour, opacity: float = 0.17, layer: Layer = Layer.BACK
+    ) -> None:
+        path = _path(np.asarray(points, dtype=complex))
+        self.shapes.append(Shape(layer, path, colour, 0, fill=(*colour, opacity)))
+
+    def dot(self, centre: complex, colour: Colour, hollow: bool = False, radius: float = 6) -> None:
+        path = Path.circle((centre.real, centre.imag), radius + hollow)
+        inside = (*(WHITE if hollow else colour), 1.0)
+        self.shapes.append(Shape(Layer.FRONT, path, colour, NORMAL, fill=inside))
+        self.traces.append(np.array([centre]))
+
+    def label(self, text: str, spots: Iterable[Spot], colour: Colour = BLACK) -> None:
+        if text:
+            self.labels.append(Label(text, list(spots), colour))
+
+    def pin(self, text: str, spot: Spot, colour: Colour = BLACK, **look: float) -> None:
+        """A label that means nothing anywhere else."""
+        if text:
+            self.labels.append(Label(text, [spot], colour, movable=False)._replace(**look))  # type: ignore[arg-type]
+
+    def outward(self, point: complex, direction: complex) -> float:
+        """From 0, if the direction leads away from the middle of the drawing, to 1."""
+        away = point - self.frame.view.centre
+        return 0.5 - 0.5 * (direction * away.conjugate()).real / (abs(away) + 20)
+
+    def ring(self, point: complex, gap: float = 12, cost: float = 0) -> list[Spot]:
+        directions = (polar(1, 22.5 * step) for step in range(16))
+        return [
+            Spot(
+                point, way, cost + extra / 12 + self.outward(point, way) + step % 2 / 3, gap + extra
+            )
+            for step, way in enumerate(directions)
+            for extra in (0, 14)
+        ]
+
+
+def _path(z: Array) -> Path:
+    return Path(np.column_stack([z.real, z.imag]))
+
+
+def resampled(z: Array, step: float) -> Array:
+    """Points at even distances along a line."""
+    along = np.concatenate([[0], np.cumsum(np.abs(np.diff(z)))])
+    return np.interp(np.linspace(0, along[-1], min(int(along[-1] / step) + 2, 2000)), along, z)
+
+
+def arc(centre: complex, radius: float, start: float, end: float) -> Array:
+    return centre + radius * np.exp(1j * np.radians(np.linspace(start, end, 97)))
