@@ -93,8 +93,7 @@ def _shares(given: dict[str, float], sizes: dict[str, int]) -> dict[str, float]:
             raise InterleaveError(f"the share of {source} must be from 0 to 1, not {share:g}")
         if share and not sizes.get(source):
             raise InterleaveError(
-                f"{source} has a share, but no training rows; "
-                f"the sources are: {', '.join(sizes) or 'none'}"
+                f"{source} has a share, but no rows; the sources are: {', '.join(sizes) or 'none'}"
             )
         if source not in sizes and source != DECISIONS:
             raise InterleaveError(f"unknown source {source}; the sources are: {', '.join(sizes)}")

@@ -1,21 +1,76 @@
 """Writing a run in the formats of trainers."""
 
-from pathlib import Path
+from textwrap import indent
 from typing import Annotated
 
 import typer
 
 import interleave
-from interleave.commands.options import Folder
+from interleave.commands.options import Folder, Json
 
 app = typer.Typer()
+
+_FORMATS = (
+    "chains (the full record). Mid-training: jsonl, parquet, megatron, nanotron. "
+    "SFT: thinkmorph, hf, trl, llamafactory, swift."
+)
 
 
 @app.command()
 def export(
     folder: Folder,
-    format: Annotated[str, typer.Option(help="chains: the full JSON Lines.")],
-    out: Annotated[Path, typer.Option(help="The folder to write to.")],
+    format: Annotated[str, typer.Option(metavar="NAME", help=_FORMATS)],
+    out: Annotated[str, typer.Option(metavar="DIR", help="A folder, or a URL such as s3://b/x.")],
+    descriptions_only: Annotated[
+        bool, typer.Option("--descriptions-only", help="Words in place of pictures.")
+    ] = False,
+    shares: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--share",
+            metavar="SOURCE=SHARE",
+            help="A source's share of the tokens, as in decisions=0.1. Repeatable.",
+        ),
+    ] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="The token budget.")] = None,
+    seed: Annotated[int, typer.Option(help="Picks the mixture's rows, and their order.")] = 0,
+    licences: Annotated[
+        list[str] | None,
+        typer.Option("--licence", metavar="CLASS", help="Only this licence class. Repeatable."),
+    ] = None,
+    tokenizer: Annotated[
+        str | None,
+        typer.Option(help="For megatron and nanotron: your model's, if it is not the run's."),
+    ] = None,
+    eos_token: Annotated[
+        str | None, typer.Option(help="Ends each document, in place of the tokenizer's own.")
+    ] = None,
+    json: Json = False,
 ) -> None:
-    """Write the accepted chains in another format."""
-    typer.echo(f"Wrote {interleave.export(folder, format, out):,} chains to {out}")
+    """Write the accepted chains for a trainer, with its config and a dataset card."""
+    from schemas.mixture import parse_shares
+
+    done = interleave.export(
+        folder,
+        format,
+        out,
+        descriptions_only=descriptions_only,
+        shares=parse_shares(shares or ()),
+        max_tokens=max_tokens,
+        seed=seed,
+        licences=licences or (),
+        tokenizer=tokenizer,
+        eos_token=eos_token,
+        progress=True,
+    )
+    if json:
+        typer.echo(done.model_dump_json(indent=2))
+        return
+    images = f", {done.images:,} images" if done.images else ""
+    typer.echo(f"Wrote {done.rows:,} rows ({done.tokens:,} tokens by {done.tokenizer}{images})")
+    for each in done.sources:
+        typer.echo(f"  {each.source:<12}{each.rows:>9,} rows{each.tokens:>14,} tokens")
+    for note in done.notes:
+        typer.echo(f"note: {note}", err=True)
+    for licence, command in done.commands.items():
+        typer.echo(f"To train on {licence}, from the export's folder:\n{indent(command, '  ')}")

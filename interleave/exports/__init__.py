@@ -1,8 +1,17 @@
-"""Export formats. Each takes a run folder and an output folder, and returns the rows written."""
+"""Export formats. `job.py` does what they all share."""
 
-from collections.abc import Callable
-from pathlib import Path
+from interleave.exports import chains, sharegpt, text, thinkmorph, tokenised, trl
+from interleave.exports.format import Format
 
-from interleave.exports.chains import export_chains
-
-FORMATS: dict[str, Callable[[Path, Path], int]] = {"chains": export_chains}
+FORMATS: dict[str, Format] = {
+    "chains": chains.CHAINS,
+    "jsonl": text.JSONL,
+    "parquet": text.PARQUET,
+    "megatron": tokenised.MEGATRON,
+    "nanotron": tokenised.NANOTRON,
+    "thinkmorph": thinkmorph.THINKMORPH,
+    "hf": trl.HF,
+    "trl": trl.TRL,
+    "llamafactory": sharegpt.LLAMAFACTORY,
+    "swift": sharegpt.SWIFT,
+}

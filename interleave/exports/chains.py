@@ -1,32 +1,52 @@
 """The full record of each accepted chain: text, steps, figures, verdicts and provenance."""
 
-import json
-from pathlib import Path
+from collections.abc import Iterator
+from pathlib import PureWindowsPath
 
-from interleave.corpus import read_corpus
-from interleave.files import write_lines
-from interleave.funnel import read_report
-from interleave.shards import shard_row, split_of
-from schemas.licence import licence_class
-from schemas.outcome import Outcome
-
-
-def export_chains(run: Path, out: Path) -> int:
-    share = read_report(run).shard_settings.validation_share
-    with read_corpus(run) as corpus:
-        rows = (_row(outcome, share) for outcome in corpus.outcomes("accepted"))
-        return write_lines(out / "chains.jsonl", rows)
+from interleave.exports.examples import about
+from interleave.exports.format import Format, Job, Part, Row
+from interleave.exports.writing import write_jsonl
+from interleave.publishing import shipped
+from interleave.rendering.store import read_images
+from schemas.tagged import to_tagged
 
 
-def _row(outcome: Outcome, validation_share: float) -> str:
-    row, full = shard_row(outcome), outcome.model_dump(mode="json")
-    row |= {
-        "licence_class": licence_class(row["licence"]),
-        "split": split_of(row["section"], validation_share),
-        "answer": full["document"]["answer"],
-        "steps": full["chain"]["steps"],
-        "figures": full["document"]["figures"],
-        "graph": full["document"]["graph"] + full["chain"]["graph"],
-        "verdicts": full["verdicts"],
-    }
-    return json.dumps(row, ensure_ascii=False)
+def _rows(job: Job) -> Iterator[Row]:
+    with read_images(job.run) as store:
+        for outcome in shipped(job.run):
+            assert outcome.chain and outcome.document, "an accepted outcome has both"
+            chain = outcome.chain.model_dump()
+            document = outcome.document.model_dump(include={"answer", "figures", "graph"})
+            for figure in document["figures"]:
+                # The folders are those of the user's machine. This type splits at either slash.
+                figure["files"] = [PureWindowsPath(file).name for file in figure["files"]]
+            stored, pictures = store.of(outcome), list[str]()
+            for step in chain["steps"]:
+                if image := stored.get(step["id"]):
+                    step["spec"] = image.spec
+                    if job.with_images:
+                        step["image"] = len(pictures)
+                        pictures.append(str(image.path))
+            content = document | {
+                "text": to_tagged(outcome.chain.steps),
+                "steps": chain["steps"],
+                "graph": document["graph"] + chain["graph"],
+                "verdicts": [verdict.model_dump() for verdict in outcome.verdicts],
+            }
+            yield Row(about(outcome), content, tuple(pictures))
+
+
+def _write(job: Job, part: Part, rows: Iterator[Row]) -> None:
+    place = {"licence_class": part.licence_class, "split": part.split}
+    write_jsonl(job, part, (row._replace(about=row.about | place) for row in rows))
+
+
+CHAINS = Format(
+    rows=_rows,
+    write=_write,
+    suffix=".jsonl",
+    launch=None,
+    advice="Each row is a chain's full record, with its text exactly as the gates passed it.",
+    has_images=True,
+    shuffled=False,
+)

@@ -1,0 +1,107 @@
+"""The dataset card, and each licence class's list of attributions."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, StrictUndefined
+
+from interleave.exports.format import Format
+from interleave.exports.spool import Entry, class_of
+from interleave.exports.summary import Exported
+from interleave.exports.writing import to_yaml
+from interleave.funnel import Report
+from interleave.run_folder import RECIPE_FILE, stored_recipe
+from interleave.tokens import public_name
+from schemas.licence import LicenceClass
+
+_CREDITS_SHOWN = 20
+_MARKUP = re.compile(r"(https?://[^\s<>|`\[\]\\]*[\w/])|[\\`*_\[\]<>|&$!]")
+
+
+def card(
+    summary: Exported,
+    kind: Format,
+    report: Report,
+    classes: Mapping[LicenceClass, Sequence[Entry]],
+    models: Mapping[str, str],
+) -> str:
+    entries = [entry for found in classes.values() for entry in found]
+    licences = Counter((class_of(each.licence), each.licence) for each in entries)
+    splits: dict[tuple[str, str], Counter[str]] = {}
+    for part in summary.parts:
+        counts = splits.setdefault((part.licence_class, part.split), Counter())
+        counts.update(part.model_dump(include={"rows", "tokens", "images"}))
+    credits = _credits(entries)
+    environment = Environment(
+        undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True, finalize=_number
+    )
+    environment.filters |= {"plain": _plain, "public": public_name}
+    template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
+    return environment.from_string(template).render(
+        header=to_yaml(_header(licences, splits, kind.suffix, summary.images > 0)),
+        summary=summary,
+        kind=kind,
+        report=report,
+        models=models,
+        splits=splits,
+        licences=licences,
+        credits=credits[:_CREDITS_SHOWN],
+        more_credits=max(0, len(credits) - _CREDITS_SHOWN),
+        openstax=any("openstax.org" in line for line in credits),
+    )
+
+
+def models_of(run: Path, report: Report) -> dict[str, str]:
+    models = {"Wrote the plans": report.model, "Scored the images": report.scorer}
+    if (run / RECIPE_FILE).is_file() and (vision := stored_recipe(run).vision):
+        models["Described the figures"] = vision.name
+    return models
+
+
+def attributions(entries: Iterable[Entry]) -> str:
+    lead = "The text is adapted from these works by a language model, and pictures are added."
+    return "\n".join(["# Attribution", "", lead, "", *_credits(entries), ""])
+
+
+def _credits(entries: Iterable[Entry]) -> list[str]:
+    counts = Counter((each.attribution, each.licence) for each in entries)
+    rows = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+    return [f"- {_plain(work)} ({_plain(licence)}; rows: {n:,})" for (work, licence), n in rows]
+
+
+def _header(
+    licences: Iterable[tuple[str, str]],
+    splits: Iterable[tuple[str, str]],
+    suffix: str,
+    with_images: bool,
+) -> dict[str, Any]:
+    ids = {
+        "other" if name == "restricted" else "-".join(spdx.lower().split())
+        for name, spdx in licences
+    }
+    files: dict[str, list[dict[str, str]]] = {}
+    for name, split in splits:
+        files.setdefault(name, []).append(
+            {"split": split, "path": f"{name}/{split}/part-*{suffix}"}
+        )
+    configs = [
+        {"config_name": name, "default": place == 0, "data_files": files[name]}
+        for place, name in enumerate(files)
+    ]
+    return {
+        "license": sorted(ids),
+        "task_categories": ["image-text-to-text" if with_images else "text-generation"],
+        "tags": ["synthetic", "reasoning", "interleaved"],
+    } | ({"configs": configs} if suffix else {"viewer": False})
+
+
+def _plain(text: str) -> str:
+    """A source's words on one line, with no markup but their addresses."""
+    return _MARKUP.sub(lambda it: f"<{it[1]}>" if it[1] else f"\\{it[0]}", " ".join(text.split()))
+
+
+def _number(value: object) -> object:
+    return f"{value:,}" if isinstance(value, int) else value

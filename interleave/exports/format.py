@@ -1,0 +1,72 @@
+"""What an export format is made of."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from interleave.shards import Split
+from interleave.tokens import TrainingTokenizer
+from schemas.base import Frozen
+from schemas.licence import LicenceClass
+
+Record = dict[str, Any]
+
+
+class Row(NamedTuple):
+    about: Record
+    """`id`, `tokens` and the provenance."""
+    content: Record
+    pictures: tuple[str, ...] = ()
+    """The paths of the PNG files, in the order in which the content shows them."""
+    lacks_images: bool = False
+
+
+class Part(Frozen):
+    """One data file, with any index beside it."""
+
+    licence_class: LicenceClass
+    split: Split
+    number: int
+    rows: int
+    tokens: int
+    images: int
+
+    @property
+    def folder(self) -> str:
+        return f"{self.licence_class}/{self.split}"
+
+    @property
+    def stem(self) -> str:
+        return f"{self.folder}/part-{self.number:05}"
+
+
+@dataclass(frozen=True)
+class Job:
+    run: Path
+    staging: Path
+    """Where the export's files are written, before they take their places."""
+    with_images: bool
+    tokenizer: TrainingTokenizer | None
+
+
+class Launch(NamedTuple):
+    """What starts training on one licence class, from the export's folder."""
+
+    command: str
+    files: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Format:
+    rows: Callable[[Job], Iterator[Row]]
+    write: Callable[[Job, Part, Iterator[Row]], None]
+    suffix: str
+    """Of the files that `datasets` can load. Empty if there are none."""
+    launch: Callable[[Job, LicenceClass, Sequence[Part]], Launch] | None
+    """It gets all the export's parts."""
+    advice: str
+    """For the card: what a row is, and what a user of this trainer must know."""
+    has_images: bool = False
+    tokenised: bool = False
+    shuffled: bool = True

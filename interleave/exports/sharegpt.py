@@ -1,0 +1,105 @@
+"""JSON Lines with `<image>` tags and picture files, for LLaMA-Factory and ms-swift."""
+
+import json
+from collections.abc import Sequence
+from functools import partial
+
+from interleave.exports.examples import Example, example_rows
+from interleave.exports.format import Format, Job, Launch, Part, Record
+from interleave.exports.writing import to_yaml, write_jsonl
+from schemas.licence import LicenceClass
+
+_SPEAKERS = {"user": "human", "assistant": "gpt"}
+_CONTEXT = 32_768
+
+
+def _conversations(example: Example) -> Record:
+    turns = example.turns()
+    return {"conversations": [{"from": _SPEAKERS[it.role], "value": it.joined()} for it in turns]}
+
+
+def _messages(example: Example) -> Record:
+    return {"messages": [{"role": turn.role, "content": turn.joined()} for turn in example.turns()]}
+
+
+def _model(job: Job) -> str:
+    return "Qwen/Qwen2.5-VL-7B-Instruct" if job.with_images else "Qwen/Qwen2.5-7B-Instruct"
+
+
+def _training(licence: LicenceClass) -> Record:
+    return {
+        "lora_rank": 16,
+        "lora_alpha": 32,
+        "learning_rate": 1e-4,
+        "num_train_epochs": 1,
+        "per_device_train_batch_size": 1,
+        "per_device_eval_batch_size": 1,
+        "gradient_accumulation_steps": 8,
+        "output_dir": f"../lora-{licence}",
+    }
+
+
+def _launch_factory(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
+    columns = {"messages": "conversations"} | ({"images": "images"} if job.with_images else {})
+    entry = {"formatting": "sharegpt", "columns": columns}
+    info = {f"{it.licence_class}_{it.split}": {"file_name": it.folder} | entry for it in parts}
+    validation = {"eval_dataset": f"{licence}_validation", "eval_strategy": "epoch"}
+    settings = {
+        "model_name_or_path": _model(job),
+        "template": "qwen2_vl" if job.with_images else "qwen",
+        "stage": "sft",
+        "do_train": True,
+        "dataset_dir": ".",
+        "dataset": f"{licence}_train",
+        **(validation if validation["eval_dataset"] in info else {}),
+        "cutoff_len": _CONTEXT,
+        "finetuning_type": "lora",
+        "lora_target": "all",
+        "bf16": True,
+        **_training(licence),
+    }
+    name = f"lora-{licence}.yaml"
+    files = {name: to_yaml(settings), "dataset_info.json": json.dumps(info, indent=2) + "\n"}
+    return Launch(f"llamafactory-cli train {name}", files)
+
+
+def _launch_swift(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
+    files: dict[str, list[str]] = {}
+    for part in parts:
+        if part.licence_class == licence:
+            key = "dataset" if part.split == "train" else "val_dataset"
+            files.setdefault(key, []).append(f"{part.stem}.jsonl")
+    settings = {
+        "model": _model(job),
+        "use_hf": True,
+        **files,
+        "strict": True,
+        "max_length": _CONTEXT,
+        "tuner_type": "lora",
+        "target_modules": "all-linear",
+        **_training(licence),
+    }
+    name = f"lora-{licence}.yaml"
+    return Launch(f"swift sft {name}", {name: to_yaml(settings)})
+
+
+_TAGS = (
+    "Each `<image>` stands for the next file in `images`, and is in a user's turn, so that no "
+    "template drops it or trains on its placeholder."
+)
+LLAMAFACTORY = Format(
+    rows=partial(example_rows, _conversations),
+    write=write_jsonl,
+    suffix=".jsonl",
+    launch=_launch_factory,
+    advice=f"{_TAGS} For another model, change `template` too, and leave `mask_history` off.",
+    has_images=True,
+)
+SWIFT = Format(
+    rows=partial(example_rows, _messages),
+    write=write_jsonl,
+    suffix=".jsonl",
+    launch=_launch_swift,
+    advice=f"{_TAGS} To train from another folder, set `ROOT_IMAGE_DIR` to this one.",
+    has_images=True,
+)

@@ -1,0 +1,53 @@
+"""Mid-training text: chains and decision samples, with their pictures as descriptions."""
+
+import json
+from collections.abc import Iterator
+from functools import partial
+
+import pyarrow as pa
+
+from interleave.exports.escaping import as_text
+from interleave.exports.format import Format, Job, Part, Row
+from interleave.exports.trl import launch_lora
+from interleave.exports.writing import ABOUT_FIELDS, flat, write_jsonl, write_table
+from interleave.funnel import read_report
+from schemas.errors import InterleaveError
+from schemas.mixture import DECISIONS
+
+_ROWS_IN_A_GROUP = 1000
+_SCHEMA = pa.schema({"id": pa.string(), "text": pa.string()} | ABOUT_FIELDS)
+
+
+def shard_rows(job: Job) -> Iterator[Row]:
+    """Reads the shards, which is several times quicker than reading the corpus."""
+    for shard in read_report(job.run).shards:
+        relabelled = {"source": DECISIONS} if shard.path.startswith("decisions/") else {}
+        path, found = job.run / shard.path, 0
+        try:
+            with path.open("rb") as lines:
+                for row in map(json.loads, lines):
+                    about = {name: row[name] for name in ABOUT_FIELDS} | relabelled
+                    yield Row(about, {"text": row["text"]})
+                    found += 1
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            found = -1
+        if found != shard.rows:
+            raise InterleaveError(f"{path} is missing or changed; interleave run writes it again")
+
+
+def _escaped_rows(job: Job) -> Iterator[Row]:
+    return (Row(row.about, {"text": as_text(row.content["text"])}) for row in shard_rows(job))
+
+
+def _write_parquet(job: Job, part: Part, rows: Iterator[Row]) -> None:
+    write_table(job, part, map(flat, rows), _SCHEMA, -(-part.rows // _ROWS_IN_A_GROUP))
+
+
+_text = partial(
+    Format,
+    rows=_escaped_rows,
+    launch=partial(launch_lora, {"dataset_text_field": "text"}),
+    advice="`text` is one document. Add `--model_name_or_path` to train another model.",
+)
+JSONL = _text(write=write_jsonl, suffix=".jsonl")
+PARQUET = _text(write=_write_parquet, suffix=".parquet")

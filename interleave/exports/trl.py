@@ -1,0 +1,120 @@
+"""Parquet that `datasets` loads with its pictures: `trl`, and the fuller `hf`."""
+
+import json
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from interleave.exports.escaping import as_text
+from interleave.exports.examples import PICTURE, Example, example_rows
+from interleave.exports.format import Format, Job, Launch, Part, Record, Row
+from interleave.exports.writing import ABOUT_FIELDS, flat, to_yaml, write_table
+from schemas.licence import LicenceClass
+
+_ROWS_IN_A_GROUP = 100
+_IMAGES = pa.list_(pa.struct({"bytes": pa.binary(), "path": pa.string()}))
+_PIECES = pa.list_(pa.struct({"type": pa.string(), "text": pa.string()}))
+_STEP = dict.fromkeys(("tag", "text", "author", "role"), pa.string())
+_HF_FIELDS = {
+    "question": pa.string(),
+    "answer": pa.string(),
+    "steps": pa.list_(pa.struct(_STEP | {"given": pa.bool_(), "image": pa.int32()})),
+}
+
+
+def _messages(example: Example) -> Record:
+    messages = []
+    for turn in example.turns():
+        pieces = [{"type": "image" if it is PICTURE else "text", "text": it} for it in turn.pieces]
+        messages.append(
+            {"role": turn.role, "content": pieces if example.with_images else turn.joined()}
+        )
+    return {"messages": messages}
+
+
+def _steps_and_messages(example: Example) -> Record:
+    steps, shown = [], 0
+    for place, step in enumerate(example.given + example.response):
+        pictured = step.tag == "IMAGE" and example.with_images
+        steps.append(
+            {"tag": step.tag, "text": as_text(step.text), "author": step.author, "role": step.role}
+            | {"given": place < len(example.given), "image": shown if pictured else None}
+        )
+        shown += pictured
+    question = example.prompt().joined()
+    return {"question": question, "answer": example.answer(), "steps": steps} | _messages(example)
+
+
+def _write(own_fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]) -> None:
+    content = _PIECES if job.with_images else pa.string()
+    fields = own_fields | {
+        "messages": pa.list_(pa.struct({"role": pa.string(), "content": content}))
+    }
+    # Any `images` column puts TRL in vision mode, so a text export has none.
+    schema = pa.schema(
+        {"id": pa.string()}
+        | fields
+        | ({"images": _IMAGES} if job.with_images else {})
+        | ABOUT_FIELDS
+    )
+    if job.with_images:
+        declared = {"info": {"features": {"images": [{"_type": "Image"}]}}}
+        schema = schema.with_metadata({"huggingface": json.dumps(declared)})
+    records = (flat(row) | {"images": list(map(_embedded, row.pictures))} for row in rows)
+    write_table(job, part, records, schema, -(-part.rows // _ROWS_IN_A_GROUP))
+
+
+def _embedded(picture: str) -> Record:
+    return {"bytes": Path(picture).read_bytes(), "path": Path(picture).name}
+
+
+def launch_lora(own: Record, job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
+    model = "SmolVLM-256M-Instruct" if job.with_images else "SmolLM2-135M-Instruct"
+    validated = any(part.folder == f"{licence}/validation" for part in parts)
+    settings = {
+        "model_name_or_path": f"HuggingFaceTB/{model}",
+        "dataset_name": f"./{licence}",
+        **own,
+        "max_length": None,
+        "use_peft": True,
+        "lora_r": 16,
+        "lora_alpha": 32,
+        "lora_target_modules": ["all-linear"],
+        "learning_rate": 1e-4,
+        "num_train_epochs": 1,
+        "per_device_train_batch_size": 1,
+        "per_device_eval_batch_size": 1,
+        "gradient_accumulation_steps": 8,
+        "eval_strategy": "epoch" if validated else "no",
+        "dataset_test_split": "validation",
+        "output_dir": f"../lora-{licence}",
+    }
+    name = f"lora-{licence}.yaml"
+    return Launch(f"trl sft --config {name}", {name: to_yaml(settings)})
+
+
+_TURNS = (
+    "`messages` is a conversation. Each picture is in a user's turn, so that no chat template "
+    "drops it or trains on its placeholder. Add `--model_name_or_path` to train another model."
+)
+_launch = partial(launch_lora, {"assistant_only_loss": True})
+
+TRL = Format(
+    rows=partial(example_rows, _messages),
+    write=partial(_write, {}),
+    suffix=".parquet",
+    launch=_launch,
+    advice=_TURNS,
+    has_images=True,
+)
+HF = Format(
+    rows=partial(example_rows, _steps_and_messages),
+    write=partial(_write, _HF_FIELDS),
+    suffix=".parquet",
+    launch=_launch,
+    advice=f"`steps` is the chain, and a step's `image` is its place in `images`. {_TURNS}",
+    has_images=True,
+)

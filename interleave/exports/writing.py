@@ -1,0 +1,66 @@
+"""The kinds of file that several formats share."""
+
+import json
+import shutil
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import yaml
+
+from interleave.exports.format import Job, Part, Record, Row
+
+_ABOUT = ("source", "section", "licence", "attribution", "origin")
+ABOUT_FIELDS = {"id": pa.string(), "tokens": pa.int64()} | dict.fromkeys(_ABOUT, pa.string())
+
+
+def json_line(record: Record) -> bytes:
+    """Escapes the characters at which some readers, `str.splitlines` among them, end a line."""
+    line = json.dumps(record, ensure_ascii=False)
+    for character in "\x85\u2028\u2029":
+        line = line.replace(character, f"\\u{ord(character):04x}")
+    return f"{line}\n".encode()
+
+
+def flat(row: Row) -> Record:
+    return {"id": row.about["id"]} | row.content | row.about
+
+
+def write_jsonl(job: Job, part: Part, rows: Iterator[Row]) -> None:
+    """Pictures become files, and `images` holds their paths from the export's folder."""
+    with (job.staging / f"{part.stem}.jsonl").open("wb") as file:
+        for row in rows:
+            images = [_copied(Path(each), job, part) for each in row.pictures]
+            file.write(json_line(flat(row) | ({"images": images} if job.with_images else {})))
+
+
+def _copied(picture: Path, job: Job, part: Part) -> str:
+    name = f"{part.licence_class}/images/{picture.name[:2]}/{picture.name}"
+    if not (copy := job.staging / name).exists():
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(picture, copy)
+    return name
+
+
+def write_table(
+    job: Job, part: Part, records: Iterable[Record], schema: pa.Schema, groups: int
+) -> None:
+    """Writes Parquet in that many row groups, of even sizes."""
+    remaining, groups = iter(records), min(groups, part.rows)
+    with pq.ParquetWriter(
+        job.staging / f"{part.stem}.parquet",
+        schema,
+        compression="zstd",
+        use_dictionary=list(_ABOUT),
+        write_statistics=list(ABOUT_FIELDS),
+    ) as writer:
+        for group in range(groups):
+            batch = list(islice(remaining, len(range(group, part.rows, groups))))
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, schema))
+
+
+def to_yaml(settings: dict[str, Any]) -> str:
+    return yaml.safe_dump(settings, sort_keys=False, allow_unicode=True)
