@@ -30,12 +30,10 @@ def load_weights(
     """`device` and `dtype` may be "auto". The weights come frozen."""
     with loading(name):
         place = choose_device(device)
-        # Emulated bfloat16 is far slower than float32, and float16 overflows in some models.
-        fastest = "bfloat16" if has_bfloat16(place) else "float32"
         model, report = _from_pretrained(
             kind,
             name,
-            dtype=fastest if dtype == "auto" else dtype,
+            dtype=choose_dtype(dtype, place),
             attn_implementation=attention,
             output_loading_info=True,
         )
@@ -51,6 +49,14 @@ def choose_device(choice: str) -> "torch.device":
     if choice == "auto":
         return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
     return torch.device(choice)
+
+
+def choose_dtype(choice: str, device: "torch.device") -> "torch.dtype":
+    """Emulated bfloat16 is far slower than float32, and float16 overflows in some models."""
+    import torch
+
+    fastest = torch.bfloat16 if has_bfloat16(device) else torch.float32
+    return fastest if choice == "auto" else getattr(torch, choice)
 
 
 def has_bfloat16(device: "torch.device") -> bool:

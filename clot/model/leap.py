@@ -60,7 +60,7 @@ class LeapModel:
     ) -> list[str]:
         """Greedy at temperature 0. A question that is repeated gets a new sample each time."""
         from clot.model.generating import Sampling, reply_alone, reply_together
-        from clot.model.network import fitting
+        from clot.model.memory import fitting
 
         network = self._network
         prompts = [self._thread(question, room=max_tokens).tokens for question in questions]
@@ -106,7 +106,7 @@ class LeapModel:
         return [[next(scores) for _ in options] for _, options in questions]
 
     def _score(self, threads: Sequence[Thread]) -> list[Likelihood]:
-        from clot.model.network import fitting
+        from clot.model.memory import fitting
         from clot.model.scoring import score
 
         with fitting(_REMEDY):

@@ -1,26 +1,25 @@
 """A loaded model, and the forward pass that training and scoring share."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from inspect import signature
 from typing import Any
 
 import numpy as np
 import torch
-import transformers
 from torch import Tensor
+from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
 from clot.model import attention
 from clot.model.encoding import Encoder
 from clot.model.logits import picked, sharpen
+from clot.model.memory import check_room
 from clot.model.pictures import Pictures
 from clot.model.settings import LeapSettings
 from clot.model.start import identity
 from clot.model.thread import Thread, Tokens
 from clot.model.tree import Places, Tree, grow
-from schemas.errors import InterleaveError
-from schemas.pretrained import load_config, load_processor, load_tokenizer, load_weights
+from schemas.pretrained import load_config, load_processor, load_tokenizer, load_weights, loading
 
 # Tested to give, in a tree, what they give alone. Any other model reads one sequence at a time.
 TREE_TEXT = ("gemma3_text", "granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3")
@@ -29,15 +28,16 @@ _OWN_TEXT = ("qwen2_vl_text", "qwen2_5_vl_text", "qwen3_vl_text")
 
 
 class Network:
-    def __init__(self, base: str, settings: LeapSettings) -> None:
+    def __init__(self, base: str, settings: LeapSettings, copies: int = 1) -> None:
+        """`copies` is how many times its weights' size the caller needs in memory."""
         config = load_config(base)
         sees = hasattr(config, "vision_config")
-        kind = "AutoModelForImageTextToText" if sees else "AutoModelForCausalLM"
+        kind = AutoModelForImageTextToText if sees else AutoModelForCausalLM
+        with loading(base):
+            check_room(kind, config, settings, copies)
         self.settings = settings
         self.processor = load_processor(base) if sees else load_tokenizer(base)
-        self.model = load_weights(
-            getattr(transformers, kind), base, settings.device, settings.dtype
-        )
+        self.model = load_weights(kind, base, settings.device, settings.dtype)
         self.pictures = (
             Pictures(self.model, self.processor, settings, identity(base)) if sees else None
         )
@@ -136,15 +136,3 @@ def _packs(config: Any) -> bool:
         # These rescale every position by the longest sequence in the pass.
         and rope.get("rope_type") not in {"dynamic", "longrope"}
     )
-
-
-@contextmanager
-def fitting(remedy: str) -> Iterator[None]:
-    """Turns running out of memory into one line."""
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        on_cpu = "can't allocate memory" in str(error)
-        if not (on_cpu or isinstance(error, MemoryError | torch.OutOfMemoryError)):
-            raise
-        raise InterleaveError(f"the model does not fit in memory: {remedy}") from error

@@ -5,9 +5,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 import torch
@@ -16,6 +14,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 from transformers.utils import ModelOutput
 
+from clot.model.files import write_whole
 from clot.model.settings import LeapSettings
 from clot.model.thread import Tokens, UnusableError
 from schemas.pictures import picture_bytes
@@ -97,10 +96,7 @@ class Pictures:
         if layers := output.get("deepstack_features"):
             encoded["deepstack"] = torch.stack([torch.cat(layer) for layer in layers]).cpu()
         if file := self._file(picture.key):
-            file.parent.mkdir(parents=True, exist_ok=True)
-            with NamedTemporaryFile(dir=file.parent, suffix=".partial", delete=False) as scratch:
-                scratch.write(save(encoded))
-            Path(scratch.name).replace(file)
+            write_whole(file, save(encoded))
         return self._hold(picture.key, encoded)
 
     def _process(self, *paths: str) -> Tensors:
@@ -154,8 +150,9 @@ def _size(tensors: Tensors) -> int:
 def _read(path: str) -> bytes:
     try:
         return picture_bytes(path)
-    except (OSError, ValueError, BadZipFile) as error:
-        raise UnusableError("missing picture", path) from error
+    except (OSError, ValueError) as error:
+        cause = "missing" if isinstance(error, FileNotFoundError) else "unreadable"
+        raise UnusableError(f"{cause} picture", path) from error
 
 
 def _open(path: str, side: int | None) -> Image.Image:

@@ -1,15 +1,21 @@
 """Which examples each step holds. The plan does not depend on the number of processes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from math import ceil
 from random import Random
+from typing import TypeVar
+
+from rich.console import Console
+from rich.progress import track
 
 from clot.model.thread import Thread, UnusableError
 from clot.training.record import LeftOut
-from clot.training.settings import TrainSettings, TuneSettings
+from clot.training.settings import MidtrainSettings, TrainSettings, TuneSettings
+from schemas.mixture import Portion
 
+T = TypeVar("T")
 Step = list[Thread]
 
 
@@ -18,6 +24,8 @@ class Plan:
     steps: list[Step] = field(default_factory=list)
     examples: int = 0
     validation: list[Thread] = field(default_factory=list)
+    sources: tuple[Portion, ...] = ()
+    notes: list[str] = field(default_factory=list)
     left_out: dict[str, LeftOut] = field(default_factory=dict)
 
     def leave_out(self, where: str, error: UnusableError) -> None:
@@ -40,10 +48,29 @@ def example_steps(threads: Sequence[Thread], settings: TuneSettings) -> list[Ste
         random.shuffle(runs)
         return _cut(list(chain.from_iterable(runs)), settings.batch_size)
 
-    return over_epochs(epoch, settings)
+    return _over_epochs(epoch, settings)
 
 
-def over_epochs(epoch: Callable[[Random], list[Step]], settings: TrainSettings) -> list[Step]:
+def document_steps(threads: Sequence[Thread], settings: MidtrainSettings) -> list[Step]:
+    def epoch(random: Random) -> list[Step]:
+        order = random.sample(threads, len(threads))
+        total = sum(len(thread.tokens) for thread in order)
+        count = ceil(total / settings.batch_tokens)
+        steps: list[Step] = [[] for _ in range(count)]
+        before = 0
+        for thread in order:
+            steps[before * count // total].append(thread)
+            before += len(thread.tokens)
+        return [step for step in steps if step]
+
+    return _over_epochs(epoch, settings)
+
+
+def reading(items: Collection[T], console: Console) -> Iterable[T]:
+    return track(items, "Reading", console=console, transient=True, disable=not console.is_terminal)
+
+
+def _over_epochs(epoch: Callable[[Random], list[Step]], settings: TrainSettings) -> list[Step]:
     random = Random(settings.seed)
     steps: list[Step] = []
     for done in range(ceil(settings.epochs)):

@@ -1,7 +1,6 @@
 """A training's folder: what it was made from, how far it got, and what it left out."""
 
 import json
-import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from hashlib import sha256
@@ -11,10 +10,12 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 from pydantic import Field, JsonValue, ValidationError
 
+from clot.model.files import write_whole
 from clot.model.start import ADAPTER_FOLDER, MODEL_FOLDER, RECORD_FILE, identity, resolve
 from clot.training.settings import SAME_RESULT, TrainSettings
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
+from schemas.mixture import Portion
 
 FORMAT = 1
 CHECKPOINTS = "checkpoints"
@@ -35,7 +36,9 @@ class Record(Frozen):
     examples: int = 0
     tokens: int = 0
     """Those with loss, over all steps."""
+    sources: tuple[Portion, ...] = ()
     left_out: dict[str, LeftOut] = Field(default_factory=dict)
+    notes: tuple[str, ...] = ()
     losses: dict[int, float] = Field(default_factory=dict)
     validation_losses: dict[int, float] = Field(default_factory=dict)
 
@@ -63,9 +66,7 @@ def read_record(out: Path) -> Record | None:
 
 
 def write_record(out: Path, record: Record) -> None:
-    scratch = out / f".{RECORD_FILE}.partial"
-    scratch.write_text(record.model_dump_json(indent=2), encoding="utf-8")
-    scratch.replace(out / RECORD_FILE)
+    write_whole(out / RECORD_FILE, record.model_dump_json(indent=2).encode())
 
 
 def finished(out: Path, record: Record) -> Path | None:
@@ -114,12 +115,3 @@ def last_checkpoint(out: Path) -> Path | None:
         except ValueError:
             continue
     return whole[max(whole)] if whole else None
-
-
-@contextmanager
-def publishing(result: Path) -> Iterator[Path]:
-    """Yields a scratch folder, which becomes `result` if the block ends well."""
-    scratch = result.with_name(f".{result.name}.partial")
-    shutil.rmtree(scratch, ignore_errors=True)
-    yield scratch
-    scratch.rename(result)

@@ -5,10 +5,13 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
 
+import torch
 from rich.console import Console
 from transformers import set_seed
 
-from clot.model.network import Network, fitting
+from clot.model.files import whole_folder
+from clot.model.memory import fitting
+from clot.model.network import Network
 from clot.model.start import ADAPTER_FOLDER, BASE_FILE, MODEL_FOLDER, identity, resolve
 from clot.training.adapters import add_adapter, unfreeze
 from clot.training.plan import Plan
@@ -18,15 +21,16 @@ from clot.training.record import (
     Record,
     claimed,
     last_checkpoint,
-    publishing,
     write_record,
 )
 from clot.training.settings import TrainSettings
 from clot.training.trainer import PackedTrainer, arguments
 from schemas.errors import InterleaveError
-from schemas.pretrained import choose_device, has_bfloat16
+from schemas.pretrained import choose_device, choose_dtype
 
 _REMEDY = "set checkpointing = true, lower pass_tokens or max_length, or use a smaller model"
+# The weights, their gradients and the two moments of AdamW.
+_FULL_COPIES = 4
 
 Planner = Callable[[Network, Console], Plan]
 
@@ -40,8 +44,8 @@ def train(
     full: bool = False,
 ) -> Path:
     base, earlier = resolve(record.start)
-    fast = settings.dtype == "auto" and has_bfloat16(choose_device(settings.device))
-    args = arguments(settings, out / CHECKPOINTS, full and (fast or settings.dtype == "bfloat16"))
+    narrow = choose_dtype(settings.dtype, choose_device(settings.device)) == torch.bfloat16
+    args = arguments(settings, out / CHECKPOINTS, autocast=full and narrow)
     main = args.process_index == 0
     console = Console(stderr=True, quiet=not (progress and main), highlight=False)
     result = out / (MODEL_FOLDER if full else ADAPTER_FOLDER)
@@ -50,7 +54,7 @@ def train(
             console.out(f"The data, model or settings changed. The earlier training is in {moved}")
         # Weights that are trained stay in float32, or small updates would be rounded away.
         placed = {"device": str(args.device), "dtype": "float32" if full else settings.dtype}
-        network = Network(base, settings.model_copy(update=placed))
+        network = Network(base, settings.model_copy(update=placed), _FULL_COPIES if full else 1)
         set_seed(settings.seed)
         model = network.model
         model = unfreeze(model, earlier) if full else add_adapter(model, settings, earlier)
@@ -65,7 +69,7 @@ def train(
             trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
         if main:
             write_record(out, _completed(record, trainer))
-            with publishing(result) as scratch:
+            with whole_folder(result) as scratch:
                 model.save_pretrained(scratch)
                 network.processor.save_pretrained(scratch)
                 if not full:
@@ -78,9 +82,13 @@ def train(
 def _announce(plan: Plan, console: Console) -> None:
     lines = [f"{each.count:,} {cause} ({each.first})" for cause, each in plan.left_out.items()]
     if not plan.steps:
-        raise InterleaveError(f"nothing to train on: {'; '.join(lines) or 'the data is empty'}")
+        raise InterleaveError(
+            f"nothing to train on: {'; '.join(lines + plan.notes) or 'the data is empty'}"
+        )
     for line in lines:
-        console.out(f"Left out: {line}")
+        console.out(f"left out: {line}")
+    for note in plan.notes:
+        console.out(f"note: {note}")
 
 
 def _completed(record: Record, trainer: PackedTrainer) -> Record:
@@ -89,6 +97,8 @@ def _completed(record: Record, trainer: PackedTrainer) -> Record:
         update={
             "examples": plan.examples,
             "tokens": sum(int(thread.scored.sum()) for step in plan.steps for thread in step),
+            "sources": plan.sources,
+            "notes": tuple(plan.notes),
             "left_out": plan.left_out,
             "losses": trainer.series("loss"),
             "validation_losses": trainer.series("eval_loss"),

@@ -1,10 +1,19 @@
 """LoRA and optimiser settings."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt, model_validator
+from pydantic import (
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from clot.model.settings import LeapSettings
+from schemas.licence import LicenceClass
+from schemas.mixture import MixtureSettings
 
 # From the CLoT paper's appendix, which states no schedule, warm-up or number of epochs.
 _PAPER = {"learning_rate": 1e-5, "betas": (0.9, 0.95), "epsilon": 1e-8}
@@ -18,9 +27,17 @@ PRESETS: dict[str, dict[str, Any]] = {
 SAME_RESULT = {"device", "pass_tokens", "features_folder", "checkpointing", "checkpoint_minutes"}
 """These may change between a kill and a resume."""
 
+Beta = Annotated[float, Field(ge=0, lt=1)]
+Licences = Annotated[
+    tuple[LicenceClass, ...],
+    Field(min_length=1, description="The licence classes to train on. No other is read."),
+]
+
 
 class TrainSettings(LeapSettings):
     """What every kind of training takes."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
 
     rank: PositiveInt = Field(
         default=16, description="LoRA's rank. An adapter to start from keeps its own, if higher."
@@ -33,7 +50,7 @@ class TrainSettings(LeapSettings):
         "Empty means all but the output layer.",
     )
     learning_rate: PositiveFloat = Field(default=2e-4, description="AdamW's peak rate.")
-    betas: tuple[float, float] = Field(default=(0.9, 0.95), description="AdamW's betas.")
+    betas: tuple[Beta, Beta] = Field(default=(0.9, 0.95), description="AdamW's betas.")
     epsilon: PositiveFloat = Field(default=1e-8, description="AdamW's epsilon.")
     weight_decay: NonNegativeFloat = Field(default=0, description="AdamW's weight decay.")
     schedule: Literal["cosine", "linear", "constant"] = Field(
@@ -42,8 +59,9 @@ class TrainSettings(LeapSettings):
     warmup: float = Field(default=0.03, ge=0, lt=1, description="The share of steps that warm up.")
     epochs: PositiveFloat = Field(default=1, description="Passes over the data.")
     max_steps: PositiveInt | None = Field(default=None, description="Train at most this long.")
-    max_length: PositiveInt = Field(
+    max_length: int = Field(
         default=4096,
+        ge=2,
         description="In tokens, pictures included. A longer example is left out and counted. "
         "A longer document is trained in pieces.",
     )
@@ -76,3 +94,28 @@ class TuneSettings(TrainSettings):
         if not isinstance(given, dict):
             return given
         return PRESETS.get(str(given.get("preset")), {}) | given
+
+
+class SftSettings(TuneSettings):
+    licences: Licences = ("open",)
+
+
+class MidtrainSettings(TrainSettings):
+    full: bool = Field(
+        default=False,
+        description="Train the language model's own weights. The default rate is then 2e-5.",
+    )
+    batch_tokens: PositiveInt = Field(
+        default=8192, description="Tokens in a step, over all processes."
+    )
+    licences: Licences = ("open",)
+    mixture: MixtureSettings = MixtureSettings()
+    validation_tokens: PositiveInt = Field(
+        default=200_000, description="Validate on a fixed sample of about this size, at most."
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _slow_down_for_full(cls, given: Any) -> Any:
+        full = isinstance(given, dict) and given.get("full") is True
+        return {"learning_rate": 2e-5} | given if full else given

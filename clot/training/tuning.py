@@ -4,14 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
-from zipfile import BadZipFile
 
 from rich.console import Console
-from rich.progress import track
 
 from clot.example import Conversation, Example, Shown
 from clot.model.thread import Thread, UnusableError
-from clot.training.plan import Plan, example_steps
+from clot.training.plan import Plan, example_steps, reading
 from clot.training.record import finished, new_record
 from clot.training.settings import TuneSettings
 from schemas.extras import require
@@ -43,7 +41,13 @@ def tune(
 
 
 def tune_conversations(
-    training: Rows, validation: Rows, start: str, settings: TuneSettings, out: Path, progress: bool
+    training: Rows,
+    validation: Rows,
+    start: str,
+    settings: TuneSettings,
+    out: Path,
+    progress: bool,
+    notes: Sequence[str] = (),
 ) -> Path:
     require("train", "peft", "accelerate")
     record = new_record(start, settings, _contents(training, validation))
@@ -51,18 +55,22 @@ def tune_conversations(
         return result
     from clot.training.running import train
 
-    return train(partial(_plan, training, validation, settings), record, settings, out, progress)
+    planner = partial(_plan, training, validation, notes, settings)
+    return train(planner, record, settings, out, progress)
 
 
 def _plan(
-    training: Rows, validation: Rows, settings: TuneSettings, network: "Network", console: Console
+    training: Rows,
+    validation: Rows,
+    notes: Sequence[str],
+    settings: TuneSettings,
+    network: "Network",
+    console: Console,
 ) -> Plan:
-    plan = Plan()
+    plan = Plan(notes=list(notes))
 
     def threads(rows: Rows) -> Iterator[Thread]:
-        hidden = not console.is_terminal
-        bar = track(rows.items(), "Reading", console=console, transient=True, disable=hidden)
-        for where, row in bar:
+        for where, row in reading(rows.items(), console):
             try:
                 yield _thread(row, network, min(settings.max_length, network.context))
             except UnusableError as error:
@@ -77,8 +85,8 @@ def _plan(
 def _thread(row: Conversation | UnusableError, network: "Network", longest: int) -> Thread:
     if isinstance(row, UnusableError):
         raise row
-    replies = [turn.parts for turn in row if turn.role == "assistant"]
-    if not replies or not all(any(str(part).strip() for part in parts) for parts in replies):
+    said = (part for turn in row if turn.role == "assistant" for part in turn.parts)
+    if not any(isinstance(part, str) and part.strip() for part in said):
         raise UnusableError("without a response", "the assistant says nothing")
     thread = network.encoder.conversation(row)
     if len(thread.tokens) > longest:
@@ -110,5 +118,5 @@ def _contents(*splits: Rows) -> Iterator[bytes]:
 def _bytes_or_none(path: str) -> bytes:
     try:
         return picture_bytes(path)
-    except (OSError, ValueError, BadZipFile):
+    except (OSError, ValueError):
         return b""

@@ -1,5 +1,126 @@
 """Training and merging adapters."""
 
+import os
+from pathlib import Path
+from typing import Annotated, Literal
+
 import typer
 
 app = typer.Typer()
+
+Model = Annotated[
+    str, typer.Option(metavar="NAME", help="A Hub name, a model's folder or an earlier adapter.")
+]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="Run again with the same one to resume.")]
+Settings = Annotated[
+    Path | None, typer.Option(metavar="FILE.toml", help="Any setting of docs/training.md.")
+]
+Licences = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--licence", metavar="CLASS", help="A class to train on. Repeatable. [default: open]"
+    ),
+]
+Epochs = Annotated[float | None, typer.Option(help="Passes over the data. [default: 1]")]
+MaxSteps = Annotated[int | None, typer.Option(help="Train at most this long.")]
+LearningRate = Annotated[float | None, typer.Option(help="The peak rate.")]
+
+
+@app.command()
+def midtrain(
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")],
+    model: Model,
+    out: Out,
+    settings: Settings = None,
+    full: Annotated[bool, typer.Option("--full", help="Full weights, in place of LoRA.")] = False,
+    licences: Licences = None,
+    shares: Annotated[
+        list[str] | None,
+        typer.Option("--share", metavar="SOURCE=SHARE", help="As in decisions=0.1. Repeatable."),
+    ] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="The token budget of an epoch.")] = None,
+    epochs: Epochs = None,
+    max_steps: MaxSteps = None,
+    learning_rate: LearningRate = None,
+) -> None:
+    """Mid-train on the chains and decision samples of runs."""
+    from interleave.api import training
+    from schemas.mixture import parse_shares
+
+    result = training.midtrain(
+        runs,
+        model,
+        out,
+        settings=settings,
+        full=full or None,
+        licences=licences or (),
+        shares=parse_shares(shares or ()),
+        max_tokens=max_tokens,
+        epochs=epochs,
+        max_steps=max_steps,
+        learning_rate=learning_rate,
+        progress=True,
+    )
+    _summarise(result)
+
+
+@app.command()
+def sft(
+    export: Annotated[Path, typer.Argument(metavar="EXPORT", help="A trl export's folder.")],
+    model: Model,
+    out: Out,
+    settings: Settings = None,
+    licences: Licences = None,
+    epochs: Epochs = None,
+    max_steps: MaxSteps = None,
+    learning_rate: LearningRate = None,
+) -> None:
+    """Train a LoRA adapter on chains with their real pictures."""
+    from interleave.api import training
+
+    result = training.sft(
+        export,
+        model,
+        out,
+        settings=settings,
+        licences=licences or (),
+        epochs=epochs,
+        max_steps=max_steps,
+        learning_rate=learning_rate,
+        progress=True,
+    )
+    _summarise(result)
+
+
+@app.command()
+def merge(
+    adapter: Annotated[Path, typer.Argument(metavar="ADAPTER", help="An adapter's folder.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
+    dtype: Annotated[
+        Literal["float32", "bfloat16"],
+        typer.Option(help="bfloat16 is half the size, but rounds small updates away."),
+    ] = "float32",
+) -> None:
+    """Write an adapter and its base as one model."""
+    from interleave.api import training
+
+    typer.echo(f"The merged model is in {training.merge(adapter, out, dtype=dtype)}")
+
+
+def _summarise(result: Path) -> None:
+    from clot.training import read_record
+
+    if os.environ.get("RANK", "0") != "0" or not (record := read_record(result.parent)):
+        return
+    typer.echo(
+        f"Trained on {record.examples:,} rows: {len(record.losses):,} steps, "
+        f"loss on {record.tokens:,} tokens"
+    )
+    for each in record.sources:
+        typer.echo(f"  {each.source:<12}{each.rows:>9,} rows{each.tokens:>14,} tokens")
+    if left_out := sum(each.count for each in record.left_out.values()):
+        typer.echo(f"Left out {left_out:,} rows: {', '.join(record.left_out)}")
+    for name, losses in ("Training", record.losses), ("Validation", record.validation_losses):
+        if losses:
+            typer.echo(f"{name} loss: {losses[min(losses)]:.3f} to {losses[max(losses)]:.3f}")
+    typer.echo(f"The {result.name} is in {result}, and the loss plot beside it")

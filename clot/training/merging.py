@@ -1,0 +1,34 @@
+"""An adapter and its base, as one model that needs no peft."""
+
+from pathlib import Path
+from typing import Literal
+
+from clot.model.files import whole_folder
+from clot.model.settings import LeapSettings
+from clot.model.start import resolve
+from schemas.errors import InterleaveError
+from schemas.extras import require
+
+
+def merge(adapter: Path, out: Path, dtype: Literal["float32", "bfloat16"] = "float32") -> Path:
+    """bfloat16 halves the files, but rounds away the part of the update that is small."""
+    require("train", "peft", "accelerate")
+    base, folder = resolve(str(adapter))
+    if not folder:
+        raise InterleaveError(f"{adapter} holds no adapter")
+    target = Path(out).resolve()
+    if target.exists() and (target.is_file() or any(target.iterdir())):
+        raise InterleaveError(f"{out} is not an empty folder")
+    import torch
+
+    from clot.model.lora import load_adapter
+    from clot.model.network import Network
+
+    network = Network(base, LeapSettings(device="cpu", dtype="float32"))
+    merged = load_adapter(network.model, folder).merge_and_unload(safe_merge=True)
+    with whole_folder(target) as scratch:
+        merged.to(getattr(torch, dtype)).save_pretrained(scratch)
+        network.processor.save_pretrained(scratch)
+        if target.exists():
+            target.rmdir()
+    return Path(out)
