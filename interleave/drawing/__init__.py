@@ -26,7 +26,7 @@ def spec_prompt(scenes: bool = True) -> tuple[Message, ...]:
     That turn should number the earlier images from 1, each with its spec or as a source figure.
     """
     rules, *examples = load_prompt("drawing")
-    extras = load_prompt("drawing_scene") if scenes else ()
+    extras = load_prompt("drawing_graphs") + (load_prompt("drawing_scene") if scenes else ())
     content = "\n\n".join(message.content for message in (rules, *extras))
     return Message(role="system", content=content), *examples
 

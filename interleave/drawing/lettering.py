@@ -43,6 +43,7 @@ _SPELLINGS = [
     (r"\\textbf", r"\\mathbf"),
     (r"\^\\circ|\^\{\\circ\}", "°"),
     (r"(?<!\\)%", r"\\%"),
+    (r"(?<=[\w})]) ?(\\(?:sin|cos|tan|sec|csc|cot|ln|log|arc))", r"\\,\1"),
     # Mathtext would space these signs as if they subtracted.
     (r"(^|[(\[,=<>]|\\[lg]eq|\\approx|\\to)\s*([-+]|\\pm)(?![a-z]{2})", r"\1{\2}"),
 ]

@@ -14,8 +14,9 @@ from interleave.drawing.charts import chart
 from interleave.drawing.circuits import circuit
 from interleave.drawing.derivations import derivation
 from interleave.drawing.errors import SpecError
-from interleave.drawing.figures import add_marks, define, diagram, plot
+from interleave.drawing.figures import UNSET, add_marks, define, diagram, plot
 from interleave.drawing.forces import forces
+from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
 from interleave.drawing.number_lines import number_line
 from interleave.drawing.painting import paint, paint_over
 from interleave.drawing.reading import parse_spec
@@ -38,10 +39,20 @@ _FIGURE_SIDE = 860
 
 def picture(spec: Spec, chain_text: str, earlier: Sequence[Earlier]) -> bytes:
     with np.errstate(all="ignore"):
-        _, image = _drawn(spec, earlier, chain_text)
+        if isinstance(spec, GraphSpec):
+            image = _graph(spec, earlier, chain_text)
+        else:
+            _, image = _drawn(spec, earlier, chain_text)
     file = BytesIO()
     image.save(file, "PNG", compress_level=3)
     return file.getvalue()
+
+
+def _graph(spec: GraphSpec, earlier: Sequence[Earlier], chain_text: str) -> Image.Image:
+    specs = (parse_spec(each.spec) for each in earlier if each.spec)
+    graphs = [each for each in specs if isinstance(each, GraphSpec)]
+    agree(Sheet(UNSET, stated=graph_labels(spec, graphs)), chain_text)
+    return draw_graph(spec, graphs)
 
 
 def _drawn(

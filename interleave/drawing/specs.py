@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from interleave.drawing.graphs import GraphSpec
 from interleave.drawing.marks import AnyMark, Mark, Number, Pair, Places, Several, Text
 from interleave.restructure.plan import tidy
 from schemas.base import Frozen
@@ -124,5 +125,6 @@ class Scene(Frozen):
     prompt: Annotated[str, Field(min_length=1, max_length=1000), AfterValidator(tidy)]
 
 
-Drawn = Diagram | Forces | Plot | NumberLine | Chart | Circuit | Derivation
-Spec = Drawn | Overlay | Scene
+Spec = (
+    Diagram | Forces | Plot | NumberLine | Chart | Circuit | Derivation | Overlay | GraphSpec | Scene
+)  # fmt: skip
