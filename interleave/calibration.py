@@ -1,7 +1,8 @@
-"""Measures the gain gate on a corpus's own images and on fakes made from them."""
+"""Measures the gain gate on a corpus's own images: against fakes, or against reviewers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from pathlib import Path
 from random import Random
 
@@ -20,6 +21,9 @@ from schemas.errors import InterleaveError
 from schemas.models import Scorer
 
 REAL = "real"
+BAD = "found bad"
+_FEWEST_JUDGED = 3
+_ROUNDING = 0.0005  # A run stores its scores to three decimals.
 
 
 def real_images(made: Iterable[tuple[Document, Chain | None]]) -> Iterator[Case]:
@@ -67,6 +71,37 @@ def calibrated(
     )
 
 
+def fitted(
+    good: Sequence[float], bad: Sequence[float], scorer: str, rate: float | None
+) -> Calibration:
+    """To reviewers' verdicts. Without a `rate`, the threshold that best tells the two apart."""
+    if min(len(good), len(bad)) < _FEWEST_JUDGED:
+        raise InterleaveError(
+            f"a fit needs {_FEWEST_JUDGED} good and {_FEWEST_JUDGED} bad images with scores, and "
+            f"the reviews give {len(good)} and {len(bad)}; mark more with `interleave review`"
+        )
+    if auc(good, bad) <= 0.5:
+        raise InterleaveError("the good images score no higher than the bad, so no threshold helps")
+
+    def margin(threshold: float) -> float:
+        return share_reaching(good, threshold) - share_reaching(bad, threshold)
+
+    if rate is None:
+        # Only between judged scores: nothing is known of the images under them.
+        between = ((low + high) / 2 for low, high in pairwise(sorted({*good, *bad})))
+        threshold = max(between, key=margin)
+    else:
+        threshold = threshold_for(bad, rate) + _ROUNDING
+    return Calibration(
+        scorer=scorer,
+        threshold=threshold,
+        false_accept_rate=share_reaching(bad, threshold) if rate is None else rate,
+        real_images=len(good),
+        real_accepted=share_reaching(good, threshold),
+        controls={BAD: separation(good, bad, threshold)},
+    )
+
+
 def separation(real: Sequence[float], fakes: Sequence[float], threshold: float) -> Separation:
     return Separation(
         images=len(fakes),
@@ -78,8 +113,7 @@ def separation(real: Sequence[float], fakes: Sequence[float], threshold: float) 
 
 def save(calibration: Calibration, scores: Mapping[str, Sequence[float]], out: Path) -> None:
     write_lines(out / "calibration.json", [calibration.model_dump_json(indent=2)])
-    fakes = {name: scores[name] for name in calibration.controls}
-    plot({REAL: scores[REAL], **fakes}, calibration.threshold, out / "calibration.png")
+    plot(scores, calibration.threshold, out / "calibration.png")
 
 
 def plot(scores: Mapping[str, Sequence[float]], threshold: float, path: Path) -> None:

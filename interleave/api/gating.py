@@ -8,6 +8,7 @@ from gates.gain.thresholds import Calibration
 from gates.settings import GateSettings
 from interleave.api.inputs import Inputs, given, unchanged_recipe
 from interleave.api.reading import outcomes
+from interleave.audit.reviews import Review, read_reviews
 from interleave.files import write_lines
 from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
 from interleave.models import ScorerSettings, open_scorer
@@ -17,8 +18,11 @@ from interleave.selection import select
 from schemas.chain import Chain
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from schemas.outcome import Outcome
 
 __all__ = ["calibrate", "check"]
+
+_FALSE_ACCEPT_RATE = 0.05
 
 
 def check(
@@ -60,17 +64,28 @@ def calibrate(
     *,
     scorer: str | None = None,
     images: int = 100,
-    false_accept_rate: float = 0.05,
+    false_accept_rate: float | None = None,
+    verdicts: bool = False,
     progress: bool = False,
 ) -> Calibration:
-    """Writes `calibration.json` and a plot. `inputs` may name a run's folder, a recipe, or both."""
+    """Writes `calibration.json` and a plot. `inputs` may name a run's folder, a recipe, or both.
+
+    With `verdicts`, it fits to the reviews of the runs' images, and makes no fakes.
+    """
     from interleave import calibration
 
-    if not (0 <= false_accept_rate < 1 and images > 0):
+    rate = _FALSE_ACCEPT_RATE if false_accept_rate is None else false_accept_rate
+    if not (0 <= rate < 1 and images > 0):
         raise InterleaveError("the false-accept rate must be from 0 to under 1, and images over 0")
     named = [inputs] if isinstance(inputs, Recipe | str | Path) else list(inputs)
     runs = [each for each in named if not isinstance(each, Recipe) and Path(each).is_dir()]
     rest = [each for each in named if each not in runs and not isinstance(each, Recipe)]
+    if verdicts:
+        if scorer or not runs or runs != named:
+            raise InterleaveError(
+                "--verdicts fits the scores that runs stored: name only their folders"
+            )
+        return _fit_to_verdicts([Path(str(each)) for each in runs], Path(out), false_accept_rate)
     recipe = inputs if isinstance(inputs, Recipe) else unchanged_recipe(rest) if rest else None
     settings = recipe.scorer if recipe else ScorerSettings()
     opened = open_scorer(settings.model_copy(update=given(name=scorer)))
@@ -87,8 +102,26 @@ def calibrate(
         cases = calibration.with_controls(list(pool), images)
         scores = calibration.score_cases(cases, RecordedScorer(opened, ledger), display)
     fakes = {name: each for name, each in scores.items() if name != calibration.REAL}
-    result = calibration.calibrated(
-        scores[calibration.REAL], fakes, opened.identity, false_accept_rate
-    )
+    result = calibration.calibrated(scores[calibration.REAL], fakes, opened.identity, rate)
     calibration.save(result, scores, Path(out))
+    return result
+
+
+def _fit_to_verdicts(folders: list[Path], out: Path, rate: float | None) -> Calibration:
+    from interleave import calibration
+    from interleave.audit.audited import AuditedRun
+    from interleave.audit.images import judged_scores
+
+    runs = list(map(AuditedRun, folders))
+    if len(scorers := {open_scorer(run.recipe.scorer).identity for run in runs}) > 1:
+        raise InterleaveError(f"the runs have different scorers: {', '.join(sorted(scorers))}")
+    # By text, as a chain that two runs share is one piece of evidence.
+    reviewed: dict[str, tuple[Outcome, dict[str, Review]]] = {}
+    for run in runs:
+        for text, panel in read_reviews(run.folder).items():
+            if text in run.by_text:
+                reviewed.setdefault(text, (run.outcome(run.by_text[text]), {}))[1].update(panel)
+    good, bad = judged_scores(reviewed.values())
+    result = calibration.fitted(good, bad, scorers.pop(), rate)
+    calibration.save(result, {"found good": good, calibration.BAD: bad}, out)
     return result

@@ -1,7 +1,154 @@
-"""Auditing a run."""
+"""Auditing a run. The page's libraries load only when they are needed."""
 
-__all__ = ["review"]
+import getpass
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from interleave.audit.reviews import reviewer_name
+from interleave.files import write_lines
+from interleave.progress import run_progress
+from schemas.errors import InterleaveError
+from schemas.outcome import Outcome
+
+if TYPE_CHECKING:
+    from interleave.audit.audited import AuditedRun
+    from interleave.audit.ballots import Tally
+    from interleave.audit.comparison import Comparison
+    from interleave.audit.importing import Imported
+    from interleave.audit.summary import ReviewSummary
+
+__all__ = [
+    "review",
+    "review_compare",
+    "review_export",
+    "review_import",
+    "review_summary",
+    "review_tally",
+]
 
 
-def review() -> None:
-    raise NotImplementedError
+def review(
+    folder: str | Path,
+    *,
+    port: int = 8765,
+    host: str = "127.0.0.1",
+    reviewer: str | None = None,
+    size: int | None = None,
+    seed: int | None = None,
+    rejected: bool = False,
+    ballot: str | None = None,
+    open_browser: bool = False,
+) -> None:
+    """Prints the page's address, and serves it until interrupted. Port 0 takes a free one."""
+    import webbrowser
+
+    from interleave.audit.ballots import BallotDesk
+    from interleave.audit.desk import ChainDesk
+    from interleave.audit.keeper import ShardKeeper
+    from interleave.audit.server import Server
+
+    if ballot and (rejected or size is not None or seed is not None):
+        raise InterleaveError("a ballot has no batch: leave out --size, --seed and --rejected")
+    name = reviewer_name(reviewer or getpass.getuser())
+    with ExitStack() as stack:
+        if ballot:
+            routes = BallotDesk(Path(folder), ballot, name).routes
+        else:
+            run = _audited(folder, size, seed)
+            keeper = stack.enter_context(ShardKeeper(run.folder))
+            routes = ChainDesk(run, name, "rejected" if rejected else "batch", keeper).routes
+        server = stack.enter_context(Server(routes, host, port))
+        with suppress(KeyboardInterrupt):
+            print(f"Review at {server.url} (Ctrl-C stops; each verdict is saved)", flush=True)
+            if open_browser:
+                webbrowser.open(server.url)
+            server.serve_forever()
+
+
+def review_summary(folder: str | Path, *, out: str | Path | None = None) -> "ReviewSummary":
+    """Also brings the shards up to date. `out` names an HTML file for the plots."""
+    from interleave.audit.keeper import refresh_shards
+    from interleave.audit.summary import summarise
+
+    summary = summarise(_audited(folder))
+    _write_page(out, "summary", summary=summary, shards="")
+    refresh_shards(Path(folder))
+    return summary
+
+
+def review_compare(
+    before: str | Path, after: str | Path, *, out: str | Path | None = None
+) -> "Comparison":
+    from interleave.audit.comparison import compare
+
+    comparison = compare(_audited(before), _audited(after))
+    _write_page(out, "comparison", comparison=comparison)
+    return comparison
+
+
+def review_tally(folder: str | Path, ballot: str) -> "Tally":
+    from interleave.audit.ballots import tally
+
+    return tally(Path(folder), ballot)
+
+
+def review_export(
+    folder: str | Path,
+    out: str | Path,
+    *,
+    reviewer: str | None = None,
+    size: int | None = None,
+    seed: int | None = None,
+    rejected: bool = False,
+    progress: bool = False,
+) -> int:
+    """Writes the batch as .html, .xlsx or .csv, and returns its size."""
+    from interleave.audit.sheets import write_batch
+
+    run = _audited(folder, size, seed)
+    if not (chains := (run.gate_rejects if rejected else run.batch).chains):
+        raise InterleaveError(f"{folder} has no {'rejected' if rejected else 'accepted'} chain")
+    with run_progress(progress) as display:
+        display.stage("Writing the batch", len(chains))
+
+        def outcomes() -> Iterator[Outcome]:
+            for chain in chains:
+                yield run.outcome(chain)
+                display.advance()
+
+        write_batch(run.folder, outcomes(), reviewer_name(reviewer) if reviewer else "", Path(out))
+    return len(chains)
+
+
+def review_import(
+    folder: str | Path,
+    files: str | Path | Sequence[str | Path],
+    *,
+    reviewer: str | None = None,
+) -> "Imported":
+    """`files` are sheets, or other runs' folders. `reviewer` is for rows that name none."""
+    from interleave.audit.importing import import_reviews
+    from interleave.audit.keeper import refresh_shards
+
+    paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+    imported = import_reviews(_audited(folder), paths, reviewer)
+    refresh_shards(Path(folder))
+    return imported
+
+
+def _audited(folder: str | Path, size: int | None = None, seed: int | None = None) -> "AuditedRun":
+    from interleave.api.inputs import given
+    from interleave.audit.audited import AuditedRun
+
+    return AuditedRun(Path(folder), **given(size=size, seed=seed))
+
+
+def _write_page(out: str | Path | None, template: str, **values: object) -> None:
+    from interleave.audit.views import page, render
+
+    if out and Path(out).suffix.lower() != ".html":
+        raise InterleaveError(f"{out}: the name must end in .html")
+    if out:
+        write_lines(Path(out), [page(template, (), {}, render(template, **values)).html])

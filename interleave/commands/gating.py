@@ -38,10 +38,17 @@ def calibrate(
     scorer: Annotated[str | None, typer.Option(help="The scorer's Hub name or folder.")] = None,
     images: Annotated[int, typer.Option(help="Real images to use. Each gets 8 fakes.")] = 100,
     false_accept_rate: Annotated[
-        float, typer.Option(help="The share of fakes let through.")
-    ] = 0.05,
+        float | None,
+        typer.Option(
+            help="The share of fakes let through. Unset: 0.05; with --verdicts, the best cut."
+        ),
+    ] = None,
+    verdicts: Annotated[
+        bool, typer.Option("--verdicts", help="Fit to reviewers' verdicts on images, not to fakes.")
+    ] = False,
 ) -> None:
     """Measure the gain gate on your corpus, and pick its threshold."""
+    from interleave.audit.terminal import print_fit
     from interleave.display import print_calibration
 
     result = interleave.calibrate(
@@ -50,6 +57,7 @@ def calibrate(
         scorer=scorer,
         images=images,
         false_accept_rate=false_accept_rate,
+        verdicts=verdicts,
         progress=True,
     )
-    print_calibration(result, out)
+    print_fit(result, out) if verdicts else print_calibration(result, out)

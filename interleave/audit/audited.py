@@ -1,0 +1,84 @@
+"""A run as its reviewers see it: the summaries of its chains, and its two batches."""
+
+from functools import cached_property
+from pathlib import Path
+
+from interleave import corpus
+from interleave.audit.batches import draw
+from interleave.audit.reviews import remember_options, remembered_options
+from interleave.audit.settings import ReviewSettings
+from interleave.corpus import Summary, read_corpus
+from interleave.run_folder import stored_recipe
+from interleave.toml_files import validated
+from schemas.errors import InterleaveError
+from schemas.outcome import Outcome
+from schemas.tagged import text_hash
+
+
+class ChangedError(InterleaveError):
+    def __init__(self) -> None:
+        super().__init__("a rerun has changed this")
+
+
+def gate_of(chain: Summary) -> str:
+    return chain.cause.partition("/")[0]
+
+
+def stamp(path: Path) -> tuple[int, ...]:
+    """Changes when the file is replaced."""
+    found = path.stat()
+    return found.st_ino, found.st_mtime_ns, found.st_size
+
+
+class AuditedRun:
+    """Holds no file open, so that a rerun can replace the corpus."""
+
+    def __init__(self, folder: Path, **options: int) -> None:
+        """`options` are settings of the batch, which the folder then remembers."""
+        self.folder = folder
+        with read_corpus(folder) as stored:
+            self._stamp = stamp(folder / corpus.FILE)
+            self.summaries = list(stored.summaries())
+        self.recipe = stored_recipe(folder)
+        self._remembered = remembered_options(folder) | options
+        chosen = self.recipe.review.model_dump() | self._remembered
+        self.settings = validated(chosen, ReviewSettings, "options")
+        if options:
+            remember_options(folder, options)
+        size, seed = self.settings.size, self.settings.seed
+        accepted = (each for each in self.summaries if each.status == "accepted")
+        self.batch = draw(accepted, lambda each: each.source, size, seed)
+        rejected = (each for each in self.summaries if each.status == "rejected" and each.text_hash)
+        self.gate_rejects = draw(rejected, gate_of, self.settings.rejected_size, seed)
+
+    def is_current(self) -> bool:
+        same_corpus = self._stamp == stamp(self.folder / corpus.FILE)
+        return same_corpus and self._remembered == remembered_options(self.folder)
+
+    @cached_property
+    def by_text(self) -> dict[str, Summary]:
+        """A duplicate may have the text of an accepted chain; the accepted one stands for it."""
+        chains = sorted(self.summaries, key=lambda each: each.status == "accepted")
+        return {each.text_hash: each for each in chains if each.text_hash}
+
+    @cached_property
+    def sampled(self) -> set[str | None]:
+        return {each.text_hash for each in (*self.batch.chains, *self.gate_rejects.chains)}
+
+    @cached_property
+    def _by_name(self) -> dict[tuple[str, str], Summary]:
+        return {(each.id, each.text_hash or ""): each for each in self.summaries}
+
+    def find(self, name: str, text: str) -> Summary:
+        """By id and text hash, which, unlike a place, mean the same after a rerun."""
+        if found := self._by_name.get((name, text)):
+            return found
+        raise ChangedError
+
+    def outcome(self, summary: Summary) -> Outcome:
+        with read_corpus(self.folder) as stored:
+            same_corpus = self._stamp == stamp(self.folder / corpus.FILE)
+            found = stored.at(summary.place) if same_corpus else stored.find(summary.id)
+        if (text_hash(found.chain.steps) if found.chain else None) != summary.text_hash:
+            raise ChangedError
+        return found

@@ -1,0 +1,62 @@
+// The keyboard, and the first item.
+
+const NAME = `interleave:reviewer:${data.desk}:${data.reviewer}`;
+const MAY_REPEAT = /^(Arrow|Page|[ jk]$)/;
+
+async function begin(reviewer, address) {
+  $("#reviewer").value = reviewer;
+  if (!reviewer.trim()) {
+    showPanel("item");
+    queue.shown = null;
+    $("#item").replaceChildren(element("p", "sheet", "Type your name above, and press Enter."));
+    return $("#reviewer").focus();
+  }
+  Object.assign(state, await backend.state(reviewer));
+  localStorage.setItem(NAME, ($("#reviewer").value = state.reviewer));
+  queue.nodes.clear();
+  queue.entries = [];
+  $("#ticks").replaceChildren();
+  paint();
+  const [tab, place] = address.split("/");
+  return openTab(Object.hasOwn(tabs, tab) ? tab : data.start, Number(place));
+}
+
+function press(name, event = {}) {
+  const names = $$("[data-tab]").map((button) => button.dataset.tab);
+  const turn = { "]": 1, "[": names.length - 1 }[name];
+  if ($("#item").hidden ? tabs[state.tab].key(name, event) : itemKey(name, event)) return true;
+  if (name === "?") $("#help").showModal();
+  else if (name === "u") undo();
+  else if (turn) openTab(names[(names.indexOf(state.tab) + turn) % names.length]);
+  else return false;
+  return true;
+}
+
+document.onkeydown = (event) => {
+  const { key, target } = event;
+  if (target.matches("input, textarea, select")) {
+    if (key === "Escape" || (key === "Enter" && target.id === "reviewer")) target.blur();
+    return;
+  }
+  const isShortcut = (event.ctrlKey || event.metaKey || event.altKey) && !"[]".includes(key);
+  const pressesButton = target.matches("button") && ["Enter", " "].includes(key);
+  if (isShortcut || event.metaKey || pressesButton || $("#help").open || !state.tab) return;
+  // A key that is held down must not judge chains unread.
+  if (event.repeat && !MAY_REPEAT.test(key)) return;
+  if (press(key.length === 1 ? key.toLowerCase() : key, event)) event.preventDefault();
+};
+
+document.onclick = ({ target, detail }) => {
+  const button = target.closest("button");
+  // After a click of the mouse, Space and Enter must not press the button again.
+  if (detail) button?.blur();
+  if (target.id === "help") target.close();
+  else if (button?.id === "help-button") $("#help").showModal();
+  else if (button?.dataset.tab && state.tab) openTab(button.dataset.tab);
+  else if (button?.dataset.key && state.tab) press(button.dataset.key);
+};
+
+$("#reviewer").onchange = ({ target }) => begin(target.value || state.reviewer, "");
+window.onerror = (message) => warn(`Something failed: ${message}`);
+window.onunhandledrejection = ({ reason }) => warn(`Something failed: ${reason.message}`);
+begin(localStorage.getItem(NAME) ?? data.reviewer, location.hash.slice(1));

@@ -1,0 +1,144 @@
+"""A batch as a file, for a reviewer who does not have the tool."""
+
+import csv
+import re
+from base64 import b64encode
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from hashlib import sha256
+from pathlib import Path
+
+from interleave.audit.images import markable_images
+from interleave.audit.phrases import words
+from interleave.audit.pictures import MEDIA_TYPE, pictures_of
+from interleave.audit.reviews import REASONS
+from interleave.audit.views import chain_view, gates_view, page
+from interleave.files import replacing
+from interleave.seeing import PictureError
+from schemas.errors import InterleaveError
+from schemas.outcome import Outcome
+from schemas.tagged import text_hash
+
+ANSWERS = "verdict", "reason", "needless images", "wrong images", "helpful images", "note"
+FINGERPRINT_LEAD = "text-"
+"""Keeps a spreadsheet from reading a hash as a number."""
+FORMULA_LEAD = r"\s*[=+\-@＝＋－＠]"
+
+_CELL_CHARACTERS = 15_000  # Excel holds 32,767 UTF-16 units, and a character may take two.
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
+# Opened with the wrong separator, a CSV file has cells that begin in the middle of ours.
+_INNER_FORMULA = re.compile(r"(?<=[;\t\n])(?=\"*[=+\-@])|(?<=,)(?=\"*[=@])")
+_WIDTHS = {"number": 8, "chain": 80, "source": 70, "note": 30}
+
+
+def write_batch(folder: Path, outcomes: Iterable[Outcome], reviewer: str, out: Path) -> None:
+    writers: dict[str, Callable[[Path], object]] = {
+        ".html": lambda path: path.write_bytes(_offline_page(folder, outcomes, reviewer).encode()),
+        ".xlsx": lambda path: _write_workbook(_table(outcomes, reviewer), path),
+        ".csv": lambda path: _write_csv(_table(outcomes, reviewer), path),
+    }
+    if not (write := writers.get(out.suffix.lower())):
+        raise InterleaveError(f"{out}: the name must end in {', '.join(writers)}")
+    if out.exists():
+        raise InterleaveError(f"{out} exists, and may hold verdicts; choose another name")
+    with replacing(out) as scratch:
+        write(scratch)
+
+
+def _text_of(outcome: Outcome) -> str:
+    assert outcome.chain, "a batch holds only chains"
+    return text_hash(outcome.chain.steps)
+
+
+def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> str:
+    entries, items, pool = [], {}, {}
+    for outcome in outcomes:
+        names = {}
+        for name, encode in pictures_of(folder, outcome).items():
+            with suppress(PictureError):  # The page then says that it shows only the description.
+                names[name] = digest = sha256(data := encode()).hexdigest()[:16]
+                pool[digest] = f"data:{MEDIA_TYPE};base64,{b64encode(data).decode()}"
+        entries.append({"id": outcome.id, "key": (key := _text_of(outcome))})
+        views = {"html": chain_view(outcome, names), "gates": gates_view(outcome, names, {})}
+        items[key] = views | {"pictures": names}
+    data = {
+        "desk": sha256("".join(items).encode()).hexdigest()[:16],
+        "reviewer": reviewer,
+        "start": "batch",
+        "entries": entries,
+        "items": items,
+        "pictures": pool,
+        "columns": ["fingerprint", "reviewer", *ANSWERS],
+        "lead": FINGERPRINT_LEAD,
+    }
+    return page(folder.resolve().name, ("common", "offline", "queue", "chains", "start"), data).html
+
+
+def _table(outcomes: Iterable[Outcome], reviewer: str) -> list[list[str]]:
+    """A text too long for a cell goes on in the next rows, which have nothing else."""
+    rows = [["number", "chain", "source", *ANSWERS, "reviewer", "id", "fingerprint"]]
+    for number, outcome in enumerate(outcomes, start=1):
+        chain, source = _chain_text(outcome), _source_text(outcome)
+        ends = [reviewer, outcome.id, FINGERPRINT_LEAD + _text_of(outcome)]
+        for start in range(0, max(len(chain), len(source), 1), _CELL_CHARACTERS):
+            texts = [text[start : start + _CELL_CHARACTERS] for text in (chain, source)]
+            blanks = [""] * len(ANSWERS)
+            row = ["", *texts, *blanks, "", "", ""] if start else [str(number), *texts, *blanks]
+            rows.append([_inert(cell) for cell in (row if start else row + ends)])
+    return rows
+
+
+def _inert(cell: str) -> str:
+    cell = _CONTROL.sub("\N{REPLACEMENT CHARACTER}", cell)
+    return f"'{cell}" if re.match(FORMULA_LEAD, cell) else cell
+
+
+def _chain_text(outcome: Outcome) -> str:
+    assert outcome.chain, "a batch holds only chains"
+    images = markable_images(outcome)
+    numbers = {image.step.id: f" {image.key}" for image in images if image.is_kept}
+    lines = [
+        f"[{step.tag}{numbers.get(step.id, '')}{', model' * (step.author == 'model')}] {step.text}"
+        for step in outcome.chain.steps
+    ]
+    pruned = [each for each in images if not each.is_kept and outcome.status == "rejected"]
+    return "\n\n".join(lines + [f"[PRUNED IMAGE {each.key}] {each.step.text}" for each in pruned])
+
+
+def _source_text(outcome: Outcome) -> str:
+    assert outcome.document, "a chain has its document"
+    figures = {each.id: f"[{each.label}] {each.description}" for each in outcome.document.figures}
+    return "\n\n".join(figures.get(b.figure or "", b.text) for b in outcome.document.blocks)
+
+
+def _write_csv(rows: Sequence[Sequence[str]], path: Path) -> None:
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([_INNER_FORMULA.sub(" ", cell) for cell in row] for row in rows)
+
+
+def _write_workbook(rows: Sequence[Sequence[str]], path: Path) -> None:
+    from openpyxl import Workbook
+    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    book = Workbook()
+    sheet, header = book.worksheets[0], rows[0]
+    sheet.title, sheet.freeze_panes = "Verdicts", "A2"
+    for number, row in enumerate(rows, start=1):
+        for column, (name, text) in enumerate(zip(header, row, strict=True), start=1):
+            cell = sheet.cell(number, column, text or None)
+            cell.number_format = "@" if name in ANSWERS else "General"
+            cell.alignment = Alignment(wrap_text=True, vertical="top")
+            cell.font = Font(bold=number == 1)
+            if name in (*ANSWERS, "reviewer"):
+                cell.fill = PatternFill("solid", fgColor="FFF8E1")
+    choices = {"verdict": ["accept", "reject"], "reason": list(map(words, REASONS))}
+    for column, name in enumerate(header, start=1):
+        letter = get_column_letter(column)
+        sheet.column_dimensions[letter].width = _WIDTHS.get(name, 15)
+        if name in choices:
+            menu = DataValidation("list", formula1=f'"{",".join(choices[name])}"')
+            menu.add(f"{letter}2:{letter}{len(rows)}")
+            sheet.add_data_validation(menu)
+    book.save(path)

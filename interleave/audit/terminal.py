@@ -1,0 +1,120 @@
+"""An audit's results for a terminal."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from gates.gain.thresholds import Calibration
+from interleave.audit import phrases
+from interleave.audit.ballots import Tally
+from interleave.audit.comparison import Comparison
+from interleave.audit.importing import Imported
+from interleave.audit.phrases import counted, points, rate, share, words
+from interleave.audit.summary import ReviewSummary
+from interleave.display import _print
+
+_LISTED = 20
+
+
+def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+    cells = [list(map(str, row)) for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    for number, row in enumerate(cells if rows else ()):
+        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        _print(("" if number else "\n") + line.rstrip(), None if number else "bold")
+
+
+def print_summary(summary: ReviewSummary) -> None:
+    overall = summary.overall
+    _print(f"Acceptance rate, with 95% interval: {rate(overall.rate)}", "bold")
+    _print(
+        f"{overall.judged:,} judged of a batch of {overall.drawn:,}, drawn from "
+        f"{counted(overall.population, 'chain')} with seed {summary.seed}."
+    )
+    _print_table(
+        ["Source", "Chains", "Judged", "Accepted", "Rate"],
+        [
+            [name, f"{e.population:,}", f"{e.judged} of {e.drawn}", e.accepted, rate(e.rate)]
+            for name, e in summary.sources.items()
+        ],
+    )
+    _print_table(["Fault", "Chains"], [[words(name), n] for name, n in summary.faults.items()])
+    _print_table(
+        ["Reviewer", "Judged", "Accepted"],
+        [[each.name, each.judged, each.accepted] for each in summary.reviewers],
+    )
+    _print_table(
+        ["Reviewers", "Chains", "Agreement", "Cohen's kappa"],
+        [
+            [", ".join(each.reviewers), each.chains, rate(each.agreement), phrases.kappa(each)]
+            for each in summary.pairs
+        ],
+    )
+    _print_table(
+        ["Gate", "Passes upheld", "Rejections upheld", "Pruned images upheld"],
+        [[e.gate, share(e.passed), share(e.rejected), share(e.pruned)] for e in summary.gates],
+    )
+    _print()
+    if summary.images.auc is not None:
+        _print(phrases.image_scores(summary))
+    if summary.gate_rejects.judged:
+        _print(phrases.gate_rejects(summary))
+    _print(phrases.withheld(summary))
+
+
+def print_bar(summary: ReviewSummary) -> None:
+    _print(phrases.bar(summary), "green" if summary.bar == "met" else "yellow")
+
+
+def print_comparison(found: Comparison) -> None:
+    before, after = found.before, found.after
+    _print(f"From {before.run} to {after.run}: {found.finding}, {points(found.change)}", "bold")
+    rows = [("all", before.overall, after.overall, found.change)]
+    rows += [(n, before.sources[n], after.sources[n], e) for n, e in found.sources.items()]
+    _print_table(
+        ["Source", "Before", "After", "Change"],
+        [[name, rate(old.rate), rate(new.rate), points(change)] for name, old, new, change in rows],
+    )
+    _print_table(
+        ["Fault", "Before", "After"],
+        [
+            [words(name), *(f"{e.faults.get(name, 0)} of {e.overall.judged}" for e in both)]
+            for both in [(before, after)]
+            for name in before.faults | after.faults
+        ],
+    )
+    _print(f"\n{phrases.paired(found)}")
+
+
+def print_tally(tally: Tally) -> None:
+    voters = counted(len(tally.reviewers), "reviewer")
+    _print(f"{tally.voted:,} of {counted(tally.ballots, 'ballot')} have votes, from {voters}.")
+    _print_table(
+        ["Choice", "Won", "Share, with 95% interval"],
+        [[key, f"{e.won:g} of {e.offered}", rate(e.share)] for key, e in tally.choices.items()],
+    )
+
+
+def print_import(found: Imported) -> None:
+    for problem in found.problems[:_LISTED]:
+        _print(f"left out: {problem}", "red", stderr=True)
+    _print(
+        f"Reviews: {found.added:,} added, {found.changed:,} changed, {found.unchanged:,} already "
+        f"there. Rows passed over: {found.blank:,} blank, {found.outdated:,} of texts that the run "
+        f"does not hold, {len(found.problems):,} unreadable."
+    )
+
+
+def print_fit(calibration: Calibration, out: Path) -> None:
+    (bad,) = calibration.controls.values()
+    _print(
+        f"Threshold {calibration.threshold:.3f} for {calibration.scorer} keeps "
+        f"{calibration.real_accepted:.0%} of the {calibration.real_images} images that reviewers "
+        f"found good, and {bad.accepted:.0%} of the {bad.images} that they found bad."
+    )
+    _print(
+        "The score tells them apart with AUC {:.2f} ({:.2f}-{:.2f}).".format(bad.auc, *bad.interval)
+    )
+    if bad.interval[0] <= 0.5:
+        _print("That may be chance. Mark more images before you rely on it.", "yellow")
+    _print(f"Plot: {out / 'calibration.png'}")
+    _print(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
