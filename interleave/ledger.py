@@ -1,11 +1,12 @@
 """Every model reply and score, stored under the hash of its request as soon as it arrives."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 from interleave.database import connect
 from schemas.models import Chat, ChatRequest, Continuation, Likelihood, Reply, Scorer
@@ -13,9 +14,13 @@ from schemas.models import Chat, ChatRequest, Continuation, Likelihood, Reply, S
 FORMAT = 1
 LEDGER_FILE = "ledger.sqlite"
 
+Change = tuple[str, tuple[object, ...]]
+"""A statement and its values."""
+
 
 class Ledger:
     def __init__(self, path: Path) -> None:
+        self.path = path
         self._connection = connect(
             path, FORMAT, "CREATE TABLE entries (key BLOB PRIMARY KEY, value TEXT NOT NULL)"
         )
@@ -23,17 +28,31 @@ class Ledger:
         self._lock = Lock()
 
     def get(self, key: bytes) -> str | None:
-        with self._lock:
-            row = self._connection.execute("SELECT value FROM entries WHERE key = ?", (key,))
-            return next((str(value) for (value,) in row.fetchall()), None)
+        found = self.rows("SELECT value FROM entries WHERE key = ?", key)
+        return found[0][0] if found else None
 
-    def put(self, key: bytes, value: str) -> None:
+    def rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
-            self._connection.execute("INSERT OR IGNORE INTO entries VALUES (?, ?)", (key, value))
+            return self._connection.execute(query, values).fetchall()
+
+    def write(self, changes: Iterable[Change]) -> None:
+        """All of them or none."""
+        with self._lock, self._connection:
+            self._connection.execute("BEGIN IMMEDIATE")
+            for change in changes:
+                self._connection.execute(*change)
+
+    def sync(self) -> None:
+        """What is written survives a kill. This makes it survive a power cut."""
+        self.rows("PRAGMA wal_checkpoint(FULL)")
 
     def close(self) -> None:
         with self._lock:
             self._connection.close()
+
+
+def entry(key: bytes, value: str) -> Change:
+    return "INSERT OR IGNORE INTO entries VALUES (?, ?)", (key, value)
 
 
 def _key(*parts: object) -> bytes:
@@ -67,7 +86,9 @@ class RecordedChat:
         if stored := self._ledger.get(finished) or self._ledger.get(cut_off):
             return Reply.model_validate_json(stored)
         reply = await self._chat.complete(request)
-        self._ledger.put(cut_off if reply.finish == "length" else finished, reply.model_dump_json())
+        self._ledger.write(
+            [entry(cut_off if reply.finish == "length" else finished, reply.model_dump_json())]
+        )
         self.spend.requests += 1
         self.spend.prompt_tokens += reply.prompt_tokens
         self.spend.completion_tokens += reply.completion_tokens
@@ -88,12 +109,13 @@ class RecordedScorer:
 
     def score(self, continuations: Sequence[Continuation]) -> list[Likelihood]:
         keys = [_key("score", self.identity, each.context, each.target) for each in continuations]
-        missing = {
-            key: each
-            for key, each in zip(keys, continuations, strict=True)
-            if self._ledger.get(key) is None
+        known = {
+            key: Likelihood.model_validate_json(stored)
+            for key in keys
+            if (stored := self._ledger.get(key))
         }
-        if missing:
-            for key, score in zip(missing, self._scorer.score([*missing.values()]), strict=True):
-                self._ledger.put(key, score.model_dump_json())
-        return [Likelihood.model_validate_json(self._ledger.get(key) or "") for key in keys]
+        pairs = zip(keys, continuations, strict=True)
+        if missing := {key: each for key, each in pairs if key not in known}:
+            known.update(zip(missing, self._scorer.score([*missing.values()]), strict=True))
+            self._ledger.write(entry(key, known[key].model_dump_json()) for key in missing)
+        return [known[key] for key in keys]

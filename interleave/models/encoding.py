@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -43,15 +44,18 @@ class Encoder:
         self._tokenizer.encode_special_tokens = True
 
     def encode(self, continuations: Sequence[Continuation]) -> list[Pair]:
-        encode = self._tokenizer.encode
+        contexts = self._ids({each.context for each in continuations}, special=True)
+        targets = self._ids({each.target for each in continuations}, special=False)
         return [
-            Pair(
-                # The target's first token needs something to follow.
-                encode(each.context).ids or [self._start],
-                encode(each.target, add_special_tokens=False).ids,
-            )
+            # The target's first token needs something to follow.
+            Pair(contexts[each.context] or [self._start], targets[each.target])
             for each in continuations
         ]
+
+    def _ids(self, texts: set[str], special: bool) -> dict[str, list[int]]:
+        # Only this method skips the offsets and frees the GIL. One text at a time spares its pool.
+        encode = partial(self._tokenizer.encode_batch_fast, add_special_tokens=special)
+        return {text: encode([text])[0].ids for text in texts}
 
 
 @contextmanager

@@ -15,6 +15,7 @@ from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Response, retry_after
 from interleave.models.server.names import listed_names, same_model
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
+from schemas.models import Reply
 from tests.models.asking import CITY, ask, outcomes, request
 from tests.servers import completion, failure, mock_server
 
@@ -42,7 +43,7 @@ def at(server, **settings):
 def test_sends_a_strict_schema_and_no_unset_field():
     with serving(GOOD) as server:
         reply = ask(**at(server))
-    assert tuple(dict(reply).values()) == (TEXT, "stop", 20, 6)
+    assert reply == Reply(text=TEXT, finish="stop", prompt_tokens=20, completion_tokens=6)
     [body] = server.requests
     assert set(body) == {"model", "messages", "response_format", "max_tokens"}
     assert body["response_format"]["json_schema"] == {
@@ -100,7 +101,8 @@ def test_reads_each_kind_of_reply(answer, text, finish):
 def test_estimates_missing_usage():
     with serving(completion(TEXT)) as server:
         reply = ask(**at(server))
-    assert (reply.prompt_tokens, reply.completion_tokens) == (7, 5)
+    assert (reply.prompt_tokens, reply.completion_tokens) == (7, 3)
+    assert reply.estimated
 
 
 PASSING_FAULTS = [
@@ -127,7 +129,7 @@ def test_retries_a_passing_fault(fault):
 @pytest.mark.parametrize("fault", [*PASSING_FAULTS, failure(404, "model not found")])
 def test_a_server_that_has_worked_costs_one_request(fault):
     with serving(GOOD, fault) as server:
-        _, error = outcomes([request()] * 2, together=False, **at(server))
+        _, error = outcomes([request()] * 2, together=False, **at(server, patience=0))
     assert type(error) is RequestError
     assert str(error).isprintable()
     assert len(server.requests) == 4
@@ -340,7 +342,7 @@ def test_a_key_in_place_of_its_variable_is_refused_unseen():
 @pytest.mark.parametrize("fault", [failure(500, "Oops"), (0, {}, None), PAGE])
 def test_a_server_that_fails_everything_stops_the_run(fault):
     with serving(GOOD, fault) as server:
-        settings = at(server, concurrency=1, stop_after_failures=3)
+        settings = at(server, concurrency=1, stop_after_failures=3, patience=0)
         _, *errors = outcomes([request()] * 50, **settings)
     assert [type(error) for error in errors] == [RequestError] * 2 + [InterleaveError] * 47
     assert "3 requests in a row" in str(errors[-1])

@@ -1,58 +1,83 @@
 """For the chat and the scorer: what to retry, what costs one document and what stops the run."""
 
 import asyncio
+import logging
 import random
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from time import monotonic
+from typing import Any, NamedTuple, Protocol, TypeVar
+
+from pydantic_core import to_json
 
 from interleave.models.server.endpoint import Endpoint
-from interleave.models.server.faults import Fault, Response, classify, detail, retry_after
+from interleave.models.server.faults import (
+    ABOUT_THE_REQUEST,
+    FATAL,
+    FATAL_UNTIL_IT_WORKS,
+    Fault,
+    Response,
+    cause,
+    classify,
+    may_be_billed,
+    retry_after,
+)
 from interleave.models.server.names import listed_names, same_model
+from interleave.models.server.pacing import Pacer
+from interleave.models.server.pool import Pool, Server
+from interleave.models.server.window import Window
 from interleave.models.settings import ServerSettings
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
-
-if TYPE_CHECKING:
-    from interleave.models.server.transport import Transport
 
 T = TypeVar("T")
 
 FIRST_WAIT_SECONDS = 1.0
-_LONGEST_BACKOFF_SECONDS = 60
+_LONGEST_DOUBLING = 5
 _LISTING_SECONDS = 30
-_LONGEST_MESSAGE = 400
+_SLOW_SHARE_OF_TIMEOUT = 1 / 3
+# Fewer could be a few requests that the server cannot bear.
+_FAILURES_OF_AN_OUTAGE = 3
 
-_FATAL = {Fault.KEY, Fault.QUOTA}
-_FATAL_UNTIL_IT_WORKS = {Fault.FORBIDDEN, Fault.MODEL, Fault.ROUTE, Fault.SETTING, Fault.BLIND}
-# The request is at fault, so it would fail again, and the server is well.
-_ABOUT_THE_REQUEST = {
-    Fault.INVALID,
-    Fault.BLIND,
-    Fault.SETTING,
-    Fault.MAX_TOKENS,
-    Fault.TEMPERATURE,
-    Fault.TOO_LONG,
-    Fault.FILTERED,
-}
+_log = logging.getLogger(__name__)
 
 
 class Failure(NamedTuple):
     fault: Fault
     response: Response
+    endpoint: Endpoint
+
+
+class Meter(Protocol):
+    """Hears of every try. The last one stays held if it gets a reply or is cancelled."""
+
+    async def hold(self) -> None: ...
+
+    def release(self, billed: bool) -> None: ...
+
+
+def backoff(attempt: int) -> float:
+    return FIRST_WAIT_SECONDS * (1 << min(attempt, _LONGEST_DOUBLING))
 
 
 class Client:
     def __init__(self, settings: ServerSettings, base_url: str, model: str) -> None:
         self._settings = settings
         self._model = model
-        self.endpoint = Endpoint(base_url, settings.api_key_env)
+        slow = settings.timeout * _SLOW_SHARE_OF_TIMEOUT
+        servers = [
+            Server(Endpoint(url, settings.api_key_env), Window(settings.concurrency, slow))
+            for url in (base_url, *settings.more_base_urls)
+        ]
+        self.endpoint = servers[0].endpoint
         self.has_replied = False
+        self._patience = settings.patience if settings.retries else 0
+        self._pool = Pool(servers, waits_out=bool(self._patience))
         self._slots = asyncio.Semaphore(settings.concurrency)
-        self._connecting = asyncio.Lock()
-        self._transport: Transport | None = None
-        self._lists_models = False
+        self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
+        self._pacing = asyncio.Lock()
+        self._was_reached = False
         self._failures_in_a_row = 0
-        self._fatal: InterleaveError | None = None
+        self._waiting_since: float | None = None
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -61,105 +86,165 @@ class Client:
             try:
                 yield
             except InterleaveError as error:
-                # Spares the server the requests that are queued behind this one.
-                self._fatal = error
+                self._pool.stop(error)
                 raise
 
     async def ask(
-        self, path: str, body: dict[str, Any], read: Callable[[str], T | None], patient: bool = True
+        self,
+        path: str,
+        body: dict[str, Any],
+        read: Callable[[str], T | None],
+        patient: bool = True,
+        tokens: int = 0,
+        meter: Meter | None = None,
     ) -> T | Failure:
         """Tries until `read` makes sense of a response, or trying again is of no use.
 
         Unless `patient`, a success that makes no sense is final.
         """
-        attempt = 0
+        content = to_json(body)
+        tried: set[Server] = set()
+        first_failure: float | None = None
+        rounds = retries = 0
         while True:
-            transport = await self._connect()
-            response = await transport.send(path, body, self._settings.timeout)
-            if response.status == 200 and (reply := read(response.text)) is not None:
-                self.has_replied, self._failures_in_a_row = True, 0
-                return reply
-            fault = classify(response)
-            final = fault in _ABOUT_THE_REQUEST or (fault is Fault.RUBBISH and not patient)
-            if final or self._is_fatal(fault):
-                return Failure(fault, response)
-            if not await self._wait_to_retry(attempt, response):
-                self._failures_in_a_row += 1
-                return Failure(fault, response)
-            attempt += 1
+            server = await self._pool.take(tried)
+            try:
+                if absent := await self._absence(server):
+                    failure = Failure(classify(absent), absent, server.endpoint)
+                else:
+                    await self._admit(tokens, meter)
+                    assert server.transport, "the listing opened it"
+                    epoch, started = server.window.epoch, monotonic()
+                    response = await server.transport.send(path, content, self._settings.timeout)
+                    if response.status == 200 and (reply := read(response.text)) is not None:
+                        server.window.replied(epoch, monotonic() - started)
+                        server.absences = server.new_failures = self._failures_in_a_row = 0
+                        server.next_look, self._waiting_since, self.has_replied = 0, None, True
+                        return reply
+                    if meter:
+                        meter.release(may_be_billed(response))
+                    failure = Failure(classify(response), response, server.endpoint)
+                    senseless = failure.fault is Fault.RUBBISH and not patient
+                    if senseless or failure.fault in ABOUT_THE_REQUEST or self._is_fatal(failure):
+                        return failure
+                    self._learn(server, failure, epoch, is_new=first_failure is None)
+            finally:
+                self._pool.give_back(server)
+            first_failure = first_failure or monotonic()
+            tried.add(server)
+            if self._pool.has_untried(tried):
+                continue
+            tried.clear()
+            asked = retry_after(failure.response)
+            if not self._waits_out(failure, monotonic() - first_failure + asked):
+                if retries >= self._settings.retries or asked > self._settings.timeout:
+                    self._failures_in_a_row += 1
+                    return failure
+                retries += 1
+            if not (self._patience and self._pool.is_away):
+                await asyncio.sleep((asked or backoff(rounds)) * random.uniform(1, 1.25))
+                rounds += 1
 
     def error(self, failure: Failure) -> InterleaveError | RequestError:
-        cause = self._cause(failure)
-        if self._is_fatal(failure.fault):
-            return InterleaveError(self.about_server(cause))
+        about, why = failure.endpoint.about, cause(*failure)
+        if self._is_fatal(failure):
+            return InterleaveError(about(why))
         if self._failures_in_a_row >= self._settings.stop_after_failures:
             count = f"{self._failures_in_a_row} requests in a row (stop_after_failures)"
-            return InterleaveError(self.about_server(f"failed {count}. Last, it {cause}"))
-        kind = PromptTooLongError if failure.fault is Fault.TOO_LONG else RequestError
-        return kind(self.about_server(cause))
+            return InterleaveError(about(f"failed {count}. Last, it {why}"))
+        return (PromptTooLongError if failure.fault is Fault.TOO_LONG else RequestError)(about(why))
 
     def about_server(self, predicate: str) -> str:
-        message = self.endpoint.redact(f"The server at {self.endpoint.url} {predicate}")
-        printable = "".join(each if each.isprintable() else " " for each in message)
-        return " ".join(printable.split())[:_LONGEST_MESSAGE]
+        return self.endpoint.about(predicate)
 
     async def aclose(self) -> None:
-        if self._transport:
-            await self._transport.aclose()
+        for server in self._pool.servers:
+            if server.listing:
+                server.listing.cancel()
+            if server.transport:
+                await server.transport.aclose()
 
-    async def _connect(self) -> "Transport":
-        async with self._connecting:
-            if self._fatal:
-                raise self._fatal
-            if self._transport is None:
-                from interleave.models.server.transport import Transport
+    async def _admit(self, tokens: int, meter: Meter | None) -> None:
+        if meter:
+            await meter.hold()
+        try:
+            if self._settings.requests_per_minute or self._settings.tokens_per_minute:
+                async with self._pacing:
+                    self._pool.raise_if_stopped()
+                    await asyncio.sleep(self._pacer.delay(tokens, monotonic()))
+            self._pool.raise_if_stopped()
+        except BaseException:
+            if meter:
+                meter.release(billed=False)
+            raise
 
-                transport = Transport(self.endpoint, self._settings.concurrency)
-                try:
-                    await self._check_listing(transport)
-                except BaseException:
-                    await transport.aclose()
-                    raise
-                self._transport = transport
-            return self._transport
+    async def _absence(self, server: Server) -> Response | None:
+        """The list of models is free, so it shows whether a server that failed is still there."""
+        listing = server.listing = server.listing or asyncio.create_task(self._list(server))
+        return listing.result() if listing.done() else await asyncio.shield(listing)
 
-    async def _check_listing(self, transport: "Transport") -> None:
+    async def _list(self, server: Server) -> Response | None:
         """Any refusal is left for the first request to explain: a key may be for chat only."""
-        for attempt in range(self._settings.retries + 1):
-            response = await transport.send("models", None, _LISTING_SECONDS)
-            # llama-server sends 503 while it loads.
-            if response.status != 503 or not await self._wait_to_retry(attempt, response):
-                break
-        if response.status is None:
-            raise InterleaveError(self.about_server(self._cause(Failure(Fault.SILENT, response))))
+        from interleave.models.server.transport import Transport
+
+        server.transport = server.transport or Transport(server.endpoint)
+
+        response = await server.transport.send("models", None, _LISTING_SECONDS)
+        status = response.status
+        self._was_reached |= status is not None
+        # llama-server sends 503 while it loads.
+        if status is None or status == 503 or (status >= 500 and server.lists_models):
+            server.listing = None
+            self._found_away(server, Failure(classify(response), response, server.endpoint))
+            return response
         name, names = self._model, listed_names(response.text)
-        self._lists_models = bool(names)
+        server.lists_models |= bool(names)
         if self._settings.check_name and names and not any(same_model(name, n) for n in names):
             raise InterleaveError(
-                self.about_server(
+                server.endpoint.about(
                     f"does not have the model {name!r} (check_name = false sends it anyway). "
                     f"It has: {', '.join(names)}"
                 )
             )
+        if server.new_failures < _FAILURES_OF_AN_OUTAGE:
+            server.absences = 0
+        return None
 
-    async def _wait_to_retry(self, attempt: int, response: Response) -> bool:
-        asked = retry_after(response)
-        if attempt >= self._settings.retries or asked > self._settings.timeout:
+    def _learn(self, server: Server, failure: Failure, epoch: int, is_new: bool) -> None:
+        response = failure.response
+        if failure.fault is Fault.RATE or response.status in (503, 529) or response.timed_out:
+            server.window.overloaded(epoch, server.in_flight)
+        if 0 < (asked := retry_after(response)) <= self._patience:
+            self._pool.pause(server, asked)
+        if failure.fault is not Fault.RATE:
+            if server.listing and server.listing.done():
+                server.listing = None
+            # Before any reply, these may be just the requests that failed in the last run.
+            server.new_failures += is_new and (self.has_replied or response.status == 503)
+            if server.new_failures >= _FAILURES_OF_AN_OUTAGE:
+                self._found_away(server, failure)
+
+    def _found_away(self, server: Server, failure: Failure) -> None:
+        absences = server.absences
+        self._pool.found_away(server, backoff(absences))
+        if (absences, server.absences) == (2, 3):
+            _log.warning("%s. Waiting for it to come back.", server.endpoint.about(cause(*failure)))
+
+    def _waits_out(self, failure: Failure, seconds: float) -> bool:
+        """Whether the try was lost to an outage or a rate limit, and so is not counted."""
+        if self._pool.is_away and not self._was_reached:
+            raise InterleaveError(failure.endpoint.about(cause(*failure)))
+        if not self._patience or not (failure.fault is Fault.RATE or self._pool.is_away):
             return False
-        backoff = min(FIRST_WAIT_SECONDS * 2**attempt, _LONGEST_BACKOFF_SECONDS)
-        await asyncio.sleep((asked if asked > 0 else backoff) * random.uniform(1, 1.25))
-        return True
+        self._waiting_since = self._waiting_since or monotonic()
+        if monotonic() - self._waiting_since > self._patience:
+            lasted = f"gave no reply for {self._patience:g} seconds (patience); run again to go on"
+            raise InterleaveError(failure.endpoint.about(f"{lasted}. Last, it {cause(*failure)}"))
+        return self._pool.is_away or seconds < self._patience
 
-    def _is_fatal(self, fault: Fault) -> bool:
-        if fault is Fault.RUBBISH:
-            return not (self.has_replied or self._lists_models)
-        return fault in _FATAL or (fault in _FATAL_UNTIL_IT_WORKS and not self.has_replied)
-
-    def _cause(self, failure: Failure) -> str:
-        fault, response = failure
-        if fault is not Fault.KEY:
-            return f"{fault.value}: {detail(response)}"
-        # Its own words are left out, as they often quote a part of the key.
-        if variable := self.endpoint.key_variable:
-            return f"{fault.value} in {variable}"
-        return "wants a key: set api_key_env to the variable that holds it"
+    def _is_fatal(self, failure: Failure) -> bool:
+        if self.has_replied:
+            return failure.fault in FATAL
+        if failure.fault is Fault.RUBBISH:
+            return not any(server.lists_models for server in self._pool.servers)
+        return failure.fault in FATAL | FATAL_UNTIL_IT_WORKS

@@ -11,6 +11,7 @@ from schemas.errors import InterleaveError
 _KEY_LIKE_SEGMENT = re.compile(r"[^/]{20,}")
 # Masking a shorter value, such as the 1 of ?v=1, would garble every message.
 _SHORTEST_SECRET = 4
+_LONGEST_MESSAGE = 400
 
 
 class Endpoint:
@@ -45,8 +46,21 @@ class Endpoint:
             raise InterleaveError(f"{self.key_variable} holds characters that no API key has")
         return f"Bearer {self._key}"
 
+    def url_of(self, path: str) -> str:
+        """A path that starts with a slash lies beside /v1."""
+        return self.url.removesuffix("/v1") + path if path[0] == "/" else f"{self.url}/{path}"
+
+    def about(self, predicate: str) -> str:
+        return one_line(self.redact(f"The server at {self.url} {predicate}"))
+
     def redact(self, text: str) -> str:
         for secret in self._secrets:
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "***")
         return text
+
+
+def one_line(message: str) -> str:
+    """Safe to print, though it quotes a server."""
+    printable = "".join(each if each.isprintable() else " " for each in message[:10_000])
+    return " ".join(printable.split())[:_LONGEST_MESSAGE]

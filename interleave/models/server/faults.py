@@ -9,12 +9,16 @@ from email.utils import parsedate_to_datetime
 from enum import Enum
 from typing import Any, NamedTuple
 
+from interleave.models.server.endpoint import Endpoint
+
 
 class Response(NamedTuple):
     status: int | None
     """None if no response came, and then `text` says why."""
     headers: Mapping[str, str]
     text: str
+    sent: bool = True
+    timed_out: bool = False
 
 
 class Fault(Enum):
@@ -38,9 +42,22 @@ class Fault(Enum):
     RUBBISH = "sent something other than what was asked for"
 
 
+FATAL = {Fault.KEY, Fault.QUOTA}
+FATAL_UNTIL_IT_WORKS = {Fault.FORBIDDEN, Fault.MODEL, Fault.ROUTE, Fault.SETTING, Fault.BLIND}
+# The request is at fault, so it would fail again, and the server is well.
+ABOUT_THE_REQUEST = {
+    Fault.INVALID,
+    Fault.BLIND,
+    Fault.SETTING,
+    Fault.MAX_TOKENS,
+    Fault.TEMPERATURE,
+    Fault.TOO_LONG,
+    Fault.FILTERED,
+}
+
 _QUOTA = (
     r"insufficient_quota|credit_balance_exhausted|(usage|spend)_limit_exceeded"
-    r"|credit balance is too low"
+    r"|credit balance is too low|billing_hard_limit_reached"
 )
 _TOO_LONG = (
     r"context_length_exceeded|exceed_context_size|maximum (context|model) length"
@@ -89,6 +106,9 @@ def classify(response: Response) -> Fault:
     # Before the status, as llama-server calls it a fault of its own.
     if re.search(_BLIND, words):
         return Fault.BLIND
+    # It alone is over the limit on tokens a minute, so waiting is of no use.
+    if status == 429 and "request too large" in words:
+        return Fault.INVALID
     if status in _BY_STATUS:
         return _BY_STATUS[status]
     if status >= 500:
@@ -97,6 +117,23 @@ def classify(response: Response) -> Fault:
         if re.search(pattern, words):
             return fault
     return Fault.ROUTE if status < 400 or status in (404, 405) else Fault.INVALID
+
+
+def may_be_billed(response: Response) -> bool:
+    """Unless the server itself turned the request down, a model may have worked on it."""
+    if response.status is None:
+        return response.sent
+    refused = 300 <= response.status < 500 and response.status != 408
+    return not (refused or response.status in (503, 529))
+
+
+def cause(fault: Fault, response: Response, endpoint: Endpoint) -> str:
+    if fault is not Fault.KEY:
+        return f"{fault.value}: {detail(response)}"
+    # Its own words are left out, as they often quote a part of the key.
+    if variable := endpoint.key_variable:
+        return f"{fault.value} in {variable}"
+    return "wants a key: set api_key_env to the variable that holds it"
 
 
 def detail(response: Response) -> str:
@@ -110,6 +147,10 @@ def detail(response: Response) -> str:
 
 def retry_after(response: Response) -> float:
     """The seconds that the server asks for, or zero."""
+    return seconds if (seconds := _retry_after(response)) > 0 else 0
+
+
+def _retry_after(response: Response) -> float:
     with suppress(KeyError, ValueError):
         return float(response.headers["retry-after-ms"]) / 1000
     with suppress(KeyError, ValueError):
@@ -122,7 +163,7 @@ def retry_after(response: Response) -> float:
 def _error(response: Response) -> dict[str, Any]:
     try:
         body = json.loads(response.text)
-    except ValueError:
+    except (ValueError, RecursionError):
         return {}
     match body:
         case {"error": dict(error)} | [{"error": dict(error)}]:

@@ -3,12 +3,11 @@
 import json
 import re
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, NonNegativeInt
 
-from schemas.models import ChatRequest, Reply
+from interleave.models.server.sizes import fewest_tokens
+from schemas.models import Reply
 
-# Common tokenizers split at least this finely, so the count is close to a lower bound.
-_PIECE = re.compile(r"[^\s\w]?[^\W\d_]+|\d{1,3}|[^\s\w]+")
 _THINKING = re.compile(r"\A\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
 
 
@@ -24,13 +23,20 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message = _Message()
+    message: _Message = Field(default_factory=_Message)
     finish_reason: str | None = None
 
 
+class _Cache(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+    cache_write_tokens: NonNegativeInt | None = None
+
+
 class _Usage(BaseModel):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
+    prompt_tokens: NonNegativeInt | None = None
+    completion_tokens: NonNegativeInt | None = None
+    total_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _Cache | None = None
 
 
 class _Completion(BaseModel):
@@ -38,8 +44,7 @@ class _Completion(BaseModel):
     usage: _Usage | None = None
 
 
-def fewest_prompt_tokens(request: ChatRequest) -> int:
-    return sum(_fewest_tokens(message.content) for message in request.messages)
+_NO_CACHE = _Cache()
 
 
 def read_reply(body: str, fewest_prompt_tokens: int) -> Reply | None:
@@ -54,11 +59,19 @@ def read_reply(body: str, fewest_prompt_tokens: int) -> Reply | None:
     if not refused and (reason in ("error", "abort") or not message.model_fields_set):
         return None
     text = message.refusal or _answer(message)
+    prompt = usage.prompt_tokens or fewest_prompt_tokens
+    # Some servers count hidden reasoning in the total only.
+    written = max(usage.completion_tokens or 0, (usage.total_tokens or 0) - prompt)
+    cache = usage.prompt_tokens_details or _NO_CACHE
+    cached = min(cache.cached_tokens or 0, prompt)
     return Reply(
         text=text,
         finish="refusal" if refused else "length" if reason == "length" else "stop",
-        prompt_tokens=usage.prompt_tokens or fewest_prompt_tokens,
-        completion_tokens=usage.completion_tokens or _fewest_tokens(text),
+        prompt_tokens=prompt,
+        completion_tokens=written or fewest_tokens(text),
+        cached_tokens=cached,
+        cache_write_tokens=min(cache.cache_write_tokens or 0, prompt - cached),
+        estimated=not usage.prompt_tokens or (not written and bool(text)),
     )
 
 
@@ -74,7 +87,3 @@ def _answer(message: _Message) -> str:
         return reasoning if isinstance(json.loads(reasoning), dict) else ""
     except ValueError:
         return ""
-
-
-def _fewest_tokens(text: str) -> int:
-    return len(_PIECE.findall(text))

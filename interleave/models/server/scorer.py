@@ -70,7 +70,7 @@ class ServerScorer:
     async def _ask(self, tokens: list[int], start: int) -> list[float]:
         """A log-probability for each token, or zero before `start`."""
         client, server = self._client, self._settings.server
-        query = QUERIES[server](client.endpoint.url, self._model, tokens, start)
+        query = QUERIES[server](self._model, tokens, start)
 
         def read(text: str) -> list[float] | None:
             with suppress(ValueError):
@@ -78,7 +78,7 @@ class ServerScorer:
             return None
 
         async with client.slot():
-            reply = await client.ask(query.path, query.body, read, patient=client.has_replied)
+            reply = await client.ask(query.path, query.body, read, client.has_replied, len(tokens))
             if not isinstance(reply, Failure):
                 return [0.0] * start + reply
             if client.has_replied or reply.fault not in _CANNOT_SCORE:
@@ -86,7 +86,7 @@ class ServerScorer:
             silent = reply.fault is Fault.RUBBISH
             cause = "it sent no prompt log-probabilities" if silent else detail(reply.response)
             raise InterleaveError(
-                client.about_server(
+                reply.endpoint.about(
                     f'cannot score prompts as server = "{server}" expects. Only vLLM and SGLang '
                     f"can; without base_url the scorer runs embedded. Cause: {cause}"
                 )

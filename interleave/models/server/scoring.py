@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, FiniteFloat
+from typing_extensions import TypedDict
 
 
 class Query(NamedTuple):
@@ -13,7 +14,8 @@ class Query(NamedTuple):
     """Gives a value for each token from `start` on. Raises `ValueError` if any is lacking."""
 
 
-class _Entry(BaseModel):
+# Plain dictionaries, as a model for each token would take most of the scorer's time.
+class _Entry(TypedDict):
     logprob: FiniteFloat
 
 
@@ -33,17 +35,17 @@ class _Generation(BaseModel):
     meta_info: _Meta
 
 
-def vllm(base_url: str, model: str, tokens: list[int], start: int) -> Query:
+def vllm(model: str, tokens: list[int], start: int) -> Query:
     def read(text: str) -> list[float]:
         places = _Completion.model_validate_json(text).choices[0].prompt_logprobs[start:]
-        tables = [{token: e.logprob for token, e in (place or {}).items()} for place in places]
+        tables = [{token: e["logprob"] for token, e in (place or {}).items()} for place in places]
         return _pick(tables, tokens[start:])
 
     body = {"model": model, "prompt": tokens, "prompt_logprobs": 0, "max_tokens": 1}
-    return Query(f"{base_url}/completions", body, read)
+    return Query("completions", body, read)
 
 
-def sglang(base_url: str, model: str, tokens: list[int], start: int) -> Query:
+def sglang(model: str, tokens: list[int], start: int) -> Query:
     """Only its native route reads the tokens before `start` from the prefix cache."""
 
     def read(text: str) -> list[float]:
@@ -62,7 +64,7 @@ def sglang(base_url: str, model: str, tokens: list[int], start: int) -> Query:
         # The first place that it reports has no value.
         "logprob_start_len": start - 1,
     }
-    return Query(f"{base_url.removesuffix('/v1')}/generate", body, read)
+    return Query("/generate", body, read)
 
 
 def _pick(tables: list[dict[int, float]], tokens: list[int]) -> list[float]:

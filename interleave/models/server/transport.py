@@ -1,8 +1,12 @@
 """One HTTP exchange through `openai`, with every outcome as a value."""
 
+import asyncio
 import logging
+from collections.abc import Awaitable
+from pathlib import Path
 from typing import Any
 
+import aiohttp
 import httpx2
 import openai
 
@@ -10,47 +14,94 @@ from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Response
 
 _CONNECT_SECONDS = 10
+_STALL_SECONDS = 600
+# Under uvicorn's five, so that no request goes out on a connection that vLLM is closing.
+_KEEP_ALIVE_SECONDS = 4
+_NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
+
+
+class _Client(openai.AsyncOpenAI):
+    @property
+    def default_headers(self) -> dict[str, Any]:
+        """Without the library's eight that describe this machine, which cost a fifth of its CPU."""
+        return {"Content-Type": "application/json", "User-Agent": self.user_agent}
 
 
 class Transport:
-    def __init__(self, endpoint: Endpoint, connections: int) -> None:
+    def __init__(self, endpoint: Endpoint) -> None:
         # It logs each URL, and a URL may hold a key.
         logging.getLogger("httpx2").setLevel(logging.WARNING)
-        self._headers: dict[str, str | openai.Omit] = {
-            "Authorization": endpoint.authorization() or openai.omit
-        }
-        if endpoint.key_variable != "OPENAI_API_KEY":
-            self._headers |= {"OpenAI-Organization": openai.omit, "OpenAI-Project": openai.omit}
-        self._client = openai.AsyncOpenAI(
+        self._endpoint = endpoint
+        self._client = _Client(
             base_url=endpoint.url,
             default_query=endpoint.query,
             # Without a value here, the library takes OPENAI_API_KEY for any host.
             api_key="unused",
             # The library would retry an exhausted quota and a wrong URL.
             max_retries=0,
+            timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=openai.DefaultAioHttpClient(
-                limits=httpx2.Limits(max_connections=connections)
+                limits=httpx2.Limits(max_connections=0, keepalive_expiry=_KEEP_ALIVE_SECONDS)
             ),
         )
-
-    async def send(self, path: str, body: dict[str, Any] | None, seconds: float) -> Response:
-        """A POST, or without a body a GET."""
-        options: openai.RequestOptions = {
-            "headers": self._headers,
-            "timeout": httpx2.Timeout(seconds, connect=min(seconds, _CONNECT_SECONDS)),
+        self._headers: dict[str, str | openai.Omit] = {
+            "Authorization": endpoint.authorization() or openai.omit,
+            "x-stainless-retry-count": openai.omit,
         }
-        try:
-            if body is None:
-                raw = await self._client.get(path, cast_to=httpx2.Response, options=options)
-            else:
-                raw = await self._client.post(
-                    path, cast_to=httpx2.Response, body=body, options=options
-                )
-        except openai.APIStatusError as error:
-            raw = error.response
-        except openai.APIConnectionError as error:
-            return Response(None, {}, str(error.__cause__ or "") or error.message)
-        return Response(raw.status_code, raw.headers, raw.text)
+        if endpoint.key_variable == "OPENAI_API_KEY":
+            self._headers["OpenAI-Organization"] = self._client.organization or openai.omit
+            self._headers["OpenAI-Project"] = self._client.project or openai.omit
+
+    async def send(
+        self, path: str, body: bytes | None, seconds: float, query: dict[str, Any] | None = None
+    ) -> Response:
+        """A POST of JSON, or without a body a GET."""
+        url = self._endpoint.url_of(path)
+        options: openai.RequestOptions = {"headers": self._headers, "params": query or {}}
+        if body is None:
+            sending = self._client.get(url, cast_to=httpx2.Response, options=options)
+        else:
+            sending = self._client.post(url, cast_to=httpx2.Response, content=body, options=options)
+        return await _outcome(sending, seconds)
+
+    async def upload(self, file: Path) -> Response:
+        with file.open("rb") as lines:
+            sending = self._client.post(
+                "files",
+                cast_to=httpx2.Response,
+                body={"purpose": "batch"},
+                files=[("file", (file.name, lines))],
+                options={"headers": self._headers | {"Content-Type": "multipart/form-data"}},
+            )
+            return await _outcome(sending, _STALL_SECONDS + file.stat().st_size / 50_000)
+
+    async def download(self, file_id: str, target: Path) -> Response:
+        async def receive() -> httpx2.Response:
+            files = self._client.files.with_streaming_response
+            content = files.content(file_id, extra_headers=self._headers, timeout=_STALL_SECONDS)
+            async with content as response:
+                with target.open("wb") as file:
+                    async for chunk in response.iter_bytes():
+                        file.write(chunk)
+            return httpx2.Response(200)
+
+        return await _outcome(receive(), None)
 
     async def aclose(self) -> None:
         await self._client.close()
+
+
+async def _outcome(sending: Awaitable[httpx2.Response], seconds: float | None) -> Response:
+    try:
+        # For the whole exchange: a limit on each read lets a dripping server hang for ever.
+        async with asyncio.timeout(seconds):
+            raw = await sending
+    except openai.APIStatusError as error:
+        raw = error.response
+    except TimeoutError:
+        return Response(None, {}, "it timed out", timed_out=True)
+    except (openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError) as error:
+        below = error.__cause__
+        sent = not isinstance(below and below.__cause__, _NEVER_SENT)
+        return Response(None, {}, str(below or "") or str(error), sent=sent)
+    return Response(raw.status_code, raw.headers, raw.content.decode(errors="replace"))

@@ -1,0 +1,80 @@
+"""How many tokens a prompt has, without the model's tokenizer."""
+
+import json
+import struct
+from functools import lru_cache
+from math import ceil
+from unicodedata import normalize
+
+from schemas.models import ChatRequest, Picture
+
+# Some chat templates add a system prompt of their own.
+_TEMPLATE = 600
+_TURN = 16
+# gpt-4o-mini's count for a picture and each 512-pixel tile, far above other models' counts.
+_PICTURE, _TILE = 2833, 5667
+_USUAL_PICTURE = 1500
+_BYTES_IN_A_SHORT_TOKEN = 3
+
+
+def _table(letter: str, digit: str, space: str, sign: str) -> bytes:
+    """Gives each byte as its kind. Those beyond ASCII are letters."""
+    return (
+        "".join(
+            letter
+            if each.isalpha()
+            else digit
+            if each.isdigit()
+            else space
+            if each <= " "
+            else sign
+            for each in map(chr, range(128))
+        )
+        .encode()
+        .ljust(256, letter.encode())
+    )
+
+
+# Each makes "x." the end of one kind of piece, five times as fast as a pattern would find them.
+# A sign before a word may share its token.
+_PIECE_ENDS = _table(*"x..."), _table(*".x.."), _table(*"-..x")
+
+
+def most_prompt_tokens(request: ChatRequest) -> int:
+    """No token is shorter than a byte. Some servers put the schema in the prompt."""
+    pictures = sum(_most_in_picture(each.picture) for each in request.messages if each.picture)
+    return _TEMPLATE + _TURN * len(request.messages) + _bytes(request) + pictures
+
+
+def likely_prompt_tokens(request: ChatRequest) -> int:
+    """A guess on the high side."""
+    pictures = sum(bool(message.picture) for message in request.messages)
+    return _bytes(request) // _BYTES_IN_A_SHORT_TOKEN + _USUAL_PICTURE * pictures
+
+
+def fewest_prompt_tokens(request: ChatRequest) -> int:
+    return sum(fewest_tokens(message.content) for message in request.messages)
+
+
+@lru_cache(maxsize=64)
+def fewest_tokens(text: str) -> int:
+    """Its words, numbers and runs of signs. Common tokenizers split at least this finely."""
+    data = text.encode() + b" "
+    return sum(data.translate(table).count(b"x.") for table in _PIECE_ENDS)
+
+
+def _bytes(request: ChatRequest) -> int:
+    schema = len(json.dumps(request.json_schema)) if request.json_schema else 0
+    return schema + sum(_text_bytes(message.content) for message in request.messages)
+
+
+def _text_bytes(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    # A tokenizer may normalise first, which makes ½ three characters.
+    return max(len(text.encode()), len(normalize("NFKD", text).encode()))
+
+
+def _most_in_picture(picture: Picture) -> int:
+    width, height = struct.unpack_from(">II", picture.png, 16)
+    return _PICTURE + _TILE * int(ceil(width / 512) * ceil(height / 512))
