@@ -1,7 +1,56 @@
 """Giving a run its pictures."""
 
+from pathlib import Path
+
+from interleave.api.inputs import recipe_from
+from interleave.api.waiting import finish
+from interleave.progress import run_progress
+from interleave.recipe import Recipe, anchored
+from interleave.rendering.stage import render_run
+from interleave.rendering.summary import RenderSummary
+from interleave.run_folder import stored_recipe
+from interleave.toml_files import load_toml
+from schemas.errors import InterleaveError
+from sources import SourceSettings
+
 __all__ = ["render"]
 
 
-def render() -> None:
-    raise NotImplementedError
+class _Tables(Recipe):
+    """A recipe that may leave out its sources, which a render does not read."""
+
+    sources: tuple[SourceSettings, ...] = ()
+
+
+def render(
+    folder: str | Path,
+    *,
+    recipe: Recipe | str | Path | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    limit: int | None = None,
+    progress: bool = False,
+) -> RenderSummary:
+    """Gives each shipped chain its images, or resumes doing so.
+
+    Each table of `recipe` replaces the run's own, and the other arguments override both.
+    """
+    if limit is not None and limit < 1:
+        raise InterleaveError(f"limit must be at least 1, not {limit}")
+    settings = stored_recipe(Path(folder))
+    if isinstance(recipe, str | Path):
+        recipe = anchored(load_toml(Path(recipe), _Tables), Path(recipe).parent)
+    if recipe:
+        tables = {name: getattr(recipe, name) for name in recipe.model_fields_set - {"sources"}}
+        settings = settings.model_copy(update=tables)
+    served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
+    settings = recipe_from(settings, None, (), (), served)
+    for server in (settings.model, settings.vision, settings.render.scenes):
+        if server and any("***" in url for url in server.base_urls):
+            raise InterleaveError(
+                f"the URL of {server.name} held a secret, which the run did not store: "
+                "give it again with --base-url or --recipe"
+            )
+    with run_progress(progress) as display:
+        return finish(render_run(Path(folder), settings, limit, display))

@@ -1,5 +1,51 @@
 """Giving a run its pictures."""
 
+from pathlib import Path
+from typing import Annotated
+
 import typer
 
+import interleave
+from interleave.commands.options import Folder
+from schemas.errors import InterleaveError
+
 app = typer.Typer()
+
+
+@app.command()
+def render(
+    folder: Folder,
+    recipe: Annotated[
+        Path | None, typer.Option(help="A recipe, or some of its tables, in place of the run's.")
+    ] = None,
+    model: Annotated[
+        str | None, typer.Option(help="The model that writes specs. Unset: the run's.")
+    ] = None,
+    base_url: Annotated[str | None, typer.Option(help="Its server. Unset: the run's.")] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(help="The environment variable that holds the server's key.")
+    ] = None,
+    limit: Annotated[int | None, typer.Option(help="Try it on an even spread of N chains.")] = None,
+) -> None:
+    """Give the accepted chains their images. Run it again to resume."""
+    from interleave.rendering.display import print_render
+
+    try:
+        summary = interleave.render(
+            folder,
+            recipe=recipe,
+            model=model,
+            base_url=base_url,
+            api_key_env=api_key_env,
+            limit=limit,
+            progress=True,
+        )
+    except KeyboardInterrupt:
+        typer.echo("Stopped. Images and replies are saved: run it again to go on.", err=True)
+        raise typer.Exit(130) from None
+    print_render(summary, folder)
+    if summary.waiting:
+        typer.echo(f"Unfinished: {summary.waiting:,} chains wait for another run.", err=True)
+        raise typer.Exit(3)
+    if summary.failed and not summary.complete:
+        raise InterleaveError(f"no chain got its images: {summary.causes[0].example}")

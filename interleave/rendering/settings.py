@@ -1,7 +1,43 @@
 """How chains get their pictures."""
 
+from pydantic import Field, PositiveFloat, PositiveInt
+
+from interleave.models.settings import Device, Dtype, Price, ServerSettings
 from schemas.base import Frozen
 
 
+class SceneSettings(ServerSettings):
+    name: str = Field(
+        min_length=1,
+        description="The image model: its name at base_url, or else a Hub name or a folder "
+        "for diffusers",
+    )
+    size: str | None = Field(
+        default=None,
+        pattern=r"^[1-9]\d{1,3}x[1-9]\d{1,3}$",
+        description="Such as 1024x1024; unset is the model's own",
+    )
+    steps: PositiveInt | None = Field(
+        default=None, description="Denoising steps under diffusers; unset is the pipeline's own"
+    )
+    input_price: Price | None = Field(default=None, description="For a million prompt tokens")
+    output_price: Price | None = Field(default=None, description="For a million image tokens")
+    device: Device = "auto"
+    dtype: Dtype = "auto"
+
+
 class RenderSettings(Frozen):
-    pass
+    attempts: PositiveInt = Field(
+        default=3, description="Requests for each image, until its spec passes the checks."
+    )
+    max_tokens: PositiveInt = Field(default=1500, description="The longest spec.")
+    judge: bool = Field(
+        default=False,
+        description="The [vision] model holds each new image against its description.",
+    )
+    draw_missing: bool = Field(
+        default=False,
+        description="Draw a figure from its description, if the source came without its file.",
+    )
+    seconds: PositiveFloat = Field(default=60, description="The longest that one image may take.")
+    scenes: SceneSettings | None = None

@@ -7,12 +7,14 @@ from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from interleave.database import connect
 from interleave.files import replacing
+from schemas.base import Frozen
 from schemas.chain import Step
 from schemas.document import Figure
+from schemas.models import Reply
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
 
@@ -21,9 +23,40 @@ FILE = "images.sqlite"
 _TABLES = """
     CREATE TABLE IF NOT EXISTS images (
         chain BLOB NOT NULL, step INTEGER NOT NULL, sha256 TEXT NOT NULL, spec TEXT,
-        judge TEXT NOT NULL, PRIMARY KEY (chain, step)
-    ) WITHOUT ROWID
+        judge TEXT NOT NULL, origin TEXT NOT NULL, prompt INTEGER, completion INTEGER, cost REAL,
+        PRIMARY KEY (chain, step)
+    );
+    CREATE TABLE IF NOT EXISTS verdicts (chain BLOB PRIMARY KEY, stamp TEXT, failure TEXT)
 """
+
+Origin = Literal["file", "markup", "spec", "scene"]
+
+
+class Paid(NamedTuple):
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float = 0
+
+    def plus(self, more: "Paid | Reply") -> "Paid":
+        return Paid(
+            self.prompt_tokens + more.prompt_tokens,
+            self.completion_tokens + more.completion_tokens,
+            self.cost + more.cost,
+        )
+
+
+_FREE = Paid()
+
+
+class Failure(Frozen):
+    id: str
+    step: int
+    cause: str
+    """`stage/code`, for counting."""
+    reason: str
+    spec: str | None = None
+    """The last one that the model wrote."""
+    paid: Paid = _FREE
 
 
 class StoredImage(NamedTuple):
@@ -33,6 +66,8 @@ class StoredImage(NamedTuple):
     """The JSON that drew it. None for a source's picture file."""
     judge: str = ""
     """The vision model that passed it, if any."""
+    origin: Origin = "spec"
+    paid: Paid = _FREE
 
 
 def image_steps(outcome: Outcome) -> list[Step]:
@@ -59,39 +94,55 @@ class ImageStore:
         self._files = folder / "images"
         self._connection = connection
         self._lock = Lock()
-        self._writing = Lock()
+        self._writing = [Lock() for _ in range(16)]
 
     def of(self, outcome: Outcome) -> dict[int, StoredImage]:
         """By step id. An image that failed, or has not been drawn, is absent."""
-        query = "SELECT step, sha256, spec, judge FROM images WHERE chain = ?"
-        with self._lock:
-            rows = self._connection.execute(query, (_key(outcome),)).fetchall()
+        rows = self._rows("SELECT * FROM images WHERE chain = ?", _key(outcome))
         return {
-            step: StoredImage(path, spec, judge)
-            for step, digest, spec, judge in rows
+            step: StoredImage(path, spec, judge, origin, Paid(*paid))
+            for _, step, digest, spec, judge, origin, *paid in rows
             if (path := self._path(digest)).is_file()
         }
 
     def put(
-        self, outcome: Outcome, step: int, png: bytes, spec: str | None = None, judge: str = ""
+        self,
+        outcome: Outcome,
+        step: int,
+        png: bytes,
+        spec: str | None = None,
+        judge: str = "",
+        origin: Origin = "spec",
+        paid: Paid = _FREE,
     ) -> StoredImage:
         path = self._path(digest := sha256(png).hexdigest())
-        with self._writing:  # Two chains may bring the same picture at once.
+        with self._writing[int(digest[0], 16)]:  # Two chains may bring the same picture at once.
             if not path.is_file():
                 with replacing(path) as scratch:
                     scratch.write_bytes(png)
-        row = _key(outcome), step, digest, spec, judge
-        with self._lock:
-            self._connection.execute("INSERT OR REPLACE INTO images VALUES (?, ?, ?, ?, ?)", row)
-        return StoredImage(path, spec, judge)
+        row = _key(outcome), step, digest, spec, judge, origin, *paid
+        self._rows(f"INSERT OR REPLACE INTO images VALUES ({', '.join('?' * len(row))})", *row)
+        return StoredImage(path, spec, judge, origin, paid)
 
     def forget(self, outcome: Outcome, step: int) -> None:
+        self._rows("DELETE FROM images WHERE chain = ? AND step = ?", _key(outcome), step)
+
+    def verdict(self, outcome: Outcome, stamp: str) -> Failure | None:
+        """The failure that the same models, settings and code would only repeat."""
+        query = "SELECT failure FROM verdicts WHERE chain = ? AND stamp = ?"
+        found = self._rows(query, _key(outcome), stamp)
+        return Failure.model_validate_json(found[0][0]) if found else None
+
+    def put_verdict(self, outcome: Outcome, stamp: str, failure: Failure) -> None:
+        row = _key(outcome), stamp, failure.model_dump_json()
+        self._rows("INSERT OR REPLACE INTO verdicts VALUES (?, ?, ?)", *row)
+
+    def _rows(self, query: str, *values: object) -> list[Any]:
         with self._lock:
-            query = "DELETE FROM images WHERE chain = ? AND step = ?"
-            self._connection.execute(query, (_key(outcome), step))
+            return self._connection.execute(query, values).fetchall()
 
     def _path(self, digest: str) -> Path:
-        return self._files.joinpath(digest[:2], f"{digest}.png")
+        return self._files / f"{digest[:2]}/{digest}.png"
 
 
 @contextmanager

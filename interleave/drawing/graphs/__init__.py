@@ -1,5 +1,6 @@
 """Trees, architecture graphs, state machines and sequence diagrams, from DOT or Mermaid."""
 
+import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,12 @@ def draw_graph(spec: GraphSpec, earlier: Sequence[GraphSpec]) -> "Image.Image":
 
 
 def graph_labels(spec: GraphSpec, earlier: Sequence[GraphSpec]) -> list[str]:
-    """All the text that the picture shows."""
+    """The text that this spec adds to the picture, without the numbers that we give messages."""
     from interleave.drawing.graphs.stages import sketched
 
-    return [label.text for part in sketched(spec, earlier)[0] for label in part.labels]
+    def texts(spec: GraphSpec, earlier: Sequence[GraphSpec]) -> list[str]:
+        parts = sketched(spec, earlier)[0]
+        return [re.sub(r"^\d+\.\s", "", label.text) for part in parts for label in part.labels]
+
+    old = set(texts(earlier[-1], earlier[:-1])) if spec.extends and earlier else set()
+    return [text for text in texts(spec, earlier) if text not in old]

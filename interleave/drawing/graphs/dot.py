@@ -10,7 +10,7 @@ from interleave.drawing.graphs.network import MAX_DEPTH, Attributes, End, Group,
 
 _TOKEN = re.compile(
     r"/\*.*?(?:\*/|\Z)|(?://|^[ \t]*#)[^\n]*"
-    r'|("(?:\\.|[^"\\])*+"|<(?:[^<>]|<[^<>]*+>)*+>|->|--|-?[\w.]+|\S)',
+    r'|("(?:\\.|[^"\\])*+"|<(?:[^<>]|<!--.*?-->|<[^<>]*+>)*+>|->|--|-?[\w.]+|\S)',
     re.DOTALL | re.MULTILINE,
 )
 _NAMES_A_FILE = ("image", "imagepath", "shapefile")

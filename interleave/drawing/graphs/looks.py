@@ -9,8 +9,8 @@ from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.network import Attributes, Edge
 from interleave.drawing.graphs.sketch import SMALL, measure, wrap
 
-_SHAPES = """box circle doublecircle ellipse diamond cylinder hexagon octagon parallelogram trapezium
-triangle house note tab folder box3d component cds point plaintext record"""
+_SHAPES = """box circle doublecircle ellipse diamond cylinder hexagon octagon parallelogram
+trapezium triangle house note tab folder box3d component cds point plaintext record"""
 _SAME_SHAPES = {
     **dict.fromkeys(["rect", "rectangle", "square", "msquare"], "box"),
     **dict.fromkeys(["none", "plain"], "plaintext"),

@@ -88,7 +88,7 @@ class Sequence:
                 yield Part(frozenset([text]), (Stroke(frame, FAINT, FAINT),), labels)
 
     def _add_column(self, name: str, label: str, events: list[Event], is_new: bool) -> None:
-        size = np.maximum(np.array(measure(label)) + (22, 14), (64, 0))
+        size = np.maximum(np.add(measure(label), (22, 14)), (64, 0))
         wanted = [extent(self._heads).x1 + 22 + size[0] / 2 if self._heads else size[0] / 2]
         last = next(reversed(self._x), "")
         for event in events:
@@ -163,7 +163,7 @@ class Sequence:
     def _note(self, event: Event) -> Part:
         left, right = sorted((self._x[event.source], self._x[event.target]))
         text = wrap(event.text, max(_TEXT_WIDTH, right - left), SMALL)
-        size = np.maximum(np.array(measure(text, SMALL)) + (16, 10), (right - left + 30, 0))
+        size = np.maximum(np.add(measure(text, SMALL), (16, 10)), (right - left + 30, 0))
         side = {"left of": -1, "right of": 1}.get(event.style, 0) * (size[0] / 2 + 8)
         centre = np.array([(left + right) / 2 + side, self._y + 12 + size[1] / 2])
         self._y += 12 + size[1]

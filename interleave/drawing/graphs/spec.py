@@ -6,7 +6,7 @@ from pydantic import Field
 
 from schemas.base import Frozen
 
-MAX_CHARACTERS = 20_000
+MAX_CHARACTERS = 10_000
 
 
 class GraphSpec(Frozen):

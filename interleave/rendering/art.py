@@ -1,0 +1,57 @@
+"""ASCII art as a terminal shows it: each character in its cell, and wide ones in two."""
+
+from functools import cache
+from importlib.util import find_spec
+from io import BytesIO
+from pathlib import Path
+from unicodedata import east_asian_width
+
+from fontTools.ttLib import TTFont
+from PIL import Image, ImageDraw, ImageFont
+
+from interleave.drawing import SpecError
+
+# At this size, the font's box-drawing characters meet those of the next cell.
+_SIZE, _WIDTH, _HEIGHT, _BASELINE = 20, 12, 23, 18
+_MARGIN = 2
+_MAX_COLUMNS, _MAX_ROWS = 200, 100
+
+
+@cache
+def _font(is_wide: bool) -> tuple[ImageFont.FreeTypeFont, frozenset[int]]:
+    """Fonts that pip installs, so that all machines agree."""
+    if is_wide:
+        import pymupdf
+
+        data = pymupdf.Font("cjk").buffer  # type: ignore[no-untyped-call]
+    else:
+        matplotlib = find_spec("matplotlib")
+        assert matplotlib and matplotlib.origin, "it is a dependency"
+        fonts = Path(matplotlib.origin).with_name("mpl-data") / "fonts" / "ttf"
+        data = (fonts / "DejaVuSansMono.ttf").read_bytes()
+    return ImageFont.truetype(BytesIO(data), _SIZE), frozenset(TTFont(BytesIO(data)).getBestCmap())
+
+
+def draw_art(markup: str) -> Image.Image:
+    cells = []
+    for row, line in enumerate(markup.expandtabs().splitlines()):
+        column = 0
+        for character in line:
+            span = 2 if east_asian_width(character) in "WF" else 1
+            if not character.isspace():
+                cells.append((column, row, span, character))
+            column += span
+    left, top = (min(cell[axis] for cell in cells) for axis in (0, 1))
+    columns = max(column + span for column, _, span, _ in cells) - left
+    rows = cells[-1][1] + 1 - top
+    if columns > _MAX_COLUMNS or rows > _MAX_ROWS:
+        raise SpecError(f"the art is over {_MAX_COLUMNS} by {_MAX_ROWS} characters")
+    size = (columns + 2 * _MARGIN) * _WIDTH, (rows + _MARGIN) * _HEIGHT
+    pen = ImageDraw.Draw(image := Image.new("RGB", size, "white"))
+    for column, row, span, character in cells:
+        font, known = _font(span == 2)
+        if ord(character) not in known:
+            raise SpecError(f"no font here can set {character!r}")
+        x, y = column - left + _MARGIN + span / 2, row - top + _MARGIN / 2
+        pen.text((x * _WIDTH, y * _HEIGHT + _BASELINE), character, "#1a1a1a", font, anchor="ms")
+    return image

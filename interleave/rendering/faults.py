@@ -1,0 +1,19 @@
+"""The ways in which an image is not made."""
+
+from typing import NamedTuple
+
+VERDICTS = ("spec/", "judge/")
+"""Only these causes are stored, as the ledger would give the same replies again."""
+
+
+class Fault(NamedTuple):
+    """A worker returns it, as an exception would reach us only as text."""
+
+    cause: str
+    reason: str
+
+
+class ImageError(Exception):
+    def __init__(self, cause: str, reason: str) -> None:
+        super().__init__(reason)
+        self.cause = cause

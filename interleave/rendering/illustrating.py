@@ -1,0 +1,107 @@
+"""All the images of one chain. The free ones come first, so that a lost figure costs nothing."""
+
+import asyncio
+from typing import NamedTuple
+
+from interleave.drawing import Earlier
+from interleave.rendering import jobs
+from interleave.rendering.commission import Commission
+from interleave.rendering.faults import VERDICTS, Fault, ImageError
+from interleave.rendering.store import Failure, ImageStore, StoredImage, figure_of, image_steps
+from interleave.rendering.studio import Studio
+from schemas.chain import Step
+from schemas.outcome import Outcome
+
+
+class Illustrated(NamedTuple):
+    wanted: int
+    images: dict[int, StoredImage]
+    failures: list[Failure]
+
+
+async def illustrate(outcome: Outcome, store: ImageStore, studio: Studio) -> Illustrated:
+    steps, images = image_steps(outcome), store.of(outcome)
+    result = Illustrated(len(steps), images, [])
+    for step in steps:
+        if step.id not in images:
+            try:
+                if image := await _from_source(outcome, step, store, studio):
+                    images[step.id] = image
+            except ImageError as error:
+                result.failures.append(_failure(outcome, step, error))
+    if not result.failures and (failure := await _from_model(outcome, images, store, studio)):
+        result.failures.append(failure)
+    return result
+
+
+async def _from_source(
+    outcome: Outcome, step: Step, store: ImageStore, studio: Studio
+) -> StoredImage | None:
+    """None if the model has to draw it."""
+    if not (figure := figure_of(outcome, step)):
+        return None
+    if figure.files:
+        if isinstance(png := await studio.work(jobs.from_files, figure), Fault):
+            raise ImageError(*png)
+        return await asyncio.to_thread(store.put, outcome, step.id, png, origin="file")
+    if figure.markup:
+        if not (drawn := await studio.work(jobs.from_markup, figure.markup)):
+            return None
+        spec, png = drawn
+        return await asyncio.to_thread(store.put, outcome, step.id, png, spec, origin="markup")
+    if not studio.settings.draw_missing:
+        way = "render.draw_missing draws it from its description"
+        raise ImageError("source/no-file", f"the source has no file for {figure.label}; {way}")
+    return None
+
+
+async def _from_model(
+    outcome: Outcome, images: dict[int, StoredImage], store: ImageStore, studio: Studio
+) -> Failure | None:
+    """Adds to `images`, in order, until one fails."""
+    assert outcome.chain, "a shipped outcome has its chain"
+    steps, judge = image_steps(outcome), studio.judge.identity if studio.judge else ""
+    for place, step in enumerate(steps):
+        old = images.get(step.id)
+        if old and not (judge and _is_written(old) and old.judge != judge):
+            continue
+        if not old and (known := store.verdict(outcome, studio.stamp)) and known.step == step.id:
+            return known
+        earlier = [_read(images[each.id]) for each in steps[:place]]
+        figure = figure_of(outcome, step)
+        job = Commission(studio, outcome.chain, step, earlier, figure.markup if figure else "")
+        try:
+            if old and not await job.objection(png := old.path.read_bytes()):
+                job.spec, job.origin, job.paid = old.spec, old.origin, old.paid.plus(job.paid)
+            else:
+                # Those that follow may have been drawn on the one that this replaces.
+                for later in (each.id for each in steps[place:] if each.id in images):
+                    if _is_written(images[later]):
+                        store.forget(outcome, later)
+                        del images[later]
+                job = Commission(studio, outcome.chain, step, earlier, job.markup)
+                png = await job.made()
+        except ImageError as error:
+            failure = _failure(outcome, step, error)
+            failure = failure.model_copy(update={"spec": job.spec, "paid": job.paid})
+            if error.cause.startswith(VERDICTS):
+                store.forget(outcome, step.id)
+                images.pop(step.id, None)
+                store.put_verdict(outcome, studio.stamp, failure)
+            return failure
+        images[step.id] = await asyncio.to_thread(
+            store.put, outcome, step.id, png, job.spec, judge, job.origin, job.paid
+        )
+    return None
+
+
+def _is_written(image: StoredImage) -> bool:
+    return image.origin in ("spec", "scene")
+
+
+def _read(image: StoredImage) -> Earlier:
+    return Earlier(image.spec, image.path.read_bytes())
+
+
+def _failure(outcome: Outcome, step: Step, error: ImageError) -> Failure:
+    return Failure(id=outcome.id, step=step.id, cause=error.cause, reason=str(error))

@@ -1,0 +1,77 @@
+"""What the worker processes do. Each job gives a PNG, or the fault that keeps it from one."""
+
+from base64 import b64decode
+from collections.abc import Sequence
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+from interleave.drawing import Earlier, SpecError, draw
+from interleave.drawing.graphs import GraphSpec, draw_graph
+from interleave.rendering.art import draw_art
+from interleave.rendering.faults import Fault
+from interleave.seeing.formats import decode
+from interleave.seeing.pixels import LONGEST_SIDE, PictureError, file_hash, side_by_side
+from schemas.document import Figure
+from sources.design.diagrams import language_of
+
+
+def from_files(figure: Figure) -> bytes | Fault:
+    panels = []
+    for place, path in enumerate(map(Path, figure.files)):
+        try:
+            found = file_hash(path)
+        except PictureError:
+            return Fault("source/missing", f"{path} is missing, or cannot be opened")
+        if figure.sha256 and found != figure.sha256[place]:
+            return Fault("source/changed", f"{path} has changed since the run")
+        try:
+            panels.append(decode(path, LONGEST_SIDE))
+        except Exception as error:
+            return Fault("source/unreadable", f"{path}: {_first_line(error)}")
+    return _png(side_by_side(panels))
+
+
+def from_markup(markup: str) -> Earlier | None:
+    """None if a model has to redraw it."""
+    spec = GraphSpec(kind="graph", source=markup)
+    try:
+        if language_of(markup, "") == "art":
+            return Earlier(None, _png(draw_art(markup)))
+        return Earlier(spec.model_dump_json(), _png(draw_graph(spec, ())))
+    except SpecError:
+        return None
+
+
+def from_spec(spec: str, chain_text: str, earlier: Sequence[Earlier]) -> bytes | Fault:
+    try:
+        return draw(spec, chain_text, earlier)
+    except SpecError as error:
+        return Fault("spec/invalid", str(error))
+    except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
+        # These follow from the spec, so another run would end the same way.
+        return Fault("spec/invalid", f"it cannot be drawn ({_first_line(error)}): simplify it")
+
+
+def from_scene(encoded: str) -> bytes | Fault:
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "scene")
+        try:
+            path.write_bytes(b64decode(encoded))
+            return _png(decode(path, LONGEST_SIDE))
+        except (MemoryError, ImportError):
+            raise
+        except Exception as error:
+            return Fault("spec/scene", f"the image model's picture: {_first_line(error)}")
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
+
+
+def _png(image: Image.Image) -> bytes:
+    image.info.clear()
+    image.save(file := BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()

@@ -1,0 +1,144 @@
+"""Illustrative scenes. Each image model acts as a chat that replies with a picture in base64, so
+that the ledger and the budget cover it."""
+
+import asyncio
+import json
+import re
+from base64 import b64encode
+from functools import cached_property
+from io import BytesIO
+from typing import Any
+from zlib import crc32
+
+from interleave.calls import Calls
+from interleave.calls.chat import PaidChat
+from interleave.models.embedded import worker
+from interleave.models.server.client import Client, Failure
+from interleave.models.server.faults import Fault
+from interleave.models.settings import ModelSettings
+from interleave.rendering.settings import SceneSettings
+from interleave.toml_files import validated
+from schemas.errors import RequestError
+from schemas.extras import require
+from schemas.models import Chat, ChatRequest, Message, Reply
+from schemas.pretrained import choose_device, has_bfloat16, loading
+
+_MOST_TOKENS = 8000
+"""Held against the budget for a picture, and charged if the server counts none."""
+_EXACT = re.compile(
+    r"[\d$°=→\"“]|\b(label\w*|marked|marks|caption\w*|text|words?|letters?|reads|written|signs?"
+    r"|ax[ie]s|arrows?|angles?|degrees?|vectors?|forces?|diagrams?|graphs?|plots?|charts?|tables?"
+    r"|curves?|lines?|points?|dots?|dashed|shaded|segments?|circles?|\w*angles?|squares?|\w+gons?"
+    r"|radius|parallel\w*|perpendicular|horizontal\w*|vertical\w*|circuits?|nodes?|edges?|box(es)?"
+    r"|rays?|grids?|regions?|scale|equations?)\b|\b[B-HJ-Z]\b|[^\x00-\u024f\u2010-\u2027]",
+    re.IGNORECASE,
+)
+
+
+def is_illustrative(description: str) -> bool:
+    """False for any hint of writing, numbers or geometry, and for scripts that it cannot vet."""
+    return not _EXACT.search(re.sub(r"['’]\w\b", "", description))
+
+
+def scene_request(prompt: str) -> ChatRequest:
+    message = Message(role="user", content=prompt)
+    return ChatRequest(messages=(message,), json_schema={}, max_tokens=_MOST_TOKENS)
+
+
+class SceneCalls(Calls):
+    def scenes(self, settings: SceneSettings) -> Chat:
+        model = _Served(settings, settings.base_url) if settings.base_url else _Diffusion(settings)
+        prices = settings.model_dump(include={"name", "input_price", "output_price"})
+        priced = validated(prices | {"version": "images"}, ModelSettings, "render.scenes")
+        tariff = self._account.tariff(model.identity, priced)
+        self._chats[priced] = PaidChat(model, tariff, self._account, self._flights, None)
+        return self._chats[priced]
+
+
+class _Served:
+    def __init__(self, settings: SceneSettings, base_url: str) -> None:
+        self._client = Client(settings, base_url, settings.name)
+        self._fields = {"model": settings.name} | ({"size": settings.size} if settings.size else {})
+        self.identity = f"{settings.name}, served, pictures of size {settings.size}"
+        self.concurrency = settings.concurrency
+
+    async def complete(self, request: ChatRequest) -> Reply:
+        body = self._fields | {"prompt": request.messages[-1].content, "output_format": "png"}
+        async with self._client.slot():
+            # A success that holds no picture was paid for, so it is not tried again.
+            reply = await self._client.ask("images/generations", body, _read, patient=False)
+            if not isinstance(reply, Failure):
+                return reply
+            if reply.fault is Fault.FILTERED or "moderation_blocked" in reply.response.text:
+                return Reply(text="", finish="refusal", prompt_tokens=0, completion_tokens=0)
+            raise self._client.error(reply)
+
+    async def aclose(self) -> None:
+        await self._client.aclose()
+
+
+def _read(body: str) -> Reply | None:
+    try:
+        answer = json.loads(body)
+        usage = answer.get("usage") or {}
+        return Reply(
+            text=answer["data"][0].get("b64_json") or "",
+            finish="stop",
+            prompt_tokens=usage.get("input_tokens", 0),
+            completion_tokens=usage.get("output_tokens", 0),
+            estimated=not usage,
+        )
+    except (ValueError, LookupError, TypeError, AttributeError):
+        return None
+
+
+class _Diffusion:
+    concurrency = 1
+
+    def __init__(self, settings: SceneSettings) -> None:
+        require("diffusion", "diffusers", "accelerate")
+        self._settings = settings
+        self.identity = f"{settings.name}, diffused at size {settings.size} in {settings.steps}"
+
+    async def complete(self, request: ChatRequest) -> Reply:
+        prompt = request.messages[-1].content
+        return await asyncio.wrap_future(worker.submit(lambda: self._generate(prompt)))
+
+    async def aclose(self) -> None:
+        """Nothing is open: a waiting request is dropped when its task is cancelled."""
+
+    @cached_property
+    def _pipeline(self) -> Any:
+        import diffusers
+        import torch
+
+        settings = self._settings
+        with loading(settings.name):
+            device = choose_device(settings.device)
+            fastest = "bfloat16" if has_bfloat16(device) else "float32"
+            dtype = getattr(torch, fastest if settings.dtype == "auto" else settings.dtype)
+            diffusers.logging.set_verbosity_error()
+            diffusers.logging.disable_progress_bar()
+            pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
+                settings.name, torch_dtype=dtype, use_safetensors=True
+            )
+            pipeline.set_progress_bar_config(disable=True)
+            return pipeline.to(device)
+
+    def _generate(self, prompt: str) -> Reply:
+        import torch
+
+        pipeline, size = self._pipeline, self._settings.size
+        options = (
+            dict(zip(("width", "height"), map(int, size.split("x")), strict=True)) if size else {}
+        )
+        if self._settings.steps:
+            options["num_inference_steps"] = self._settings.steps
+        seeded = torch.Generator().manual_seed(crc32(prompt.encode()))
+        try:
+            image = pipeline(prompt=prompt, generator=seeded, **options).images[0]
+        except (RuntimeError, ValueError) as error:
+            raise RequestError(f"{self._settings.name} made no picture: {error}") from error
+        image.save(file := BytesIO(), "PNG")
+        encoded = b64encode(file.getvalue()).decode()
+        return Reply(text=encoded, finish="stop", prompt_tokens=0, completion_tokens=0)
