@@ -17,12 +17,19 @@ from interleave.drawing.sampling import definition
 from interleave.drawing.sheet import Sheet
 
 _EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
-_MINUS = re.compile(rf"(?:[-±∓]|negative|minus)[ $({{]*(?:\\frac\{{)?({NUMBER})")
+_SIGNED = re.compile(
+    rf"(?:((?<![A-Za-z])[A-Za-z] ?|[\d)}}] ?)?([-+±∓]|negative|minus)[ $({{]*(?:\\frac\{{)?)?({NUMBER})"
+)
 _DENOMINATORS = {"third": 3, "fourth": 4, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8}
 
 
 def agree(sheet: Sheet, chain: str) -> None:
-    faults = [*_numbers(sheet, chain), *_curves(sheet, chain), *_working(sheet)]
+    faults = [
+        *_numbers(sheet, chain),
+        *_signs(sheet, chain),
+        *_curves(sheet, chain),
+        *_working(sheet),
+    ]
     if faults:
         raise SpecError("; ".join(list(dict.fromkeys(faults))[:4]))
 
@@ -49,14 +56,24 @@ def _numbers(sheet: Sheet, chain: str) -> Iterator[str]:
                 if not is_known(number):
                     hint = ', or set ticks "none" for a sketch' * (text in sheet.equations)
                     yield f'{number} in "{text}" is not in the chain: use only its numbers{hint}'
-    negated = {Decimal(found.replace(",", "")) for found in _MINUS.findall(flatten(chain))}
-    for value in sheet.signed:
-        number = Decimal(f"{abs(value):.12g}")
-        if value < 0 and number in known - negated:
-            yield f"the chain has {number}, but not -{number}: check the sign"
     for value in sheet.data:
         if not is_known(Decimal(f"{abs(value):.12g}")):
             yield f"the value {value:g} is not in the chain: use only its numbers"
+
+
+def _signs(sheet: Sheet, chain: str) -> Iterator[str]:
+    """Data, the ends of intervals and labelled points. In `x - 3`, the 3 has either sign."""
+    labelled = (point for label in sheet.labels for point in points(label.text) - points(chain))
+    unproven = (point for point in labelled if not Facts(chain).is_on_a_curve(*point))
+    values = [*sheet.data, *sheet.ends, *(value for point in sorted(unproven) for value in point)]
+    stated = set[Decimal]()
+    for before, sign, digits in _SIGNED.findall(flatten(chain)) if values else ():
+        number = Decimal(digits.replace(",", ""))
+        either = sign in ("±", "∓") or (sign and before)
+        stated |= {number, -number} if either else {-number if sign not in "+" else number}
+    for number in (Decimal(f"{value:.12g}") for value in values):
+        if number not in stated and -number in stated and abs(number) not in _EVERYDAY:
+            yield f"the chain has {-number}, but not {number}: check the sign"
 
 
 def _curves(sheet: Sheet, chain: str) -> Iterator[str]:

@@ -7,17 +7,21 @@ import numpy as np
 
 from interleave.drawing import checks
 from interleave.drawing.errors import SpecError
+from interleave.drawing.formulas import Array
 from interleave.drawing.marks import Angle, Axes, Components, Measure, Tick
 from interleave.drawing.places import polar, unit
+from interleave.drawing.placing import boxes_at
 from interleave.drawing.shapes import crossing, located, span
 from interleave.drawing.sheet import (
     BLUE,
     COLOURS,
     GREY,
-    NORMAL,
+    THICK,
     THIN,
+    Label,
     Layer,
     Length,
+    Rect,
     Sheet,
     Spot,
     arc,
@@ -37,8 +41,10 @@ def angle(sheet: Sheet, mark: Angle) -> None:
         raise SpecError("its two sides point the same way. The vertex goes in the middle")
     checks.angle(90 if "right" in mark.style else stated, abs(sweep), sheet.to_scale)
     sheet.angles[checks.name_of(mark.label)] = abs(sweep)
-    colour, shortest = colour_of(sheet, mark.style), min(abs(first - vertex), abs(second - vertex))
-    radius = min(float(np.clip(1900 / abs(sweep), 36, 105)), max(0.6 * shortest, 26))
+    colour, longest = colour_of(sheet, mark.style), max(abs(first - vertex), abs(second - vertex))
+    radius = min(float(np.clip(1900 / abs(sweep), 36, 105)), max(0.5 * longest, 26))
+    if vertex == sheet.body:
+        radius = max(radius, 74)
     if abs(abs(sweep) - 90) < 0.3 and (not mark.label or "right" in mark.style):
         radius = 26
         sheet.line(vertex + 19 * np.array([a, a + b, b]), colour, THIN + 0.4)
@@ -58,7 +64,7 @@ def angle(sheet: Sheet, mark: Angle) -> None:
         for share in (0.5, 0.4, 0.6, 0.3, 0.7)
         for way in [polar(1, start + share * sweep)]
         for gap in (6, 12, 20, 30, 42, 56, 72, 90, 110)
-        if gap < 25 or radius + gap < 0.8 * max(abs(first - vertex), abs(second - vertex))
+        if gap < 25 or radius + gap < 0.8 * longest
     ]
     sheet.label(mark.label, spots, colour)
 
@@ -76,22 +82,31 @@ def _draw_missing_sides(
 def measure(sheet: Sheet, mark: Measure) -> None:
     start, end = located(sheet, mark.measure)
     normal, colour = 1j * unit(end - start), colour_of(sheet, ())
-    probe, drawn = np.linspace(start, end, 21)[1:-1], np.concatenate([*sheet.traces, [np.inf]])
+    probe = np.linspace(start, end, 21)
+    drawn = np.concatenate([*sheet.traces, *sheet.rulers, [np.inf]])
+    wanted = Rect(*boxes_at(Label(mark.label or "x", ()), [Spot(0)])[0])
+    depth = abs(normal.real) * wanted.width + abs(normal.imag) * wanted.height
+
+    def room(offset: float) -> Array:
+        """Points that the line and its label would cover."""
+        way = normal * math.copysign(1, offset)
+        label = np.array(wanted.corners + [0] * 4) * np.array([[1], [0.5]]) + way * (depth / 2 + 7)
+        return np.append(probe[1:-1], probe[10] + label) + normal * offset
 
     def crowding(offset: float) -> float:
-        way = normal * math.copysign(1, offset)
-        band = (probe + normal * offset + way * np.array([[-8], [10], [30]])).reshape(-1, 1)
+        way, band = normal * math.copysign(1, offset), room(offset)[:, None]
         hidden = sum(box.grown(6, 6).holds(band).sum() for box in sheet.taken)
         lost = (~sheet.limit.grown(-12, -12).holds(band)).sum() if sheet.limit else 0
-        crossed = (np.abs(band - drawn).min(1) < 10).sum()
+        crossed = (np.abs(band - drawn).min(1) < 12).sum()
         side = sheet.outward((start + end) / 2, way) + 0.1 * (way.imag - way.real / 2)
-        return float(crossed / 4 + hidden + lost + abs(offset) / 45 + 1.5 * side)
+        return float(crossed / 1.5 + hidden + lost + abs(offset) / 45 + 1.5 * side)
 
-    offset = min((sign * step for step in (26, 50, 80, 134, 188) for sign in (1, -1)), key=crowding)
+    offset = min((sign * step for step in range(26, 200, 18) for sign in (1, -1)), key=crowding)
     way, z = normal * math.copysign(1, offset), np.array([start, end]) + normal * offset
     for foot, top in zip((start, end), z, strict=True):
         sheet.line([foot + 7 * way, top + 8 * way], GREY, 1.2)
-    stroke(sheet, z, ["both"] * (abs(end - start) > 24), colour, THIN)
+    sheet.traces.append(room(offset))
+    stroke(sheet, z, ["both"] if abs(end - start) > 24 else [], colour, THIN)
     spots = [
         spot._replace(cost=spot.cost + 2 * ((spot.direction / way).real < 0))
         for spot in beside(sheet, z, gap=7)
@@ -129,10 +144,10 @@ def components(sheet: Sheet, mark: Components) -> None:
             raise SpecError("the vector lies along one of these axes, so it has no two components")
         sheet.parts.append((text, abs(part) / whole))
         sheet.line([tail + part, tip], GREY, 1.2, dashed=True)
-        stroke(sheet, [tail, tail + part], ["arrow", "dashed"], colour, NORMAL)
+        stroke(sheet, [tail, tail + part], ["arrow", "dashed"], colour, THICK)
         spots = [
             spot._replace(cost=spot.cost + ((spot.direction / (tip - tail - part)).real > 0))
-            for spot in beside(sheet, [tail, tail + part], 0.65, 4)
+            for spot in beside(sheet, [tail, tail + part], 0.75, 4)
         ]
         sheet.label(text, spots + past(tail + part, unit(part), 0.9), colour)
         sheet.lengths.append(Length(text, size * abs(part) / whole, is_arrow=True))

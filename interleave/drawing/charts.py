@@ -40,7 +40,7 @@ def chart(spec: Chart) -> Sheet:
     if spec.type in ("pie", "histogram") and len(spec.series) > 1:
         raise SpecError(f"a {spec.type} chart has one series")
     sheet = {"pie": _pie, "box": _boxes}.get(spec.type, _on_axes)(spec)
-    sheet.data = sheet.signed = [value for series in spec.series for value in series.values]
+    sheet.data = [value for series in spec.series for value in series.values]
     sheet.stated += spec.x
     return sheet
 
@@ -76,7 +76,7 @@ def _on_axes(spec: Chart) -> Sheet:
     if is_scale and named:
         across = list(zip(xs, spec.x, strict=True))
     depth = 20 if is_scale else _categories(sheet, spec.x)
-    ticks = across, numbered(bottom, top, _HEIGHT, 50)
+    ticks = across, numbered(bottom, top, _HEIGHT, upright=True)
     draw_axes(sheet, 0j, ticks, ("", spec.labels[1]), "xy" if spec.type == "scatter" else "y")
     sheet.pin(spec.labels[0], Spot(_WIDTH / 2, -1j, 0, depth + 32), size=SMALL + 3, widest=_WIDTH)
     if bottom < 0 < top:
@@ -122,7 +122,7 @@ def _bars(
         sheet.line(z, PALETTE[count], THIN)
         if total <= 14:
             spot = Spot((z[1] + z[2]) / 2, 1j if height >= 0 else -1j)
-            text = number(height, heights.max() >= 1e4)
+            text = number(height, bool(heights.max() >= 1e4))
             sheet.labels.append(Label(text, [spot], BLACK, SMALL - 2, 300, True, False))
 
 

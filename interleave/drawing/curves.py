@@ -17,8 +17,8 @@ from interleave.drawing.shapes import across, located
 from interleave.drawing.sheet import (
     BLUE,
     GREY,
+    NORMAL,
     PALETTE,
-    RED,
     THICK,
     THIN,
     Layer,
@@ -44,7 +44,7 @@ def curve(sheet: Sheet, mark: Curve) -> None:
     sheet.curves += not dashed and (bool(mark.label) or not mark.over)
     spots = []
     for z in drawn:
-        stroke(sheet, z, mark.style, colour, THIN + 0.5 if dashed else THICK)
+        stroke(sheet, z, mark.style, colour, NORMAL if dashed else THICK)
     for z in sorted(drawn, key=length_of)[:-4:-1] if mark.label else ():
         spots += beside(sheet, z, 0.9, 1.5) + past(z[-1], unit(z[-1] - z[len(z) * 9 // 10 - 1]), 1)
     sheet.label(mark.label, spots, colour)
@@ -76,7 +76,7 @@ def tangent(sheet: Sheet, mark: Tangent) -> None:
     (point,) = located(sheet, (f"{x!r},{height!r}",))
     z, colour = (
         across(sheet, point, unit(complex(1, slope * scale))),
-        colour_of(sheet, mark.style, RED),
+        colour_of(sheet, mark.style, PALETTE[max(sheet.curves, 1) % len(PALETTE)]),
     )
     steps = np.array([0, sheet.frame.window.width])
     checks.equation(mark.label, x + steps + 1j * (height + slope * steps), sheet)

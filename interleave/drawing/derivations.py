@@ -14,7 +14,7 @@ from interleave.drawing.specs import Derivation, Working
 from interleave.drawing.strokes import smoothed
 
 _PEN: Colour = 0.07, 0.15, 0.42
-_SIZE, _NOTE, _GAP, _WIDEST = 40, 27, 26, 1000
+_SIZE, _NOTE, _GAP, _PAD, _WIDEST = 40, 27, 32, 18, 1000
 _RELATION = re.compile(r"[=<>≈≤≥]|\\(?:approx|[lg]eq?)(?![a-z])")
 
 
@@ -39,10 +39,12 @@ def derivation(spec: Derivation) -> Sheet:
         )
         for whole, _, note in rows
     )
-    sheet = Sheet(Frame(Rect(0, 0, 100, len(rows) + 1), complex(width * size / 100, -pitch)))
+    sheet = Sheet(
+        Frame(Rect(0, 0, 100, len(rows) + 1), complex((width * size + 2 * _PAD) / 100, -pitch))
+    )
     chance = np.random.RandomState(crc32(spec.model_dump_json().encode()))
     for count, (whole, lead, note) in enumerate(rows, start=1):
-        middle = -1j * pitch * count
+        middle = _PAD - 1j * pitch * count
         start = middle + size * (indent - lead - 0.5j * (whole.low + whole.high).imag)
         box = _write(sheet, whole, start, size, _PEN, chance)
         if note:

@@ -130,7 +130,10 @@ def plot(spec: Plot) -> Sheet:
     if spec.ticks != "none":
         xs = window.left, window.right
         across = in_pi(*xs) if spec.ticks == "pi" else numbered(*xs, view.width)
-        ticks = across, numbered(window.bottom, window.top, view.height, 50)
+        step = across[1][0] - across[0][0] if len(across) > 1 else 0
+        square = scale.real == scale.imag and spec.ticks == "numbers"
+        spacing = max(0.9 * step * scale.imag, 40) if square else 46
+        ticks = across, numbered(window.bottom, window.top, view.height, spacing, upright=True)
     draw_axes(sheet, shapes.crossing(sheet), ticks, spec.labels)
     add_marks(sheet, spec.marks)
     return sheet

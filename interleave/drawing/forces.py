@@ -11,8 +11,8 @@ from interleave.drawing.sheet import BLACK, BLUE, GREY, THICK, Length, Sheet, ar
 from interleave.drawing.specs import Forces, Incline
 from interleave.drawing.strokes import beside, past, stroke
 
-_LONGEST = 240
-_HALF_BODY = 44
+_LONGEST = 270
+_HALF_BODY = 38
 _SHORTEST = 0.32
 """Of the longest force. Anything shorter would not leave the body."""
 
@@ -39,6 +39,7 @@ def forces(spec: Forces) -> Sheet:
     fit(sheet, spec.marks, *room, most=_LONGEST / longest)
     sheet.reserved = [complex(sheet.frame(point)) for point in room]
     centre = sheet.at("O")
+    sheet.body = centre
     _body(sheet, spec, centre, polar(1, tilt))
     for count, (force, tip) in enumerate(zip(spec.forces, tips, strict=True)):
         way = tip / abs(tip)

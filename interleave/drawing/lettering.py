@@ -43,6 +43,7 @@ _SPELLINGS = [
     (r"\\textbf", r"\\mathbf"),
     (r"\^\\circ|\^\{\\circ\}", "°"),
     (r"(?<!\\)%", r"\\%"),
+    (r"'|\^\\prime|\^\{\\prime\}", r"{\\hspace{0.08}\\prime}"),
     (r"(?<=[\w})]) ?(\\(?:sin|cos|tan|sec|csc|cot|ln|log|arc))", r"\\,\1"),
     # Mathtext would space these signs as if they subtracted.
     (r"(^|[(\[,=<>]|\\[lg]eq|\\approx|\\to)\s*([-+]|\\pm)(?![a-z]{2})", r"\1{\2}"),
@@ -117,7 +118,15 @@ def _glyph(font: FT2Font, index: int) -> tuple[list[Path], float]:
     font.set_size(_EM, 72)
     advance = font.load_glyph(index, flags=LoadFlags.NO_HINTING).linearHoriAdvance / 65536  # type: ignore[arg-type]
     corners, codes = font.get_path()
-    return [Path(corners / _EM, codes)] if len(codes) else [], advance / _EM
+    if not len(codes):
+        return [], advance / _EM
+    outline = Path(corners / _EM, codes)
+    if font.family_name == "Kalam" and index == font.get_char_index(ord("1")):
+        # The font's 1 is a bare stroke, which reads as l or as a bar. This adds its flag.
+        peak = corners[corners[:, 1].argmax()] / _EM
+        flag = peak + np.array([(0, 0), (-0.19, -0.16), (-0.15, -0.21), (0, -0.09), (0, 0)])
+        return [Path.make_compound_path(outline, Path(flag[::-1], closed=True))], advance / _EM
+    return [outline], advance / _EM
 
 
 def _word(word: str, by_hand: bool) -> tuple[list[Path], float]:

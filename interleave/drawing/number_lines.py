@@ -62,7 +62,7 @@ def number_line(spec: NumberLine) -> Sheet:
     stacked = len(sets) if len(sets) > 1 else 0
     rows = stacked + len(spec.signs)
     sheet = Sheet(_frame(spec, list(values), rows), has_axes=True, numbered=True)
-    sheet.signed += [value for end in ends if (value := constant(end, infinite=True)) in values]
+    sheet.ends = [value for end in ends if (value := constant(end, infinite=True)) in values]
     _axis(sheet, spec, values)
     for count, (intervals, each) in enumerate(zip(sets, spec.sets, strict=True)):
         row = stacked - count if stacked else 0
@@ -109,7 +109,7 @@ def _axis(sheet: Sheet, spec: NumberLine, values: dict[float, str]) -> None:
     y = 1j * _height(sheet, 0)
     stroke(sheet, [y, _WIDTH + y], ["both"], BLACK)
     sheet.reserved = [y + 1j * _ROW]
-    regular = dict(numbered(*spec.range, _WIDTH, 38)) if spec.range else {}
+    regular = dict(numbered(*spec.range, _WIDTH)) if spec.range else {}
     for value, text in (regular | values).items():
         point = complex(sheet.frame(complex(value)))
         sheet.line([point - 9j, point + 9j], BLACK, THIN + 0.4)
@@ -118,7 +118,7 @@ def _axis(sheet: Sheet, spec: NumberLine, values: dict[float, str]) -> None:
             spots = [Spot(point, -1j, 0, 18), Spot(point, -1j, 3, 50), Spot(point, 1j, 4, 18)]
             sheet.labels.append(Label(f"${shown}$", spots, size=SMALL + 3))
         elif all(abs(value - other) * sheet.frame.scale.real > 2 for other in values):
-            spots = [Spot(point, -1j, 0, 18)]
+            spots = [Spot(point + slide, -1j, abs(slide), 18) for slide in (0, 14, -14)]
             sheet.labels.append(Label(text, spots, BLACK, SMALL + 3, 300, True, False))
 
 

@@ -89,7 +89,7 @@ def _overlay(spec: Overlay, earlier: Sequence[Earlier]) -> tuple[Sheet, Image.Im
     below = parse_spec(base.spec) if base.spec else None
     if below and (below.kind in _KINDS or isinstance(below, Overlay)):
         sheet, _ = _drawn(below, earlier[: spec.on - 1], None)
-        fresh = {name: [] for name in ("shapes", "labels", "stated", "equations", "signed")}
+        fresh = {name: [] for name in ("shapes", "labels", "stated", "equations", "ends")}
         sheet = replace(sheet, accent=RED, data=[], working=[], **fresh)  # type: ignore[arg-type]
     else:
         sheet = _percentages(under)

@@ -10,7 +10,7 @@ from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
 from interleave.drawing.lettering import letter
 from interleave.drawing.places import polar
-from interleave.drawing.sheet import Label, Rect, Spot
+from interleave.drawing.sheet import SMALL, Label, Rect, Spot
 
 INK = 185
 """Anything darker is ink. Shading and grids are lighter, and a label may stand on them."""
@@ -59,13 +59,12 @@ def boxes_at(label: Label, spots: Sequence[Spot]) -> Array:
     lettering = letter(label.text, False, label.widest / label.size)
     half = (lettering.high - lettering.low) * label.size / 2
     points, ways, _, gaps = np.array(spots, dtype=complex).T
-    # The distance at which the box's rim touches a line across that direction.
+    # The box's nearest edge or corner goes to the point. It then backs off, to clear a line that
+    # runs through the point across that direction.
+    shift = np.clip(1.7 * ways.real, -1, 1) * half.real
+    shift = shift + 1j * np.clip(1.7 * ways.imag, -1, 1) * half.imag
     reach = np.abs(ways.real) * half.real + np.abs(ways.imag) * half.imag + gaps.real
-    offsets = ways * reach
-    # A wide label would slide far along that line, and so away from its point.
-    farthest = half + gaps.real * (1 + 1j)
-    across = np.clip(offsets.real * (1 + half.real / half.imag / 9), -farthest.real, farthest.real)
-    centres = points + across + 1j * np.clip(offsets.imag, -farthest.imag, farthest.imag)
+    centres = points + shift + ways * (reach - (shift * ways.conjugate()).real)
     low, high = centres - half, centres + half
     return np.column_stack([low.real, low.imag, high.real, high.imag])
 
@@ -107,11 +106,13 @@ def _repeats(tick: Label, placed: Sequence[Placed]) -> bool:
 def _best(label: Label, room: _Room, wishes: Sequence[Rect]) -> Placed | None:
     boxes = boxes_at(label, label.spots)
     costs = np.array([spot.cost for spot in label.spots])
-    costs = costs + np.minimum(room.ink(boxes, 11) / 25, 1.5) + 2 * _overlaps(boxes, wishes, 9, 4)
+    costs = costs + np.minimum(room.ink(boxes, 8) / 25, 1) + 2 * _overlaps(boxes, wishes, 9, 4)
     costs = costs + 0.6 * _overlaps(boxes, room.taken, 22, 12)
     free = room.is_free(boxes)
     if (clear := free & (room.ink(boxes, 3) == 0)).any():
         return Placed(label, Rect(*boxes[np.where(clear, costs, np.inf).argmin()]))
+    if label.movable and label.size > SMALL:
+        return _best(label._replace(size=SMALL), room, wishes)
     if room.is_photograph and free.any():
         return Placed(label, Rect(*boxes[np.where(free, costs, np.inf).argmin()]), covers=True)
     return min(_led(label, room), default=(0, None), key=lambda pair: pair[0])[1]

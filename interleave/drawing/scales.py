@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from fractions import Fraction
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.sheet import BLACK, SMALL, THIN, Label, Layer, Sheet, Spot, resampled
@@ -29,15 +28,19 @@ def number(value: float, grouped: bool = False) -> str:
     return f"{value + 0.0:{',' * grouped}.8g}"
 
 
-def numbered(low: float, high: float, pixels: float, spacing: float = 54) -> Ticks:
-    def at_most(count: float) -> Ticks:
-        values = MaxNLocator(max(int(count), 2), steps=[1, 2, 5, 10]).tick_values(low, high)
-        step = values[1] - values[0]
-        shown = (round(value / step) * step for value in values if low <= value <= high)
-        return [(value, number(value, max(-low, high) >= 1e4)) for value in shown]
-
-    widest = max(min(len(text), 9) for _, text in at_most(pixels / spacing))
-    return at_most(pixels / max(spacing, 13 * widest + 26) if spacing > 50 else pixels / spacing)
+def numbered(
+    low: float, high: float, pixels: float, spacing: float = 44, upright: bool = False
+) -> Ticks:
+    """The finest round step that leaves room for the numbers, and whole if there are a few."""
+    power = 10.0 ** math.floor(math.log10((high - low) / 30))
+    for step in (power * each for each in (1, 2, 5, 10, 20, 50, 100)):
+        values = step * np.arange(math.ceil(low / step - 1e-9), math.floor(high / step + 1e-9) + 1)
+        ticks = [(value, number(value, max(-low, high) >= 1e4)) for value in values]
+        widest = 0 if upright else max((min(len(text), 8) for _, text in ticks), default=0)
+        fits = step * pixels / (high - low) >= max(spacing, 13 * widest + 18)
+        if fits and (step > 0.99 or (high - low < 3.5 and len(ticks) <= 9)):
+            break
+    return ticks
 
 
 def in_pi(low: float, high: float) -> Ticks:
@@ -67,7 +70,9 @@ def draw_axes(
         (complex(view.left, origin.imag), complex(view.right, origin.imag)),
         (complex(origin.real, view.bottom), complex(origin.real, view.top)),
     )
-    inner = origin.real > view.left + 1 or origin.imag > view.bottom + 1
+    # Where an axis runs on past the other, it takes the place of that one's number.
+    crossed = {"x": origin.imag > view.bottom + 1, "y": origin.real > view.left + 1}
+    is_zero = abs(sheet.frame(0j) - origin) < 1 and all(text for _, text in ticks[0])
     for axis, way, (start, end), marked in zip("xy", (1, 1j), ends, ticks, strict=True):
         out = -1j if axis == "x" else -1
         for value, text in marked:
@@ -81,12 +86,12 @@ def draw_axes(
                 rule = np.array(ends[axis == "x"]) - origin + point
                 sheet.line(rule, _GRID, 1.2, layer=Layer.BACK)
                 sheet.shapes.insert(0, sheet.shapes.pop())
-            if inner and abs(point - origin) < 1:
-                spots = [Spot(origin, -0.7 - 0.7j)] if axis == "x" and not value else []
+            if abs(point - origin) < 1 and (crossed[axis] or is_zero):
+                spots = [Spot(origin, -0.7 - 0.7j)] if axis == "x" and is_zero else []
             else:
                 sheet.line([point - 5 * out, point + 6 * out], BLACK, THIN, layer=Layer.BACK)
-                spots = [Spot(point, out, 0, 12), Spot(point + 9 * way, out, 2, 12)]
-                spots += [Spot(point - 9 * way, out, 2, 12)]
+                slides = (0, 8, -8, 15, -15) if axis == "x" else (0, 7, -7)
+                spots = [Spot(point + each * way, out, abs(each) / 4, 12) for each in slides]
             if text and spots:
                 sheet.labels.append(Label(text, spots, BLACK, SMALL, 300, True, False))
         sheet.line([start, end + 14 * way], BLACK, 2, layer=Layer.BACK)

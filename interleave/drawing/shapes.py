@@ -97,7 +97,7 @@ def line(sheet: Sheet, mark: Line | Arrow) -> None:
         z = np.concatenate([bowed(*pair) for pair in pairwise(z)])
     elif "smooth" in style:
         z = smoothed(z)
-    stroke(sheet, z, style, colour, THICK if is_arrow else NORMAL)
+    stroke(sheet, z, style, colour, THICK if is_arrow and "dashed" not in style else NORMAL)
     gap = 24 if {"wavy", "spring", "ground"} & set(style) else 9
     if "extended" in style:
         spots = beside(sheet, z, 0.92, 2)

@@ -156,6 +156,8 @@ class Sheet:
     rulers: list[Array] = field(default_factory=list)
     """Points along the axes."""
     knows_its_lines: bool = True
+    body: complex | None = None
+    """The middle of a free body, whose outline an angle's arc must clear."""
     reserved: list[complex] = field(default_factory=list)
     """Room that is kept for a later image."""
     working: list[str] = field(default_factory=list)
@@ -163,8 +165,8 @@ class Sheet:
     stated: list[str] = field(default_factory=list)
     """What else the picture asserts, whose numbers must come from the chain."""
     equations: list[str] = field(default_factory=list)
-    signed: list[float] = field(default_factory=list)
-    """Values that the chain must hold with the same sign."""
+    ends: list[float] = field(default_factory=list)
+    """Of the intervals on a number line."""
     curves: int = 0
 
     def at(self, place: str) -> complex:

@@ -43,7 +43,7 @@ def stroke(sheet: Sheet, z: Array, style: Style, colour: Colour, width: float = 
     headed = "arrow" in style or "both" in style
     if length < (10 if headed else 0.5):
         raise SpecError("it is too short to see: lengthen it, or set to_scale false")
-    width = BOLD if "bold" in style else min(width, NORMAL) if "dashed" in style else width
+    width = BOLD if "bold" in style else width
     size = min(9 + 3.4 * width, 0.6 * length / (1 + ("both" in style)))
     if "directed" in style:
         fine = resampled(z, 2)
