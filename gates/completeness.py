@@ -30,6 +30,8 @@ def has_working(document: Document) -> bool:
 
 
 def completeness(document: Document) -> Verdict:
+    if document.game:  # One with no answer left is skipped by `admission`, which says why.
+        return verdict("completeness", None)
     parts = {block.part for block in document.blocks}
     fault = None
     if document.holes:
@@ -51,4 +53,8 @@ def legibility(document: Document) -> Verdict:
         fault = Fault("garbled", reason)
     elif document.is_narrative and not any(each.caption or each.description for each in shown):
         fault = Fault("no-figure", "none of its figures both decodes and is described")
+    elif document.game and not all(each.description for each in document.figures):
+        fault = Fault(
+            "undescribed", "; ".join(document.warnings) or "its picture has no description"
+        )
     return verdict("completeness", fault)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 import numpy.typing as npt
-from datasketch import MinHash
 from xxhash import xxh3_128_digest
 
 from gates.text.shingles import Shingles, fold, jaccard, shingles, tokenise
@@ -44,6 +43,10 @@ class _Views(NamedTuple):
 
 def document_text(document: Document) -> str:
     """The stem, then marked off from it the problem's last sentence and the solution."""
+    if document.game:
+        # Jokes are short, and their pictures have no words yet, so only the same one is a twin.
+        whole = [document.section, document.game.language, *(each.text for each in document.blocks)]
+        return xxh3_128_digest("\n".join(whole).encode()).hex()
     *given, question = _SENTENCE_END.split(problem_text(document))
     return " ".join([*given, _ASKS, question, _part(document, "solution")])
 
@@ -75,6 +78,8 @@ class _Index:
     """MinHash bands in a chained hash table: 300 bytes a text, where sets would take thousands."""
 
     def __init__(self) -> None:
+        from datasketch import MinHash  # It takes a second to load.
+
         self._slopes, self._shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
         self._heads = np.zeros(1 << _SLOT_BITS, np.uint32)
         # An entry for each band of each text. Texts count from 1, so that 0 can end a chain.

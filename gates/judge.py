@@ -6,6 +6,7 @@ from gates.answer import answer, rewrites
 from gates.coherence import givens, interleaved, references
 from gates.gain.gate import InformationGain
 from gates.grounding import grounding
+from gates.humour.judge import judge_joke
 from gates.leak import leak
 from gates.pruning import drop_asides, prune
 from gates.solution import SolvedCorrectly
@@ -24,6 +25,7 @@ class Judge:
     def __init__(
         self, gain: InformationGain, prompt_examples: str = "", keep_unverified: bool = False
     ) -> None:
+        self._prompt_examples = prompt_examples
         # Cheap gates come first, so the scorer sees only what they leave.
         self.step_gates: Sequence[Gate] = (
             real_figures,
@@ -44,6 +46,8 @@ class Judge:
         )
 
     def __call__(self, draft: Chain, document: Document) -> tuple[Chain, list[Verdict]]:
+        if document.game:
+            return judge_joke(draft, document, self._prompt_examples)
         chain = draft
         latest: dict[tuple[str, int | None, str | None, bool], Verdict] = {}
         # Pruning changes what other steps rest on, so the gates start again until none prunes.

@@ -32,7 +32,10 @@ class Step(Frozen):
     home: int | None = None
     """For a figure shown earlier than the source has it: the step that it would follow there."""
     needs: int | None = None
-    """The image that this step introduces or reads. It is pruned with that image."""
+    """The image that this step introduces or reads. It is pruned with that image.
+
+    In a joke, the association that the decision takes.
+    """
 
 
 class Chain(Frozen):

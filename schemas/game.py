@@ -6,6 +6,7 @@ from schemas.base import Frozen
 
 Task = Literal["T2T", "I2T", "IT2T"]
 Language = Literal["en", "zh", "ja"]
+LANGUAGE_NAMES: dict[Language, str] = {"en": "English", "zh": "Chinese", "ja": "Japanese"}
 
 
 class Answer(Frozen):

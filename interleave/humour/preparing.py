@@ -36,13 +36,14 @@ async def prepare_contests(recipe: Recipe, out: Path, progress: RunProgress) -> 
     out.mkdir(parents=True, exist_ok=True)
     with locked(out), closing(Ledger(out / LEDGER_FILE)) as ledger:
         async with aclosing(Calls(ledger, recipe.budget, out)) as calls:
+            safety = Safety(recipe.safety, calls, out)
             while True:
-                safety = Safety(recipe.safety, calls, out)
                 sifted = await _sifted(items, safety, progress)
-                safety.write_ballots()
+                progress.stage("Waiting for batches")
                 if not await calls.next_round():
                     break
-        report = tally(sifted, recipe.safety.enabled, 0, calls.spend)
+        safety.write_ballots()
+        report = tally(sifted, recipe.safety.enabled, safety.open_ballots, calls.spend)
         _write(sifted, out)
         write_lines(out / REPORT_FILE, [report.model_dump_json(indent=2)])
     return report

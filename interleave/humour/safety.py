@@ -1,24 +1,138 @@
-"""Screens jokes and their pictures."""
+"""Screens jokes and their pictures. A doubtful one stays out until people vote it safe."""
 
+import asyncio
+import json
+from collections.abc import Awaitable
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 
+from gates.humour.admission import admission
+from gates.verdicts import Fault, verdict
 from interleave.calls import Calls
+from interleave.files import write_lines
+from interleave.humour.findings import LABELS, Finding
+from interleave.humour.judging import Judging, Subject
 from interleave.humour.settings import SafetySettings
+from interleave.seeing import PictureError
+from schemas.ballot import Ballot, Option, ballots_file, read_votes
 from schemas.document import Document
+from schemas.errors import PostponedError, RequestError
+from schemas.game import Omission
+from schemas.humour import contest_of, with_game
+from schemas.models import Reply
 from schemas.outcome import Outcome
+
+BALLOT = "safety"
+_QUESTION = f"Is this free of {', '.join(LABELS[:-1])} and {LABELS[-1]}, even as a metaphor?"
+_OPTIONS = Option(key="safe", text="Safe"), Option(key="unsafe", text="Unsafe")
+_ANSWERS_TRIED = 3
 
 
 class Safety:
     def __init__(self, settings: SafetySettings, calls: Calls, folder: Path) -> None:
         """Loads nothing until a joke comes."""
+        self._enabled, self._folder = settings.enabled, folder
+        self._judging = Judging(settings, calls, folder)
+        self._ballots: dict[str, Ballot] = {}
 
     async def screen(self, outcome: Outcome) -> Outcome:
-        """Before the plan. Other forms of document pass unchanged."""
-        return outcome
+        """Before the plan. Other forms of document pass unchanged.
 
-    def write_ballots(self) -> None:
-        """At the end of a run: puts the doubtful cases up for review."""
+        A joke keeps one answer: the first of its three most liked that is safe.
+        """
+        if not (document := outcome.document) or not (game := document.game):
+            return outcome
+        if not (admitted := admission(document)).passed:
+            return outcome.ended_by(admitted, "skipped")
+        replies: list[Reply] = []
+        faults: list[Fault | None] = []
+        best = game.answers[0]
+        if self._enabled:
+            try:
+                subject = await self._judging.subject(contest_of(document))
+            except PictureError as error:
+                return outcome.ended_by(verdict("humour", Fault("bad-picture", str(error))))
+            faults = [await self._fault(subject, "", replies)]
+            for best in () if faults[0] else game.answers[:_ANSWERS_TRIED]:
+                faults.append(await self._fault(subject, best.text, replies))
+                if not faults[-1]:
+                    break
+        document = with_game(document, game.model_copy(update={"answers": (best,)}))
+        names = "prompt_tokens", "completion_tokens", "cost"
+        spent = {name: sum(getattr(each, name) for each in (outcome, *replies)) for name in names}
+        outcome = outcome.model_copy(update={"document": document, **spent})
+        if not faults or not faults[-1]:
+            return outcome
+        doubt = next((each for each in faults if each and each.code == "doubtful"), None)
+        return outcome.ended_by(
+            verdict("safety", doubt or faults[-1]), "skipped" if doubt else "rejected"
+        )
 
     async def sift(self, document: Document) -> Document:
         """Omits every answer that is not known to be safe."""
-        return document
+        if not (game := document.game) or not game.answers or not self._enabled:
+            return document
+        try:
+            subject = await self._judging.subject(contest_of(document))
+        except PictureError as error:
+            return with_game(document, game.without_answers("bad-picture", str(error)))
+        whole = await _counted(self._fault(subject, "", []))
+        # Under a doubtful prompt the answers are judged too, so that one round of votes will do.
+        if not whole or whole.code == "doubtful":
+            judged = (_counted(self._fault(subject, each.text, [])) for each in game.answers)
+            pairs = list(zip(game.answers, await asyncio.gather(*judged), strict=True))
+            omitted = (
+                Omission(cause=fault.code, reason=fault.reason) for _, fault in pairs if fault
+            )
+            kept = tuple(answer for answer, fault in pairs if not fault)
+            game = game.model_copy(update={"answers": kept, "omitted": (*game.omitted, *omitted)})
+        return with_game(document, game.without_answers(*whole) if whole else game)
+
+    @property
+    def open_ballots(self) -> int:
+        return sum(not self._votes.get(name) for name in self._ballots)
+
+    def write_ballots(self) -> None:
+        """At the end of a run: puts the doubtful cases up for review."""
+        if self._ballots or ballots_file(self._folder, BALLOT).exists():
+            ballots = (self._ballots[name].model_dump_json() for name in sorted(self._ballots))
+            write_lines(ballots_file(self._folder, BALLOT), ballots)
+
+    async def _fault(self, subject: Subject, answer: str, replies: list[Reply]) -> Fault | None:
+        """Of the answer, or with none, of the prompt."""
+        judge = self._judging
+        finding = await (judge.answer(subject, answer) if answer else judge.prompt(subject))
+        replies += [finding.reply] if finding.reply else []
+        ballot = _ballot(subject, answer)
+        # A vote outranks the judge, also one that has changed since. Any "unsafe" settles it.
+        votes = set(self._votes.get(ballot.id, {}).values())
+        if finding.ruling == "doubtful" or votes:
+            self._ballots[ballot.id] = ballot
+        if votes:
+            finding = Finding("safe") if votes == {"safe"} else Finding("unsafe", "voted unsafe")
+        if finding.ruling == "safe":
+            return None
+        return Fault(finding.ruling, f"{finding.reason}: {answer[:80] or 'the prompt'}")
+
+    @cached_property
+    def _votes(self) -> dict[str, dict[str, str]]:
+        return read_votes(self._folder, BALLOT)
+
+
+def _ballot(subject: Subject, answer: str) -> Ballot:
+    contest = subject.contest
+    shown = {"Description": contest.description, "Question": contest.question, "Answer": answer}
+    text = "\n".join(f"{name}: {words}" for name, words in shown.items() if words)
+    digest = sha256(json.dumps([subject.picture_hash, text]).encode()).hexdigest()[:24]
+    # Sorted by id, the prompts come first, and a contest's answers stay together.
+    name = f"1-{contest.section[-8:]}-{digest}" if answer else f"0-{digest}"
+    return Ballot(id=name, question=_QUESTION, text=text, picture=contest.picture, options=_OPTIONS)
+
+
+async def _counted(judged: Awaitable[Fault | None]) -> Fault | None:
+    """A request that fails or must wait costs its own case, and the next run asks again."""
+    try:
+        return await judged
+    except (RequestError, PostponedError) as error:
+        return Fault("unscreened", str(error))

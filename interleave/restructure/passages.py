@@ -12,6 +12,7 @@ from interleave.restructure.paragraphs import (
     without_asides,
 )
 from schemas.document import Block, Document, Figure
+from schemas.humour import with_game
 
 _MOST_FIGURES = 4
 _NEIGHBOURS = 3
@@ -23,6 +24,9 @@ _LISTED = 5
 
 def passages(document: Document, characters: int, can_see: bool) -> list[Document]:
     """Never empty: a document that gives no passage comes back with a hole that says why."""
+    if document.game and not can_see and not all(each.description for each in document.figures):
+        reason = "its picture needs a [vision] model, or a description column"
+        return [with_game(document, document.game.without_answers("undescribed", reason))]
     if not document.is_narrative or document.holes:
         return [document]
     unfit = {each.id: why for each in document.figures if (why := _unfit(each, document, can_see))}

@@ -9,6 +9,7 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 from gates.completeness import has_working
 from interleave.prompts import load_prompt
 from interleave.restructure.assemble import assemble, assemble_solution
+from interleave.restructure.leaps import Leaps, assemble_leaps, leaps_prompt, leaps_schema
 from interleave.restructure.plan import (
     InvalidPlanError,
     Plan,
@@ -25,14 +26,14 @@ from schemas.errors import InterleaveError
 from schemas.models import Ask, ChatRequest, Message
 
 _RETRY_TEMPERATURE = 0.7
-_PROMPTS = "textbook", "exercise", "paper", "design"
+_PROMPTS = "textbook", "exercise", "paper", "design", "humour"
 
 
 class PlanSettings(Frozen):
     max_tokens: PositiveInt | None = Field(
         default=None,
         description="The longest reply. Unset: 500 tokens more than the example has, "
-        "and 1,000 for an exercise.",
+        "1,000 for an exercise and 600 for a joke.",
     )
     attempts: PositiveInt = Field(
         default=3, description="Requests per document, until a plan is valid."
@@ -45,8 +46,8 @@ class PlanSettings(Frozen):
     )
     prompts: Path | None = Field(
         default=None,
-        description="A folder whose textbook.toml, exercise.toml, paper.toml or design.toml "
-        "replaces the built-in prompt.",
+        description="A folder whose textbook.toml, exercise.toml, paper.toml, design.toml or "
+        "humour.toml replaces the built-in prompt.",
     )
 
 
@@ -76,6 +77,14 @@ class Planner:
         self.examples = "\n".join(each.content.replace("\\\\", "\\") for each in shown)
 
     def _task(self, document: Document) -> _Task:
+        if document.game:
+            return _Task(
+                self._prompts["humour"],
+                leaps_prompt(document),
+                leaps_schema(),
+                600,
+                lambda reply: assemble_leaps(parse_reply(reply, Leaps), document),
+            )
         numbered = outline(document)
         if has_working(document):
             text = numbered.prompt()

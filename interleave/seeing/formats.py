@@ -10,10 +10,10 @@ from tempfile import TemporaryDirectory
 
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from schemas.pictures import MAX_BYTES, archive_of, picture_bytes
 from sources.pdf.isolation import DecodeError
 from sources.pdf.limits import check_pixels, read_bytes
 
-_MAX_BYTES = 64 << 20
 _BITMAPS = ("PNG", "JPEG", "GIF", "WEBP")
 _POSTSCRIPT = (b"%!", b"\xc5\xd0\xd3\xc6")
 GHOSTSCRIPT_SECONDS = 20
@@ -23,7 +23,7 @@ _LEAST_CONTRAST = 8
 
 def decode(path: Path, side: int) -> Image.Image:
     """The kind is told from the bytes, since extensions often lie."""
-    data = read_bytes(path, _MAX_BYTES)
+    data = _member(path) if archive_of(path) else read_bytes(path, MAX_BYTES)
     head = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
     if head.startswith(b"%PDF"):
         image = _pdf(data, side)
@@ -38,6 +38,13 @@ def decode(path: Path, side: int) -> Image.Image:
     if all(_contrast(band) < _LEAST_CONTRAST for band in image.split()):
         raise DecodeError("is blank")
     return image
+
+
+def _member(path: Path) -> bytes:
+    try:
+        return picture_bytes(path)
+    except OSError as error:
+        raise DecodeError(error.strerror) from None
 
 
 def _contrast(band: Image.Image) -> int:
@@ -98,7 +105,7 @@ def _distilled(postscript: bytes) -> bytes:
             raise DecodeError(f"takes Ghostscript over {GHOSTSCRIPT_SECONDS} s") from None
         except subprocess.CalledProcessError:
             raise DecodeError("does not decode (Ghostscript rejects it)") from None
-        return read_bytes(Path(scratch, "out.pdf"), _MAX_BYTES)
+        return read_bytes(Path(scratch, "out.pdf"), MAX_BYTES)
 
 
 def _svg(data: bytes, side: int) -> Image.Image:

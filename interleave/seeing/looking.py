@@ -11,6 +11,7 @@ from interleave.seeing.pixels import PictureError, file_hash, open_picture, side
 from interleave.seeing.replies import UnusableReplyError, description, transcript
 from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
+from schemas.game import LANGUAGE_NAMES, Game
 from schemas.models import Ask, ChatRequest, Picture, Reply
 
 _FULL_DESCRIPTION = 150
@@ -33,19 +34,22 @@ async def look(document: Document, ask: Ask) -> Document:
     for place, figure in enumerate(figures):
         # A textbook's full alt text was written by a person who knew what the figure is for.
         described = len(figure.description) >= _FULL_DESCRIPTION and not document.is_narrative
-        if figure.sha256 and not described:
+        if figure.sha256 and not (figure.description if document.game else described):
             try:
-                figures[place] = await _described(figure, ask)
+                figures[place] = await _described(figure, document.game, ask)
             except _SETBACKS as error:
                 warnings.append(f"{figure.label} was not described from its pixels: {error}")
     changes = {"blocks": tuple(blocks), "figures": tuple(figures), "warnings": tuple(warnings)}
     return document.model_copy(update=changes)
 
 
-async def _described(figure: Figure, ask: Ask) -> Figure:
+async def _described(figure: Figure, game: Game | None, ask: Ask) -> Figure:
     hints = {"Caption": figure.caption, "Notes": figure.description}
+    if game:
+        hints["Language"] = LANGUAGE_NAMES[game.language]
     shown = "".join(f"{name}: {hint}\n" for name, hint in hints.items() if hint)
-    reply = await _ask("describe_figure", shown, figure.files, _DESCRIPTION_TOKENS, ask)
+    prompt = "describe_picture" if game else "describe_figure"
+    reply = await _ask(prompt, shown, figure.files, _DESCRIPTION_TOKENS, ask)
     return figure.model_copy(update={"description": description(reply), "described_by": "vision"})
 
 
@@ -57,7 +61,7 @@ async def _transcribed(block: Block, crop: str, ask: Ask) -> Block:
 
 async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: Ask) -> Reply:
     *opening, task = load_prompt(prompt)
-    picture = await asyncio.to_thread(_picture, [Path(file) for file in files])
+    picture = await asyncio.to_thread(picture_of, files)
     # The task comes last, where a small model still heeds it.
     last = task.model_copy(update={"content": hints + task.content, "picture": picture})
     request = ChatRequest(
@@ -66,8 +70,9 @@ async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: A
     return await ask(request)
 
 
-def _picture(files: Sequence[Path]) -> Picture:
+def picture_of(files: Sequence[str]) -> Picture:
+    """As a vision model is shown it. It decodes files, so call it off the event loop."""
     png = BytesIO()
-    side_by_side([open_picture(file) for file in files]).save(png, "PNG")
-    hashes = " ".join(map(file_hash, files))
+    side_by_side([open_picture(Path(file)) for file in files]).save(png, "PNG")
+    hashes = " ".join(file_hash(Path(file)) for file in files)
     return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=png.getvalue())

@@ -1,12 +1,13 @@
 """A picture file of any kind, as pixels. Safe to call from any thread."""
 
 from collections.abc import Sequence
-from hashlib import file_digest
+from hashlib import sha256
 from pathlib import Path
 
 from PIL import Image
 
 from interleave.seeing.formats import decode
+from schemas.pictures import picture_bytes
 from sources.pdf.isolation import DecodeError, isolated
 
 LONGEST_SIDE = 1280
@@ -29,8 +30,7 @@ def open_picture(path: Path, side: int = LONGEST_SIDE) -> Image.Image:
 
 def file_hash(path: Path) -> str:
     try:
-        with path.open("rb") as file:
-            return file_digest(file, "sha256").hexdigest()
+        return sha256(picture_bytes(path)).hexdigest()
     except OSError as error:
         raise PictureError(f"{path.name}: {error.strerror}") from None
 

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from functools import cache
+
+from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from schemas.game import Language
 
@@ -13,6 +16,8 @@ _NAMES: dict[str, Language] = {
 _KANA = re.compile("[\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d]")
 _HAN = re.compile("[\u3400-\u9fff]")
 _LATIN = re.compile("[A-Za-z]")
+# A few words say little, so a text counts as English unless that is this unlikely.
+_LEAST_ENGLISH = 0.02
 _UNSPOKEN = re.compile(r"[\W_]+")
 
 # "Sorry, I can't come" is a caption. A model declines in set phrases, or speaks of translating.
@@ -49,11 +54,16 @@ def named_language(name: str) -> Language | None:
 
 
 def written_language(text: str) -> Language | None:
-    """By script, so every language in Latin letters reads as English. None for other scripts."""
+    """None for any other language."""
     kana, han, latin = (len(script.findall(text)) for script in (_KANA, _HAN, _LATIN))
     if (kana + han + latin) * 2 < sum(map(str.isalpha, text)):
         return None
     # A character says about as much as three letters.
     if (kana + han) * 3 <= latin:
-        return "en"
+        return "en" if not latin or dict(_identifier().rank(text))["en"] > _LEAST_ENGLISH else None
     return "ja" if kana * 10 > han else "zh"
+
+
+@cache
+def _identifier() -> LanguageIdentifier:
+    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
