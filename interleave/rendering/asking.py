@@ -36,7 +36,7 @@ class Prompts:
             else:
                 lines.append(to_tagged([each]))
         if after and after[0].tag == "TEXT":
-            lines.append(f"Read from the new image, but not to be shown in it: {after[0].text}")
+            lines.append(f"The step after the image, for context only: {after[0].text}")
         if markup:
             lines.append(f"The source's text for this diagram, to be redrawn faithfully:\n{markup}")
         task = Message(role="user", content="\n".join([*lines, f"Draw: {step.text}"]))

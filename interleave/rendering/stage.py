@@ -3,7 +3,8 @@
 import asyncio
 from pathlib import Path
 
-from interleave.funnel import read_report
+from interleave.audit.rejections import rejected_texts
+from interleave.corpus import read_corpus
 from interleave.progress import RunProgress
 from interleave.publishing import shipped
 from interleave.recipe import Recipe
@@ -30,7 +31,7 @@ async def render_run(
 async def _round(
     folder: Path, limit: int | None, store: ImageStore, studio: Studio, progress: RunProgress
 ) -> Tally:
-    total, tally = read_report(folder).accepted or 1, Tally()
+    total, tally = _count(folder) or 1, Tally()
     taken = min(limit or total, total)
     progress.stage("Rendering", taken)
     chains = enumerate(shipped(folder))
@@ -52,3 +53,9 @@ async def _round(
     except ExceptionGroup as errors:
         raise errors.exceptions[0] from None
     return tally
+
+
+def _count(folder: Path) -> int:
+    rejected = rejected_texts(folder)
+    with read_corpus(folder) as corpus:
+        return sum(each.text_hash not in rejected for each in corpus.summaries("accepted"))
