@@ -15,15 +15,18 @@ from clot.model.encoding import Encoder
 from clot.model.logits import picked, sharpen
 from clot.model.memory import check_room
 from clot.model.pictures import Pictures
+from clot.model.processors import picture_processor
 from clot.model.settings import LeapSettings
 from clot.model.start import identity
 from clot.model.thread import Thread, Tokens
 from clot.model.tree import Places, Tree, grow
-from schemas.pretrained import load_config, load_processor, load_tokenizer, load_weights, loading
+from schemas.pretrained import load_config, load_tokenizer, load_weights, loading
 
 # Tested to give, in a tree, what they give alone. Any other model reads one sequence at a time.
 TREE_TEXT = ("gemma3_text", "granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3")
-TREE_VISION = ("idefics3", "llava", "llava_next", "qwen2_vl", "qwen2_5_vl", "qwen3_vl", "smolvlm")
+TREE_VISION = ("idefics3", "llava", "llava_next", "qwen2_vl", "qwen2_5_vl", "qwen3_vl")
+# These take features alone. Any other needs more of what its processor gives, so it gets it all.
+REUSED_FEATURES = ("gemma3", "idefics3", "llava", "llava_next")
 _OWN_TEXT = ("qwen2_vl_text", "qwen2_5_vl_text", "qwen3_vl_text")
 
 
@@ -36,7 +39,7 @@ class Network:
         with loading(base):
             check_room(kind, config, settings, copies)
         self.settings = settings
-        self.processor = load_processor(base) if sees else load_tokenizer(base)
+        self.processor = picture_processor(base, config) if sees else load_tokenizer(base)
         self.model = load_weights(kind, base, settings.device, settings.dtype)
         self.pictures = (
             Pictures(self.model, self.processor, settings, identity(base)) if sees else None
@@ -79,7 +82,7 @@ class Network:
             accepted = signature(self.model.forward).parameters
             for name in {"token_type_ids", "mm_token_type_ids"} & set(accepted):
                 inputs[name] = self.tensor(tokens < 0)[None]
-            if "mm_encoder_outputs" in accepted and shown[0].grid is None:
+            if self.model.config.model_type in REUSED_FEATURES:
                 inputs["mm_encoder_outputs"] = {"image": self.pictures.features(shown)}
             else:
                 inputs |= self.pictures.pixels(shown)

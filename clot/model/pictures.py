@@ -73,7 +73,10 @@ class Pictures:
         def each(name: str) -> list[Tensor]:
             return [tensors[name].to(self._model.device) for tensors in encoded]
 
-        fields: dict[str, Any] = {"pooler_output": each("features")}
+        # Features come as a list of matrices or, from some models, as a stack of them.
+        stacked = encoded[0]["features"].ndim == 3
+        features = each("features")
+        fields: dict[str, Any] = {"pooler_output": torch.cat(features) if stacked else features}
         if "deepstack" in encoded[0]:
             fields["deepstack_features"] = list(zip(*each("deepstack"), strict=True))
         return ModelOutput(fields)
@@ -92,7 +95,8 @@ class Pictures:
             )
             self._model.train(training)
         encoded = {name: held[name] for name in ("input_ids", "image_grid_thw") if name in held}
-        encoded["features"] = torch.cat(list(output.pooler_output)).cpu()
+        found = output.pooler_output
+        encoded["features"] = (found if isinstance(found, Tensor) else torch.cat(found)).cpu()
         if layers := output.get("deepstack_features"):
             encoded["deepstack"] = torch.stack([torch.cat(layer) for layer in layers]).cpu()
         if file := self._file(picture.key):

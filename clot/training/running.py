@@ -60,7 +60,7 @@ def train(
         model = unfreeze(model, earlier) if full else add_adapter(model, settings, earlier)
         plan = planner(network, console)
         _announce(plan, Console(stderr=True, quiet=not main, highlight=False))
-        trainer = PackedTrainer(model, args, network, plan, settings.checkpoint_minutes)
+        trainer = PackedTrainer(model, args, network, plan, settings)
         trainer.add_callback(watch := Watch(console, out))
         trainer.accelerator.wait_for_everyone()
         if checkpoint := last_checkpoint(out):

@@ -40,7 +40,6 @@ def arguments(settings: TrainSettings, folder: Path, autocast: bool) -> Training
         adam_epsilon=settings.epsilon,
         weight_decay=settings.weight_decay,
         lr_scheduler_type=settings.schedule.replace("constant", "constant_with_warmup"),
-        warmup_steps=settings.warmup,
         seed=settings.seed,
         activation_checkpointing=settings.checkpointing,
         logging_steps=1,
@@ -65,14 +64,21 @@ class PackedTrainer(Trainer):
     loss_is_scaled_for_ga = True
 
     def __init__(
-        self, model: Any, args: TrainingArguments, network: Network, plan: Plan, minutes: float
+        self,
+        model: Any,
+        args: TrainingArguments,
+        network: Network,
+        plan: Plan,
+        settings: TrainSettings,
     ) -> None:
+        # Rounded down: a warm-up's first step learns nothing, and a short run cannot spare it.
+        args.warmup_steps = int(settings.warmup * len(plan.steps))
         super().__init__(
             model,
             args,
             data_collator=lambda turns: {"turn": turns[0]},
             train_dataset=range(len(plan.steps) * args.world_size),  # type: ignore[arg-type]
-            callbacks=[_Pace(self, minutes * 60)],
+            callbacks=[_Pace(self, settings.checkpoint_minutes * 60)],
         )
         self.remove_callback(PrinterCallback)
         self._network, self.plan = network, plan
