@@ -1,6 +1,7 @@
 """A chat that pays for each reply once, and only within the budget."""
 
 import asyncio
+from collections.abc import Callable
 
 from interleave.calls.account import Account, Charge, Tariff
 from interleave.calls.batches import Batches
@@ -18,12 +19,12 @@ Flights = dict[bytes, asyncio.Event]
 class _Meter:
     """The charge for one request's present try."""
 
-    def __init__(self, account: Account, tariff: Tariff, worst: Usage) -> None:
+    def __init__(self, account: Account, tariff: Tariff, worst: Callable[[], Usage]) -> None:
         self._account, self._tariff, self._worst = account, tariff, worst
         self._held: Charge | None = None
 
     async def hold(self) -> None:
-        self._held = await self._account.hold(self._tariff, self._worst)
+        self._held = await self._account.hold(self._tariff, self._worst())
         try:
             await self._account.journal.save()
             self._account.journal.check()
@@ -85,9 +86,14 @@ class PaidChat:
 
     async def _buy(self, request: ChatRequest, keys: Keys) -> Reply:
         prompt = most_prompt_tokens(request)
-        worst = Usage(prompt + self._prompt_surplus, keys.limit + self._reply_surplus, sure=False)
+
+        def worst() -> Usage:
+            return Usage(
+                prompt + self._prompt_surplus, keys.limit + self._reply_surplus, sure=False
+            )
+
         if self._batches:
-            await self._batches.intercept(request, keys, worst)
+            await self._batches.intercept(request, keys, worst())
         meter = _Meter(self._account, self._tariff, worst)
         try:
             reply = await self._ask(request, meter)

@@ -93,7 +93,9 @@ class Batches:
     def _collect_file(self, batch: Batch) -> bool:
         results = self._queue.results_file(batch)
         if results.exists():
-            size, filed = self._queue.size(batch), self._filer.file(batch, results)
+            size = self._queue.size(batch)
+            # Each round of files is a new process, whose count of tries would start anew.
+            filed = self._filer.file(batch, results, is_last_try=True)
             if size and not filed.known and not batch.file_id:
                 raise InterleaveError(
                     f"{results} holds no result for {self._queue.requests_file(batch).name}: "
@@ -140,7 +142,7 @@ class Batches:
                 return job
             for file_id in filter(None, (job.output_file_id, job.error_file_id)):
                 await remote.download(file_id, scratch)
-                self._filer.file(batch, scratch)
+                self._filer.file(batch, scratch, is_last_try=job.status == "cancelled")
         except GoneError as error:
             if (file := self._queue.requests_file(batch)).exists():
                 raise InterleaveError(

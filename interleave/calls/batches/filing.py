@@ -38,7 +38,7 @@ class Filer:
         self.quota: str | None = None
         """What the server said, if a request found the credit used up."""
 
-    def file(self, batch: Batch, path: Path) -> Filed:
+    def file(self, batch: Batch, path: Path, is_last_try: bool) -> Filed:
         """Replies first: where files were joined, a request may have failed and then succeeded."""
         known = unreadable = 0
         for replies in (True, False):
@@ -52,7 +52,7 @@ class Filer:
                 if item and item.keys not in uncommitted:
                     if not batch.file_id:
                         self._queue.record(batch := batch._replace(file_id=path.name))
-                    self._take(batch, item, result.response)
+                    self._take(batch, item, result.response, is_last_try)
                     known += 1
                     uncommitted.add(item.keys)
                 if len(uncommitted) == _LINES_IN_A_TRANSACTION:
@@ -67,7 +67,7 @@ class Filer:
             self._fail(item, billed, tries, reason)
         self._queue.close(batch)
 
-    def _take(self, batch: Batch, item: Queued, response: Response) -> None:
+    def _take(self, batch: Batch, item: Queued, response: Response, is_last_try: bool) -> None:
         reply = read_reply(response.text, item.fewest) if response.status == 200 else None
         fault = None if reply else classify(response)
         if fault is None or fault is Fault.FILTERED:
@@ -80,8 +80,7 @@ class Filer:
                 self._queue.remove(item)
             return
         reason = f"in batch {batch.name}, the server {fault.value}: {detail(response)}"
-        # Each run of an offline engine is a new process, whose count of tries would start anew.
-        final = fault in ABOUT_THE_REQUEST or fault is Fault.MODEL or batch.route == "files"
+        final = fault in ABOUT_THE_REQUEST or fault is Fault.MODEL or is_last_try
         tries = 1 if self._wire.adapt(fault) or not final else FINAL
         self._fail(item, may_be_billed(response), tries, reason, fault is Fault.TOO_LONG)
         if fault is Fault.QUOTA:

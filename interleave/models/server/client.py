@@ -212,7 +212,8 @@ class Client:
 
     def _learn(self, server: Server, failure: Failure, epoch: int, is_new: bool) -> None:
         response = failure.response
-        if failure.fault is Fault.RATE or response.status in (503, 529) or response.timed_out:
+        overloaded = failure.fault is Fault.RATE or response.status in (503, 529)
+        if (overloaded or response.timed_out) and not server.absences:
             server.window.overloaded(epoch, server.in_flight)
         if 0 < (asked := retry_after(response)) <= self._patience:
             self._pool.pause(server, asked)

@@ -4,7 +4,8 @@ from math import inf
 from statistics import fmean
 
 _CUT = 0.7
-_LEAST_GROWTH = 0.05
+# For each reply, and each round since the last cut, so that a small window soon recovers.
+_GROWTH, _FASTEST_GROWTH = 0.03, 0.5
 # Passing the size that last drew a 429 often costs a pause, so it is done rarely.
 _CAUTION = 0.1
 _SHORTEST_ROUND = 4
@@ -17,6 +18,7 @@ class Window:
         self._slow = slow_seconds
         self._size = float(most)
         self._refused_at = inf
+        self._calm_rounds = 0
         self._latencies: list[float] = []
         self._latency_before_cut = inf
         self.epoch = 0
@@ -34,7 +36,7 @@ class Window:
     def replied(self, epoch: int, seconds: float) -> None:
         if epoch != self.epoch:
             return
-        growth = max(1 / self._size, _LEAST_GROWTH)
+        growth = max(1 / self._size, min(_GROWTH * self._calm_rounds, _FASTEST_GROWTH))
         near = self._refused_at - 1 <= self._size < self._refused_at
         if seconds < self._slow:
             self._size = min(self._size + growth * (_CAUTION if near else 1), self._most)
@@ -46,6 +48,7 @@ class Window:
         """Requests that queue at the server risk a timeout, which is paid for and lost."""
         before, self._latency_before_cut = self._latency_before_cut, inf
         self._latencies.clear()
+        self._calm_rounds += 1
         if latency > before * _FASTER:
             # Fewer requests were no faster, so the model is slow and nothing queues.
             self._slow = max(self._slow, latency * 1.5)
@@ -57,4 +60,5 @@ class Window:
     def _cut(self, size: float) -> None:
         self._size = max(size * _CUT, 1)
         self._latencies.clear()
+        self._calm_rounds = 0
         self.epoch += 1
