@@ -120,7 +120,7 @@ class _Diffusion:
             diffusers.logging.set_verbosity_error()
             diffusers.logging.disable_progress_bar()
             pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
-                settings.name, torch_dtype=dtype, use_safetensors=True
+                settings.name, dtype=dtype, use_safetensors=True
             )
             pipeline.set_progress_bar_config(disable=True)
             return pipeline.to(device)

@@ -1,0 +1,209 @@
+import json
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+from PIL import Image, ImageChops
+from typer.testing import CliRunner
+
+import interleave
+from bench.common import rows
+from interleave.cli import app
+from interleave.rendering import jobs
+from interleave.run_folder import locked
+from schemas.errors import InterleaveError
+from schemas.outcome import Outcome
+from tests.rendering.runs import (
+    BOX,
+    BROKEN,
+    TREE,
+    causes,
+    chain,
+    figure,
+    picture,
+    render,
+    spec_reply,
+    stored,
+    wanted,
+    write_run,
+    writer,
+)
+from tests.samples import PLANS, draft
+from tests.servers import completion, failure, mock_server
+
+
+def vision(server):
+    return {"name": "mock", "version": "eyes", "base_url": server.base_url, "retries": 0}
+
+
+def test_the_sample_book_gets_all_its_images_and_a_rerun_does_nothing(tmp_path, monkeypatch):
+    specs = {row["description"]: row["spec"] for row in rows("sample-specs.jsonl")}
+    drafts = {name: draft(name) for name in PLANS if "steps" in PLANS[name] and "example" in name}
+    outcomes = [
+        Outcome(id=name, source="openstax", status="accepted", chain=made, document=document)
+        for name, (made, document) in drafts.items()
+    ]
+    run = write_run(tmp_path, *outcomes)
+    with mock_server(lambda request: spec_reply(specs[wanted(request)])) as server:
+        first = render(run, server)
+        monkeypatch.delattr(jobs, "from_spec")
+        monkeypatch.delattr(jobs, "from_files")
+        second = render(run, server)
+    assert first.complete == len(outcomes)
+    assert first.made["spec"] == len(server.requests) == 3
+    assert (second.spent.requests, second.prompt_tokens) == (0, first.prompt_tokens)
+    forces, components = stored(run)["example-incline"]
+    assert json.loads(components.spec)["spec"]["kind"] == "overlay"
+    assert Image.open(forces.path).size == Image.open(components.path).size
+
+
+def test_a_fault_goes_back_to_the_model(tmp_path):
+    with writer(completion("no JSON"), BROKEN, TREE) as server:
+        assert render(write_run(tmp_path, chain("one", "A tree.")), server).complete == 1
+    *_, quoted, told = server.requests[2]["messages"]
+    assert json.loads(quoted["content"]) == {"spec": BROKEN}
+    assert "the DOT is invalid" in told["content"]
+
+
+def test_a_result_from_later_in_the_chain_is_refused(tmp_path):
+    with writer({"kind": "graph", "source": "graph { 12 -- 77 }"}) as server:
+        [cause] = render(write_run(tmp_path, chain("one", "A tree.")), server).causes
+    assert "77" in cause.example
+
+
+def test_a_failed_image_ends_its_chain_and_is_not_drawn_again(tmp_path, monkeypatch):
+    run = write_run(tmp_path, chain("one", "A tree.", "Another."))
+    with writer(BROKEN, BROKEN, BROKEN, TREE) as server:
+        first = render(run, server)
+        with monkeypatch.context() as patch:
+            patch.delattr(jobs, "from_spec")
+            second = render(run, server)
+        assert list(map(wanted, server.requests)) == ["A tree."] * 3
+        assert (causes(first), first.not_tried, stored(run)) == (
+            {"spec/invalid": 1},
+            1,
+            {"one": []},
+        )
+        assert second.causes == first.causes
+        assert first.causes[0].tokens == first.spent.prompt_tokens + first.spent.completion_tokens
+        assert BROKEN["source"] in json.loads((run / "render-failures.jsonl").read_text())["spec"]
+
+        more = render(run, server, render={"attempts": 4})
+    assert (more.complete, more.spent.requests) == (1, 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause", "requests"),
+    [
+        (completion(None, refusal="No."), "spec/refusal", 1),
+        (completion('{"spec": {', "length"), "spec/truncated", 3),
+    ],
+)
+def test_unusable_replies(tmp_path, reply, cause, requests):
+    with writer(reply) as server:
+        assert causes(render(write_run(tmp_path, chain("one", "A tree.")), server)) == {cause: 1}
+    assert len(server.requests) == requests
+
+
+def test_a_server_fault_is_no_verdict(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with writer(failure(500, "busy"), TREE) as server:
+        assert causes(render(run, server)) == {"waiting/request": 1}
+        assert render(run, server).complete == 1
+
+
+def test_a_hang_is_no_verdict_and_is_not_paid_for_twice(tmp_path, monkeypatch):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with writer(TREE) as server:
+        with monkeypatch.context() as patch:
+            patch.setattr(jobs, "from_spec", _Hang())
+            assert causes(render(run, server, render={"seconds": 0.2})) == {"waiting/worker": 1}
+        assert render(run, server).complete == 1
+    assert len(server.requests) == 1
+
+
+class _Hang:
+    def __reduce__(self):
+        return time.sleep, (60,)
+
+
+def test_the_budget_holds(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with writer(TREE) as server:
+        assert causes(render(run, server, budget={"tokens": 100})) == {"waiting/budget": 1}
+        assert not server.requests
+        assert render(run, server, budget={"tokens": 100_000}).complete == 1
+
+
+def test_a_deleted_picture_comes_back_from_the_ledger(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with writer(TREE) as server:
+        render(run, server)
+        [before] = stored(run)["one"]
+        before.path.unlink()
+        assert render(run, server).spent.requests == 0
+    assert stored(run)["one"] == [before]
+
+
+def test_only_a_model_that_sees_a_figure_may_mark_it(tmp_path):
+    run = write_run(tmp_path, chain("one", figure(picture(tmp_path / "a.png")), "It is boxed."))
+    with writer(BOX) as blind, writer(BOX) as sighted:
+        assert causes(render(run, blind)) == {"spec/unseen": 1}
+        assert render(run, blind, vision=vision(sighted)).complete == 1
+    [request] = sighted.requests
+    assert request["messages"][-1]["content"][0]["type"] == "image_url"
+    before, after = (Image.open(each.path) for each in stored(run)["one"])
+    assert ImageChops.difference(before, after).getbbox()
+
+
+def test_a_judge_added_later_sends_an_image_back(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    better = TREE | {"highlight": ["3"]}
+    verdicts = completion("No. Nothing is marked."), completion("**Yes**")
+    with writer(TREE, better) as server, writer(*verdicts) as judge:
+        render(run, server)
+        for _ in range(2):
+            assert render(run, server, render={"judge": True}, vision=vision(judge)).complete == 1
+    assert (len(server.requests), len(judge.requests)) == (2, 2)
+    assert "Nothing is marked" in server.requests[1]["messages"][-1]["content"]
+    assert json.loads(stored(run)["one"][0].spec) == {"spec": better}
+
+
+@pytest.mark.parametrize(("says", "cause"), [("No.", "mismatch"), ("Nothing much.", "unusable")])
+def test_an_image_that_the_judge_does_not_pass_is_withdrawn(tmp_path, says, cause):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with writer(TREE) as server, writer(completion(says)) as judge:
+        render(run, server)
+        summary = render(run, server, render={"judge": True}, vision=vision(judge))
+    assert (causes(summary), stored(run)) == ({f"judge/{cause}": 1}, {"one": []})
+
+
+def test_the_command_takes_a_limit_and_some_tables(tmp_path):
+    run = write_run(tmp_path / "run", *(chain(f"c{n}", "A tree.") for n in range(7)))
+    with writer(TREE) as server:
+        tables = f'\ufeff[model]\r\nname = "mock"\r\nbase_url = "{server.base_url}"\r\n'
+        (recipe := tmp_path / "a.toml").write_text(tables, "utf-8")
+        result = CliRunner().invoke(app, ["render", str(run), f"--recipe={recipe}", "--limit=3"])
+    assert result.exit_code == 0
+    assert "4 are beyond the limit" in result.output
+    assert [name for name, images in stored(run).items() if images] == ["c0", "c3", "c5"]
+
+
+def test_mistakes_stop_it_with_one_line(tmp_path):
+    with pytest.raises(InterleaveError, match="holds no finished run"):
+        interleave.render(tmp_path)
+    assert not list(tmp_path.iterdir())
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with pytest.raises(InterleaveError, match=r"needs a \[vision\] model"):
+        render(run, render={"judge": True})
+    with locked(run), pytest.raises(InterleaveError, match="another run"):
+        render(run)
+    with closing(sqlite3.connect(run / "images.sqlite")) as index:
+        index.execute("PRAGMA user_version = 99")
+    with pytest.raises(InterleaveError, match="newer Interleave"):
+        render(run)
+    with writer(TREE) as server:
+        write_run(run, model={"name": "mock", "base_url": f"{server.base_url}/{'k' * 30}"})
+        with pytest.raises(InterleaveError, match="held a secret"):
+            render(run)
