@@ -39,8 +39,9 @@ def _numbers(sheet: Sheet, chain: str) -> Iterator[str]:
     known = numbers(chain) | spelled_numbers(chain) | spoken | _EVERYDAY
 
     def is_known(number: Decimal) -> bool:
-        return number in known or bool(
-            number % 1 and any(rounds_to(float(exact), number) for exact in known)
+        may_be_rounded = number != number.to_integral_value()
+        return number in known or (
+            may_be_rounded and any(rounds_to(float(exact), number) for exact in known)
         )
 
     texts = [label.text for label in sheet.labels if not label.scale_mark] + sheet.stated

@@ -45,7 +45,8 @@ def angle(sheet: Sheet, mark: Angle) -> None:
     radius = min(float(np.clip(1900 / abs(sweep), 36, 105)), max(0.5 * longest, 26))
     if vertex == sheet.body:
         radius = max(radius, 74)
-    if abs(abs(sweep) - 90) < 0.3 and (not mark.label or "right" in mark.style):
+    is_plain = not mark.label and "sweep" not in mark.style
+    if "right" in mark.style or (is_plain and abs(abs(sweep) - 90) < 0.3):
         radius = 26
         sheet.line(vertex + 19 * np.array([a, a + b, b]), colour, THIN + 0.4)
     else:
@@ -67,6 +68,8 @@ def angle(sheet: Sheet, mark: Angle) -> None:
         if gap < 25 or radius + gap < 0.8 * longest
     ]
     sheet.label(mark.label, spots, colour)
+    if mark.label:
+        sheet.wanted.append(arc(vertex, radius + np.array([[0], [20], [40]]), start, start + sweep))
 
 
 def _draw_missing_sides(
@@ -74,7 +77,7 @@ def _draw_missing_sides(
 ) -> None:
     """An angle from the horizontal needs the horizontal, which a spec easily leaves out."""
     drawn = np.concatenate([*sheet.traces[:-1], *sheet.rulers, [np.inf]])
-    for way in ways if sheet.knows_its_lines else ():
+    for way in ways if sheet.figure is None else ():
         if (np.abs(vertex + way * radius * np.array([[0.6], [1]]) - drawn).min(1) > 5).any():
             sheet.line([vertex, vertex + way * (radius + 60)], GREY, THIN, dashed=True)
 
@@ -82,8 +85,8 @@ def _draw_missing_sides(
 def measure(sheet: Sheet, mark: Measure) -> None:
     start, end = located(sheet, mark.measure)
     normal, colour = 1j * unit(end - start), colour_of(sheet, ())
-    probe = np.linspace(start, end, 21)
-    drawn = np.concatenate([*sheet.traces, *sheet.rulers, [np.inf]])
+    probe = np.linspace(start, end, 31)
+    drawn = np.concatenate([*sheet.traces, *sheet.rulers, *sheet.wanted, np.inf], axis=None)
     wanted = Rect(*boxes_at(Label(mark.label or "x", ()), [Spot(0)])[0])
     depth = abs(normal.real) * wanted.width + abs(normal.imag) * wanted.height
 
@@ -91,7 +94,7 @@ def measure(sheet: Sheet, mark: Measure) -> None:
         """Points that the line and its label would cover."""
         way = normal * math.copysign(1, offset)
         label = np.array(wanted.corners + [0] * 4) * np.array([[1], [0.5]]) + way * (depth / 2 + 7)
-        return np.append(probe[1:-1], probe[10] + label) + normal * offset
+        return np.append(probe[1:-1], probe[15] + label) + normal * offset
 
     def crowding(offset: float) -> float:
         way, band = normal * math.copysign(1, offset), room(offset)[:, None]
@@ -105,11 +108,11 @@ def measure(sheet: Sheet, mark: Measure) -> None:
     way, z = normal * math.copysign(1, offset), np.array([start, end]) + normal * offset
     for foot, top in zip((start, end), z, strict=True):
         sheet.line([foot + 7 * way, top + 8 * way], GREY, 1.2)
-    sheet.traces.append(room(offset))
+    sheet.wanted.append(room(offset))
     stroke(sheet, z, ["both"] if abs(end - start) > 24 else [], colour, THIN)
     spots = [
         spot._replace(cost=spot.cost + 2 * ((spot.direction / way).real < 0))
-        for spot in beside(sheet, z, gap=7)
+        for spot in beside(sheet, z, gap=10)
     ]
     sheet.label(mark.label, spots, colour)
     sheet.lengths.append(Length(mark.label, span(sheet, *mark.measure)))

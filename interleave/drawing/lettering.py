@@ -21,6 +21,7 @@ from interleave.drawing.formulas import Array
 
 _EM = 100
 _MAX_NESTING = 5
+_MAX_EMS = 60
 _MISSING = 0xA4
 """What mathtext draws in place of a glyph that it lacks."""
 # Pandoc's rule, under which "$5 or $10" is money.
@@ -93,6 +94,8 @@ def letter(text: str, by_hand: bool = False, widest: float = 1e9) -> Lettering:
     corners: Array = np.concatenate(
         [np.asarray(glyph.vertices)[glyph.codes != Path.CLOSEPOLY] for glyph in placed]
     )
+    if np.ptp(corners, axis=0).max() > _MAX_EMS:
+        raise SpecError(f'"{text}" is too large to draw: shorten it')
     return Lettering(tuple(placed), max(widths), complex(*corners.min(0)), complex(*corners.max(0)))
 
 

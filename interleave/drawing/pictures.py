@@ -110,4 +110,6 @@ def _percentages(image: Image.Image) -> Sheet:
     """From the top left, as vision models give boxes. Nothing is known of its scale or lines."""
     width, height = (side * _FIGURE_SIDE / max(image.size) for side in image.size)
     frame = Frame(Rect(0, 0, 100, 100), complex(width, -height) / 100)
-    return Sheet(frame, accent=RED, limit=frame.view, to_scale=False, knows_its_lines=False)
+    small = image.convert("L").resize((max(round(width), 8), max(round(height), 8)))
+    ink = np.asarray(small)[::-1] < 235
+    return Sheet(frame, accent=RED, limit=frame.view, to_scale=False, figure=ink)

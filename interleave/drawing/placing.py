@@ -107,7 +107,7 @@ def _best(label: Label, room: _Room, wishes: Sequence[Rect]) -> Placed | None:
     boxes = boxes_at(label, label.spots)
     costs = np.array([spot.cost for spot in label.spots])
     costs = costs + np.minimum(room.ink(boxes, 8) / 25, 1) + 2 * _overlaps(boxes, wishes, 9, 4)
-    costs = costs + 0.6 * _overlaps(boxes, room.taken, 22, 12)
+    costs = costs + 1.2 * _overlaps(boxes, room.taken, 26, 10)
     free = room.is_free(boxes)
     if (clear := free & (room.ink(boxes, 3) == 0)).any():
         return Placed(label, Rect(*boxes[np.where(clear, costs, np.inf).argmin()]))

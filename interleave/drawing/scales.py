@@ -38,13 +38,13 @@ def numbered(
         ticks = [(value, number(value, max(-low, high) >= 1e4)) for value in values]
         widest = 0 if upright else max((min(len(text), 8) for _, text in ticks), default=0)
         fits = step * pixels / (high - low) >= max(spacing, 13 * widest + 18)
-        if fits and (step > 0.99 or (high - low < 3.5 and len(ticks) <= 9)):
+        if fits and (step > 0.99 or (high - low < 4.2 and len(ticks) <= 9)):
             break
     return ticks
 
 
 def in_pi(low: float, high: float) -> Ticks:
-    steps = [Fraction(1, 6), Fraction(1, 4), Fraction(1, 2), Fraction(1), Fraction(2), Fraction(4)]
+    steps = [Fraction(quarters, 4) for quarters in (1, 2, 4, 8, 16)]
     step = next((each for each in steps if (high - low) / (each * math.pi) < 10), None)
     if step is None:
         raise SpecError('x is too wide for ticks in π: use "numbers"')

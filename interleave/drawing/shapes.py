@@ -8,6 +8,7 @@ from matplotlib.path import Path
 from interleave.drawing import checks
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array, split
+from interleave.drawing.framing import framed
 from interleave.drawing.marks import Arc, Arrow, Box, Circle, Dot, Line, Note, Polygon
 from interleave.drawing.places import Scope, unit
 from interleave.drawing.sheet import (
@@ -97,13 +98,15 @@ def line(sheet: Sheet, mark: Line | Arrow) -> None:
         z = np.concatenate([bowed(*pair) for pair in pairwise(z)])
     elif "smooth" in style:
         z = smoothed(z)
-    stroke(sheet, z, style, colour, THICK if is_arrow and "dashed" not in style else NORMAL)
+    is_axis = mark.label.strip("$") in ("x", "y", "z") and colour in (BLACK, GREY)
+    is_vector = is_arrow and not is_axis and "dashed" not in style
+    stroke(sheet, z, style, colour, THICK if is_vector else NORMAL)
     gap = 24 if {"wavy", "spring", "ground"} & set(style) else 9
     if "extended" in style:
         spots = beside(sheet, z, 0.92, 2)
     else:
         spots = beside(sheet, z, 0.55 if is_arrow else 0.5, gap=gap)
-        spots += past(z[-1], unit(z[-1] - z[-2]), 0.9 if is_arrow else 3.5)
+        spots += past(z[-1], unit(z[-1] - z[-2]), (-3 if is_axis else 0.9) if is_arrow else 3.5)
     sheet.label(mark.label, spots, colour)
 
 
@@ -165,6 +168,11 @@ def polygon(sheet: Sheet, mark: Polygon) -> None:
 
 def box(sheet: Sheet, mark: Box) -> None:
     rect = Rect.around(located(sheet, mark.box))
+    if (
+        sheet.figure is not None
+        and sheet.frame.view.grown(1, 1).holds(np.array(rect.corners)).all()
+    ):
+        rect = framed(rect, sheet.figure, sheet.frame.view)
     z = np.array([*rect.corners, rect.corners[0]])
     _outline(sheet, z, mark.style)
     if mark.label:
@@ -191,6 +199,9 @@ def rim(scope: Scope, mark: Circle | Arc) -> Array:
 def circle(sheet: Sheet, mark: Circle | Arc) -> None:
     points = rim(sheet.scope, mark)
     z, colour = sheet.frame(points), colour_of(sheet, mark.style)
+    if sheet.figure is not None and isinstance(mark, Circle) and "," not in mark.r:
+        # A percentage of the height differs from one of the width.
+        z = arc(sheet.at(mark.circle), Rect.around(z).width / 2, 0, 360)
     if sheet.has_axes:
         if not sheet.frame.view.grown(20, 20).holds(z).all():
             raise SpecError("it runs out of the picture: widen x and y")

@@ -155,7 +155,10 @@ class Sheet:
     equal_lengths: list[float] = field(default_factory=list)
     rulers: list[Array] = field(default_factory=list)
     """Points along the axes."""
-    knows_its_lines: bool = True
+    wanted: list[Array] = field(default_factory=list)
+    """Points where a label will want to stand."""
+    figure: Array | None = None
+    """Where a source figure has ink, when the marks are made on one."""
     body: complex | None = None
     """The middle of a free body, whose outline an angle's arc must clear."""
     reserved: list[complex] = field(default_factory=list)
