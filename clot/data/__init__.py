@@ -1,0 +1,1 @@
+"""From contests to instruction data and test questions."""

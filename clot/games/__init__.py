@@ -1,0 +1,1 @@
+"""Tests of creative association that no model here is trained on."""

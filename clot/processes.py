@@ -1,0 +1,39 @@
+"""Working as one of several processes, under torchrun or accelerate. Only the first one writes."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from schemas.extras import require
+from schemas.pretrained import choose_device
+
+
+class Processes:
+    def __init__(self, device: str) -> None:
+        require("train", "peft", "accelerate")
+        from accelerate import PartialState
+
+        state = PartialState(cpu=choose_device(device).type == "cpu")
+        self.index: int = state.process_index
+        self.count: int = state.num_processes
+        self.first = self.index == 0
+
+    def gather(self, own: list[Any]) -> list[Any]:
+        """Everyone's items. Nobody goes on until all have come here."""
+        from torch.distributed import all_gather_object
+
+        if self.count == 1:
+            return own
+        lists: list[Any] = [None] * self.count
+        all_gather_object(lists, own)
+        return [item for each in lists for item in each]
+
+    def write(self, file: Path, lines: Iterable[str]) -> None:
+        """A reader sees the old file or the new one, never a part."""
+        if self.first:
+            file.parent.mkdir(parents=True, exist_ok=True)
+            scratch = file.with_name(f".{file.name}.partial")
+            with scratch.open("w", encoding="utf-8", newline="\n") as opened:
+                opened.writelines(f"{line}\n" for line in lines)
+            scratch.replace(file)
+        self.gather([])
