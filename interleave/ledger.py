@@ -9,7 +9,7 @@ from threading import Lock
 from typing import Any
 
 from interleave.database import connect
-from schemas.models import Chat, ChatRequest, Continuation, Likelihood, Reply, Scorer
+from schemas.models import Continuation, Likelihood, Scorer
 
 FORMAT = 1
 LEDGER_FILE = "ledger.sqlite"
@@ -68,34 +68,6 @@ class Spend:
     completion_tokens: int = 0
     cached_tokens: int = 0
     cost: float = 0
-
-
-class RecordedChat:
-    def __init__(self, chat: Chat, ledger: Ledger, spend: Spend) -> None:
-        self._chat = chat
-        self._ledger = ledger
-        self.identity = chat.identity
-        self.concurrency = chat.concurrency
-        self.spend = spend
-
-    async def complete(self, request: ChatRequest) -> Reply:
-        # Only a cut-off reply depends on the token limit, so a new limit keeps all the others.
-        asked = request.model_dump_json(exclude={"max_tokens"})
-        finished = _key("chat", self.identity, asked)
-        cut_off = _key("chat", self.identity, asked, request.max_tokens)
-        if stored := self._ledger.get(finished) or self._ledger.get(cut_off):
-            return Reply.model_validate_json(stored)
-        reply = await self._chat.complete(request)
-        self._ledger.write(
-            [entry(cut_off if reply.finish == "length" else finished, reply.model_dump_json())]
-        )
-        self.spend.requests += 1
-        self.spend.prompt_tokens += reply.prompt_tokens
-        self.spend.completion_tokens += reply.completion_tokens
-        return reply
-
-    async def aclose(self) -> None:
-        await self._chat.aclose()
 
 
 class RecordedScorer:

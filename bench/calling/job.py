@@ -11,13 +11,13 @@ from pathlib import Path
 MODEL = "bench-model"
 CONCURRENCY = 128
 _WARM_UP = 200
-_WORDS = ["the", "block", "slides", "down", "a", "rough", "slope", "with", "mass", "of", "12", "kg", "so", "its", "speed", "is", "$v", "=", "3.5$"]
+_TEXT = "the block slides down a rough slope with mass of 12 kg so its speed is $v = 3.5$"
 
 
 def prompts(count: int) -> list[str]:
     """3 kB each, and all different."""
     chance = random.Random(count)
-    return [" ".join(chance.choices(_WORDS, k=900))[:3000] for _ in range(count)]
+    return [" ".join(chance.choices(_TEXT.split(), k=900))[:3000] for _ in range(count)]
 
 
 def measure(ask_all: Callable[[str, list[str], Path], int]) -> None:

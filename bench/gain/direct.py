@@ -12,9 +12,11 @@ from bench.gain.cases import GENUINE, SCORES
 from gates.gain.controls import Case
 from gates.gain.metrics import auc
 from gates.gain.score import assess
+from interleave.calls import Calls
+from interleave.calls.settings import BudgetSettings
 from interleave.direct_test import direct_test, final_result
-from interleave.ledger import Ledger, RecordedChat, RecordedScorer, Spend
-from interleave.models import ModelSettings, ScorerSettings, open_chat, open_scorer
+from interleave.ledger import Ledger, RecordedScorer
+from interleave.models import ModelSettings, ScorerSettings, open_scorer
 
 IMAGES, SAMPLES = 12, 3
 BOOKS = "prealgebra-2e", "elementary-algebra-2e"
@@ -32,7 +34,8 @@ async def main() -> None:
     cases = chosen()
     with closing(Ledger(SCORES)) as ledger:
         scorer = RecordedScorer(open_scorer(ScorerSettings()), ledger)
-        async with aclosing(RecordedChat(open_chat(ModelSettings()), ledger, Spend())) as chat:
+        async with aclosing(Calls(ledger, BudgetSettings(), SCORES.parent)) as calls:
+            chat = calls.chat(ModelSettings())
             tests = (direct_test(c.chain, c.document, chat.complete, SAMPLES) for c in cases)
             results = [verdicts[0].scores for verdicts in await asyncio.gather(*tests)]
         scores = [assess(c.chain, [c.image], scorer)[0].scores["score"] for c in cases]

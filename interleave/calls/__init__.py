@@ -23,7 +23,7 @@ class Calls:
         self._account = Account(self._journal, budget, self.spend)
         self._queue = Queue(self._account, folder)
         self._flights: Flights = {}
-        self._chats: dict[ModelSettings, PaidChat] = {}
+        self._chats: dict[ModelSettings, Chat] = {}
         self._batches: list[Batches] = []
 
     def chat(self, settings: ModelSettings) -> Chat:
@@ -31,6 +31,12 @@ class Calls:
         if settings not in self._chats:
             self._chats[settings] = self._open(settings)
         return self._chats[settings]
+
+    def paid(self, chat: Chat, prices: ModelSettings) -> Chat:
+        """Puts any chat under the ledger and the budget, without batches."""
+        tariff = self._account.tariff(chat.identity, prices)
+        self._chats[prices] = PaidChat(chat, tariff, self._account, self._flights, None)
+        return self._chats[prices]
 
     async def next_round(self, show: Show = lambda done, total: None) -> bool:
         """Sends what was postponed for a batch, and waits. False if nothing new can come.
@@ -49,13 +55,12 @@ class Calls:
             for chat in self._chats.values():
                 stack.push_async_callback(chat.aclose)
 
-    def _open(self, settings: ModelSettings) -> PaidChat:
+    def _open(self, settings: ModelSettings) -> Chat:
         chat = (
             open_vision(settings) if isinstance(settings, VisionSettings) else open_chat(settings)
         )
         if settings.base_url is None and settings.batch == "off":
-            tariff = self._account.tariff(chat.identity, settings)
-            return PaidChat(chat, tariff, self._account, self._flights, None)
+            return self.paid(chat, settings)
         # Also with batches off, as one that an earlier run submitted must not be paid for again.
         self._batches.append(batches := Batches(settings, self._account, self._queue))
         return PaidChat(chat, batches.tariff, self._account, self._flights, batches)

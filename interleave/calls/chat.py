@@ -7,7 +7,7 @@ from interleave.calls.account import Account, Charge, Tariff
 from interleave.calls.batches import Batches
 from interleave.calls.keys import Keys, keys_of
 from interleave.calls.prices import Usage, usage_of
-from interleave.models.server.chat import ServerChat
+from interleave.models.server.chat import MeteredChat
 from interleave.models.server.sizes import most_prompt_tokens
 from schemas.errors import InterleaveError, RequestError
 from schemas.models import Chat, ChatRequest, Reply
@@ -108,7 +108,7 @@ class PaidChat:
         return reply
 
     async def _ask(self, request: ChatRequest, meter: _Meter) -> Reply:
-        if isinstance(self._chat, ServerChat):
+        if isinstance(self._chat, MeteredChat):
             return await self._chat.complete(request, meter)
         await meter.hold()
         try:

@@ -6,7 +6,9 @@ from io import BytesIO
 import pytest
 from PIL import Image, ImageDraw
 
-from interleave.ledger import Ledger, RecordedChat, Spend
+from interleave.calls import Calls
+from interleave.calls.settings import BudgetSettings
+from interleave.ledger import Ledger
 from interleave.models import VisionSettings, open_vision
 from interleave.seeing import look, verified
 from schemas.document import Block, Document, Figure
@@ -35,7 +37,7 @@ def document(*files, crop=None, caption="A disc"):
 def looked(answer, *documents, ledger=None):
     async def run(settings):
         chat = (
-            RecordedChat(open_vision(settings), ledger, Spend())
+            Calls(ledger, BudgetSettings(), ledger.path.parent).chat(settings)
             if ledger
             else open_vision(settings)
         )

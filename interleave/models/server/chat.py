@@ -1,5 +1,6 @@
 """The server `Chat`."""
 
+from abc import ABC, abstractmethod
 from functools import partial
 
 from interleave.models.server.client import Client, Failure, Meter
@@ -12,7 +13,14 @@ from schemas.errors import PromptTooLongError
 from schemas.models import ChatRequest, Reply
 
 
-class ServerChat:
+class MeteredChat(ABC):
+    """A chat that may try a request several times, and passes `meter` on to `Client.ask`."""
+
+    @abstractmethod
+    async def complete(self, request: ChatRequest, meter: Meter | None = None) -> Reply: ...
+
+
+class ServerChat(MeteredChat):
     def __init__(self, settings: ModelSettings, base_url: str) -> None:
         self._client = Client(settings, base_url, settings.name)
         self._paces_tokens = settings.tokens_per_minute is not None

@@ -4,7 +4,6 @@ import asyncio
 import threading
 import weakref
 from collections.abc import Sequence
-from concurrent.futures import Future
 from contextlib import suppress
 from functools import cached_property
 
@@ -44,20 +43,11 @@ class ServerScorer:
         if not continuations:
             return []
         pairs = self._encoder.encode(continuations)
-        jobs: dict[Future[list[float]], list[int]] = {}
-        sums = [0.0] * len(pairs)
+        job = asyncio.run_coroutine_threadsafe(self._sums(pairs), self._loop)
         try:
-            for group in _nested(pairs):
-                start = min(len(pairs[place].context) for place in group)
-                asking = self._ask(pairs[group[0]].tokens, start)
-                jobs[asyncio.run_coroutine_threadsafe(asking, self._loop)] = group
-            for job, group in jobs.items():
-                for place in group:
-                    context, target = pairs[place]
-                    sums[place] = sum(job.result()[len(context) : len(context) + len(target)])
+            sums = job.result()
         finally:
-            for job in jobs:
-                job.cancel()
+            job.cancel()
         return [
             Likelihood(log_probability=total, tokens=len(pair.target))
             for pair, total in zip(pairs, sums, strict=True)
@@ -66,6 +56,24 @@ class ServerScorer:
     @cached_property
     def _encoder(self) -> Encoder:
         return Encoder(self._settings.name)
+
+    async def _sums(self, pairs: list[Pair]) -> list[float]:
+        sums = [0.0] * len(pairs)
+
+        async def add_up(group: list[int]) -> None:
+            start = min(len(pairs[place].context) for place in group)
+            values = await self._ask(pairs[group[0]].tokens, start)
+            for place in group:
+                context, target = pairs[place]
+                sums[place] = sum(values[len(context) : len(context) + len(target)])
+
+        try:
+            async with asyncio.TaskGroup() as tasks:
+                for group in _nested(pairs):
+                    tasks.create_task(add_up(group))
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+        return sums
 
     async def _ask(self, tokens: list[int], start: int) -> list[float]:
         """A log-probability for each token, or zero before `start`."""

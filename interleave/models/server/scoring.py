@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from pydantic import BaseModel, FiniteFloat
+from pydantic import BaseModel, FiniteFloat, TypeAdapter
+from pydantic_core import from_json
 from typing_extensions import TypedDict
 
 
@@ -14,17 +15,11 @@ class Query(NamedTuple):
     """Gives a value for each token from `start` on. Raises `ValueError` if any is lacking."""
 
 
-# Plain dictionaries, as a model for each token would take most of the scorer's time.
 class _Entry(TypedDict):
     logprob: FiniteFloat
 
 
-class _Choice(BaseModel):
-    prompt_logprobs: list[dict[int, _Entry] | None]
-
-
-class _Completion(BaseModel):
-    choices: tuple[_Choice]
+_PLACES = TypeAdapter(list[dict[int, _Entry]])
 
 
 class _Meta(BaseModel):
@@ -37,9 +32,13 @@ class _Generation(BaseModel):
 
 def vllm(model: str, tokens: list[int], start: int) -> Query:
     def read(text: str) -> list[float]:
-        places = _Completion.model_validate_json(text).choices[0].prompt_logprobs[start:]
-        tables = [{token: e["logprob"] for token, e in (place or {}).items()} for place in places]
-        return _pick(tables, tokens[start:])
+        match from_json(text):
+            # Checking the context's places too would take most of the scorer's time.
+            case {"choices": [{"prompt_logprobs": list(places)}]}:
+                scored = zip(_PLACES.validate_python(places[start:]), tokens[start:], strict=True)
+                values = [place[token]["logprob"] for place, token in scored if token in place]
+                return _whole(values, tokens[start:])
+        raise ValueError("no prompt log-probabilities")
 
     body = {"model": model, "prompt": tokens, "prompt_logprobs": 0, "max_tokens": 1}
     return Query("completions", body, read)
@@ -50,12 +49,13 @@ def sglang(model: str, tokens: list[int], start: int) -> Query:
 
     def read(text: str) -> list[float]:
         places = _Generation.model_validate_json(text).meta_info.input_token_logprobs[1:]
-        # It reports the vocabulary's last token as 0.
-        tables = [
-            {} if value is None else {token or sent: value}
+        values = [
+            value
             for (value, token, _), sent in zip(places, tokens[start:], strict=True)
+            # It reports the vocabulary's last token as 0.
+            if value is not None and token in (sent, 0)
         ]
-        return _pick(tables, tokens[start:])
+        return _whole(values, tokens[start:])
 
     body = {
         "input_ids": tokens,
@@ -67,11 +67,11 @@ def sglang(model: str, tokens: list[int], start: int) -> Query:
     return Query("/generate", body, read)
 
 
-def _pick(tables: list[dict[int, float]], tokens: list[int]) -> list[float]:
+def _whole(values: list[float], tokens: list[int]) -> list[float]:
     """By token id and count, so that a cut or shifted prompt cannot pass for a score."""
-    if not all(token in table for table, token in zip(tables, tokens, strict=True)):
+    if len(values) != len(tokens):
         raise ValueError("the values are for other tokens")
-    return [table[token] for table, token in zip(tables, tokens, strict=True)]
+    return values
 
 
 QUERIES = {"vllm": vllm, "sglang": sglang}
