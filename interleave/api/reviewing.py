@@ -40,6 +40,7 @@ def review(
     rejected: bool = False,
     ballot: str | None = None,
     open_browser: bool = False,
+    progress: bool = False,
 ) -> None:
     """Prints the page's address, and serves it until interrupted. Port 0 takes a free one."""
     import webbrowser
@@ -51,13 +52,15 @@ def review(
 
     if ballot and (rejected or size is not None or seed is not None):
         raise InterleaveError("a ballot has no batch: leave out --size, --seed and --rejected")
-    name = reviewer_name(reviewer or getpass.getuser())
+    name = reviewer_name(reviewer) if reviewer else ""
+    with suppress(KeyError, OSError):  # In a container, the page may have to ask for a name.
+        name = name or getpass.getuser()
     with ExitStack() as stack:
         if ballot:
             routes = BallotDesk(Path(folder), ballot, name).routes
         else:
             run = _audited(folder, size, seed)
-            keeper = stack.enter_context(ShardKeeper(run.folder))
+            stack.enter_context((keeper := ShardKeeper(run.folder)).working(progress))
             routes = ChainDesk(run, name, "rejected" if rejected else "batch", keeper).routes
         server = stack.enter_context(Server(routes, host, port))
         with suppress(KeyboardInterrupt):
@@ -67,14 +70,15 @@ def review(
             server.serve_forever()
 
 
-def review_summary(folder: str | Path, *, out: str | Path | None = None) -> "ReviewSummary":
+def review_summary(
+    folder: str | Path, *, out: str | Path | None = None, progress: bool = False
+) -> "ReviewSummary":
     """Also brings the shards up to date. `out` names an HTML file for the plots."""
     from interleave.audit.keeper import refresh_shards
     from interleave.audit.summary import summarise
 
-    summary = summarise(_audited(folder))
-    _write_page(out, "summary", summary=summary, shards="")
-    refresh_shards(Path(folder))
+    summary = summarise(_audited(folder), refresh_shards(Path(folder), progress))
+    _write_page(out, "summary", summary=summary)
     return summary
 
 
@@ -127,6 +131,7 @@ def review_import(
     files: str | Path | Sequence[str | Path],
     *,
     reviewer: str | None = None,
+    progress: bool = False,
 ) -> "Imported":
     """`files` are sheets, or other runs' folders. `reviewer` is for rows that name none."""
     from interleave.audit.importing import import_reviews
@@ -134,8 +139,7 @@ def review_import(
 
     paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
     imported = import_reviews(_audited(folder), paths, reviewer)
-    refresh_shards(Path(folder))
-    return imported
+    return imported.model_copy(update={"shard_error": refresh_shards(Path(folder), progress)})
 
 
 def _audited(folder: str | Path, size: int | None = None, seed: int | None = None) -> "AuditedRun":

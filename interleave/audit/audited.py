@@ -14,6 +14,9 @@ from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
 
+# Reading the chain cannot tell whether these gates were right.
+_UNSEEN_FAULTS = "duplicate", "contamination", "licence"
+
 
 class ChangedError(InterleaveError):
     def __init__(self) -> None:
@@ -22,6 +25,11 @@ class ChangedError(InterleaveError):
 
 def gate_of(chain: Summary) -> str:
     return chain.cause.partition("/")[0]
+
+
+def _is_judgeable_reject(chain: Summary) -> bool:
+    is_whole = chain.status == "rejected" and chain.text_hash is not None
+    return is_whole and gate_of(chain) not in _UNSEEN_FAULTS
 
 
 def stamp(path: Path) -> tuple[int, ...]:
@@ -48,7 +56,7 @@ class AuditedRun:
         size, seed = self.settings.size, self.settings.seed
         accepted = (each for each in self.summaries if each.status == "accepted")
         self.batch = draw(accepted, lambda each: each.source, size, seed)
-        rejected = (each for each in self.summaries if each.status == "rejected" and each.text_hash)
+        rejected = filter(_is_judgeable_reject, self.summaries)
         self.gate_rejects = draw(rejected, gate_of, self.settings.rejected_size, seed)
 
     def is_current(self) -> bool:

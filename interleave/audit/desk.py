@@ -126,9 +126,8 @@ class ChainDesk:
         return browse(self.run, read_reviews(self._folder), wanted)
 
     def _summary(self, _: Fields) -> str:
-        return render("summary", summary=summarise(self.run), shards=self._keeper.state)
+        return render("summary", summary=summarise(self.run, self._keeper.error))
 
     def _save(self, fields: Fields) -> None:
         saved = _Saved.model_validate(saved_fields(fields, self._name))
         save_reviews(self._folder, [(saved.key, reviewer_name(saved.reviewer), saved.record)])
-        self._keeper.wake()

@@ -46,6 +46,8 @@ class Imported(Frozen):
     """Of texts that this run does not hold."""
     problems: tuple[str, ...] = ()
     """One for each row that was left out, with its place and the cause."""
+    shard_error: str = ""
+    """Why the shards could not be brought up to date. Empty if they were."""
 
 
 def import_reviews(run: AuditedRun, files: Sequence[Path], reviewer: str | None) -> Imported:

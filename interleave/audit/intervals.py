@@ -1,7 +1,7 @@
 """A rate from a stratified sample, with a 95% interval."""
 
 from collections.abc import Sequence
-from math import hypot
+from math import ceil, floor, hypot
 from typing import NamedTuple
 
 from scipy.special import betaincinv
@@ -45,11 +45,12 @@ def stratified(strata: Sequence[Stratum]) -> Estimate | None:
     total = sum(each.population for each in strata)
     reached = sum(each.population for each in seen)
     value = sum(each.population * each.accepted / each.judged for each in seen) / reached
-    low = high = float(sum(each.accepted for each in seen))
+    low = high = sum(each.accepted for each in seen)
     if partial := [each for each in seen if each.judged < each.population]:
         rest = _unjudged_share(partial)
         unjudged = sum(each.population - each.judged for each in partial)
-        low, high = low + rest.low * unjudged, high + rest.high * unjudged
+        # Out to whole chains, which matters when only a few are unjudged.
+        low, high = low + floor(rest.low * unjudged), high + ceil(rest.high * unjudged)
     return Estimate(value=value, low=low / total, high=(high + total - reached) / total)
 
 

@@ -27,7 +27,8 @@ _LONGEST_TEXT = 50_000
 # The converter recurses without a limit, and each level of nesting takes one of these marks.
 _NESTING = re.compile(r"[\\{^_]")
 _MOST_MARKS = 800
-_CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False, max_expansions=0)
+_DEFINITION = re.compile(r"\\(?:[gex]?def|let|\w*command|Declare\w+)(?![a-zA-Z])")
+_CONVERTER = LatexToMathML(allow_unreliable_rendering=True, fancy_error=False)
 _TAG = re.compile(r"\\tag\*?\{([^{}]*)\}")
 _ALIGNMENT = re.compile(r'<mtd style="text-align: (left|right)[^"]*"')
 _TAGS = (
@@ -84,19 +85,27 @@ def _table(lines: list[str]) -> Markup:
 
 
 def _inline(text: str) -> Markup:
-    pieces, parts = _PIECE.split(text), []
-    for at, piece in enumerate(pieces):
-        if at % 2:
-            is_code = piece.startswith("`")
-            parts.append(Markup("<code>{}</code>").format(piece[1:-1]) if is_code else maths(piece))
-            continue
-        # A displayed formula breaks the line by itself.
-        if at and pieces[at - 1].startswith("$$"):
-            piece = piece.removeprefix("\n")
-        if at + 1 < len(pieces) and pieces[at + 1].startswith("$$"):
-            piece = piece.removesuffix("\n")
-        parts.append(escape(piece.replace("\\$", "$")))
-    return Markup().join(parts)
+    words, *rest = _PIECE.split(text)
+    parts = []
+    for piece, following in zip(rest[::2], rest[1::2], strict=True):
+        if piece.startswith("`"):
+            drawn = Markup("<code>{}</code>").format(piece[1:-1])
+        elif piece.startswith("$$"):
+            # It breaks the line by itself.
+            words, following = words.removesuffix("\n"), following.removeprefix("\n")
+            drawn = maths(piece)
+        else:
+            # A browser would let the stop after a formula open the next line.
+            stop = following[:1] if following[:1] in ".,;:?!)" else ""
+            drawn = Markup('<span class="joined">{}{}</span>').format(maths(piece), stop)
+            following = following.removeprefix(stop)
+        parts += [_plain(words), drawn]
+        words = following
+    return Markup().join([*parts, _plain(words)])
+
+
+def _plain(words: str) -> Markup:
+    return escape(words.replace("\\$", "$"))
 
 
 def maths(formula: str) -> Markup:
@@ -104,7 +113,7 @@ def maths(formula: str) -> Markup:
     displayed = formula.startswith("$$")
     latex = _TAG.sub(r"\\qquad\\text{(\1)}", formula[2:-2] if displayed else formula[1:-1])
     unconverted = Markup('<code class="tex" title="Not drawn">{}</code>').format(formula)
-    if len(_NESTING.findall(latex)) > _MOST_MARKS:
+    if len(_NESTING.findall(latex)) > _MOST_MARKS or _DEFINITION.search(latex):
         return unconverted
     try:
         drawn = _CONVERTER.convert_with_local_state(latex, displaystyle=displayed)

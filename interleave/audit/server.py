@@ -7,7 +7,6 @@ import sqlite3
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
-from http.cookies import CookieError, SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from ipaddress import ip_address
 from socketserver import TCPServer
@@ -112,10 +111,9 @@ class _Handler(BaseHTTPRequestHandler):
         return f"interleave-{self.server.server_address[1]}"
 
     def _cookie(self) -> str:
-        try:
-            return SimpleCookie(self.headers.get("Cookie", ""))[self._cookie_name].value
-        except (CookieError, KeyError):
-            return ""
+        # Not SimpleCookie, which gives up at any odd cookie that another local service has set.
+        pairs = (each.strip().partition("=") for each in self.headers.get("Cookie", "").split(";"))
+        return next((value for name, _, value in pairs if name == self._cookie_name), "")
 
     def _body(self) -> Fields:
         length = int(self.headers.get("Content-Length", ""))

@@ -75,16 +75,16 @@ def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> s
 
 
 def _table(outcomes: Iterable[Outcome], reviewer: str) -> list[list[str]]:
-    """A text too long for a cell goes on in the next rows, which have nothing else."""
+    """A text too long for a cell goes on in the next rows, which have no fingerprint."""
     rows = [["number", "chain", "source", *ANSWERS, "reviewer", "id", "fingerprint"]]
     for number, outcome in enumerate(outcomes, start=1):
         chain, source = _chain_text(outcome), _source_text(outcome)
         ends = [reviewer, outcome.id, FINGERPRINT_LEAD + _text_of(outcome)]
         for start in range(0, max(len(chain), len(source), 1), _CELL_CHARACTERS):
             texts = [text[start : start + _CELL_CHARACTERS] for text in (chain, source)]
-            blanks = [""] * len(ANSWERS)
-            row = ["", *texts, *blanks, "", "", ""] if start else [str(number), *texts, *blanks]
-            rows.append([_inert(cell) for cell in (row if start else row + ends)])
+            row = [str(number), *texts, *[""] * len(ANSWERS), *ends]
+            rows.append(list(map(_inert, row)))
+            ends = [""] * len(ends)
     return rows
 
 

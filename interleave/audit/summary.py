@@ -77,9 +77,11 @@ class ReviewSummary(Frozen):
     outdated: int
     """Reviewed texts that the run no longer holds."""
     findings: list[Finding]
+    shard_error: str
+    """Why the shards could not be brought up to date. Empty if they were."""
 
 
-def summarise(run: AuditedRun) -> ReviewSummary:
+def summarise(run: AuditedRun, shard_error: str = "") -> ReviewSummary:
     panels = read_reviews(run.folder)
     in_batch = [panels[each.text_hash] for each in run.batch.chains if each.text_hash in panels]
     reviewed = [
@@ -109,6 +111,7 @@ def summarise(run: AuditedRun) -> ReviewSummary:
         ),
         outdated=len(panels) - len(current),
         findings=_findings(run, current),
+        shard_error=shard_error,
     )
 
 

@@ -103,7 +103,7 @@ def chain_view(outcome: Outcome, pictures: Collection[str]) -> str:
         if document
         else [],
         figures={figure.id: figure for figure in document.figures} if document else {},
-        shown={step.figure for step in steps},
+        shown={step.figure: step.author for step in steps},
         tagged=to_tagged(outcome.chain.steps) if outcome.chain else "",
     )
 

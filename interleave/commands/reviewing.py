@@ -55,6 +55,7 @@ def review(
         rejected=rejected,
         ballot=ballot,
         open_browser=open_browser,
+        progress=True,
     )
     typer.echo()
     if ballot:
@@ -69,10 +70,10 @@ def review_summary(folder: Folder, out: Plots = None, as_json: Json = False) -> 
     """Sum up the verdicts. Fails under the quality bar."""
     from interleave.audit import phrases, terminal
 
-    summary = interleave.review_summary(folder, out=out)
+    summary = interleave.review_summary(folder, out=out, progress=True)
     typer.echo(summary.model_dump_json(indent=2)) if as_json else terminal.print_summary(summary)
-    if summary.bar != "met":
-        raise InterleaveError(phrases.bar(summary))
+    if summary.shard_error or summary.bar != "met":
+        raise InterleaveError(summary.shard_error or phrases.bar(summary))
     if not as_json:
         terminal.print_bar(summary)
 
@@ -116,7 +117,10 @@ def review_import(
     """Read verdicts from spreadsheets or another run."""
     from interleave.audit.terminal import print_import
 
-    print_import(imported := interleave.review_import(folder, files, reviewer=reviewer))
+    imported = interleave.review_import(folder, files, reviewer=reviewer, progress=True)
+    print_import(imported)
+    if imported.shard_error:
+        raise InterleaveError(imported.shard_error)
     if imported.problems:
         raise InterleaveError("some rows were left out; mend them and import again")
 

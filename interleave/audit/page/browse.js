@@ -9,11 +9,12 @@ function listRow(row, at) {
   const review = element("td");
   const kinds = { accepted: "accept", rejected: "reject", disputed: "warn" };
   if (row.verdict) review.append(element("span", `chip ${kinds[row.verdict]}`, row.verdict));
-  if (row.held) review.append(element("span", "quiet", "in your batch"));
+  if (row.held) review.append(element("span", "quiet", "to judge"));
   const score = row.held ? "hidden" : (row.score?.toFixed(2) ?? "");
   const cells = [row.source, row.status, row.gates ?? "", score];
   const line = Object.assign(element("tr"), { onclick: () => openRow(at) });
   line.append(name, ...cells.map((text) => element("td", "", text)), review);
+  for (const cell of line.cells) cell.title = cell.textContent;
   return line;
 }
 

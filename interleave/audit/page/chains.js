@@ -2,6 +2,7 @@
 
 const MARKS = { kept: ["needless", "wrong", "helpful"], pruned: ["helpful", "needless", "wrong"] };
 const IMAGE_FAULTS = { needless: "needless-image", wrong: "wrong-image" };
+const SMALLEST = 0.6;
 const note = $("#note");
 const writing = { isNew: false, advances: false };
 
@@ -56,6 +57,15 @@ function mark(figure) {
   say(fault ? `Enter rejects the chain: ${inWords(fault)}` : "");
 }
 
+/** A formula that runs past the edge is easily taken for whole, so it shrinks to fit. */
+function fitFormulas(node) {
+  const formulas = $$(".wide > math", node);
+  const fits = formulas.map((each) => each.parentNode.clientWidth / each.parentNode.scrollWidth);
+  formulas.forEach((each, at) => {
+    if (fits[at] < 1) each.style.zoom = Math.max(SMALLEST, fits[at] * 0.98);
+  });
+}
+
 async function reveal(shown) {
   const { entry, node } = shown;
   for (const each of $$(".gates, .scores", node)) each.replaceChildren();
@@ -86,6 +96,7 @@ const kind = {
     };
     Object.assign(note, { value: recordOf(entry).note ?? "", disabled: !entry.key });
     askReason(false);
+    fitFormulas(node);
     reveal(queue.shown);
   },
 

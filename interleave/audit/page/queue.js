@@ -64,6 +64,7 @@ async function show(at) {
 
 function openQueue(entries, at) {
   queue.entries = entries;
+  $("#item").replaceChildren();
   showPanel("item");
   const ticks = entries.map((_, place) => {
     return Object.assign(element("i"), { title: place + 1, onclick: () => show(place) });

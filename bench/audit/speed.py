@@ -1,0 +1,82 @@
+"""Times the review page in Chromium: `python -m bench.audit.speed [DIR]`.
+
+It judges the batch, so give it a copy. Without a folder it makes a run of 115,000 chains.
+"""
+
+import sys
+from itertools import chain
+from pathlib import Path
+from statistics import median, quantiles
+from tempfile import TemporaryDirectory
+from time import perf_counter
+
+from bench.audit.browser import chromium, served
+from bench.audit.runs import made_up, write_run
+
+# From the key to the first frame after the next chain's pictures are decoded.
+_NEXT = """async (keys) => {
+  const start = performance.now();
+  const replaced = new Promise((done) => new MutationObserver(done)
+    .observe(document.querySelector("#item"), {childList: true}));
+  for (const key of keys) {
+    document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
+  }
+  await replaced;
+  await Promise.allSettled([...document.images].map((image) => image.decode()));
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return performance.now() - start;
+}"""
+_FILTER = """async (fields) => {
+  const form = document.querySelector("#filters"), start = performance.now();
+  form.reset();
+  for (const [name, value] of Object.entries(fields)) form.elements[name].value = value;
+  await filter(0);
+  await new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+  return performance.now() - start;
+}"""
+_FILTERS = (
+    {"source": "openstax"},
+    {"gate": "gain"},
+    {"low": "0.6", "high": "0.9", "order": "lowest"},
+    {"search": "hiker"},
+)
+_CHAINS = 40
+_READING_MILLISECONDS = 1000
+
+
+def measure(folder: Path) -> None:
+    with chromium() as browser:
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        started = perf_counter()
+        with served(folder, "--reviewer", "timer") as (url, _):
+            print(f"Listening after {perf_counter() - started:.1f} s")
+            page.goto(url)
+            page.wait_for_selector("article")
+            print(f"First chain after {perf_counter() - started:.1f} s")
+            for keys, name in ("a", "accept"), ("r1", "reject, while the shards are rewritten"):
+                times = []
+                for _ in range(_CHAINS):
+                    page.wait_for_timeout(_READING_MILLISECONDS)
+                    times.append(page.evaluate(_NEXT, keys))
+                high = quantiles(times, n=20)[-1]
+                print(f"Next chain ({name}): median {median(times):.0f} ms, 95% {high:.0f} ms")
+                page.click("[data-tab=browse]")
+                page.wait_for_selector("[name=gate] option:nth-child(2)", state="attached")
+                for fields in _FILTERS:
+                    times = [page.evaluate(_FILTER, fields) for _ in range(3)]
+                    print(f"  Filter {fields}: {median(times):.0f} ms")
+                page.click("[data-tab=batch]")
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        return measure(Path(sys.argv[1]))
+    sizes = {"openstax": 50_000, "arxiv": 30_000, "design": 20_000, "oogiri": 15_000}
+    accepted = chain.from_iterable(map(made_up, sizes, sizes.values()))
+    outcomes = chain(accepted, made_up("openstax", 5000, "interleaved/no-image"))
+    with TemporaryDirectory() as scratch:
+        return measure(write_run(Path(scratch), outcomes))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,40 @@
+import os
+import shutil
+
+import pytest
+
+from bench.audit.browser import CHROMIUM, chromium
+from bench.audit.runs import write_run
+from tests.audit.helpers import outcomes
+
+
+@pytest.fixture(scope="session")
+def _made(tmp_path_factory):
+    return write_run(tmp_path_factory.mktemp("made"), outcomes(), size=8, min_acceptance=0.75)
+
+
+@pytest.fixture
+def run(_made, tmp_path):
+    """A batch of four chains of each source, from 30 and 10, and three gate rejects."""
+    return shutil.copytree(_made, tmp_path / "the run 一")
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not CHROMIUM:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
+    with chromium() as opened:
+        yield opened
+
+
+@pytest.fixture
+def page(browser):
+    """Fails its test on a script's error, or on anything that the page's policy had to block."""
+    errors = []
+    with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
+        context.set_default_timeout(20_000)
+        opened = context.new_page()
+        opened.on("pageerror", errors.append)
+        opened.on("console", lambda said: "Policy" in said.text and errors.append(said.text))
+        yield opened
+    assert not errors

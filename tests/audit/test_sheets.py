@@ -1,0 +1,138 @@
+import csv
+import io
+import re
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from openpyxl import load_workbook
+
+import interleave
+from bench.audit.runs import made_up, write_run
+from interleave import InterleaveError
+from interleave.audit.reviews import Review
+from interleave.audit.tables import read_table
+from tests.audit.helpers import ACCEPT, batch, in_shards, reviews_by, rewritten
+
+TYPED = [
+    {"verdict": "accept", "reviewer": "Ann"},
+    {"verdict": "reject", "reason": "wrong answer", "note": "off; by, one\nreally"},
+    {"needless images": "1"},
+]
+MEANT = [
+    ACCEPT,
+    Review(verdict="reject", reason="wrong-answer", note=TYPED[1]["note"]),
+    Review(images={"1": "needless"}),
+    *[None] * 5,
+]
+
+
+def filled(run, typed=TYPED, encoding="utf-8", title="", change=str, **dialect):
+    interleave.review_export(run, path := run.parent / "sheet.csv")
+    rows = list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
+    writer = csv.writer(text := io.StringIO(title), **dialect)
+    text.seek(len(title))
+    writer.writerow(map(change, rows[0]))
+    for row, cells in zip(rows, [*typed, *[{}] * 8], strict=False):
+        cells = row | cells
+        writer.writerows([[v if k == "note" else change(v) for k, v in cells.items()], [""] * 12])
+    path.write_bytes(text.getvalue().encode(encoding, "replace"))
+    return path
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        {"delimiter": ";", "encoding": "utf-8-sig", "change": str.upper},
+        {"delimiter": "\t", "title": "Audit, May\r\n\r\n", "change": " {} ".format},
+        {"delimiter": ";", "encoding": "cp1252", "title": "sep=;\n"},
+    ],
+)
+def test_a_sheet_as_excel_saves_it_gives_the_same_verdicts(run, saved):
+    found = interleave.review_import(run, sheet := filled(run, **saved))
+    assert (found.added, found.blank, found.problems) == (3, 5, ())
+    assert reviews_by(run, "ann") == MEANT and len(in_shards(run)) == 38
+    assert interleave.review_import(run, sheet).unchanged == 3
+
+
+def test_a_workbook_goes_out_and_comes_back(run, tmp_path):
+    interleave.review_export(run, path := tmp_path / "batch.XLSX", reviewer="Ann")
+    sheet = (book := load_workbook(path)).active
+    columns = {cell.value: cell.column for cell in sheet[1]}
+    for row, cells in enumerate([*TYPED[:2], {"needless images": 1.0}], start=2):
+        for name, value in cells.items():
+            sheet.cell(row, columns[name], value)
+    book.create_sheet("Notes", 0)
+    book.save(path)
+    assert interleave.review_import(run, path).added == 3
+    assert reviews_by(run, "ann") == MEANT
+    with pytest.raises(InterleaveError, match="may hold verdicts"):
+        interleave.review_export(run, path)
+
+
+def test_each_bad_row_is_named_and_the_rest_come_in(run):
+    typed = [
+        {"verdict": "maybe"},
+        {"verdict": "accept", "reason": "leak"},
+        {"verdict": "accept", "fingerprint": "1.2E+31"},
+        {"wrong images": "7"},
+        {"verdict": "accept", "note": "café"},
+        {"verdict": "reject", "reason": "too dull"},
+        {"verdict": "reject", "fingerprint": "text-" + "0" * 32},
+    ]
+    found = interleave.review_import(run, filled(run, typed, "cp1252"), reviewer="bob")
+    causes = "neither accept", "yet gives", "fingerprint", "no image '7'", "not UTF-8"
+    for row, (problem, cause) in enumerate(zip(found.problems, causes, strict=True), start=1):
+        assert f"row {2 * row}: " in problem and cause in problem
+    assert (found.added, found.outdated, found.blank) == (1, 1, 1)
+    assert reviews_by(run, "bob")[5] == Review(verdict="reject", reason="other", note="too dull")
+
+
+def test_of_two_rows_that_differ_the_rejection_stands(run):
+    twin = {"verdict": "reject", "fingerprint": f"text-{batch(run)[0].text_hash}"}
+    found = interleave.review_import(run, filled(run, [TYPED[0], twin]))
+    assert "judged it otherwise" in found.problems[0]
+    assert reviews_by(run, "ann")[0].verdict == "reject"
+
+
+@pytest.mark.parametrize(
+    ("typed", "cause"),
+    [
+        ({"verdict": "accept"}, "whose verdicts"),
+        (TYPED[0] | {"fingerprint": "text-" + "0" * 32}, "another run's"),
+    ],
+)
+def test_a_sheet_that_cannot_be_placed_is_refused(run, typed, cause):
+    with pytest.raises(InterleaveError, match=cause):
+        interleave.review_import(run, filled(run, [typed]))
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.sampled_from([b"", b"PK", b"verdict,fingerprint\n"]), st.binary(max_size=60))
+def test_any_file_gives_rows_or_one_line(tmp_path, start, rest):
+    (path := tmp_path / "any").write_bytes(start + rest)
+    try:
+        rows = read_table(path)
+    except InterleaveError as error:
+        assert str(path) in str(error) and "\n" not in str(error)
+    else:
+        assert all(set(row) <= {"verdict", "fingerprint"} for _, row in rows)
+
+
+def test_no_text_becomes_a_formula_and_none_is_cut(tmp_path):
+    (outcome,) = made_up("openstax", 1)
+    long = rewritten(outcome, 'a;=1+1\n=2+2\t@x;"=3\x07' + "=" * 40_000 + "the end")
+    run = write_run(tmp_path / "run", [long.model_copy(update={"id": "=HYPERLINK(1)"})])
+    interleave.review_export(run, tmp_path / "a.csv")
+    interleave.review_export(run, tmp_path / "a.xlsx")
+    for separator in ",;\t":
+        with (tmp_path / "a.csv").open(encoding="utf-8-sig", newline="") as file:
+            cells = [cell for row in csv.reader(file, delimiter=separator) for cell in row]
+        assert not any(re.match("[=+@]", cell) for cell in cells)
+    cells = [
+        cell for row in load_workbook(tmp_path / "a.xlsx").active for cell in row if cell.value
+    ]
+    assert {cell.data_type for cell in cells} == {"s"}
+    assert max(len(cell.value) for cell in cells) < 32_767
+    assert any(cell.value.endswith("the end") for cell in cells)
+    assert interleave.review_import(run, tmp_path / "a.xlsx").blank == 1

@@ -1,0 +1,154 @@
+import json
+import sqlite3
+
+import pytest
+from typer.testing import CliRunner
+
+import interleave
+from bench.audit.runs import made_up, write_run
+from interleave import InterleaveError
+from interleave.audit.audited import AuditedRun
+from interleave.audit.images import markable_images
+from interleave.audit.rejections import rejected_texts
+from interleave.audit.reviews import FILE, Review
+from interleave.cli import app
+from interleave.run_folder import locked
+from tests.audit.helpers import ACCEPT, LEAK, batch, in_shards, judge, outcomes, rewritten
+
+
+def passes(run):
+    return CliRunner().invoke(app, ["review-summary", str(run)]).exit_code == 0
+
+
+def test_a_run_without_reviews_is_left_as_it_is(run):
+    before = set(run.rglob("*"))
+    assert rejected_texts(run) == {}
+    assert interleave.review_summary(run).overall.rate is None
+    assert set(run.rglob("*")) == before
+
+
+def test_one_rejection_or_one_bad_image_takes_a_chain_from_shards_and_exports(run, tmp_path):
+    chains = batch(run)
+    judge(run, "ann", chains, [ACCEPT] * 8)
+    marked = Review(verdict="accept", images={"1": "wrong"})
+    judge(run, "bob", chains, [LEAK, marked, Review(note="hm"), ACCEPT])
+    assert rejected_texts(run) == {chains[0].text_hash: "leak", chains[1].text_hash: "wrong-image"}
+    summary = interleave.review_summary(run, out=tmp_path / "plots.html")
+    assert (summary.disputed, summary.withheld, summary.overall.accepted) == (2, 2, 6)
+    assert [(pair.chains, pair.agreement.value) for pair in summary.pairs] == [(3, 1 / 3)]
+    assert "Agreement between reviewers" in (tmp_path / "plots.html").read_text("utf-8")
+    assert len(in_shards(run)) == 38 and chains[0].id not in in_shards(run)
+    assert interleave.export(run, "chains", tmp_path / "out").rows == 38
+    judge(run, "bob", chains, [Review()])
+    interleave.review_summary(run)
+    assert chains[0].id in in_shards(run)
+
+
+def test_kappa_allows_for_chance(run):
+    judge(run, "ann", batch(run), [ACCEPT] * 4 + [LEAK] * 4)
+    judge(run, "bob", batch(run), [ACCEPT] * 3 + [LEAK] * 4 + [ACCEPT])
+    assert interleave.review_summary(run).pairs[0].kappa == 0.5
+
+
+def test_the_bar_weighs_the_sources_and_skipping_passes_nothing(run):
+    strata = AuditedRun(run).batch.strata
+    judge(run, "ann", strata["openstax"], [ACCEPT] * 3)
+    assert interleave.review_summary(run).bar == "undecided" and not passes(run)
+    judge(run, "ann", strata["openstax"] + strata["design"], [ACCEPT] * 4 + [LEAK] * 4)
+    assert interleave.review_summary(run).overall.rate.value == 0.75 and passes(run)
+    judge(run, "ann", strata["openstax"], [LEAK])
+    assert interleave.review_summary(run).bar == "missed" and not passes(run)
+
+
+def test_stale_shards_are_never_passed_over_in_silence(run):
+    judge(run, "ann", batch(run), [LEAK] + [ACCEPT] * 7)
+    with locked(run):
+        assert "may still hold" in interleave.review_summary(run).shard_error
+        assert not passes(run)
+    assert passes(run) and len(in_shards(run)) == 39
+
+
+def test_a_verdict_outlives_a_rerun_only_with_its_text(run):
+    chains = batch(run)
+    judge(run, "ann", chains, [LEAK, LEAK, ACCEPT])
+    again = [rewritten(e, "Mended.") if e.id == chains[0].id else e for e in outcomes()[::-1]]
+    write_run(run, again, size=8)
+    assert [each.id for each in batch(run)] == [each.id for each in chains]
+    summary = interleave.review_summary(run)
+    assert (summary.overall.judged, summary.outdated) == (2, 1)
+    assert chains[0].id in in_shards(run) and chains[1].id not in in_shards(run)
+
+
+def test_the_gates_are_held_to_the_verdicts(run):
+    audited = AuditedRun(run)
+    rejects = audited.gate_rejects.chains
+    pruned = markable_images(audited.outcome(rejects[0]))[-1].key
+    needless = Review(verdict="reject", reason="needless-image")
+    judge(run, "ann", batch(run), [needless, LEAK, ACCEPT])
+    judge(run, "ann", rejects, [Review(verdict="accept", images={pruned: "helpful"}), LEAK, LEAK])
+    summary = interleave.review_summary(run)
+    gates = {each.gate: each for each in summary.gates}
+    shares = gates["gain"].passed, gates["gain"].pruned, gates["interleaved"].rejected
+    assert [(each.agreed, each.judged) for each in shares] == [(2, 3), (0, 1), (2, 3)]
+    assert (summary.gate_rejects.accepted, summary.withheld, len(in_shards(run))) == (1, 2, 38)
+
+
+def test_two_runs_are_compared_on_the_same_documents(tmp_path):
+    old = list(made_up("openstax", 150))
+    before = write_run(tmp_path / "before", old, size=40)
+    judge(before, "ann", batch(before), [LEAK] * 20 + [ACCEPT] * 20)
+    mended = {each.id for each in batch(before)[:19]}
+    new = [rewritten(each, f"Mended {each.id}.") if each.id in mended else each for each in old]
+    after = write_run(tmp_path / "after", new, size=40)
+    with pytest.raises(InterleaveError, match="after has no judged chain"):
+        interleave.review_compare(before, after)
+    carried = interleave.review_import(after, before)
+    assert (carried.added, carried.outdated) == (21, 19)
+    judge(after, "ann", batch(after), [ACCEPT] * 19)
+    found = interleave.review_compare(before, after, out=tmp_path / "change.html")
+    assert (found.finding, found.change.value) == ("better", 0.475)
+    assert (found.paired.fixed, found.paired.broken) == (19, 0)
+    assert found.paired.p_value == pytest.approx(2 / 2**19)
+    assert "+47.5 points" in (tmp_path / "change.html").read_text("utf-8")
+    said = CliRunner().invoke(app, ["review-compare", str(after), str(before)]).output
+    assert "worse, -47.5 points" in said
+    assert interleave.review_compare(before, before).finding == "no clear change"
+
+
+def test_a_size_that_was_asked_for_is_remembered(run, tmp_path):
+    assert interleave.review_export(run, tmp_path / "a.csv", size=5) == 5
+    said = CliRunner().invoke(app, ["review-summary", str(run), "--json"]).stdout
+    assert json.loads(said)["overall"]["drawn"] == 5
+    with pytest.raises(InterleaveError, match="size"):
+        interleave.review_export(run, tmp_path / "b.csv", size=0)
+    assert len(batch(run)) == 5
+
+
+def test_newer_reviews_are_refused(run):
+    sqlite3.connect(run / FILE).execute("PRAGMA user_version = 99").connection.close()
+    with pytest.raises(InterleaveError, match="newer Interleave"):
+        rejected_texts(run)
+
+
+def test_calibrate_fits_the_verdicts_on_images(run, tmp_path):
+    audited = AuditedRun(run)
+    with pytest.raises(InterleaveError, match="give 0 and 0"):
+        interleave.calibrate(run, tmp_path / "fit", verdicts=True)
+
+    def mark(is_good):
+        for chain in audited.summaries[:40]:
+            keys = [e.key for e in markable_images(audited.outcome(chain)) if e.score is not None]
+            marks = dict.fromkeys(keys, "helpful" if is_good(chain.score) else "needless")
+            judge(run, "ann", [chain], [Review(images=marks)])
+
+    mark(lambda score: score > 0.7)
+    found = interleave.calibrate(run, tmp_path / "fit", verdicts=True)
+    assert found.threshold == pytest.approx(0.7, abs=0.03)
+    assert (found.real_accepted, found.false_accept_rate) == (1, 0)
+    gates = audited.recipe.gates.model_copy(
+        update={"calibration": tmp_path / "fit/calibration.json"}
+    )
+    assert gates.threshold(audited.recipe.scorer.name) == found.threshold
+    mark(lambda score: score < 0.7)
+    with pytest.raises(InterleaveError, match="no threshold helps"):
+        interleave.calibrate(run, tmp_path / "fit", verdicts=True)
