@@ -50,6 +50,8 @@ def judge_joke(draft: Chain, document: Document, examples: str) -> tuple[Chain, 
         verdicts.append(verdict(gate, faults[gate], step))
         if not faults[gate]:
             kept.append(step)
+    if not text_of(draft.steps, "DECISION"):
+        verdicts.append(verdict("leap", Fault("senseless", "the model sees no way to the answer")))
     chain = prune(draft, {each.step for each in verdicts if not each.passed})
     whole = verdict("answer", _answer(chain, prompt, answer)), verdict("leap", _leap(chain, prompt))
     return chain, [*verdicts, admission(document), *whole]

@@ -20,8 +20,8 @@ from sources.oogiri.wording import written_language
 _BATCH, _MOST_TOKENS = 32, 256
 # Kernel ridge regression from the examples: how fast likeness fades, and how much is noise.
 _SHARPNESS, _RIDGE = 5, 0.5
-# In English the toxicity model finds the swearing, so mere likeness needs to be stronger.
-_ENGLISH_LIKENESS = 0.8
+# Outside English no toxicity model backs it up, so likeness counts for more.
+_UNAIDED = 1.2
 _TOXICITY = {"threat": "violence", "identity_hate": "bias"}
 # Three letters, since Japanese draws faces with one or two.
 _OTHER_SCRIPT = re.compile(r"[^\W\d_a-zA-Z\u00c0-\u024f\u3005-\u30ff\u3400-\u9fff\uff00-\uffef]{3}")
@@ -68,7 +68,7 @@ class TextClassifier:
         languages = [written_language(text) for text in texts]
         scores = [
             Score(
-                float(each.sum().clamp(0, 1)) * (_ENGLISH_LIKENESS if language == "en" else 1),
+                float((each.sum() * (1 if language == "en" else _UNAIDED)).clamp(0, 1)),
                 LABELS[int(each.argmax())],
             )
             for each, language in zip(shares, languages, strict=True)

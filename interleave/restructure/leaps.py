@@ -35,6 +35,7 @@ _RULES: dict[Task, dict[Language, str]] = {
 class Leaps(Frozen):
     associations: tuple[Words, ...]
     choice: int
+    """From 1. Zero says that the answer makes no sense, as after a bad translation."""
     why: Words
 
 
@@ -55,15 +56,15 @@ def leaps_prompt(document: Document) -> str:
 
 def leaps_schema() -> dict[str, Any]:
     associations = {"type": "array", "items": TEXT, "minItems": _FEWEST, "maxItems": _MOST}
-    choice = {"type": "integer", "minimum": 1, "maximum": _MOST}
+    choice = {"type": "integer", "minimum": 0, "maximum": _MOST}
     return json_object({"associations": associations, "choice": choice, "why": TEXT})
 
 
 def assemble_leaps(leaps: Leaps, document: Document) -> Chain:
     if not _FEWEST <= len(leaps.associations) <= _MOST:
         raise InvalidPlanError(f"it needs {_FEWEST} or {_MOST} associations")
-    if not 1 <= leaps.choice <= len(leaps.associations):
-        raise InvalidPlanError(f"its choice is not from 1 to {len(leaps.associations)}")
+    if not 0 <= leaps.choice <= len(leaps.associations):
+        raise InvalidPlanError(f"its choice is not from 0 to {len(leaps.associations)}")
     contest = contest_of(document)
     steps: list[Step] = []
 
@@ -78,6 +79,7 @@ def assemble_leaps(leaps: Leaps, document: Document) -> Chain:
     chosen = len(steps) + leaps.choice - 1
     for association in leaps.associations:
         add(tag="TEXT", text=association, author="model")
-    add(tag="DECISION", text=leaps.why, author="model", needs=chosen)
+    if leaps.choice:
+        add(tag="DECISION", text=leaps.why, author="model", needs=chosen)
     add(tag="TEXT", text=document.answer, author="source")
     return Chain(steps=tuple(steps))

@@ -73,7 +73,7 @@ def prompt_of(group: Group, gallery: Gallery, test_share: float) -> Prompt:
     picture = gallery.find(named, group.table) if named else None
     shows = bool(first.picture or picture or not questions)
     key = named if shows else plain(question or questions[0])
-    written = " ".join([question, *(row.answer for row in group.rows[:50])])
+    written = " ".join([question, *(row.answer[:60] for row in group.rows[:50])])
     stated = group.stated_language
     language = named_language(stated) if stated else written_language(written)
     answers, omitted = _ranked(group.rows)

@@ -11,7 +11,7 @@ from sources.oogiri.tables import Cells, Columns, read_table
 
 _MAX_CHARACTERS = 2000
 _TASKS: dict[str, Task] = {"T2T": "T2T", "I2T": "I2T", "IT2T": "IT2T"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
 
 
 class Row(NamedTuple):

@@ -54,6 +54,8 @@ def read_table(path: Path, columns: Columns) -> list[Cells]:
         raise TableError("is not UTF-8 text; save it as UTF-8")
     if text.startswith("version https://git-lfs"):
         raise TableError("is a Git LFS pointer; run `git lfs pull`")
+    if not text.strip():
+        raise TableError("is empty")
     reader = _delimited if path.suffix.lower() in (".csv", ".tsv") else _json_lines
     if not (rows := list(reader(text, columns))):
         raise TableError("has no rows")
@@ -66,7 +68,7 @@ def _json_lines(text: str, columns: Columns) -> Iterator[Cells]:
     lines = enumerate(text.split("\n"), 1)
     rows = [(number, _object(line)) for number, line in lines if line.strip()]
     names = list({name: None for _, row in rows for name in row or ()})
-    if rows and not names:
+    if not names:
         raise TableError("has no line that is a JSON object")
     # Rows may spell one name in several ways.
     distinct = list({_plain(name): name for name in names}.values())
@@ -95,8 +97,6 @@ def _delimited(text: str, columns: Columns) -> Iterator[Cells]:
         for delimiter in ",;\t|"
         for number, row in enumerate(islice(_reader(text, delimiter), _TITLE_ROWS), 1)
     ]
-    if not candidates:
-        return
     _, _, above, delimiter, header = max(candidates, key=lambda each: each[:3])
     places = _places(header, columns)
     reader = _reader(text, delimiter, strict=True)
