@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from schemas.errors import InterleaveError
 
@@ -44,10 +44,8 @@ class TrainingTokenizer:
             )
         with _loading(name):
             self._tokenizer = _hugging_face(name)
-            self._config = _config(name) | ({"eos_token": eos_token} if eos_token else {})
-        stated = self._config.get("eos_token")
-        eos = stated["content"] if isinstance(stated, dict) else stated
-        if not eos:
+            self._named = _named_tokens(name) | ({"eos_token": eos_token} if eos_token else {})
+        if not (eos := self._named.get("eos_token")):
             raise InterleaveError(f"{name} names no end token: give one with --eos-token")
         if (eos_id := self._tokenizer.token_to_id(eos)) is None:
             raise InterleaveError(f"{name} has no token {eos}")
@@ -70,8 +68,7 @@ class TrainingTokenizer:
         if self._saved:
             (folder / self.name).mkdir()
             (folder / self.name / "tokenizer.json").write_bytes(self._saved.encode())
-            ends = {key: self._config.get(key) for key in ("bos_token", "eos_token", "pad_token")}
-            config = {"tokenizer_class": "PreTrainedTokenizerFast"} | ends
+            config = {"tokenizer_class": "PreTrainedTokenizerFast"} | self._named
             (folder / self.name / _CONFIG).write_bytes(json.dumps(config).encode())
 
 
@@ -95,7 +92,7 @@ def _hugging_face(name: str) -> "Tokenizer":
     return tokenizer
 
 
-def _config(name: str) -> dict[str, Any]:
+def _named_tokens(name: str) -> dict[str, str]:
     from huggingface_hub import hf_hub_download
 
     path = Path(name)
@@ -103,4 +100,6 @@ def _config(name: str) -> dict[str, Any]:
         path = (path if path.is_dir() else path.parent) / _CONFIG
     else:
         path = Path(hf_hub_download(name, _CONFIG))
-    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+    config = json.loads(path.read_bytes()) if path.exists() else {}
+    named = {key: config.get(key) for key in ("bos_token", "eos_token", "pad_token")}
+    return {key: it["content"] if isinstance(it, dict) else it for key, it in named.items() if it}

@@ -26,9 +26,11 @@ _UPLOADS = 16
 _INSIDE = r"^\w[\w.-]*(/\w[\w.-]*)*$"
 
 
-class _Manifest(BaseModel):
+class _Versioned(BaseModel):
     interleave_export: int
-    """The format number."""
+
+
+class _Manifest(_Versioned):
     complete: bool = False
     summary: dict[str, Any] = {}
     editable: dict[Annotated[str, Field(pattern=_INSIDE)], list[str]] = {}
@@ -110,15 +112,15 @@ class Destination:
     def _manifest(self) -> _Manifest:
         if not self._fs.exists(self._path(MANIFEST)):
             return _Manifest(interleave_export=FORMAT)
+        stored = self._fs.cat_file(self._path(MANIFEST))
         try:
-            manifest = _Manifest.model_validate_json(self._fs.cat_file(self._path(MANIFEST)))
+            if _Versioned.model_validate_json(stored).interleave_export > FORMAT:
+                raise InterleaveError(f"{self.name}/{MANIFEST} needs a newer Interleave")
+            return _Manifest.model_validate_json(stored)
         except ValidationError:
             raise InterleaveError(
                 f"{self.name}/{MANIFEST} is damaged, or no export wrote it; move it away"
             ) from None
-        if manifest.interleave_export > FORMAT:
-            raise InterleaveError(f"{self.name}/{MANIFEST} needs a newer Interleave")
-        return manifest
 
     def _record(self, **fields: Any) -> None:
         text = _Manifest(interleave_export=FORMAT, **fields).model_dump_json(indent=1)

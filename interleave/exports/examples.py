@@ -1,5 +1,6 @@
 """A chain as a supervised example: what is asked, and what the model should answer."""
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -15,6 +16,7 @@ from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
 
 _REQUESTS = tomllib.loads(Path(__file__).with_name("requests.toml").read_text(encoding="utf-8"))
+_LABEL = re.compile(r"Figure \d+\. ")
 
 PICTURE = None
 """Stands for the next picture, among a turn's pieces of text."""
@@ -65,7 +67,7 @@ class Example(NamedTuple):
 
         Chat templates drop a picture in an assistant's turn, or train on its placeholder tokens.
         """
-        turns = []
+        turns: list[Turn] = []
         for stretch in self.stretches():
             turns.append(Turn("user", [PICTURE]) if turns else self.prompt())
             turns.append(Turn("assistant", [as_text(to_tagged(stretch))]))
@@ -81,10 +83,12 @@ class Example(NamedTuple):
 
     def _caption(self, step: Step) -> str:
         """The description stays out, or the model would never need to look."""
-        if not (figure := figure_of(self.outcome, step)):
-            return ""
-        label = f"{figure.label}." if figure.label and step.text.startswith(figure.label) else ""
-        return f"{label} {figure.caption}".strip()
+        figure = figure_of(self.outcome, step)
+        caption = figure.caption if figure else ""
+        # A chain numbers its figures anew, so its own words come before the document's.
+        label = _LABEL.match(step.text)
+        caption = caption and (step.text.partition(" Caption: ")[2] or caption)
+        return f"{label[0] if label else ''}{caption}".strip()
 
 
 def about(outcome: Outcome) -> Record:

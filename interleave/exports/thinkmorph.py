@@ -33,7 +33,7 @@ _SCHEMA = pa.schema(
 
 def _content(example: Example) -> Record:
     *earlier, last = example.stretches()
-    answer = example.answer() or _words(example.response[-1:])
+    answer = example.answer() or as_text(example.response[-1].text)
     if len(last) > 1 and _words(last[-1:]).removeprefix(ANSWER_LEAD) == answer:
         last = last[:-1]
     outputs = [f"<think>{_words(steps)}</think><image_start>" for steps in earlier]
@@ -90,14 +90,15 @@ def _launch(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
     info = {f"{it.stem}.parquet": {"num_row_groups": min(_ROW_GROUPS, it.rows)} for it in parts}
     registry: dict[str, Record] = {}
     for part in parts:
-        entry = {"data_dir": part.folder, "parquet_info_path": "parquet_info.json"}
+        entry: Record = {"data_dir": part.folder, "parquet_info_path": "parquet_info.json"}
         entry = registry.setdefault(f"{part.licence_class}_{part.split}", entry)
         entry["num_files"] = entry.get("num_files", 0) + 1
         entry["num_total_samples"] = entry.get("num_total_samples", 0) + part.rows
     dataset = {
         "dataset_names": [f"{licence}_train"],
         "num_used_data": [registry[f"{licence}_train"]["num_files"]],
-        "image_transform_args": _sizes(16, 512, 1024),
+        # At 1,024 pixels a picture is up to 9,561 tokens, and the loader skips a long sample.
+        "image_transform_args": _sizes(16, 512, 768),
         "vit_image_transform_args": _sizes(14, 224, 518),
         "is_mandatory": True,
         "weight": 1,
@@ -115,7 +116,8 @@ def _launch(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
         '  --model_path "$BAGEL" --resume_from "$BAGEL" --resume_model_only True \\\n'
         "  --finetune_from_hf True --finetune_from_ema True --max_latent_size 64 \\\n"
         "  --vit_cond_dropout_prob 0 --text_cond_dropout_prob 0 --lr 1e-5 \\\n"
-        f"  --num_workers 1 --results_dir ../bagel-{licence} --checkpoint_dir ../bagel-{licence}"
+        "  --max_num_tokens_per_sample 32768 --num_workers 1 \\\n"
+        f"  --results_dir ../bagel-{licence} --checkpoint_dir ../bagel-{licence}"
     )
     return Launch(command, files)
 

@@ -15,6 +15,8 @@ from interleave.exports.writing import ABOUT_FIELDS, flat, to_yaml, write_table
 from schemas.licence import LicenceClass
 
 _ROWS_IN_A_GROUP = 100
+# As in LLaMA-Factory and ms-swift, the vision tower stays frozen.
+_LANGUAGE_LAYERS = r"(?!.*(vision|visual|audio|connector|projector)).*_proj"
 _IMAGES = pa.list_(pa.struct({"bytes": pa.binary(), "path": pa.string()}))
 _PIECES = pa.list_(pa.struct({"type": pa.string(), "text": pa.string()}))
 _STEP = dict.fromkeys(("tag", "text", "author", "role"), pa.string())
@@ -82,7 +84,7 @@ def launch_lora(own: Record, job: Job, licence: LicenceClass, parts: Sequence[Pa
         "use_peft": True,
         "lora_r": 16,
         "lora_alpha": 32,
-        "lora_target_modules": ["all-linear"],
+        "lora_target_modules": [_LANGUAGE_LAYERS],
         "learning_rate": 1e-4,
         "num_train_epochs": 1,
         "per_device_train_batch_size": 1,
