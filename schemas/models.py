@@ -45,6 +45,7 @@ class Reply(Frozen):
     estimated: bool = False
     """The server gave no counts, so these are low guesses."""
     batched: bool = False
+    from_ledger: bool = Field(default=False, exclude=True)
     cost: float = 0
     """In the currency of the recipe's prices."""
 

@@ -1,3 +1,35 @@
 """What a run will cost."""
 
-__all__: list[str] = []
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from interleave.api.inputs import Inputs, recipe_from
+from interleave.progress import run_progress
+
+if TYPE_CHECKING:
+    from interleave.estimating import Estimate
+
+__all__ = ["estimate"]
+
+
+def estimate(
+    inputs: Inputs,
+    out: str | Path | None = None,
+    *,
+    pilot: int = 0,
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    limit: int | None = None,
+    books: Sequence[str] = (),
+    chapters: Sequence[str | int] = (),
+    progress: bool = False,
+) -> "Estimate":
+    """Calls no model, unless `pilot` documents are to be made in the run folder `out`."""
+    from interleave.estimating import estimate_run
+
+    served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
+    recipe = recipe_from(inputs, limit, books, chapters, served)
+    with run_progress(progress) as display:
+        return estimate_run(recipe, display, pilot, None if out is None else Path(out))

@@ -67,7 +67,8 @@ class PaidChat:
         keys = keys_of(self.identity, request, limit)
         while flight := self._flights.get(keys.finished):
             await flight.wait()
-        if not (reply := keys.stored(self._journal.ledger)):
+        reply = stored = keys.stored(self._journal.ledger)
+        if not reply:
             self._flights[keys.finished] = asyncio.Event()
             try:
                 reply = await self._buy(request, keys)
@@ -77,7 +78,7 @@ class PaidChat:
             finally:
                 self._flights.pop(keys.finished).set()
         cost = self._tariff.prices.cost(usage_of(reply))
-        return reply.model_copy(update={"cost": cost}) if cost else reply
+        return reply.model_copy(update={"cost": cost, "from_ledger": bool(stored)})
 
     async def aclose(self) -> None:
         await self._chat.aclose()

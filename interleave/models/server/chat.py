@@ -6,7 +6,7 @@ from functools import partial
 from interleave.models.server.client import Client, Failure, Meter
 from interleave.models.server.faults import Fault
 from interleave.models.server.replies import read_reply
-from interleave.models.server.sizes import fewest_prompt_tokens, likely_prompt_tokens
+from interleave.models.server.sizes import fewest_prompt_tokens, paced_tokens
 from interleave.models.server.wire import FILTERED, Wire, cut_prompt
 from interleave.models.settings import ModelSettings
 from schemas.errors import PromptTooLongError
@@ -23,7 +23,7 @@ class MeteredChat(ABC):
 class ServerChat(MeteredChat):
     def __init__(self, settings: ModelSettings, base_url: str) -> None:
         self._client = Client(settings, base_url, settings.name)
-        self._paces_tokens = settings.tokens_per_minute is not None
+        self._settings = settings
         self.wire = Wire(settings)
         self.concurrency = settings.concurrency
         self.identity = self.wire.identity
@@ -42,7 +42,7 @@ class ServerChat(MeteredChat):
 
     async def _ask(self, request: ChatRequest, fewest: int, meter: Meter | None) -> Reply:
         read, wire = partial(read_reply, fewest_prompt_tokens=fewest), self.wire
-        tokens = self._paces_tokens and likely_prompt_tokens(request) + wire.reply_limit(request)
+        tokens = paced_tokens(request, self._settings) if self._settings.tokens_per_minute else 0
         while True:
             avoided = frozenset(wire.rejected)
             reply = await self._client.ask(

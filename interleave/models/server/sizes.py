@@ -6,6 +6,7 @@ from functools import lru_cache
 from math import ceil
 from unicodedata import normalize
 
+from interleave.models.settings import ModelSettings
 from schemas.models import ChatRequest, Picture
 
 # Some chat templates add a system prompt of their own.
@@ -46,10 +47,11 @@ def most_prompt_tokens(request: ChatRequest) -> int:
     return _TEMPLATE + _TURN * len(request.messages) + _bytes(request) + pictures
 
 
-def likely_prompt_tokens(request: ChatRequest) -> int:
-    """A guess on the high side."""
+def paced_tokens(request: ChatRequest, settings: ModelSettings) -> int:
+    """As providers count for their rate limits: a guess at the prompt, and the reply's limit."""
     pictures = sum(bool(message.picture) for message in request.messages)
-    return _bytes(request) // _BYTES_IN_A_SHORT_TOKEN + _USUAL_PICTURE * pictures
+    prompt = _bytes(request) // _BYTES_IN_A_SHORT_TOKEN + _USUAL_PICTURE * pictures
+    return prompt + request.max_tokens + settings.reasoning_tokens
 
 
 def fewest_prompt_tokens(request: ChatRequest) -> int:

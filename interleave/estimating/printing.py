@@ -1,0 +1,59 @@
+"""An estimate for a terminal."""
+
+from collections.abc import Callable
+
+from rich.console import Console
+
+from interleave.estimating.records import Estimate, Range
+
+
+def print_estimate(estimate: Estimate) -> None:
+    lines = [f"{estimate.documents:,} documents, of which {estimate.eligible:,} are eligible"]
+    lines += [
+        f"  {each.source}: {each.eligible:,} eligible, {_span(each.sent)} sent, "
+        f"{_span(each.accepted)} accepted"
+        for each in estimate.sources
+    ]
+    rows = {
+        "Chains": _span(estimate.accepted),
+        "Decision samples": _span(estimate.decisions),
+        "Requests": _span(estimate.requests),
+        "Prompt tokens": _span(estimate.prompt_tokens),
+        "Reply tokens": _span(estimate.completion_tokens),
+        "Cost": _span(estimate.cost, _money) if estimate.cost else "no prices",
+        "Time": _span(estimate.seconds, _time)
+        if estimate.seconds
+        else "as long as its batches take",
+    }
+    lines += ["", *(f"{name:<18}{shown}" for name, shown in rows.items()), ""]
+    for each in estimate.shortfalls:
+        missing = each.wanted - each.expected.likely
+        lines.append(
+            f"{each.quota} {f'falls about {missing:,.0f}' if missing else 'may fall'} short of its "
+            f"quota of {each.wanted:,}: expect {_span(each.expected)}."
+        )
+    if estimate.piloted:
+        spent = estimate.pilot_spend
+        lines.append(
+            f"The ranges are 95% intervals from a pilot of {estimate.piloted:,} documents. It paid "
+            f"for {spent.prompt_tokens + spent.completion_tokens:,} new tokens"
+            + (f" ({_money(spent.cost)})" if estimate.cost else "")
+            + ", which a run in the same folder reuses."
+        )
+    Console().out("\n".join([*lines, *estimate.notes]), highlight=False)
+
+
+def _span(span: Range, show: Callable[[float], str] = "{:,.0f}".format) -> str:
+    likely, low, high = map(show, (span.likely, span.low, span.high))
+    return likely if low == high else f"{likely} ({low} to {high})"
+
+
+def _money(amount: float) -> str:
+    return f"{amount:,.2f}" if amount >= 1 else f"{amount:.4f}"
+
+
+def _time(seconds: float) -> str:
+    for unit, size in ("days", 86400), ("h", 3600), ("min", 60):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.1f} {unit}"
+    return f"{seconds:.0f} s"

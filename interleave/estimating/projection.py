@@ -1,0 +1,88 @@
+"""From guesses and a pilot to a source's totals, with their uncertainty.
+
+For each task, the pilot gives the ratio of what documents took to what was guessed for them. The
+totals are worked out again for many ratios that would explain the pilot as well.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from interleave.estimating.guesses import Figures
+from interleave.estimating.survey import Shelf
+
+Array = NDArray[np.float64]
+
+DRAWS = 400
+COLUMNS = {name: column for column, name in enumerate(Figures._fields)}
+_ACCEPTED = COLUMNS["accepted"]
+_COUNTS = [COLUMNS[name] for name in ("draws", "declines", "accepted")]
+# Without a pilot: the deviation of each ratio's logarithm. It is judgement, not measured.
+_DOUBT = np.array(Figures(0.15, 0.2, 0.5, 0.4, 0.15, draws=0.6, declines=0.6, accepted=0.35))
+# A small pilot may hold no retry, and no chain that fails or none that passes.
+_SURPRISE = 0.5
+
+
+class Projection(NamedTuple):
+    """The first row is the likeliest; the others are draws."""
+
+    sent: Array
+    totals: Array
+
+
+def project(shelf: Shelf, quota: int | None, random: np.random.Generator) -> Projection:
+    guesses = np.array(shelf.guesses).reshape(-1, len(COLUMNS))
+    names, tasks = np.unique(shelf.tasks, return_inverse=True)
+    known = np.zeros_like(guesses)
+    is_known = np.zeros(len(guesses), dtype=bool)
+    for place, figures in shelf.measured.items():
+        known[place], is_known[place] = figures, True
+    # Running sums, so that a total up to any place is one look-up.
+    known_sums, guessed_sums = (
+        _running(known),
+        np.zeros((len(names), len(guesses) + 1, len(COLUMNS))),
+    )
+    ratios = np.ones((DRAWS + 1, len(names), len(COLUMNS)))
+    for task in range(len(names)):
+        piloted, rest = (tasks == task) & is_known, (tasks == task) & ~is_known
+        guessed_sums[task] = _running(guesses * rest[:, None])
+        others = int(rest[: None if quota is None else max(quota, *shelf.measured, 0)].sum())
+        ratios[:, task] = _ratios(known[piloted], guesses[piloted], others, random)
+        chance = guesses[tasks == task, _ACCEPTED].max()
+        ratios[:, task, _ACCEPTED] = np.minimum(ratios[:, task, _ACCEPTED], 1 / chance)
+    sent, totals = np.full(DRAWS + 1, len(guesses)), np.zeros((DRAWS + 1, len(COLUMNS)))
+    for draw, ratio in enumerate(ratios):
+        if quota is not None:
+            filled = known_sums[:, _ACCEPTED] + ratio[:, _ACCEPTED] @ guessed_sums[:, :, _ACCEPTED]
+            sent[draw] = min(np.searchsorted(filled, quota - 1e-6), len(guesses))
+        totals[draw] = known_sums[sent[draw]] + (ratio * guessed_sums[:, sent[draw]]).sum(0)
+    totals[:, _ACCEPTED] = np.minimum(totals[:, _ACCEPTED], np.inf if quota is None else quota)
+    return Projection(sent.astype(float), totals)
+
+
+def _running(rows: Array) -> Array:
+    return np.concatenate([np.zeros((1, len(COLUMNS))), rows.cumsum(0)])
+
+
+def _ratios(took: Array, guessed: Array, others: int, random: np.random.Generator) -> Array:
+    if not len(took):
+        doubts = np.exp(random.normal(size=(DRAWS, len(COLUMNS))) * _DOUBT)
+        return np.concatenate([np.ones((1, len(COLUMNS))), doubts])
+    likeliest = _divided(took.sum(0), guessed.sum(0))
+    # A Bayesian bootstrap, with two imagined documents: one took double, and one nothing.
+    usual, double = guessed.mean(0), 2 * took.mean(0)
+    double[_COUNTS] = 1
+    shares = np.array([1.0] * len(took) + [_SURPRISE] * 2)
+    weights = random.gamma(shares, size=(DRAWS, len(shares)))
+    drawn = _divided(
+        weights @ np.vstack([took, double, np.zeros_like(double)]),
+        weights @ np.vstack([guessed, usual, usual]),
+    )
+    # The other documents are a sample too.
+    spread = (drawn - likeliest) * np.sqrt(1 + len(took) / max(others, 1))
+    return np.vstack([likeliest, np.maximum(likeliest + spread, 0)])
+
+
+def _divided(took: Array, guessed: Array) -> Array:
+    return took / np.where(guessed > 0, guessed, 1)

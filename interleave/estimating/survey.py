@@ -1,0 +1,78 @@
+"""Reads and screens the sources as a run would, and keeps a few numbers for each document."""
+
+import asyncio
+import pickle
+from array import array
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from hashlib import sha256
+from heapq import heappush, heapreplace
+from time import monotonic
+
+from interleave.estimating.guesses import Figures, Guesser, task_of
+from interleave.progress import RunProgress
+from interleave.recipe import Recipe
+from interleave.screening import Screen
+from interleave.selection import run_documents
+from schemas.outcome import Outcome
+
+READ_FOR_A_QUOTA = 10
+"""Eligible documents for each chain wanted. Reading more may mean downloading for nothing."""
+
+
+@dataclass
+class Shelf:
+    """The documents of one kind of source. Places count the eligible ones, in the run's order."""
+
+    documents: int = 0
+    tasks: list[str] = field(default_factory=list)
+    guesses: "array[float]" = field(default_factory=lambda: array("d"))
+    """Each document's `Figures`, end to end."""
+    measured: dict[int, Figures] = field(default_factory=dict)
+    candidates: list[tuple[int, int, bytes]] = field(default_factory=list)
+    """For the pilot: a rank, a place and a pickled outcome. It draws the highest ranks."""
+    _ranks: dict[str, list[int]] = field(default_factory=lambda: defaultdict(list))
+
+    def add(self, screened: Outcome, task: str, guess: Figures, pilot: int) -> None:
+        # What was once among the highest is kept, as a quota may end the run at any place.
+        rank, highest = (
+            int.from_bytes(sha256(f"pilot {screened.id}".encode()).digest()[:8]),
+            self._ranks[task],
+        )
+        if pilot and (len(highest) < pilot or rank > highest[0]):
+            (heappush if len(highest) < pilot else heapreplace)(highest, rank)
+            self.candidates.append((rank, len(self.tasks), pickle.dumps(screened)))
+        self.tasks.append(task)
+        self.guesses.extend(guess)
+
+
+@dataclass
+class Survey:
+    shelves: dict[str, Shelf]
+    seconds: float
+    left_out: Counter[str]
+
+
+async def survey(recipe: Recipe, progress: RunProgress, pilot: int) -> Survey:
+    shelves: dict[str, Shelf] = {source.kind.lower(): Shelf() for source in recipe.sources}
+    guesser, screen = Guesser(recipe), Screen(recipe.screen, recipe.exercises)
+    started, left_out = monotonic(), Counter[str]()
+
+    def has_enough(source: str) -> bool:
+        quota = recipe.quotas.of(source)
+        return quota is not None and len(shelves[source].tasks) >= READ_FOR_A_QUOTA * quota
+
+    progress.stage("Reading sources")
+    for item in run_documents(recipe, has_enough):
+        shelf = shelves.setdefault(item.source, Shelf())
+        if has_enough(item.source):
+            continue
+        shelf.documents += 1
+        if (screened := screen.before_model(item)).status == "accepted" and screened.document:
+            task = task_of(screened.document)
+            shelf.add(screened, task, await guesser.guess(screened.document, task), pilot)
+        else:
+            left_out[screened.cause] += 1
+        progress.advance()
+        await asyncio.sleep(0)  # Lets Ctrl-C in.
+    return Survey(shelves, monotonic() - started, left_out)
