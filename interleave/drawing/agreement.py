@@ -18,8 +18,10 @@ from interleave.drawing.sheet import Sheet
 
 _EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
 _SIGNED = re.compile(
-    rf"(?:((?<![A-Za-z])[A-Za-z] ?|[\d)}}] ?)?([-+±∓]|negative|minus)[ $({{]*(?:\\frac\{{)?)?({NUMBER})"
+    r"(?:((?<![A-Za-z])[A-Za-z] ?|[\d)}] ?)?([-+±∓]|negative|minus)[ $({]*(?:\\frac\{)?)?"
+    rf"({NUMBER})"
 )
+_ORDINAL = re.compile(r"\b\d+(?:st|nd|rd|th)\b")
 _DENOMINATORS = {"third": 3, "fourth": 4, "quarter": 4, "fifth": 5, "sixth": 6, "eighth": 8}
 
 
@@ -44,20 +46,17 @@ def _numbers(sheet: Sheet, chain: str) -> Iterator[str]:
             may_be_rounded and any(rounds_to(float(exact), number) for exact in known)
         )
 
-    texts = [label.text for label in sheet.labels if not label.scale_mark] + sheet.stated
-    for text in texts + (sheet.equations if sheet.numbered else []):
-        if any(not is_known(number) for number in numbers(text[:250])):
-            derived = {
-                abs(value)
-                for point in points(text)
-                if Facts(chain).is_on_a_curve(*point)
-                for value in point
-            }
-            for number in sorted(numbers(text) - derived):
-                if not is_known(number):
-                    hint = ', or set ticks "none" for a sketch' * (text in sheet.equations)
-                    yield f'{number} in "{text}" is not in the chain: use only its numbers{hint}'
-    for value in sheet.data:
+    texts = [label.text for label in sheet.labels if not label.scale_mark] + sheet.claims.stated
+    texts = [_ORDINAL.sub("nth", text) for text in texts]
+    for text in texts + (sheet.claims.equations if sheet.numbered else []):
+        unknown = {number for number in numbers(text) if not is_known(number)}
+        for point in points(text) if unknown else ():
+            if Facts(chain).is_on_a_curve(*point):
+                unknown -= set(map(abs, point))
+        for number in sorted(unknown):
+            hint = ', or set ticks "none" for a sketch' * (text in sheet.claims.equations)
+            yield f'{number} in "{text}" is not in the chain: use only its numbers{hint}'
+    for value in sheet.claims.data:
         if not is_known(Decimal(f"{abs(value):.12g}")):
             yield f"the value {value:g} is not in the chain: use only its numbers"
 
@@ -66,7 +65,11 @@ def _signs(sheet: Sheet, chain: str) -> Iterator[str]:
     """Data, the ends of intervals and labelled points. In `x - 3`, the 3 has either sign."""
     labelled = (point for label in sheet.labels for point in points(label.text) - points(chain))
     unproven = (point for point in labelled if not Facts(chain).is_on_a_curve(*point))
-    values = [*sheet.data, *sheet.ends, *(value for point in sorted(unproven) for value in point)]
+    values = [
+        *sheet.claims.data,
+        *sheet.claims.ends,
+        *(value for point in sorted(unproven) for value in point),
+    ]
     stated = set[Decimal]()
     for before, sign, digits in _SIGNED.findall(flatten(chain)) if values else ():
         number = Decimal(digits.replace(",", ""))
@@ -81,11 +84,12 @@ def _curves(sheet: Sheet, chain: str) -> Iterator[str]:
     """A function that the chain defines must be drawn as defined, signs and all."""
     window = sheet.frame.window
     xs = np.linspace(window.left, window.right, 23)[1:-1] + 1e-3 * window.width
-    for name, formula in filter(None, map(definition, sheet.equations if sheet.numbered else ())):
+    for name, formula in filter(
+        None, map(definition, sheet.claims.equations if sheet.numbered else ())
+    ):
         drawn, stated = sheet.scope.function(formula), list(_definitions(name, chain))
-        if stated and None not in stated:
-            if not any(_same(drawn(xs), each, xs) for each in stated if each):
-                yield f"{name}(x)={formula} is not the {name} that the chain defines"
+        if stated and not any(each is None or _same(drawn(xs), each, xs) for each in stated):
+            yield f"{name}(x)={formula} is not the {name} that the chain defines"
 
 
 def _same(heights: np.ndarray, other: Function, xs: np.ndarray) -> bool:
@@ -98,16 +102,17 @@ def _same(heights: np.ndarray, other: Function, xs: np.ndarray) -> bool:
 def _definitions(name: str, chain: str) -> Iterator[Function | None]:
     """None for a definition that cannot be read, which may be the one that is drawn."""
     for relation in relations(chain):
-        if re.fullmatch(rf"{re.escape(name)} ?\([a-z]\)", relation.sides[0]):
-            if relation.signs[0] == "=" and relation.sides[1] != "0":
-                try:
-                    yield function(relation.sides[1], {})
-                except SpecError:
-                    yield None
+        left, right = relation.sides[:2]
+        defines = relation.signs[0] == "=" and right != "0"
+        if defines and re.fullmatch(rf"{re.escape(name)} ?\([a-z]\)", left):
+            try:
+                yield function(right, {})
+            except SpecError:
+                yield None
 
 
 def _working(sheet: Sheet) -> Iterator[str]:
     # A line that starts with a sign continues the one above.
-    text = re.sub(r"\$\n\$\s*(?==|\\approx)", " ", "\n".join(sheet.working))
+    text = re.sub(r"\$\n\$\s*(?==|\\approx)", " ", "\n".join(sheet.claims.working))
     if text and (false := false_equality(text)):
         yield f"{false} is false"

@@ -40,7 +40,7 @@ def angle(sheet: Sheet, mark: Angle) -> None:
     if abs(sweep) < 1:
         raise SpecError("its two sides point the same way. The vertex goes in the middle")
     checks.angle(90 if "right" in mark.style else stated, abs(sweep), sheet.to_scale)
-    sheet.angles[checks.name_of(mark.label)] = abs(sweep)
+    sheet.claims.angles[checks.name_of(mark.label)] = abs(sweep)
     colour, longest = colour_of(sheet, mark.style), max(abs(first - vertex), abs(second - vertex))
     radius = min(float(np.clip(1900 / abs(sweep), 36, 105)), max(0.5 * longest, 26))
     if vertex == sheet.body:
@@ -115,7 +115,7 @@ def measure(sheet: Sheet, mark: Measure) -> None:
         for spot in beside(sheet, z, gap=10)
     ]
     sheet.label(mark.label, spots, colour)
-    sheet.lengths.append(Length(mark.label, span(sheet, *mark.measure)))
+    sheet.claims.lengths.append(Length(mark.label, span(sheet, *mark.measure)))
 
 
 def axes(sheet: Sheet, mark: Axes) -> None:
@@ -145,7 +145,7 @@ def components(sheet: Sheet, mark: Components) -> None:
         part = way * ((tip - tail) / way).real
         if abs(part) < 12:
             raise SpecError("the vector lies along one of these axes, so it has no two components")
-        sheet.parts.append((text, abs(part) / whole))
+        sheet.claims.parts.append((text, abs(part) / whole))
         sheet.line([tail + part, tip], GREY, 1.2, dashed=True)
         stroke(sheet, [tail, tail + part], ["arrow", "dashed"], colour, THICK)
         spots = [
@@ -153,7 +153,7 @@ def components(sheet: Sheet, mark: Components) -> None:
             for spot in beside(sheet, [tail, tail + part], 0.75, 4)
         ]
         sheet.label(text, spots + past(tail + part, unit(part), 0.9), colour)
-        sheet.lengths.append(Length(text, size * abs(part) / whole, is_arrow=True))
+        sheet.claims.lengths.append(Length(text, size * abs(part) / whole, is_arrow=True))
 
 
 def tick(sheet: Sheet, mark: Tick) -> None:

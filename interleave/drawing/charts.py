@@ -40,8 +40,11 @@ def chart(spec: Chart) -> Sheet:
     if spec.type in ("pie", "histogram") and len(spec.series) > 1:
         raise SpecError(f"a {spec.type} chart has one series")
     sheet = {"pie": _pie, "box": _boxes}.get(spec.type, _on_axes)(spec)
-    sheet.data = [value for series in spec.series for value in series.values]
-    sheet.stated += spec.x
+    sheet.claims.data = [value for series in spec.series for value in series.values]
+    # Even steps are a scale, which the chain need not spell out.
+    steps = np.diff(np.array([constant_or_none(text) for text in spec.x], dtype=float))
+    is_even = len(steps) > 1 and np.allclose(steps, steps[0], atol=0)
+    sheet.claims.stated += spec.x[:1] if is_even else spec.x
     return sheet
 
 

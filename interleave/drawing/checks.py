@@ -78,9 +78,9 @@ def position(label: str, value: float) -> None:
 
 
 def slope(label: str, drawn: float) -> None:
-    if re.match(r"m ?=|slope|\w'", _plain(label)):
-        if not _agrees(_last_side(label).removeprefix("slope").strip(), drawn):
-            raise SpecError(f'it is labelled "{label}" but its slope is {drawn:.4g}')
+    written = _last_side(label).removeprefix("slope").strip()
+    if re.match(r"m ?=|slope|\w'", _plain(label)) and not _agrees(written, drawn):
+        raise SpecError(f'it is labelled "{label}" but its slope is {drawn:.4g}')
 
 
 def equation(label: str, points: Array, sheet: Sheet) -> None:
@@ -118,7 +118,7 @@ def components(parts: list[tuple[str, float]], angles: Mapping[str, float]) -> N
 def lengths(sheet: Sheet) -> None:
     """Lengths of one kind share a scale, and so do forces, and speeds."""
     groups = defaultdict(list)
-    for label, drawn, is_arrow in sheet.lengths if sheet.to_scale else ():
+    for label, drawn, is_arrow in sheet.claims.lengths if sheet.to_scale else ():
         match = _QUANTITY.fullmatch(_last_side(label))
         value = abs(constant_or_none(match[1]) or 0) if match else 0
         kind, size = _UNITS.get(match[2], ("", 1)) if match else ("", 1)
@@ -130,6 +130,6 @@ def lengths(sheet: Sheet) -> None:
         least, most = min(group), max(group)
         if most[0] > least[0] * (1 + _LENGTH_TOLERANCE):
             raise SpecError(
-                f'"{least[1]}" is drawn {least[2]:.4g} long and "{most[1]}" {most[2]:.4g}, which is '
+                f'"{least[1]}" is drawn {least[2]:.4g} long and "{most[1]}" {most[2]:.4g}, '
                 "out of proportion. Use the true sizes or, in a diagram, set to_scale false"
             )

@@ -28,12 +28,13 @@ from interleave.drawing.sheet import (
 )
 from interleave.drawing.strokes import beside, colour_of, length_of, past, stroke, within
 
+_FULL_TURN = "0", "2*pi"
 _ORDER = re.compile(r"(<=?|>=?|≤|≥|\\[lg]eq?)")
 
 
 def curve(sheet: Sheet, mark: Curve) -> None:
     pieces = _pieces(sheet, mark)
-    drawn = [z for z in map(sheet.frame, pieces) if length_of(z) > 12]
+    drawn = [z for piece in pieces if length_of(z := sheet.frame(piece)) > 12]
     if not drawn:
         raise SpecError("no part of it is in the picture: check the formula, over, x and y")
     if sheet.has_axes:
@@ -48,21 +49,29 @@ def curve(sheet: Sheet, mark: Curve) -> None:
     for z in sorted(drawn, key=length_of)[:-4:-1] if mark.label else ():
         spots += beside(sheet, z, 0.9, 1.5) + past(z[-1], unit(z[-1] - z[len(z) * 9 // 10 - 1]), 1)
     sheet.label(mark.label, spots, colour)
-    sheet.equations.append(mark.curve)
+    sheet.claims.equations.append(mark.curve)
 
 
 def _pieces(sheet: Sheet, mark: Curve) -> list[Array]:
     found, window = locus(mark.curve, sheet.scope.functions), sheet.frame.window
-    over = [sheet.scope.number(end, infinite=True) for end in mark.over or ("-inf", "inf")]
     if found.runs == "turn":
-        start, end = over if np.isfinite(over).all() else (0, 2 * np.pi)
+        start, end = map(sheet.scope.number, mark.over or _FULL_TURN)
     else:
-        start, end = np.clip(over, *window[found.runs == "y" :: 2])
+        start, end = _shown(sheet, mark.over or ("-inf", "inf"), found.runs == "y")
     if found.point:
         return traced(found.point, start, end, sheet.frame, sheet.frame.view.grown(3, 3))
     assert found.field
     narrowed = window._replace(left=min(start, end), right=max(start, end))
     return zeros(found.field, narrowed) if start != end else []
+
+
+def _shown(sheet: Sheet, over: tuple[str, ...], upward: bool) -> Array:
+    ends = np.array([sheet.scope.number(end, infinite=True) for end in over])
+    return _clipped(ends, sheet.frame.window, upward)
+
+
+def _clipped(values: Array, window: Rect, upward: bool) -> Array:
+    return np.clip(values, window[upward], window[upward + 2])
 
 
 def tangent(sheet: Sheet, mark: Tangent) -> None:
@@ -90,9 +99,9 @@ def area(sheet: Sheet, mark: Area) -> None:
     f, g = map(sheet.scope.function, mark.area)
     sideways = "y" in (f.variable, g.variable)
     window = sheet.frame.window
-    over = [sheet.scope.number(end, infinite=True) for end in mark.over]
-    t = np.linspace(*np.clip(over, *window[sideways::2]), 600)
-    a, b = (np.clip(each(t), *window[not sideways :: 2]) for each in (f, g))
+    start, end = _shown(sheet, mark.over, sideways)
+    t = np.linspace(start, end, 600)
+    a, b = (_clipped(each(t), window, not sideways) for each in (f, g))
     known = np.isfinite(a + b)
     if known.mean() < 0.97:
         raise SpecError("a formula has no value on part of over: narrow it")
@@ -139,7 +148,7 @@ def region(sheet: Sheet, mark: Region) -> None:
             Shape(Layer.BACK, Path(corners, codes), colour, 0, fill=(*colour, 0.17))
         )
     sheet.label(mark.label, within(pixels, depth > 0.3 * depth.max()), colour)
-    sheet.equations += mark.region
+    sheet.claims.equations += mark.region
 
 
 def rectangles(sheet: Sheet, mark: Rectangles) -> None:
@@ -161,5 +170,6 @@ def extent(sheet: Sheet, mark: Curve) -> Array:
     found = locus(mark.curve, sheet.scope.functions)
     if not found.point or not (mark.over or found.runs == "turn"):
         return []
-    z = found.point(np.linspace(*map(sheet.scope.number, mark.over or ("0", "2*pi")), 400))
+    start, end = map(sheet.scope.number, mark.over or _FULL_TURN)
+    z = found.point(np.linspace(start, end, 400))
     return Rect.around(z).corners if np.isfinite(z).any() else []

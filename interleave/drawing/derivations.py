@@ -1,6 +1,7 @@
 """Working as if by hand: a handwriting font, with each glyph nudged by a seeded wobble."""
 
 import re
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
@@ -52,11 +53,11 @@ def derivation(spec: Derivation) -> Sheet:
             _write(sheet, note, start, _NOTE, GREY, chance)
     if spec.boxed:
         corners = np.array(box.grown(14, 10).corners)[[0, 1, 2, 3, 0]]
-        for a, b in zip(corners, corners[1:], strict=False):
+        for a, b in pairwise(corners):
             wobble = chance.normal(0, 1.0, (4, 2)) @ (1, 1j)
             sheet.line(smoothed(np.linspace(a, b, 4) + wobble), _PEN, 2.2)
-    sheet.working = [f"${_bare(line.maths)}$" for line in spec.lines]
-    sheet.stated += [*sheet.working, *(line.note for line in spec.lines)]
+    sheet.claims.working = [f"${_bare(line.maths)}$" for line in spec.lines]
+    sheet.claims.stated += [*sheet.claims.working, *(line.note for line in spec.lines)]
     return sheet
 
 

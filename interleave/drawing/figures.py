@@ -107,11 +107,15 @@ def diagram(spec: Diagram) -> Sheet:
     fit(sheet, spec.marks)
     add_marks(sheet, spec.marks)
     if not spec.to_scale:
-        drawn = Rect.around(np.concatenate([*sheet.traces, sheet.frame.view.corners]))
-        corner = complex(drawn.right - 50, drawn.bottom)
-        spots = [Spot(corner, -1j, gap / 30, gap) for gap in (45, 60, 75, 90)]
-        sheet.labels.append(Label("not to scale", spots, GREY, SMALL - 3))
+        say_not_to_scale(sheet)
     return sheet
+
+
+def say_not_to_scale(sheet: Sheet) -> None:
+    drawn = Rect.around(np.concatenate([*sheet.traces, sheet.frame.view.corners]))
+    corner = complex(drawn.right - 50, drawn.bottom)
+    spots = [Spot(corner, -1j, gap / 30, gap) for gap in (30, 45, 60, 75, 90)]
+    sheet.labels.append(Label("not to scale", spots, GREY, SMALL - 3))
 
 
 def plot(spec: Plot) -> Sheet:

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from interleave.drawing import annotations
+from interleave.drawing import annotations, checks
 from interleave.drawing.errors import SpecError
-from interleave.drawing.figures import UNSET, add_marks, blaming, define, fit
+from interleave.drawing.figures import UNSET, add_marks, blaming, define, fit, say_not_to_scale
 from interleave.drawing.marks import Angle
 from interleave.drawing.places import polar
 from interleave.drawing.sheet import BLACK, BLUE, GREY, THICK, Length, Sheet, arc
@@ -13,8 +13,8 @@ from interleave.drawing.strokes import beside, past, stroke
 
 _LONGEST = 270
 _HALF_BODY = 38
-_SHORTEST = 0.32
-"""Of the longest force. Anything shorter would not leave the body."""
+_SHORTEST = 0.3
+"""Of the longest force. Anything shorter would not leave the body, so the scale is then bent."""
 
 
 def forces(spec: Forces) -> Sheet:
@@ -24,17 +24,23 @@ def forces(spec: Forces) -> Sheet:
     named_on_surface = {"normal": tilt + 90, "uphill": uphill, "downhill": uphill + 180}
     longest = max(force.size for force in spec.forces)
     sheet = Sheet(UNSET)
+    sheet.claims.lengths = [Length(force.label, force.size, True) for force in spec.forces]
+    floor = _SHORTEST * (min(force.size for force in spec.forces) < _SHORTEST * longest)
+    if floor:
+        checks.lengths(sheet)
+        sheet.claims.lengths = []
     sheet.scope.points["O"] = 0j
     for count, force in enumerate(spec.forces, start=1):
         if force.direction in named_on_surface and not spec.surface:
             raise SpecError(f'the direction "{force.direction}" needs a surface')
         direction = force.direction
         degrees = (named | named_on_surface)[direction] if isinstance(direction, str) else direction
-        sheet.scope.points[f"F{count}"] = polar(max(force.size, _SHORTEST * longest), degrees)
-        sheet.lengths.append(Length(force.label, force.size, is_arrow=True))
+        sheet.scope.points[f"F{count}"] = polar(floor * longest + (1 - floor) * force.size, degrees)
     tips = list(sheet.scope.points.values())[1:]
     # Room all round, for the axes and components that a later image may add.
-    room = [polar(0.9 * longest, turn) for turn in range(0, 360, 90)]
+    room = [
+        polar(step * longest / 20, tilt + turn) for turn in range(0, 360, 90) for step in range(20)
+    ]
     define(sheet, (), spec.marks)
     fit(sheet, spec.marks, *room, most=_LONGEST / longest)
     sheet.reserved = [complex(sheet.frame(point)) for point in room]
@@ -51,6 +57,8 @@ def forces(spec: Forces) -> Sheet:
         sheet.label(force.label, beside(sheet, z, 0.92, 5, 14) + past(z[1], way, 1.2), BLUE)
     sheet.dot(centre, BLACK, radius=8 if spec.body == "dot" else 4)
     add_marks(sheet, spec.marks)
+    if floor:
+        say_not_to_scale(sheet)
     return sheet
 
 

@@ -1,25 +1,22 @@
-"""Words and maths as outlines. Only fonts that pip installs are used, so all machines agree."""
+"""Words and maths laid out as outlines, so that their exact size is known before painting."""
 
 import re
-from functools import cache, lru_cache
-from importlib.resources import files
-from io import BytesIO
+from functools import lru_cache
 from itertools import accumulate
 from threading import Lock
 from typing import NamedTuple
 
 import matplotlib
 import numpy as np
-from matplotlib.font_manager import FontProperties, fontManager
-from matplotlib.ft2font import FT2Font, LoadFlags
+from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 
 from interleave.drawing.errors import SpecError
+from interleave.drawing.fonts import EM, font_named, outline_of
 from interleave.drawing.formulas import Array
 
-_EM = 100
 _MAX_NESTING = 5
 _MAX_EMS = 60
 _MISSING = 0xA4
@@ -39,6 +36,13 @@ _SPELLINGS = [
     (r"\\(sqrt|mathbf|mathrm|mathcal|overline) ?(\w|\\[a-zA-Z]+)", r"\\\1{\2}"),
     (r"\\(?:displaystyle|limits|[bB]igg?[lr]?)(?![a-z])", ""),
     (r"\\[lr]vert", "|"),
+    (r"\\boxed", ""),
+    (r"(?<![{\\]) (or|and) (?![^{}]*\})", r"\\;\\mathrm{\1}\\;"),
+    # Mathtext cannot strike out. Two glyphs that are never drawn mark where to do it.
+    (
+        r"\\[bx]?cancel\{((?:[^{}]|\{[^{}]*\})*)\}",
+        r"{\\hspace{-0.25}{\\ulcorner}\\hspace{-0.25}\1\\hspace{-0.25}{\\urcorner}\\hspace{-0.25}}",
+    ),
     (r"\\implies", r"\\Rightarrow"),
     (r"\\textrm", r"\\text"),
     (r"\\textbf", r"\\mathbf"),
@@ -103,43 +107,14 @@ def _moved(glyph: Path, scale: float, x: float, y: float) -> Path:
     return Path(np.asarray(glyph.vertices) * scale + (x, y), glyph.codes)
 
 
-@cache
-def _font(name: str) -> FT2Font:
-    if name == "cjk":
-        import pymupdf
-
-        return FT2Font(BytesIO(pymupdf.Font("cjk").buffer))  # type: ignore[no-untyped-call]
-    if name == "hand":
-        path = str(files("fontpkg_kalam") / "files" / "Kalam-Regular.ttf")
-        fontManager.addfont(path)
-        return FT2Font(path)
-    return FT2Font(f"{matplotlib.get_data_path()}/fonts/ttf/{name}.ttf")
-
-
-@lru_cache(maxsize=8192)
-def _glyph(font: FT2Font, index: int) -> tuple[list[Path], float]:
-    font.set_size(_EM, 72)
-    advance = font.load_glyph(index, flags=LoadFlags.NO_HINTING).linearHoriAdvance / 65536  # type: ignore[arg-type]
-    corners, codes = font.get_path()
-    if not len(codes):
-        return [], advance / _EM
-    outline = Path(corners / _EM, codes)
-    if font.family_name == "Kalam" and index == font.get_char_index(ord("1")):
-        # The font's 1 is a bare stroke, which reads as l or as a bar. This adds its flag.
-        peak = corners[corners[:, 1].argmax()] / _EM
-        flag = peak + np.array([(0, 0), (-0.19, -0.16), (-0.15, -0.21), (0, -0.09), (0, 0)])
-        return [Path.make_compound_path(outline, Path(flag[::-1], closed=True))], advance / _EM
-    return [outline], advance / _EM
-
-
 def _word(word: str, by_hand: bool) -> tuple[list[Path], float]:
     glyphs, x = [], 0.0
     for character in re.sub(r"^-(?=[\d.])", "−", word):
-        fonts = map(_font, ["hand"] * by_hand + ["STIXGeneral", "DejaVuSans", "cjk"])
+        fonts = map(font_named, ["hand"] * by_hand + ["STIXGeneral", "DejaVuSans", "cjk"])
         font = next((font for font in fonts if font.get_char_index(ord(character))), None)
         if font is None or _RIGHT_TO_LEFT.match(character):
             raise SpecError(f"no font here can set {character!r}: write the label without it")
-        outline, advance = _glyph(font, font.get_char_index(ord(character)))
+        outline, advance = outline_of(font, font.get_char_index(ord(character)))
         glyphs += [_moved(each, 1, x, 0) for each in outline]
         x += advance
     return glyphs, x
@@ -156,9 +131,9 @@ def _maths(written: str, by_hand: bool) -> tuple[list[Path], float]:
         source = re.sub(pattern, spelling, source)
     settings = {"mathtext.default": "normal", "mathtext.fallback": "stixsans"}
     if by_hand:
-        family = _font("hand").family_name
+        family = font_named("hand").family_name
         settings |= {f"mathtext.{face}": family for face in ("rm", "it", "bf", "sf", "cal")}
-    font = FontProperties(size=_EM, math_fontfamily="custom" if by_hand else "stix")
+    font = FontProperties(size=EM, math_fontfamily="custom" if by_hand else "stix")
     try:
         with matplotlib.rc_context(settings):  # type: ignore[arg-type]
             width, _, _, laid, bars = _PARSER.parse(f"${source}$", 72, font)
@@ -167,12 +142,28 @@ def _maths(written: str, by_hand: bool) -> tuple[list[Path], float]:
         raise SpecError(f"cannot typeset ${written}$ ({reason}): use plainer LaTeX") from None
     if any(code == _MISSING for _, _, code, *_ in laid):
         raise SpecError(f"no font here has every symbol of ${written}$: use plainer ones")
-    glyphs = [
-        _moved(outline, size / _EM, x / _EM, y / _EM)
-        for face, size, _, index, x, y in laid
-        for outline in _glyph(face, index)[0]
-    ]
+    glyphs: list[Path] = []
+    struck_from = 0
+    for face, size, code, index, x, y in laid:
+        if chr(code) == "⌜":
+            struck_from = len(glyphs)
+        elif chr(code) == "⌝":
+            glyphs += _strike(glyphs[struck_from:])
+        else:
+            glyphs += [
+                _moved(each, size / EM, x / EM, y / EM) for each in outline_of(face, index)[0]
+            ]
     for x, y, length, thickness in bars:
-        bar = Affine2D().scale(length, thickness).translate(x, y).scale(1 / _EM)
+        bar = Affine2D().scale(length, thickness).translate(x, y).scale(1 / EM)
         glyphs.append(Path.unit_rectangle().transformed(bar))
-    return glyphs, width / _EM
+    return glyphs, width / EM
+
+
+def _strike(glyphs: list[Path]) -> list[Path]:
+    if not glyphs:
+        return []
+    (left, bottom), (right, top) = (
+        Path.make_compound_path(*glyphs).get_extents().padded(0.04).get_points()
+    )
+    corners = [(left, bottom), (right, top), (right, top + 0.05), (left, bottom + 0.05)]
+    return [Path([*corners, corners[0]], closed=True)]

@@ -62,7 +62,7 @@ def number_line(spec: NumberLine) -> Sheet:
     stacked = len(sets) if len(sets) > 1 else 0
     rows = stacked + len(spec.signs)
     sheet = Sheet(_frame(spec, list(values), rows), has_axes=True, numbered=True)
-    sheet.ends = [value for end in ends if (value := constant(end, infinite=True)) in values]
+    sheet.claims.ends = [value for end in ends if (value := constant(end, infinite=True)) in values]
     _axis(sheet, spec, values)
     for count, (intervals, each) in enumerate(zip(sets, spec.sets, strict=True)):
         row = stacked - count if stacked else 0
@@ -95,11 +95,8 @@ def _frame(spec: NumberLine, values: list[float], rows: int) -> Frame:
         raise SpecError("give a range or some values")
     window = Rect(low - margin, -1.2, high + margin, rows + 1.5)
     scale = complex(_WIDTH / window.width, _ROW)
-    if (
-        spec.range
-        or min(np.diff(values), default=np.inf) * scale.real >= _CLOSEST
-        and not spec.signs
-    ):
+    is_crowded = min(np.diff(values), default=np.inf) * scale.real < _CLOSEST
+    if spec.range or not (is_crowded or spec.signs):
         return Frame(window, scale)
     knots = [window.left, *values, window.right]
     return Frame(window, scale, lambda x: np.interp(x, knots, np.linspace(0, _WIDTH, len(knots))))
@@ -109,7 +106,7 @@ def _axis(sheet: Sheet, spec: NumberLine, values: dict[float, str]) -> None:
     y = 1j * _height(sheet, 0)
     stroke(sheet, [y, _WIDTH + y], ["both"], BLACK)
     sheet.reserved = [y + 1j * _ROW]
-    regular = dict(numbered(*spec.range, _WIDTH)) if spec.range else {}
+    regular = dict(numbered(spec.range[0], spec.range[1], _WIDTH)) if spec.range else {}
     for value, text in (regular | values).items():
         point = complex(sheet.frame(complex(value)))
         sheet.line([point - 9j, point + 9j], BLACK, THIN + 0.4)

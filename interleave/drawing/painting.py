@@ -13,7 +13,7 @@ from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
 from interleave.drawing.lettering import letter
 from interleave.drawing.placing import INK, Placed, boxes_at, place
-from interleave.drawing.sheet import GREY, WHITE, Layer, Rect, Shape, Sheet
+from interleave.drawing.sheet import BLACK, BOLD, GREY, WHITE, Layer, Rect, Shape, Sheet
 
 MAX_SIDE = 2000
 _MARGIN = 56
@@ -56,7 +56,7 @@ def paint(sheet: Sheet) -> Image.Image:
     content = _extent(sheet)
     wishes = [Rect(*boxes_at(label, label.spots[:1])[0]) for label in sheet.labels]
     canvas = _Canvas(_whole(_union([content, *wishes]).grown(_MARGIN + 110, _MARGIN + 70)), None)
-    canvas.paint(sorted(sheet.shapes, key=lambda shape: shape.layer))
+    canvas.paint(sorted(sheet.shapes, key=lambda shape: (shape.layer, _is_highlight(shape))))
     _write(sheet, canvas, canvas.limit.grown(-_MARGIN, -_MARGIN))
     spare = content.grown(20, 20)
     sheet.limit = _whole(_union([spare, *sheet.taken]).grown(_MARGIN - 20, _MARGIN - 20))
@@ -76,12 +76,12 @@ def paint_over(sheet: Sheet, under: Image.Image) -> Image.Image:
         )
     canvas = _Canvas(sheet.limit, under)
     layers = [[shape for shape in sheet.shapes if shape.layer == layer] for layer in Layer]
-    if layers[Layer.BACK]:
-        before, inked = canvas.pixels.copy(), np.asarray(under.convert("L")) < INK
-        canvas.paint(layers[Layer.BACK])
-        canvas.pixels[inked] = before[inked]
+    before, inked = canvas.pixels.copy(), np.asarray(under.convert("L")) < INK
     lettered = [canvas.part(box.grown(3, 3)) for box in sheet.taken]
-    kept = [canvas.pixels[part].copy() for part in lettered]
+    canvas.paint(shape for shape in layers[Layer.BACK] if shape.fill)
+    kept = [np.where(inked[at][..., None], before[at], canvas.pixels[at]) for at in lettered]
+    canvas.paint(shape for shape in layers[Layer.BACK] if not shape.fill)
+    np.copyto(canvas.pixels, before, where=inked[..., None])
     canvas.paint(layers[Layer.LINES])
     for part, pixels in zip(lettered, kept, strict=True):
         canvas.pixels[part] = pixels
@@ -96,9 +96,13 @@ def paint_over(sheet: Sheet, under: Image.Image) -> Image.Image:
     return image
 
 
+def _is_highlight(shape: Shape) -> bool:
+    return shape.width == BOLD and shape.colour not in (BLACK, GREY)
+
+
 def _write(sheet: Sheet, canvas: _Canvas, limit: Rect) -> None:
     room = Image.fromarray(canvas.pixels[canvas.part(limit)])
-    for placed in place(sheet.labels, room, limit, sheet.taken) if sheet.labels else ():
+    for placed in place(sheet, room, limit) if sheet.labels else ():
         canvas.paint(_inked(placed))
         sheet.taken.append(placed.box)
 
@@ -110,6 +114,8 @@ def _inked(placed: Placed) -> Iterable[Shape]:
         yield Shape(Layer.FRONT, plate, WHITE, 0, fill=(*WHITE, 0.92))
     if placed.leader:
         yield Shape(Layer.FRONT, Path([(z.real, z.imag) for z in placed.leader]), GREY, 1.3)
+        end = Path.circle((placed.leader[0].real, placed.leader[0].imag), 2.5)
+        yield Shape(Layer.FRONT, end, GREY, 0, fill=(*GREY, 1))
     lettering = letter(label.text, False, label.widest / label.size)
     move = Affine2D().translate(-lettering.low.real, -lettering.low.imag).scale(label.size)
     move.translate(box.left, box.bottom)

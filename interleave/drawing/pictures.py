@@ -20,7 +20,7 @@ from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
 from interleave.drawing.number_lines import number_line
 from interleave.drawing.painting import paint, paint_over
 from interleave.drawing.reading import parse_spec
-from interleave.drawing.sheet import RED, Frame, Rect, Sheet
+from interleave.drawing.sheet import RED, Claims, Frame, Rect, Sheet
 from interleave.drawing.specs import Overlay, Spec
 
 _KINDS: dict[str, Callable[[Any], Sheet]] = {
@@ -51,7 +51,7 @@ def picture(spec: Spec, chain_text: str, earlier: Sequence[Earlier]) -> bytes:
 def _graph(spec: GraphSpec, earlier: Sequence[Earlier], chain_text: str) -> Image.Image:
     specs = (parse_spec(each.spec) for each in earlier if each.spec)
     graphs = [each for each in specs if isinstance(each, GraphSpec)]
-    agree(Sheet(UNSET, stated=graph_labels(spec, graphs)), chain_text)
+    agree(Sheet(UNSET, claims=Claims(stated=graph_labels(spec, graphs))), chain_text)
     return draw_graph(spec, graphs)
 
 
@@ -66,11 +66,10 @@ def _drawn(
         sheet = _KINDS[spec.kind](spec)
     else:
         raise SpecError("a scene is made by an image model, and is not drawn")
-    if not sheet.shapes:
-        if not (under and sheet.labels):
-            raise SpecError("nothing is drawn but text")
+    if not (sheet.shapes or (under and sheet.labels)):
+        raise SpecError("nothing is drawn but text")
     checks.lengths(sheet)
-    checks.components(sheet.parts, sheet.angles)
+    checks.components(sheet.claims.parts, sheet.claims.angles)
     if chain_text is not None:
         agree(sheet, chain_text)
     if under:
@@ -89,8 +88,7 @@ def _overlay(spec: Overlay, earlier: Sequence[Earlier]) -> tuple[Sheet, Image.Im
     below = parse_spec(base.spec) if base.spec else None
     if below and (below.kind in _KINDS or isinstance(below, Overlay)):
         sheet, _ = _drawn(below, earlier[: spec.on - 1], None)
-        fresh = {name: [] for name in ("shapes", "labels", "stated", "equations", "ends")}
-        sheet = replace(sheet, accent=RED, data=[], working=[], **fresh)  # type: ignore[arg-type]
+        sheet = replace(sheet, accent=RED, shapes=[], labels=[])
     else:
         sheet = _percentages(under)
     define(sheet, spec.points, spec.marks)

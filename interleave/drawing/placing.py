@@ -10,7 +10,7 @@ from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
 from interleave.drawing.lettering import letter
 from interleave.drawing.places import polar
-from interleave.drawing.sheet import SMALL, Label, Rect, Spot
+from interleave.drawing.sheet import SMALL, Label, Rect, Sheet, Spot
 
 INK = 185
 """Anything darker is ink. Shading and grids are lighter, and a label may stand on them."""
@@ -58,7 +58,7 @@ def _overlaps(boxes: Array, others: Sequence[Rect], x: float, y: float) -> Array
 def boxes_at(label: Label, spots: Sequence[Spot]) -> Array:
     lettering = letter(label.text, False, label.widest / label.size)
     half = (lettering.high - lettering.low) * label.size / 2
-    points, ways, _, gaps = np.array(spots, dtype=complex).T
+    points, ways, _, gaps, _ = np.array(spots, dtype=complex).T
     # The box's nearest edge or corner goes to the point. It then backs off, to clear a line that
     # runs through the point across that direction.
     shift = np.clip(1.7 * ways.real, -1, 1) * half.real
@@ -69,13 +69,13 @@ def boxes_at(label: Label, spots: Sequence[Spot]) -> Array:
     return np.column_stack([low.real, low.imag, high.real, high.imag])
 
 
-def place(
-    labels: Sequence[Label], image: Image.Image, limit: Rect, taken: Sequence[Rect]
-) -> list[Placed]:
+def place(sheet: Sheet, image: Image.Image, limit: Rect) -> list[Placed]:
     """The labels with least choice go first. If one finds no room, it goes first in a new try."""
+    labels, taken = sheet.labels, sheet.taken
     room = _Room(image, limit, taken)
     order = sorted(labels, key=lambda label: (label.scale_mark, label.movable, len(label.spots)))
     wishes = [Rect(*boxes_at(each, each.spots[:1])[0]) for each in labels if each.scale_mark]
+    wishes += [Rect.around([point]) for point in sheet.reserved]
     for _ in range(3):
         room.taken, placed = list(taken), list[Placed]()
         for label in order:
@@ -108,7 +108,7 @@ def _best(label: Label, room: _Room, wishes: Sequence[Rect]) -> Placed | None:
     costs = np.array([spot.cost for spot in label.spots])
     costs = costs + np.minimum(room.ink(boxes, 8) / 25, 1) + 2 * _overlaps(boxes, wishes, 9, 4)
     costs = costs + 1.2 * _overlaps(boxes, room.taken, 26, 10)
-    free = room.is_free(boxes)
+    free = room.is_free(boxes) & ~_is_cut_off(label.spots, room)
     if (clear := free & (room.ink(boxes, 3) == 0)).any():
         return Placed(label, Rect(*boxes[np.where(clear, costs, np.inf).argmin()]))
     if label.movable and label.size > SMALL:
@@ -116,6 +116,13 @@ def _best(label: Label, room: _Room, wishes: Sequence[Rect]) -> Placed | None:
     if room.is_photograph and free.any():
         return Placed(label, Rect(*boxes[np.where(free, costs, np.inf).argmin()]), covers=True)
     return min(_led(label, room), default=(0, None), key=lambda pair: pair[0])[1]
+
+
+def _is_cut_off(spots: Sequence[Spot], room: _Room) -> Array:
+    points, ways, _, gaps, adjoins = np.array(spots, dtype=complex).T
+    between = points + ways * np.linspace(9, np.maximum(gaps.real + 5, 9), 4)
+    inked = room.ink(np.stack([between.real, between.imag] * 2, -1).reshape(-1, 4), 2.5)
+    return (adjoins != 0) & inked.reshape(4, -1).any(0) & ~room.is_photograph
 
 
 def _led(label: Label, room: _Room) -> Iterator[tuple[float, Placed | None]]:

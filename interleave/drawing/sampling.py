@@ -19,7 +19,7 @@ Field = Callable[[Array], Array]
 
 
 class Locus(NamedTuple):
-    """A curve as a point for each value of a parameter or, failing that, as the zeros of a field."""
+    """A curve as a point for each value of a parameter, or else as the zeros of a field."""
 
     point: Field | None = None
     runs: str = "x"

@@ -98,7 +98,7 @@ def draw_axes(
         sheet.rulers.append(resampled(np.array([start, end]), 6))
         head(sheet, end + 24 * way, way, BLACK, 15)
     sheet.label(names[1], past(ends[1][1] + 24j, 1j))
-    if len(names[0]) > 12:
+    if len(names[0]) > 12 and not crossed["x"]:
         sheet.pin(names[0], Spot(complex(view.centre.real, view.bottom), -1j, 0, 52), widest=700)
     else:
         sheet.label(names[0], past(ends[0][1] + 24, 1))

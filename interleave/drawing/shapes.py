@@ -86,7 +86,7 @@ def line(sheet: Sheet, mark: Line | Arrow) -> None:
     z, colour = located(sheet, places), colour_of(sheet, style, BLUE if is_arrow else BLACK)
     straight = len(z) == 2 and not {"curved", "extended"} & set(style)
     if straight:
-        sheet.lengths.append(Length(mark.label, span(sheet, *places), is_arrow))
+        sheet.claims.lengths.append(Length(mark.label, span(sheet, *places), is_arrow))
     if sheet.has_axes and len(z) == 2:
         checks.equation(mark.label, np.array(list(map(sheet.scope.place, places))), sheet)
     if "equal" in style:
@@ -163,7 +163,7 @@ def polygon(sheet: Sheet, mark: Polygon) -> None:
             for spot, is_inward in zip(spots, inward or [False] * len(spots), strict=True)
         ]
         sheet.label(text, spots, colour_of(sheet, mark.style))
-        sheet.lengths.append(Length(text, span(sheet, *ends)))
+        sheet.claims.lengths.append(Length(text, span(sheet, *ends)))
 
 
 def box(sheet: Sheet, mark: Box) -> None:
@@ -178,7 +178,12 @@ def box(sheet: Sheet, mark: Box) -> None:
     if mark.label:
         # A highlight frames something, so its label goes outside.
         inside = [] if sheet.accent else [Spot(rect.centre, 0, -1), *spots_inside(z)]
-        sides = [Spot(complex(rect.centre.real, rect.top), 1j, 2), *beside(sheet, z, 0.6, 2)]
+        middles = (z[:-1] + z[1:]) / 2
+        sides = [
+            Spot(at, way, -1 - way.imag / 2, 12)
+            for at, way in zip(middles, (-1j, 1, 1j, -1), strict=True)
+        ]
+        sides += beside(sheet, z, 0.6, 2)
         spots = inside + [spot._replace(cost=spot.cost + 3) for spot in sides]
         widest = max(rect.width - 24, 130) if inside else 300
         sheet.labels.append(Label(mark.label, spots, colour_of(sheet, mark.style), widest=widest))

@@ -108,6 +108,8 @@ class Spot(NamedTuple):
     direction: complex = 0
     cost: float = 0
     gap: float = 9
+    adjoins: bool = False
+    """No other line may pass between, or the label would seem to be that line's."""
 
 
 class Label(NamedTuple):
@@ -129,48 +131,58 @@ class Length(NamedTuple):
 
 
 @dataclass
-class Sheet:
-    frame: Frame
-    scope: Scope = field(default_factory=Scope)
-    shapes: list[Shape] = field(default_factory=list)
-    labels: list[Label] = field(default_factory=list)
-    traces: list[Array] = field(default_factory=list)
-    """Points along every line, for the marks that look for free room."""
-    accent: Colour | None = None
-    """The colour of marks that name none, when they add to an earlier image."""
-    limit: Rect | None = None
-    """The edge of the picture, once it is painted."""
-    taken: list[Rect] = field(default_factory=list)
-    """Where the painted labels stand."""
-    has_axes: bool = False
-    numbered: bool = False
-    """The reader can read coordinates off it."""
-    to_scale: bool = True
+class Claims:
+    """What a drawing asserts besides its labels. Each is checked before it is accepted."""
+
     lengths: list[Length] = field(default_factory=list)
     angles: dict[str, float] = field(default_factory=dict)
     """The drawn size in degrees of each named angle."""
     parts: list[tuple[str, float]] = field(default_factory=list)
     """Each component's label, and its length as a share of its vector."""
-    arcs: list[Array] = field(default_factory=list)
-    equal_lengths: list[float] = field(default_factory=list)
+    equations: list[str] = field(default_factory=list)
+    working: list[str] = field(default_factory=list)
+    stated: list[str] = field(default_factory=list)
+    data: list[float] = field(default_factory=list)
+    ends: list[float] = field(default_factory=list)
+    """Of the intervals on a number line."""
+
+
+@dataclass
+class Sheet:
+    frame: Frame
+    scope: Scope = field(default_factory=Scope)
+    shapes: list[Shape] = field(default_factory=list)
+    labels: list[Label] = field(default_factory=list)
+    claims: Claims = field(default_factory=Claims)
+    has_axes: bool = False
+    numbered: bool = False
+    """The reader can read coordinates off it."""
+    to_scale: bool = True
+
+    # What later marks and labels need to know of the earlier ones.
+    traces: list[Array] = field(default_factory=list)
+    """Points along every line."""
     rulers: list[Array] = field(default_factory=list)
     """Points along the axes."""
     wanted: list[Array] = field(default_factory=list)
     """Points where a label will want to stand."""
-    figure: Array | None = None
-    """Where a source figure has ink, when the marks are made on one."""
+    arcs: list[Array] = field(default_factory=list)
+    equal_lengths: list[float] = field(default_factory=list)
+    curves: int = 0
     body: complex | None = None
     """The middle of a free body, whose outline an angle's arc must clear."""
     reserved: list[complex] = field(default_factory=list)
-    """Room that is kept for a later image."""
-    working: list[str] = field(default_factory=list)
-    data: list[float] = field(default_factory=list)
-    stated: list[str] = field(default_factory=list)
-    """What else the picture asserts, whose numbers must come from the chain."""
-    equations: list[str] = field(default_factory=list)
-    ends: list[float] = field(default_factory=list)
-    """Of the intervals on a number line."""
-    curves: int = 0
+    """Points that are kept in the picture, and clear of labels, for a later image."""
+
+    # What an overlay finds.
+    limit: Rect | None = None
+    """The edge of the picture, once it is painted."""
+    taken: list[Rect] = field(default_factory=list)
+    """Where the painted labels stand."""
+    accent: Colour | None = None
+    """The colour of marks that name none."""
+    figure: Array | None = None
+    """Where a source figure has ink."""
 
     def at(self, place: str) -> complex:
         return complex(self.frame(self.scope.place(place)))

@@ -126,5 +126,6 @@ class Scene(Frozen):
 
 
 Spec = (
-    Diagram | Forces | Plot | NumberLine | Chart | Circuit | Derivation | Overlay | GraphSpec | Scene
+    Diagram | Forces | Plot | NumberLine | Chart | Circuit | Derivation
+    | Overlay | GraphSpec | Scene
 )  # fmt: skip

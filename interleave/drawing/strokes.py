@@ -103,16 +103,20 @@ def smoothed(z: Array) -> Array:
 def beside(
     sheet: Sheet, z: Array, best: float = 0.5, pull: float = 7, gap: float = 9
 ) -> list[Spot]:
-    """Spots on both sides of a line. `pull` is the cost of straying from `best` of the way along."""
+    """Spots on both sides of a line. `pull` is the cost of straying from `best` of the way."""
     fine = resampled(np.asarray(z, dtype=complex), 3)
-    shares = [best, *np.linspace(0.08, 0.98, 19 if pull > 3 else 40)]
+    shares = [best, *np.linspace(0.08, 0.98, 40)]
+    if pull > 3:
+        shares = [share for share in shares[::2] if abs(share - best) < 0.33]
     spots = []
     for share in shares:
         at = min(int(share * (len(fine) - 1)), len(fine) - 2)
         normal = complex(1j * np.exp(1j * np.angle(fine[at + 1] - fine[at])))
         for way in normal, -normal:
             cost = pull * abs(share - best) + sheet.outward(fine[at], way) - 0.05 * way.imag
-            spots += [Spot(fine[at], way, cost + extra / 12, gap + extra) for extra in (0, 10)]
+            spots += [
+                Spot(fine[at], way, cost + extra / 12, gap + extra, gap < 12) for extra in (0, 10)
+            ]
     return sorted(spots, key=lambda spot: spot.cost)
 
 
