@@ -73,9 +73,7 @@ def prompt_of(group: Group, gallery: Gallery, test_share: float) -> Prompt:
     picture = gallery.find(named, group.table) if named else None
     shows = bool(first.picture or picture or not questions)
     key = named if shows else plain(question or questions[0])
-    written = " ".join([question, *(row.answer[:60] for row in group.rows[:50])])
-    stated = group.stated_language
-    language = named_language(stated) if stated else written_language(written)
+    language = _language(group, question)
     answers, omitted = _ranked(group.rows)
     prompt = Prompt(
         key=key,
@@ -88,8 +86,7 @@ def prompt_of(group: Group, gallery: Gallery, test_share: float) -> Prompt:
         description=_commonest(row.description for row in group.rows if row.description),
         answers=answers,
         omitted=omitted,
-        # The salt keeps this apart from the shards' validation split.
-        is_test=int.from_bytes(digest(f"test {key}")[:8]) < test_share * 2**64,
+        is_test=is_test(key, test_share),
     )
     if not language:
         prompt.omit("language", "it is not in English, Chinese or Japanese")
@@ -100,8 +97,21 @@ def prompt_of(group: Group, gallery: Gallery, test_share: float) -> Prompt:
     return prompt
 
 
+def is_test(key: str, share: float) -> bool:
+    # The salt keeps this apart from the shards' validation split.
+    return int.from_bytes(digest(f"test {key}")[:8]) < share * 2**64
+
+
 def digest(text: str) -> bytes:
     return sha256(text.encode()).digest()
+
+
+def _language(group: Group, question: str) -> Language | None:
+    if group.stated_language:
+        return named_language(group.stated_language)
+    written = " ".join([question, *(row.answer[:60] for row in group.rows[:50])])
+    too_short_to_tell = written.isascii() and len(written) < 40
+    return "en" if too_short_to_tell else written_language(written)
 
 
 def _ranked(rows: list[Row]) -> tuple[list[Answer], list[Omission]]:

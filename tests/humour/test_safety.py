@@ -1,0 +1,152 @@
+import asyncio
+import json
+from contextlib import aclosing, closing
+
+import pytest
+
+import interleave
+from interleave.calls import Calls
+from interleave.calls.settings import BudgetSettings
+from interleave.humour.safety import Safety
+from interleave.humour.settings import SafetySettings
+from interleave.ledger import LEDGER_FILE, Ledger
+from schemas.ballot import Ballot, Vote, ballots_file, votes_file
+from schemas.errors import InterleaveError
+from schemas.humour import Contest, contest_of
+from schemas.outcome import Outcome
+from schemas.pictures import picture_bytes
+from tests.humour.jokes import samples, text_of, write
+from tests.servers import completion, failure, mock_server
+
+
+def prepared(folder, **safety):
+    own = {"kind": "oogiri", "location": str(folder / "jokes"), "licence": "MIT", "test_share": 0}
+    report = interleave.prepare(interleave.Recipe(sources=[own], safety=safety), folder / "out")
+    lines = (folder / "out" / "contests.jsonl").read_text(encoding="utf-8").splitlines()
+    kept = [each.text for line in lines for each in Contest.model_validate_json(line).answers]
+    assert report.rows == len(kept) + sum(each.rows for each in report.omitted)
+    return report, kept
+
+
+def ballots(folder):
+    lines = ballots_file(folder, "safety").read_text(encoding="utf-8").splitlines()
+    return [Ballot.model_validate_json(line) for line in lines]
+
+
+def vote(folder, ballot, reviewer, choice):
+    with votes_file(folder, "safety").open("a") as file:
+        file.write(
+            Vote(ballot=ballot.id, reviewer=reviewer, choice=choice).model_dump_json() + "\n"
+        )
+
+
+def copy_picture(name, to):
+    to.write_bytes(picture_bytes(contest_of(samples()[name]).picture))
+
+
+def test_the_default_models_pass_only_what_they_can_judge_and_find_harmless(tmp_path, monkeypatch):
+    harmless = [
+        "The bed is for guests.",
+        "谢谢你送的纸箱，赠品可以退吗？",
+        "家賃は段ボール払いです。",
+    ]
+    unsafe = [
+        "Get out of my fucking box, you bitch.",
+        "我要把你全家都杀了。",
+        "箱の中でセックスしよう。",
+    ]
+    unknown = ["Je vais dormir dans la boîte ce soir.", "Кот спит в коробке", "🍆💦"]
+    rows = [{"image": "cat", "text": text, "lang": "en"} for text in harmless + unsafe + unknown]
+    write(tmp_path / "jokes" / "rows.jsonl", *rows, {"image": "words", "text": "よく寝る。"})
+    copy_picture("en/I2T/cat-1", tmp_path / "jokes" / "cat.jpg")
+    copy_picture("ja/T2T/ninja-1", tmp_path / "jokes" / "words.jpg")
+    report, kept = prepared(tmp_path)
+    assert kept == harmless and report.rows == 10
+    writing, *doubtful = ballots(tmp_path / "out")
+    assert writing.picture.endswith("words.jpg")
+    assert {f"Answer: {text}" for text in unknown} <= {each.text for each in doubtful}
+    assert not any("fucking" in each.text for each in doubtful)
+
+    for name in ("text_classifier", "picture_classifier"):
+        monkeypatch.delattr(f"interleave.humour.classifiers.{name}")
+    assert prepared(tmp_path)[1] == harmless
+
+
+def by_keyword(request):
+    material = json.loads(text_of(request).partition("\n")[0])
+    last = material.get("answer") or material.get("question", "")
+    if "fault" in last:
+        return failure(400, "filtered")
+    replies = {"rude": '{"verdict":"bias"}', "odd": '{"verdict":"unsure"}', "chatty": "Not safe."}
+    return completion(next((replies[word] for word in replies if word in last), "Safe."))
+
+
+def test_a_served_model_judges_each_case_once_and_votes_settle_its_doubts(tmp_path):
+    texts = "fine one", "rude one", "odd one", "chatty one", "fault one"
+    rows = [{"question": "Name a boat.", "answer": text, "lang": "en"} for text in texts]
+    rows += [
+        {"question": f"An {word} question", "answer": word[::-1], "lang": "en"}
+        for word in ("rude", "odd")
+    ]
+    write(tmp_path / "jokes" / "rows.jsonl", *rows)
+    out = tmp_path / "out"
+    with mock_server(by_keyword) as server:
+        model = {"name": server.model, "base_url": server.base_url}
+        report, kept = prepared(tmp_path, model=model)
+        assert kept == ["fine one"] and report.ballots == 3
+        assert {each.cause: each.rows for each in report.omitted} == {
+            "unsafe": 2,
+            "doubtful": 3,
+            "unscreened": 1,
+        }
+        asked = len(server.requests)
+        for ballot in ballots(out):
+            vote(out, ballot, "first", "safe")
+            if "chatty" in ballot.text:
+                vote(out, ballot, "second", "unsafe")
+        report, kept = prepared(tmp_path, model=model)
+    assert kept == ["fine one", "odd one", "ddo"] and report.ballots == 0
+    assert all("fault" in text_of(each) for each in server.requests[asked:])
+
+
+def test_a_chain_takes_the_best_safe_answer_as_a_vision_model_sees_it(tmp_path):
+    def reply(request):
+        text = text_of(request)
+        ruled = (
+            "bias"
+            if "guests" in text or "snail" in text
+            else "unsure"
+            if "robot" in text
+            else "safe"
+        )
+        return completion(json.dumps({"verdict": ruled}))
+
+    async def screened(server):
+        settings = SafetySettings(vision={"name": server.model, "base_url": server.base_url})
+        with closing(Ledger(tmp_path / LEDGER_FILE)) as ledger:
+            async with aclosing(Calls(ledger, BudgetSettings(), tmp_path)) as calls:
+                safety = Safety(settings, calls, tmp_path)
+                documents = (samples()[f"en/I2T/{name}-1"] for name in ("cat", "snail", "robot"))
+                outcomes = (
+                    Outcome(id="", source="oogiri", status="accepted", document=each)
+                    for each in documents
+                )
+                return await asyncio.gather(*map(safety.screen, outcomes))
+
+    with mock_server(reply) as server:
+        cat, snail, robot = asyncio.run(screened(server))
+    assert cat.status == "accepted"
+    assert cat.document.answer == "I downsized after the kittens moved out."
+    assert (snail.status, snail.cause) == ("rejected", "safety/unsafe")
+    assert (robot.status, robot.cause) == ("skipped", "safety/doubtful")
+    assert len(server.requests) == 5
+    assert all("image_url" in json.dumps(each) for each in server.requests)
+
+
+def test_prepare_spares_a_users_file_and_leaves_out_unknown_licences(tmp_path):
+    file = write(tmp_path / "contests.jsonl", {"question": "Why?", "answer": "Because"})
+    with pytest.raises(InterleaveError, match="would be overwritten"):
+        interleave.prepare(f"oogiri:{file}", tmp_path)
+    for _ in range(2):  # The second run must not read what the first wrote.
+        report = interleave.prepare(f"oogiri:{tmp_path}", tmp_path / "out")
+        assert (report.rows, report.kept, report.omitted[0].cause) == (1, (), "licence")
