@@ -1,6 +1,5 @@
 """A run's settings. Each table's type lives beside the code that reads it."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from interleave.shards import ShardSettings
 from interleave.toml_files import load_toml
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
-from sources import SourceSettings
+from sources.settings import SourceSettings, side_by_side
 
 
 class Recipe(Frozen):
@@ -44,9 +43,9 @@ class Recipe(Frozen):
     workers: WorkerSettings = WorkerSettings()
 
     def admitting(self) -> list[SourceSettings]:
-        """The sources, told which licences to count when they pick the most cited papers."""
+        """The sources, told of each other and of the licences that count among cited papers."""
         admitted = {"licence_classes": self.screen.licences}
-        return [source.model_copy(update=admitted) for source in self.sources]
+        return side_by_side([source.model_copy(update=admitted) for source in self.sources])
 
 
 def load_recipe(path: Path) -> Recipe:
@@ -76,29 +75,3 @@ def _anchored(value: Any, folder: Path, field: str = "") -> Any:
     ):
         return str(found.resolve())
     return value
-
-
-def starter_recipe() -> str:
-    """Every setting with its description and default, written from the types themselves."""
-    source = SourceSettings(kind="openstax", location="university-physics")
-    recipe = Recipe(limit=5000, sources=(source,))
-    lines = ["# Run with: interleave run THIS_FILE --out DIR", "", *_table(recipe)]
-    for name, value in recipe:
-        if isinstance(value, BaseModel):
-            lines += ["", f"[{name}]", *_table(value)]
-        elif isinstance(value, tuple):
-            for each in value:
-                lines += ["", f"[[{name}]]", *_table(each)]
-    lines += ["", "## To describe figures from their pixels, and to read garbled maths in PDFs:"]
-    lines += ["# [vision]", "# name =", "# base_url ="]
-    return "\n".join(lines)
-
-
-def _table(settings: BaseModel) -> list[str]:
-    lines = []
-    for name, value in settings.model_dump(mode="json").items():
-        if description := type(settings).model_fields[name].description:
-            prefix = "" if name in settings.model_fields_set else "# "
-            shown = "" if value is None else f" {json.dumps(value)}"
-            lines += [f"## {description}", f"{prefix}{name} ={shown}"]
-    return lines

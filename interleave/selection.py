@@ -34,8 +34,8 @@ def run_documents(
 ) -> Iterator[Item]:
     """What a run works on, in its order: long documents as passages, parsed by the workers.
 
-    A wrong source raises at the call. One whose kind `is_full` is read no further.
-    `note` sees each piece before it is parsed, and each document that could not be read.
+    A wrong source raises before the first document. One whose kind `is_full`
+    is read no further. `note` sees each piece before it is parsed, and each that is lost.
     """
     opened = [(each.kind.lower(), sources.find(each)) for each in _examples_first(recipe)]
 
@@ -49,7 +49,7 @@ def run_documents(
         passages, characters=recipe.plan.passage_characters, can_see=bool(recipe.vision)
     )
     parsed = _parsed(found(), split, open_workers(recipe.workers), note)
-    return _spread(_once_each(parsed), recipe.limit)
+    yield from _spread(_once_each(parsed), recipe.limit)
 
 
 def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:

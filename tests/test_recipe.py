@@ -8,12 +8,15 @@ from tests.samples import SOURCE
 CLEAN = 'limit = 2\n[[sources]]\nkind = "openstax"\nlocation = "book"\n'
 
 
-def test_the_starter_recipe_loads_and_is_never_overwritten(tmp_path):
-    path = interleave.init(tmp_path / "recipe.toml")
+def test_the_starter_recipes_load_and_are_never_overwritten(tmp_path):
+    first, path = interleave.init(tmp_path / "recipe.toml")
     recipe = load_recipe(path)
-    lines = path.read_text().replace("# [vision]", "").splitlines()
-    enabled = [line.removeprefix("# ") for line in lines[1:] if not line.endswith("=")]
-    path.write_text("\n".join(enabled))
+    assert load_recipe(first).limit == 5000
+    assert sum(quota or 0 for _, quota in recipe.quotas) == 115_000
+    assert "## None" not in path.read_text()
+    tables = [each for each in path.read_text().split("\n\n")[1:] if not each.startswith("# [")]
+    lines = "\n".join(tables).splitlines()
+    path.write_text("\n".join(line.removeprefix("# ") for line in lines if not line.endswith("=")))
     assert load_recipe(path).model_dump() == recipe.model_dump()
     with pytest.raises(InterleaveError, match="already exists"):
         interleave.init(path)

@@ -1,6 +1,7 @@
 """A loopback server for load: it plans and scores like vLLM, at once and with no model.
 
-Its plans keep the source and add a drawing. Its scores mean nothing, so set `min_gain = 0`.
+Its plans keep the source and two in five add a drawing, as a strong model's do.
+Its scores mean nothing, so set `min_gain = 0`.
 """
 
 import asyncio
@@ -57,7 +58,7 @@ def _plan(prompt: str) -> dict:
     units = len(re.findall(r"(?m)^\d+\. ", solution)) + 1
     terms = [*dict.fromkeys(re.findall(r"(?<![\\{\w])[a-z]{5,}\b", problem + solution))]
     a, b, c, d, *_ = terms[::-1] + ["quantity"] * 4
-    if crc32(prompt.encode()) % 5 == 0:
+    if crc32(prompt.encode()) % 5 < 3:
         move = {"no_picture": f"The {a} follows from the {b} by algebra alone."}
     else:
         move = {

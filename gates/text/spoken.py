@@ -1,6 +1,7 @@
 """Maths in words, as alt text has it, turned back into symbols for comparison."""
 
 import re
+from functools import lru_cache
 
 _SMALL = "one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _PARTS = "hal(?:f|ves) third fourth fifth sixth seventh eighth ninth tenth".split()  # noqa: SIM905
@@ -26,15 +27,22 @@ _PHRASES = {
     r"alpha": "α",
     r"beta": "β",
     r"pi": "π",
-} | {
-    rf"{top}[- ]{bottom}s?": rf"\frac{{{numerator}}}{{{denominator}}}"
-    for numerator, top in enumerate(_SMALL, start=1)
-    for denominator, bottom in enumerate(_PARTS, start=2)
 }
 _SYMBOLS = list(_PHRASES.values())
-_PHRASE = re.compile(rf"\b(?<!\\)(?:{'|'.join(f'({phrase})' for phrase in _PHRASES)})\b")
+_FRACTION = rf"(?:{'|'.join(_SMALL)})[- ](?:{'|'.join(_PARTS)})s?"
+# Groups make matching several times slower, so only a phrase that is found is asked which it is.
+_PHRASE = re.compile(rf"\b(?<!\\)(?:{'|'.join(_PHRASES)}|{_FRACTION})\b")
+_WHICH = re.compile(rf"(?:{'|'.join(f'({phrase})' for phrase in _PHRASES)})\b")
 
 
+@lru_cache(maxsize=1024)
 def in_symbols(text: str) -> str:
-    symbols = _PHRASE.sub(lambda match: _SYMBOLS[(match.lastindex or 1) - 1], text)
-    return re.sub(r" (?=[_^°])|(?<=_) ", "", symbols)
+    return re.sub(r" (?:(?=[_^°])|(?<=_ ))", "", _PHRASE.sub(_symbol, text))
+
+
+def _symbol(phrase: re.Match[str]) -> str:
+    if which := _WHICH.match(phrase.string, phrase.start()):
+        return _SYMBOLS[(which.lastindex or 1) - 1]
+    top, bottom = re.split("[- ]", phrase[0])
+    denominator = next(at for at, part in enumerate(_PARTS, start=2) if re.match(part, bottom))
+    return rf"\frac{{{_SMALL.index(top) + 1}}}{{{denominator}}}"

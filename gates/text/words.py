@@ -61,6 +61,7 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in words(text) if word not in COMMON_WORDS)
 
 
+@lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     return re.sub(r"(?<=[a-z]{3})(ing|ed|es|ly|e|(?<!s)s)$", "", word)[:7]
 

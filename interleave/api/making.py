@@ -1,5 +1,6 @@
 """Making a run, and what comes before one."""
 
+import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -8,7 +9,7 @@ from interleave.api.waiting import finish
 from interleave.files import write_lines
 from interleave.funnel import Report
 from interleave.progress import run_progress
-from interleave.recipe import Recipe, starter_recipe
+from interleave.recipe import Recipe
 from interleave.selection import select
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
@@ -34,7 +35,12 @@ def run(
     served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
     recipe = recipe_from(inputs, limit, books, chapters, served)
     with run_progress(progress) as display:
-        return finish(run_pipeline(recipe, Path(out), display))
+        try:
+            return finish(run_pipeline(recipe, Path(out), display))
+        except (OSError, sqlite3.OperationalError) as error:
+            raise InterleaveError(
+                f"the run in {out} stopped: {error}. Its replies are saved; run it again to go on"
+            ) from error
 
 
 def extract(
@@ -63,9 +69,14 @@ def extract(
         return write_lines(Path(out), rows()), unreadable
 
 
-def init(path: str | Path = "recipe.toml") -> Path:
-    """Writes a commented recipe. It never overwrites a file."""
-    if Path(path).exists():
-        raise InterleaveError(f"{path} already exists")
-    write_lines(Path(path), [starter_recipe()])
-    return Path(path)
+def init(path: str | Path = "recipe.toml") -> list[Path]:
+    """Writes the full job's recipe, and beside it the first step's. It never overwrites a file."""
+    from interleave import starter
+
+    full = Path(path)
+    texts = {full.with_stem(f"{full.stem}-first"): starter.first_step(), full: starter.full_job()}
+    if taken := [each for each in texts if each.exists()]:
+        raise InterleaveError(f"{taken[-1]} already exists")
+    for each, text in texts.items():
+        write_lines(each, [text])
+    return list(texts)

@@ -60,8 +60,9 @@ def run(
 
 @app.command()
 def init(path: Annotated[Path, typer.Argument()] = Path("recipe.toml")) -> None:
-    """Write a commented recipe."""
-    typer.echo(f"Wrote {interleave.init(path)}")
+    """Write commented recipes for the first step and the full job."""
+    first, full = interleave.init(path)
+    typer.echo(f"Wrote {first} (5,000 examples) and {full} (115,000 samples)")
 
 
 @app.command()

@@ -1,0 +1,60 @@
+"""A real Ray cluster of two nodes on this machine."""
+
+import sqlite3
+import threading
+import time
+from contextlib import closing, suppress
+
+import pytest
+
+import interleave
+from bench.common import SAMPLES
+from bench.load.library import write_library
+from bench.load.runs import shards
+from bench.load.server import load_server
+from interleave import Recipe
+
+ray = pytest.importorskip("ray")
+
+
+@pytest.fixture
+def cluster(monkeypatch):
+    from ray.cluster_utils import Cluster
+
+    monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    small = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
+    started = Cluster(initialize_head=True, head_node_args=small | {"include_dashboard": False})
+    try:
+        yield started, started.add_node(**small)
+    finally:
+        ray.shutdown()
+        started.shutdown()
+
+
+def test_losing_a_machine_halfway_changes_no_byte(cluster, tmp_path):
+    cluster, second = cluster
+    library, scorers = write_library(SAMPLES, tmp_path / "library", 16), []
+
+    def kill_when_halfway():
+        while judged(tmp_path / "ray") < 5:
+            time.sleep(0.05)
+        scorers.extend(ray._private.state.actors().values())
+        cluster.remove_node(second, allow_graceful=False)
+
+    with load_server() as server:
+        local = server.recipe(library, scorer={}, gates={"min_gain": 0.001})
+        interleave.run(Recipe.model_validate(local), tmp_path / "local")
+        (killer := threading.Thread(target=kill_when_halfway, daemon=True)).start()
+        on_ray = Recipe.model_validate(local | {"workers": {"ray": cluster.address}})
+        report = interleave.run(on_ray, tmp_path / "ray")
+        killer.join()
+    assert second.node_id in {each["Address"]["NodeID"] for each in scorers}
+    assert report.accepted and not report.failed
+    assert shards(tmp_path / "ray") == shards(tmp_path / "local")
+
+
+def judged(folder):
+    address = f"file:{folder}/judged.sqlite?mode=ro"
+    with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as cache:
+        return cache.execute("SELECT count(*) FROM judged").fetchone()[0]
+    return 0

@@ -1,0 +1,214 @@
+"""Quotas, reruns and faults of the machine, on copies of the sample book and the load server."""
+
+import os
+import random
+import resource
+import shutil
+import signal
+import sqlite3
+import time
+from contextlib import closing
+from functools import partial
+
+import pytest
+
+import interleave
+import sources
+from bench.common import SAMPLES
+from bench.load.kills import killed_again_and_again
+from bench.load.library import write_library
+from bench.load.runs import shards, start, write_recipe
+from bench.load.server import load_server
+from interleave import InterleaveError, Recipe, publishing
+from interleave.corpus import read_corpus
+from interleave.run_folder import locked, stored_recipe
+from sources.pieces import Piece
+
+EXAMPLES, CONCURRENCY = 60, 4
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory):
+    return write_library(SAMPLES, tmp_path_factory.mktemp("library"), EXAMPLES)
+
+
+@pytest.fixture(scope="module")
+def unbroken(library, tmp_path_factory):
+    out = tmp_path_factory.mktemp("unbroken")
+    with load_server() as server:
+        report = run(server, library, out)
+    assert report.accepted > 21
+    return out
+
+
+@pytest.fixture
+def server():
+    with load_server(0.05) as served:
+        yield served
+
+
+def run(server, library, out, **tables):
+    return interleave.run(Recipe.model_validate(server.recipe(library, CONCURRENCY, **tables)), out)
+
+
+def accepted(folder):
+    return [each.id for each in publishing.shipped(folder)]
+
+
+def wait_for_plans(server, count):
+    while server.counts()["plans"] < count:
+        time.sleep(0.01)
+
+
+def test_a_quota_is_met_exactly_and_nothing_past_it_is_paid_for(
+    server, library, unbroken, tmp_path
+):
+    report = run(server, library, tmp_path, quotas={"openstax": 21})
+    assert accepted(tmp_path) == accepted(unbroken)[:21]
+    assert (report.sources["openstax"].accepted, report.shortfalls) == (21, {})
+    *earlier, last = interleave.outcomes(tmp_path)
+    assert last.status == "accepted"
+    assert server.counts()["plans"] == 1 + sum(each.chain is not None for each in earlier)
+
+    report = run(server, library, tmp_path, quotas={"openstax": 500})
+    assert report.shortfalls == {"openstax": 500 - report.accepted}
+    assert shards(tmp_path) == shards(unbroken)
+    assert server.counts()["repeated"] == 0
+
+
+def test_a_quota_takes_every_example_before_any_exercise(server, tmp_path):
+    source = {"kind": "openstax", "location": str(SAMPLES)}
+    run(server, SAMPLES, tmp_path, sources=[source, source], quotas={"openstax": 500})
+    forms = [each.document.form for each in interleave.outcomes(tmp_path)]
+    assert forms == sorted(forms) and "exercise" in forms
+
+
+def test_a_rejected_chain_leaves_the_shards_and_is_replaced(server, library, tmp_path, monkeypatch):
+    run(server, library, tmp_path, quotas={"openstax": 5})
+    with read_corpus(tmp_path) as corpus:
+        first = next(corpus.summaries("accepted"))
+    for module in ("publishing", "pipeline"):
+        monkeypatch.setattr(
+            f"interleave.{module}.rejected_texts", lambda _: {first.text_hash: "leak"}
+        )
+    publishing.republish(tmp_path)
+    report = interleave.report(tmp_path)
+    assert (report.accepted, report.shortfalls) == (4, {"openstax": 1})
+    assert "review/leak" in {each.cause for each in report.causes}
+    assert run(server, library, tmp_path, quotas={"openstax": 5}).accepted == 5
+    assert first.id.encode() not in b"".join(shards(tmp_path).values())
+
+
+def test_a_finished_run_is_not_read_again_until_something_changes(server, library, tmp_path):
+    book, out = shutil.copytree(library, tmp_path / "book"), tmp_path / "book" / "run"
+    quota = {"quotas": {"openstax": 6}}
+    run(server, book, out, **quota)
+    written, made = (out / "corpus.sqlite").stat().st_mtime_ns, shards(out)
+    assert run(server, book, out, **quota).spent.requests == 0
+    assert (out / "corpus.sqlite").stat().st_mtime_ns == written
+
+    next(out.glob("shards/*/*.jsonl")).write_text("damaged")
+    run(server, book, out, **quota)
+    assert shards(out) == made
+
+    module = book / "modules" / "m0x0" / "index.cnxml"
+    before = module.stat()
+    module.write_text(module.read_text().replace("hiker", "biker"))
+    os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))
+    run(server, book, out, **quota)
+    text = b"".join(shards(out).values())
+    assert b"A biker" in text and b"A hiker" not in text
+
+
+def test_a_changed_prompt_is_not_answered_from_the_judged_chains(server, library, tmp_path):
+    prompt = tmp_path / "prompts" / "textbook.toml"
+    prompt.parent.mkdir()
+    tables = {"quotas": {"openstax": 2}, "plan": {"prompts": prompt.parent}}
+    built_in = (SAMPLES.parents[1] / "interleave" / "prompts" / prompt.name).read_text()
+    for text in (built_in, built_in.replace("You ", "Now you ", 1)):
+        prompt.write_text(text)
+        assert run(server, library, tmp_path / "run", **tables).spent.requests
+
+
+def test_kills_change_nothing_and_cost_only_requests_in_flight(server, library, unbroken, tmp_path):
+    recipe = write_recipe(tmp_path / "r.toml", server.recipe(library, CONCURRENCY))
+    killed_again_and_again(server, recipe, tmp_path / "run", EXAMPLES, 3, random.Random(0))
+    assert shards(tmp_path / "run") == shards(unbroken)
+    assert server.counts()["repeated"] <= 3 * CONCURRENCY
+
+
+def test_ctrl_c_keeps_the_replies_in_flight_and_says_how_to_go_on(library, unbroken, tmp_path):
+    with load_server(0.1) as server:
+        recipe = write_recipe(tmp_path / "r.toml", server.recipe(library, CONCURRENCY))
+        with start(recipe, tmp_path / "run", start_new_session=True) as process:
+            wait_for_plans(server, 10)
+            os.killpg(process.pid, signal.SIGINT)
+            _, said = process.communicate()
+        assert process.returncode == 130
+        assert "run the same command" in said and "Traceback" not in said
+        assert server.counts()["plans"] < EXAMPLES
+        run(server, library, tmp_path / "run")
+        assert server.counts()["repeated"] == 0
+    assert shards(tmp_path / "run") == shards(unbroken)
+
+
+def test_a_full_disk_stops_with_one_line_and_the_next_run_finishes(
+    server, library, unbroken, tmp_path
+):
+    recipe = write_recipe(tmp_path / "r.toml", server.recipe(library, CONCURRENCY))
+    small = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
+    with start(recipe, tmp_path / "run", preexec_fn=small) as process:
+        _, said = process.communicate()
+    assert process.returncode == 1 and server.counts()["plans"]
+    assert said.startswith("error: ") and said.count("\n") == 1 and str(tmp_path) in said
+    run(server, library, tmp_path / "run")
+    assert shards(tmp_path / "run") == shards(unbroken)
+    assert server.counts()["repeated"] <= CONCURRENCY
+
+
+@pytest.mark.parametrize(
+    ("parse", "cause"),
+    [(partial(os._exit, 1), "crashes"), (partial(time.sleep, 60), "takes over 2 s")],
+)
+def test_a_parser_that_crashes_or_hangs_costs_its_own_document(
+    server, library, unbroken, tmp_path, monkeypatch, parse, cause
+):
+    bad, find = Piece("openstax:bad", "bad.cnxml", parse, library, seconds=2), sources.find
+    with monkeypatch.context() as patched:
+        patched.setattr(sources, "find", lambda settings: iter([bad, *find(settings)]))
+        report = run(server, library, tmp_path, quotas={"openstax": 3})
+    (failure,) = report.failures
+    assert failure.reason.startswith(f"bad.cnxml: {cause}")
+    assert accepted(tmp_path) == accepted(unbroken)[:3]
+    assert run(server, library, tmp_path, quotas={"openstax": 3}).failed == 0
+
+
+def test_a_second_run_in_the_folder_is_refused(server, library, tmp_path):
+    with locked(tmp_path), pytest.raises(InterleaveError, match="another run is using"):
+        run(server, library, tmp_path)
+
+
+def test_the_users_other_files_stay(server, library, tmp_path):
+    theirs = [tmp_path / name for name in ("notes.txt", "shards/open/mine.jsonl", "decisions/a")]
+    for path in theirs:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text("mine")
+    for quota in (3, 1):
+        run(server, library, tmp_path, quotas={"openstax": quota})
+    assert all(path.read_text() == "mine" for path in theirs)
+
+
+def test_a_newer_ledger_is_refused(server, library, unbroken, tmp_path):
+    out = shutil.copytree(unbroken, tmp_path / "run")
+    with closing(sqlite3.connect(out / "ledger.sqlite")) as ledger:
+        ledger.execute("PRAGMA user_version = 99")
+    with pytest.raises(InterleaveError, match="format 99, which needs a newer Interleave"):
+        run(server, library, out)
+
+
+def test_no_secret_in_a_url_reaches_the_run_folder(server, library, tmp_path):
+    url = server.base_url.replace("//", "//me:hunter2@") + "?key=opensesame"
+    run(server, library, tmp_path, model={"name": "load", "base_url": url}, quotas={"openstax": 1})
+    stored = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
+    assert b"hunter2" not in stored and b"opensesame" not in stored
+    assert stored_recipe(tmp_path).model.base_url == server.base_url
