@@ -1,5 +1,6 @@
 """ASCII art as a terminal shows it: each character in its cell, and wide ones in two."""
 
+import re
 from functools import cache
 from importlib.util import find_spec
 from io import BytesIO
@@ -10,11 +11,20 @@ from fontTools.ttLib import TTFont
 from PIL import Image, ImageDraw, ImageFont
 
 from interleave.drawing import SpecError
+from sources.design.diagrams import language_of
 
 # At this size, the font's box-drawing characters meet those of the next cell.
 _SIZE, _WIDTH, _HEIGHT, _BASELINE = 20, 12, 23, 18
 _MARGIN = 2
 _MAX_COLUMNS, _MAX_ROWS = 200, 100
+_BOXES = re.compile(r"[\u2500-\u257f]|\+--|--\+|^\s*\|", re.MULTILINE)
+_CODE = re.compile(r"^\s*(\w+Diagram|flowchart|graph|gantt|mindmap|timeline|C4\w+)\b", re.MULTILINE)
+
+
+def is_art(markup: str) -> bool:
+    """A diagram language's arrows look like art too, but its text is no picture."""
+    is_drawn = _BOXES.search(markup) or not re.search(r"->|--", markup)
+    return language_of(markup, "") == "art" and bool(is_drawn) and not _CODE.search(markup)
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from base64 import b64decode
 from collections.abc import Sequence
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,12 +11,12 @@ from PIL import Image
 
 from interleave.drawing import Earlier, SpecError, draw
 from interleave.drawing.graphs import GraphSpec, draw_graph
-from interleave.rendering.art import draw_art
+from interleave.rendering.art import draw_art, is_art
 from interleave.rendering.faults import Fault
+from interleave.rendering.labels import check_labels
 from interleave.seeing.formats import decode
 from interleave.seeing.pixels import LONGEST_SIDE, PictureError, file_hash, side_by_side
 from schemas.document import Figure
-from sources.design.diagrams import language_of
 
 
 def from_files(figure: Figure) -> bytes | Fault:
@@ -31,22 +32,25 @@ def from_files(figure: Figure) -> bytes | Fault:
             panels.append(decode(path, LONGEST_SIDE))
         except Exception as error:
             return Fault("source/unreadable", f"{path}: {_first_line(error)}")
+        if path.suffix.lower() == ".svg" and b"<foreignObject" in path.read_bytes():
+            why = "its labels are HTML, which only a browser draws; export it as PNG or PDF"
+            return Fault("source/unreadable", f"{path}: {why}")
     return _png(side_by_side(panels))
 
 
 def from_markup(markup: str) -> Earlier | None:
     """None if a model has to redraw it."""
     spec = GraphSpec(kind="graph", source=markup)
-    try:
-        if language_of(markup, "") == "art":
-            return Earlier(None, _png(draw_art(markup)))
+    with suppress(SpecError):
         return Earlier(spec.model_dump_json(), _png(draw_graph(spec, ())))
-    except SpecError:
-        return None
+    with suppress(SpecError):
+        return Earlier(None, _png(draw_art(markup))) if is_art(markup) else None
+    return None
 
 
 def from_spec(spec: str, chain_text: str, earlier: Sequence[Earlier]) -> bytes | Fault:
     try:
+        check_labels(spec, chain_text, earlier)
         return draw(spec, chain_text, earlier)
     except SpecError as error:
         return Fault("spec/invalid", str(error))

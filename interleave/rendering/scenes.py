@@ -11,7 +11,6 @@ from typing import Any
 from zlib import crc32
 
 from interleave.calls import Calls
-from interleave.calls.chat import PaidChat
 from interleave.models.embedded import worker
 from interleave.models.server.client import Client, Failure
 from interleave.models.server.faults import Fault
@@ -45,14 +44,11 @@ def scene_request(prompt: str) -> ChatRequest:
     return ChatRequest(messages=(message,), json_schema={}, max_tokens=_MOST_TOKENS)
 
 
-class SceneCalls(Calls):
-    def scenes(self, settings: SceneSettings) -> Chat:
-        model = _Served(settings, settings.base_url) if settings.base_url else _Diffusion(settings)
-        prices = settings.model_dump(include={"name", "input_price", "output_price"})
-        priced = validated(prices | {"version": "images"}, ModelSettings, "render.scenes")
-        tariff = self._account.tariff(model.identity, priced)
-        self._chats[priced] = PaidChat(model, tariff, self._account, self._flights, None)
-        return self._chats[priced]
+def open_scenes(settings: SceneSettings, calls: Calls) -> Chat:
+    model = _Served(settings, settings.base_url) if settings.base_url else _Diffusion(settings)
+    prices = settings.model_dump(include={"name", "input_price", "output_price"})
+    # The version keeps it apart from a chat of the same name.
+    return calls.paid(model, validated(prices | {"version": "images"}, ModelSettings, "scenes"))
 
 
 class _Served:

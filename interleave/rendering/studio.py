@@ -13,7 +13,7 @@ from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.recipe import Recipe
 from interleave.rendering.asking import Prompts
 from interleave.rendering.faults import ImageError
-from interleave.rendering.scenes import SceneCalls
+from interleave.rendering.scenes import open_scenes
 from interleave.rendering.settings import RenderSettings
 from interleave.stamps import code_stamp, stamp_of
 from interleave.workers import WorkError, Workers, open_workers
@@ -67,10 +67,10 @@ async def open_studio(recipe: Recipe, folder: Path) -> AsyncIterator[Studio]:
     threads = ThreadPoolExecutor(workers.size)
     try:
         with closing(Ledger(folder / LEDGER_FILE)) as ledger:
-            async with aclosing(SceneCalls(ledger, recipe.budget, folder)) as calls:
+            async with aclosing(Calls(ledger, recipe.budget, folder)) as calls:
                 writer = calls.chat(recipe.model)
                 vision = calls.chat(recipe.vision) if recipe.vision else None
-                scenes = calls.scenes(settings.scenes) if settings.scenes else None
+                scenes = open_scenes(settings.scenes, calls) if settings.scenes else None
                 stamp = stamp_of(
                     code_stamp(),
                     settings.model_dump(exclude={"scenes", "seconds"}),

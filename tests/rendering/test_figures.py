@@ -2,7 +2,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageChops
 
-from interleave.rendering.art import draw_art
+from interleave.rendering.art import draw_art, is_art
 from schemas.document import Figure
 from tests.rendering.runs import (
     TREE,
@@ -16,6 +16,10 @@ from tests.rendering.runs import (
     writer,
 )
 
+SVG = (
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 6">'
+    '<circle cx="4.5" cy="3" r="2" fill="red"/>{}</svg>'
+)
 ART = "+-----+     +-----+\n| 请求 | --> | out |\n+-----+     +-----+"
 
 
@@ -27,10 +31,7 @@ def test_files_of_every_kind_become_pngs_on_white_without_a_model(tmp_path):
     with pymupdf.open() as pdf:
         pdf.new_page(width=90, height=60).draw_circle((45, 30), 20, fill=(1, 0, 0))
         pdf.save(tmp_path / "a.pdf")
-    (tmp_path / "图 b.svg").write_text(
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 6">'
-        '<circle cx="4.5" cy="3" r="2" fill="red"/></svg>'
-    )
+    (tmp_path / "图 b.svg").write_text(SVG.format(""))
     files = [tmp_path / "a.pdf", tmp_path / "图 b.svg", picture(tmp_path / "c.png")]
     panels = figure(files[2], picture(tmp_path / "d.png", "blue"))
     run = write_run(tmp_path / "run", chain("kinds", *map(figure, files)), chain("panels", panels))
@@ -62,8 +63,9 @@ def test_a_lost_figure_costs_no_tokens_and_can_come_back(tmp_path, harm, cause):
         assert render(run, server).complete == 1
 
 
-def test_a_file_that_is_no_picture_fails_alone(tmp_path):
-    (bad := tmp_path / "a.png").write_text("version 1")
+@pytest.mark.parametrize("text", ["version 1", SVG.format("<foreignObject/>")])
+def test_a_file_that_cannot_be_shown_whole_fails_alone(tmp_path, text):
+    (bad := tmp_path / "a.svg").write_text(text)
     good = figure(picture(tmp_path / "b.png"))
     summary = render(write_run(tmp_path / "run", chain("bad", figure(bad)), chain("good", good)))
     assert (summary.complete, causes(summary)) == (1, {"source/unreadable": 1})
@@ -100,6 +102,11 @@ def test_a_step_can_highlight_the_sources_diagram(tmp_path):
         render(run, server)
     before, after = (Image.open(each.path) for each in stored(run)["one"])
     assert ImageChops.difference(before, after).getbbox()[0] > before.width / 2
+
+
+@pytest.mark.parametrize("header", ["---\ntitle: t\n---\nstateDiagram-v2", "classDiagram", ""])
+def test_a_diagram_language_is_never_shown_as_text(header):
+    assert not is_art(header + "\n  a --> b\n  b --> c\n  c --> a\n  a <--> a")
 
 
 def test_art_keeps_its_columns():

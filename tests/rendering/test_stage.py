@@ -66,10 +66,18 @@ def test_a_fault_goes_back_to_the_model(tmp_path):
     assert "the DOT is invalid" in told["content"]
 
 
-def test_a_result_from_later_in_the_chain_is_refused(tmp_path):
-    with writer({"kind": "graph", "source": "graph { 12 -- 77 }"}) as server:
+@pytest.mark.parametrize(
+    ("spec", "named"),
+    [
+        ({"kind": "graph", "source": "graph { 12 -- 77 }"}, "77"),
+        ({"kind": "graph", "source": "graph { broker -- worker -- client }"}, "broker"),
+        ({"kind": "diagram", "marks": [{"line": ["0,0", "3,4"], "label": r"$\sin x$"}]}, "sin"),
+    ],
+)
+def test_what_the_chain_has_not_said_yet_is_refused(tmp_path, spec, named):
+    with writer(spec) as server:
         [cause] = render(write_run(tmp_path, chain("one", "A tree.")), server).causes
-    assert "77" in cause.example
+    assert named in cause.example
 
 
 def test_a_failed_image_ends_its_chain_and_is_not_drawn_again(tmp_path, monkeypatch):

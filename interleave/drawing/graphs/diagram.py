@@ -93,7 +93,7 @@ class Diagram:
     def _avoid(self, place: int, placed: Placed, obstacles: routing.Obstacles) -> None:
         if not is_hidden((edge := self.network.edges[place]).attributes):
             obstacles.boxes += [label.box for label in edge_part(edge, placed).labels]
-            for path in placed.paths:
+            for path in [*placed.paths, *(head for head, _ in placed.heads)]:
                 obstacles.add_line(path)
 
     def _outline(self, name: str) -> Path:

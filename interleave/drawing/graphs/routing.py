@@ -110,17 +110,19 @@ def with_heads(points: Any, direction: str) -> tuple[Path, list[tuple[Path, bool
 def label_spot(points: Any, size: Sequence[float], obstacles: Obstacles, text: str) -> Point:
     """Beside the line, as near its middle as there is room, and on the outer side if it can be."""
     middle = np.mean([(box.min + box.max) / 2 for box in obstacles.boxes], axis=0)
-    found = []
+    found, own = [], sampled(Path(points))
     for share, side in product((0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8), (1, -1)):
         place = int(share * (len(points) - 1))
         along = points[place + 1] - points[max(place - 1, 0)]
         across = side * np.array([along[1], -along[0]]) / np.hypot(*along)
         spot = points[place] + across * (np.abs(across) @ size / 2 + 4)
         if not obstacles.blocks((box := box_at(spot, size)).padded(1)):
-            outward = across @ (points[place] - middle) > 0
-            cost = 10 * obstacles.lines_in(box.padded(2)) + 10 * abs(share - 0.5) - outward / 2
             # Near a second line, it would be unclear which one it names.
-            found.append((cost + obstacles.lines_in(box.padded(12)) / 8, spot))
+            around = [box.padded(gap) for gap in (1, 5, 9, 13)]
+            others = sum(obstacles.lines_in(each) - each.count_contains(own) for each in around)
+            is_outside = across @ (points[place] - middle) > 8
+            is_upper = across @ (1, -2) > 0
+            found.append((others + 10 * abs(share - 0.5) - is_outside / 2 - is_upper / 4, spot))
     if not found:
         raise SpecError(f"there is no room for the label “{text}”: shorten it, or draw afresh")
     return min(found, key=lambda each: each[0])[1]
