@@ -10,7 +10,7 @@ from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
 from interleave.drawing.marks import Angle, Axes, Components, Measure, Tick
 from interleave.drawing.places import polar, unit
-from interleave.drawing.placing import boxes_at
+from interleave.drawing.placing import size_of
 from interleave.drawing.shapes import crossing, located, span
 from interleave.drawing.sheet import (
     BLUE,
@@ -18,10 +18,8 @@ from interleave.drawing.sheet import (
     GREY,
     THICK,
     THIN,
-    Label,
     Layer,
     Length,
-    Rect,
     Sheet,
     Spot,
     arc,
@@ -42,7 +40,8 @@ def angle(sheet: Sheet, mark: Angle) -> None:
     checks.angle(90 if "right" in mark.style else stated, abs(sweep), sheet.to_scale)
     sheet.claims.angles[checks.name_of(mark.label)] = abs(sweep)
     colour, longest = colour_of(sheet, mark.style), max(abs(first - vertex), abs(second - vertex))
-    radius = min(float(np.clip(1900 / abs(sweep), 36, 105)), max(0.5 * longest, 26))
+    radius = max(float(np.clip(1900 / abs(sweep), 36, 105)), _fitting(mark.label, start, sweep))
+    radius = min(radius, max(0.5 * longest, 26))
     if vertex == sheet.body:
         radius = max(radius, 74)
     is_plain = not mark.label and "sweep" not in mark.style
@@ -72,6 +71,16 @@ def angle(sheet: Sheet, mark: Angle) -> None:
         sheet.wanted.append(arc(vertex, radius + np.array([[0], [20], [40]]), start, start + sweep))
 
 
+def _fitting(label: str, start: float, sweep: float) -> float:
+    """The radius at which the label fits between the sides, just outside the arc."""
+    if not label or abs(sweep) > 80:
+        return 0
+    corners = np.array(size_of(label).grown(4, 4).corners)
+    reaches = [(corners / polar(1, side)).imag.max() for side in (start, start + sweep)]
+    depth = (corners / polar(1, start + sweep / 2)).real.max()
+    return float(min(sum(reaches) / 2 / math.sin(math.radians(abs(sweep) / 2)) - depth - 6, 170))
+
+
 def _draw_missing_sides(
     sheet: Sheet, vertex: complex, ways: tuple[complex, complex], radius: float
 ) -> None:
@@ -87,7 +96,7 @@ def measure(sheet: Sheet, mark: Measure) -> None:
     normal, colour = 1j * unit(end - start), colour_of(sheet, ())
     probe = np.linspace(start, end, 31)
     drawn = np.concatenate([*sheet.traces, *sheet.rulers, *sheet.wanted, np.inf], axis=None)
-    wanted = Rect(*boxes_at(Label(mark.label or "x", ()), [Spot(0)])[0])
+    wanted = size_of(mark.label or "x")
     depth = abs(normal.real) * wanted.width + abs(normal.imag) * wanted.height
 
     def room(offset: float) -> Array:
@@ -112,7 +121,7 @@ def measure(sheet: Sheet, mark: Measure) -> None:
     stroke(sheet, z, ["both"] if abs(end - start) > 24 else [], colour, THIN)
     spots = [
         spot._replace(cost=spot.cost + 2 * ((spot.direction / way).real < 0))
-        for spot in beside(sheet, z, gap=10)
+        for spot in beside(sheet, z)
     ]
     sheet.label(mark.label, spots, colour)
     sheet.claims.lengths.append(Length(mark.label, span(sheet, *mark.measure)))

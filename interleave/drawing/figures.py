@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from interleave.drawing import annotations, curves, marks, shapes
 from interleave.drawing.errors import SpecError
 from interleave.drawing.marks import NAMES, AnyMark
+from interleave.drawing.placing import size_of
 from interleave.drawing.sampling import definition, locus
 from interleave.drawing.scales import Ticks, checked_range, draw_axes, in_pi, numbered
 from interleave.drawing.sheet import GREY, SMALL, Frame, Label, Rect, Sheet, Spot
@@ -105,10 +107,24 @@ def diagram(spec: Diagram) -> Sheet:
     sheet = Sheet(UNSET, to_scale=spec.to_scale)
     define(sheet, spec.points, spec.marks)
     fit(sheet, spec.marks)
+    notes = [mark for mark in spec.marks if isinstance(mark, marks.Note) and mark.text]
+    if len(notes) >= max(len(spec.marks) / 2, 4):
+        fit(sheet, spec.marks, most=max(_airy(sheet, notes), sheet.frame.scale.real / 2))
     add_marks(sheet, spec.marks)
     if not spec.to_scale:
         say_not_to_scale(sheet)
     return sheet
+
+
+def _airy(sheet: Sheet, notes: Sequence[marks.Note]) -> float:
+    """A drawing that is mostly text is scaled to its text, or it would be mostly gaps."""
+    needs = []
+    for a, b in combinations(notes, 2):
+        apart = sheet.scope.place(a.at) - sheet.scope.place(b.at)
+        room = size_of(a.text).grown(30, 22), size_of(b.text).grown(30, 22)
+        across, up = room[0].right + room[1].right, room[0].top + room[1].top
+        needs.append(np.divide((across, up), np.abs((apart.real, apart.imag))).min())
+    return float(max(needs))
 
 
 def say_not_to_scale(sheet: Sheet) -> None:

@@ -113,7 +113,7 @@ def _inked(placed: Placed) -> Iterable[Shape]:
         plate = Path([(z.real, z.imag) for z in box.grown(6, 6).corners])
         yield Shape(Layer.FRONT, plate, WHITE, 0, fill=(*WHITE, 0.92))
     if placed.leader:
-        yield Shape(Layer.FRONT, Path([(z.real, z.imag) for z in placed.leader]), GREY, 1.3)
+        yield Shape(Layer.FRONT, Path([(z.real, z.imag) for z in placed.leader]), GREY, 1.5)
         end = Path.circle((placed.leader[0].real, placed.leader[0].imag), 2.5)
         yield Shape(Layer.FRONT, end, GREY, 0, fill=(*GREY, 1))
     lettering = letter(label.text, False, label.widest / label.size)

@@ -15,7 +15,7 @@ from interleave.drawing.sheet import SMALL, Label, Rect, Sheet, Spot
 INK = 185
 """Anything darker is ink. Shading and grids are lighter, and a label may stand on them."""
 _CELL = 2
-_LEADER_GAPS = 34, 56, 84, 120
+_LEADER_GAPS = 40, 60, 86, 120, 170
 
 
 class Placed(NamedTuple):
@@ -69,6 +69,11 @@ def boxes_at(label: Label, spots: Sequence[Spot]) -> Array:
     return np.column_stack([low.real, low.imag, high.real, high.imag])
 
 
+def size_of(text: str) -> Rect:
+    """The box of an ordinary label, centred on the origin."""
+    return Rect(*boxes_at(Label(text, ()), [Spot(0)])[0])
+
+
 def place(sheet: Sheet, image: Image.Image, limit: Rect) -> list[Placed]:
     """The labels with least choice go first. If one finds no room, it goes first in a new try."""
     labels, taken = sheet.labels, sheet.taken
@@ -106,7 +111,7 @@ def _repeats(tick: Label, placed: Sequence[Placed]) -> bool:
 def _best(label: Label, room: _Room, wishes: Sequence[Rect]) -> Placed | None:
     boxes = boxes_at(label, label.spots)
     costs = np.array([spot.cost for spot in label.spots])
-    costs = costs + np.minimum(room.ink(boxes, 8) / 25, 1) + 2 * _overlaps(boxes, wishes, 9, 4)
+    costs = costs + np.minimum(room.ink(boxes, 7) / 25, 1) + 2 * _overlaps(boxes, wishes, 9, 4)
     costs = costs + 1.2 * _overlaps(boxes, room.taken, 26, 10)
     free = room.is_free(boxes) & ~_is_cut_off(label.spots, room)
     if (clear := free & (room.ink(boxes, 3) == 0)).any():
@@ -128,7 +133,7 @@ def _is_cut_off(spots: Sequence[Spot], room: _Room) -> Array:
 def _led(label: Label, room: _Room) -> Iterator[tuple[float, Placed | None]]:
     if not label.movable:
         return
-    target = min(label.spots, key=lambda spot: spot.cost).point
+    target, wanted, *_ = min(label.spots, key=lambda spot: spot.cost)
     spots = [
         Spot(target, polar(1, 15 * step), 0, gap) for gap in _LEADER_GAPS for step in range(24)
     ]
@@ -141,5 +146,6 @@ def _led(label: Label, room: _Room) -> Iterator[tuple[float, Placed | None]]:
         path = np.linspace(target, end, 30)
         if not any(other.holds(path).any() for other in room.taken):
             crossed = room.ink(np.column_stack([path.real, path.imag] * 2), 3) > 0
-            cost = abs(end - target) * (1 + 3 * crossed.mean())
+            astray = 1 - ((end - target) * wanted.conjugate()).real / abs(end - target)
+            cost = abs(end - target) * (1 + 3 * crossed.mean() + astray / 2)
             yield cost, Placed(label, Rect(*box), (target, end))

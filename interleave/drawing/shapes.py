@@ -76,7 +76,7 @@ def crossing(sheet: Sheet) -> complex:
 
 def note(sheet: Sheet, mark: Note) -> None:
     (point,) = located(sheet, (mark.at,))
-    sheet.label(mark.text, [Spot(point), *sheet.ring(point, 9, 1)], colour_of(sheet, ()))
+    sheet.label(mark.text, [Spot(point), *sheet.ring(point, 9, 3)], colour_of(sheet, ()))
 
 
 def line(sheet: Sheet, mark: Line | Arrow) -> None:
@@ -101,12 +101,13 @@ def line(sheet: Sheet, mark: Line | Arrow) -> None:
     is_axis = mark.label.strip("$") in ("x", "y", "z") and colour in (BLACK, GREY)
     is_vector = is_arrow and not is_axis and "dashed" not in style
     stroke(sheet, z, style, colour, THICK if is_vector else NORMAL)
-    gap = 24 if {"wavy", "spring", "ground"} & set(style) else 9
+    gap = 24 if {"wavy", "spring", "ground"} & set(style) else 11
     if "extended" in style:
         spots = beside(sheet, z, 0.92, 2)
     else:
         spots = beside(sheet, z, 0.55 if is_arrow else 0.5, gap=gap)
-        spots += past(z[-1], unit(z[-1] - z[-2]), (-3 if is_axis else 0.9) if is_arrow else 3.5)
+        if is_arrow:
+            spots += past(z[-1], unit(z[-1] - z[-2]), -3 if is_axis else 1.6)
     sheet.label(mark.label, spots, colour)
 
 

@@ -48,7 +48,7 @@ def stroke(sheet: Sheet, z: Array, style: Style, colour: Colour, width: float = 
     if "directed" in style:
         fine = resampled(z, 2)
         at = int(len(fine) * (0.17 if abs(z[0] - z[-1]) < 1 else 0.55))
-        head(sheet, fine[at], unit(fine[at] - fine[max(at - 4, 0)]), colour)
+        head(sheet, fine[at], unit(fine[at] - fine[max(at - 4, 0)]), colour, 10 + 3.4 * width)
     if "ground" in style:
         _hatch(sheet, z)
     for _ in range(headed + ("both" in style)):
@@ -101,7 +101,7 @@ def smoothed(z: Array) -> Array:
 
 
 def beside(
-    sheet: Sheet, z: Array, best: float = 0.5, pull: float = 7, gap: float = 9
+    sheet: Sheet, z: Array, best: float = 0.5, pull: float = 7, gap: float = 11
 ) -> list[Spot]:
     """Spots on both sides of a line. `pull` is the cost of straying from `best` of the way."""
     fine = resampled(np.asarray(z, dtype=complex), 3)
