@@ -65,13 +65,15 @@ class Account:
             )
         self.journal.flush()
         ledger, prices = self.journal.ledger, prices_of(settings)
-        last = ledger.rows("SELECT max(id), prices FROM tariffs WHERE model = ?", model)[0]
-        if last[1] != json.dumps(prices):
-            values = model, json.dumps(prices)
-            [last] = ledger.rows("INSERT INTO tariffs VALUES (NULL, ?, ?) RETURNING id", *values)
+        [(number, last)] = ledger.rows("SELECT max(id), prices FROM tariffs WHERE model = ?", model)
+        if last != json.dumps(prices):
+            [(number,)] = ledger.rows("SELECT count(*) + 1 FROM tariffs")
+            ledger.write(
+                [("INSERT INTO tariffs VALUES (?, ?, ?)", (number, model, json.dumps(prices)))]
+            )
         if (self._budget.cost, self._budget.tokens) != (None, None):
             self._recount()
-        return Tariff(last[0], prices)
+        return Tariff(number, prices)
 
     async def hold(self, tariff: Tariff, worst: Usage) -> Charge:
         """Call `land` when the request is no longer in flight, unless it goes in a batch."""
@@ -144,8 +146,9 @@ class Account:
             name, figures = "tokens", [f"{n:,}" for n in (self._tokens, self._most_tokens, tokens)]
         else:
             name, figures = "cost", [f"{n:,.6g}" for n in (self._cost, self._most_cost, cost)]
+        used, most, needed = figures
         return PostponedError(
             "budget",
-            "{} of the budget of {} is used, and a request may take {}. ".format(*figures)
-            + f"Raise budget.{name} and run again; no reply is paid for twice",
+            f"{used} of the budget of {most} is used, counting any request that got no reply, "
+            f"and the next may take {needed}. Raise budget.{name} and run again",
         )

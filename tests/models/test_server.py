@@ -98,8 +98,9 @@ def test_reads_each_kind_of_reply(answer, text, finish):
     assert (reply.text, reply.finish, len(server.requests)) == (text, finish, 1)
 
 
-def test_estimates_missing_usage():
-    with serving(completion(TEXT)) as server:
+@pytest.mark.parametrize("usage", [None, (-1, "many")])
+def test_estimates_missing_usage(usage):
+    with serving(completion(TEXT, usage=usage)) as server:
         reply = ask(**at(server))
     assert (reply.prompt_tokens, reply.completion_tokens) == (7, 3)
     assert reply.estimated

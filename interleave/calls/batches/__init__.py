@@ -99,7 +99,8 @@ class Batches:
             if size and not filed.known and not batch.file_id:
                 raise InterleaveError(
                     f"{results} holds no result for {self._queue.requests_file(batch).name}: "
-                    "each line needs custom_id and response. Replace it or delete it"
+                    "each line must be a JSON object with a custom_id of that file and a "
+                    "response whose status_code is an integer. Replace it or delete it"
                 )
             if missing := size - filed.known:
                 _log.warning(

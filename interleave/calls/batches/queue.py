@@ -127,7 +127,7 @@ class Queue:
         return next((Setback(*row) for row in self._ledger.rows(query, keys.finished)), None)
 
     def set_back(self, keys: Keys, setback: Setback) -> None:
-        change = """INSERT INTO setbacks VALUES (?, ?, ?, ?) ON CONFLICT DO UPDATE
+        change = """INSERT INTO setbacks VALUES (?, ?, ?, ?) ON CONFLICT (key) DO UPDATE
             SET tries = tries + excluded.tries, too_long = excluded.too_long,
             reason = excluded.reason"""
         self._journal.add((change, (keys.finished, *setback)))

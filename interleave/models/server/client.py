@@ -37,6 +37,9 @@ _LISTING_SECONDS = 30
 _SLOW_SHARE_OF_TIMEOUT = 1 / 3
 # Fewer could be a few requests that the server cannot bear.
 _FAILURES_OF_AN_OUTAGE = 3
+_LOOKS_BEFORE_TELLING = 3
+_SILENCE_BEFORE_TELLING = 30
+_QUIET_SECONDS = 300
 
 _log = logging.getLogger(__name__)
 
@@ -77,6 +80,7 @@ class Client:
         self._pacing = asyncio.Lock()
         self._was_reached = False
         self._failures_in_a_row = 0
+        self._quiet_until = 0.0
         self._waiting_since: float | None = None
 
     @asynccontextmanager
@@ -226,10 +230,16 @@ class Client:
                 self._found_away(server, failure)
 
     def _found_away(self, server: Server, failure: Failure) -> None:
-        absences = server.absences
-        self._pool.found_away(server, backoff(absences))
-        if (absences, server.absences) == (2, 3):
-            _log.warning("%s. Waiting for it to come back.", server.endpoint.about(cause(*failure)))
+        self._pool.found_away(server, backoff(server.absences))
+        if server.absences >= _LOOKS_BEFORE_TELLING:
+            self._tell(failure)
+
+    def _tell(self, failure: Failure) -> None:
+        if monotonic() > self._quiet_until:
+            self._quiet_until = monotonic() + _QUIET_SECONDS
+            _log.warning(
+                "%s. Trying again until it answers.", failure.endpoint.about(cause(*failure))
+            )
 
     def _waits_out(self, failure: Failure, seconds: float) -> bool:
         """Whether the try was lost to an outage or a rate limit, and so is not counted."""
@@ -241,6 +251,8 @@ class Client:
         if monotonic() - self._waiting_since > self._patience:
             lasted = f"gave no reply for {self._patience:g} seconds (patience); run again to go on"
             raise InterleaveError(failure.endpoint.about(f"{lasted}. Last, it {cause(*failure)}"))
+        if monotonic() - self._waiting_since > _SILENCE_BEFORE_TELLING:
+            self._tell(failure)
         return self._pool.is_away or seconds < self._patience
 
     def _is_fatal(self, failure: Failure) -> bool:

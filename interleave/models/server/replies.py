@@ -41,7 +41,8 @@ class _Usage(BaseModel):
 
 class _Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
-    usage: _Usage | None = None
+    # Odd counts are no reason to pay for the reply again.
+    usage: _Usage | object = Field(default=None, union_mode="left_to_right")
 
 
 _NO_CACHE = _Cache()
@@ -53,7 +54,8 @@ def read_reply(body: str, fewest_prompt_tokens: int) -> Reply | None:
         completion = _Completion.model_validate_json(body)
     except ValueError:
         return None
-    choice, usage = completion.choices[0], completion.usage or _Usage()
+    choice = completion.choices[0]
+    usage = completion.usage if isinstance(completion.usage, _Usage) else _Usage()
     reason, message = choice.finish_reason, choice.message
     refused = message.refusal or reason in ("content_filter", "refusal")
     if not refused and (reason in ("error", "abort") or not message.model_fields_set):

@@ -23,7 +23,7 @@ _NEVER_SENT = (aiohttp.ClientConnectorError, aiohttp.ConnectionTimeoutError)
 class _Client(openai.AsyncOpenAI):
     @property
     def default_headers(self) -> dict[str, Any]:
-        """Without the library's eight that describe this machine, which cost a fifth of its CPU."""
+        """Without those that describe this machine. Each header costs CPU on every request."""
         return {"Content-Type": "application/json", "User-Agent": self.user_agent}
 
 

@@ -1,0 +1,155 @@
+"""How far `estimate` is from full runs, without a pilot and with one.
+
+Run `python -m bench.estimates`. A loopback server replays model-written plans, lent to other
+documents so that their lengths are real. One first plan in eight is invalid.
+"""
+
+import asyncio
+import json
+import random
+import tempfile
+import time
+from pathlib import Path
+from threading import Semaphore
+
+import numpy as np
+
+import interleave
+from bench.common import SAMPLES, books, rows
+from bench.load.server import load_server
+from interleave.corpus import read_corpus
+from interleave.estimating import summarise
+from interleave.estimating.guesses import Figures
+from interleave.estimating.survey import survey
+from interleave.progress import run_progress
+from tests.servers import completion, mock_server
+
+PILOT, RESAMPLES = 100, 100
+CONCURRENCY, SLOTS, TOKENS_A_SECOND = 16, 12, 130
+PRICES = {"input_price": 2, "cached_input_price": 0.5, "output_price": 10}
+JOBS = {
+    "physics": (
+        "osbooks-university-physics-bundle",
+        {"books": ["university-physics-volume-1"]},
+        {},
+    ),
+    "algebra, quota": (
+        "osbooks-prealgebra-bundle",
+        {"books": ["prealgebra-2e"]},
+        {"openstax": 100},
+    ),
+}
+PLANS = [row["plan"] for row in rows("plans.jsonl")]
+SOLUTIONS = [row["reply"] for row in rows("exercises-replies.jsonl")]
+_slots = Semaphore(SLOTS)
+
+
+def lent_reply(body: dict) -> dict:
+    chance = random.Random(json.dumps(body["messages"]))
+    fields = body["response_format"]["json_schema"]["schema"]["properties"]
+    if "answer" in fields:
+        return chance.choice(SOLUTIONS)
+    last = fields["steps"]["items"]["anyOf"][0]["properties"]["keep_through"]["maximum"]
+    free = [
+        {"draw": "diagram", "why": move["why"], "as": move["as"] or ""} if "as" in move else move
+        for move in chance.choice(PLANS)["steps"]
+        if move.keys() & {"say", "draw", "show", "no_picture"}
+    ]
+    return {"steps": [*free, {"keep_through": last if chance.random() > 1 / 8 else "all"}]}
+
+
+def replay(body: dict):
+    """Its tokenizer is not ours, and counts the schema, as OpenAI does."""
+    text = json.dumps(lent_reply(body))
+    sizes = [len(message["content"]) // 3 for message in body["messages"]]
+    answer = completion(
+        text, usage=(sum(sizes) + len(json.dumps(body["response_format"])) // 4, len(text) // 3)
+    )
+    answer[2]["usage"]["prompt_tokens_details"] = {"cached_tokens": sum(sizes[:3])}
+    with _slots:
+        time.sleep(len(text) / 3 / TOKENS_A_SECOND)
+    return answer
+
+
+def errors(estimate, truth: dict[str, float]) -> dict[str, float]:
+    return {
+        name: getattr(estimate, name).likely / (value or 1) - 1 for name, value in truth.items()
+    }
+
+
+def resample(recipe, run: Path, truth: dict[str, float]) -> None:
+    """Other pilots, drawn from the full run's outcomes."""
+    with run_progress(False) as progress, read_corpus(run) as corpus:
+        found = asyncio.run(survey(recipe, progress, 0))
+        made = [
+            Figures(
+                0, o.prompt_tokens, o.completion_tokens, o.cost, 0, 0, 0, o.status == "accepted"
+            )
+            for o in corpus.outcomes()
+            if o.prompt_tokens
+        ]
+    chance, [shelf] = random.Random(0), found.shelves.values()
+    for size in (30, PILOT, 2 * PILOT):
+        estimates = []
+        for _ in range(RESAMPLES):
+            places = chance.sample(range(len(made)), min(size, len(made)))
+            shelf.measured = {place: made[place] for place in places}
+            estimates.append(summarise(recipe, found, None))
+        for name in ("tokens", "cost", "accepted"):
+            spans = [getattr(each, name) for each in estimates]
+            off = np.abs([span.likely / (truth[name] or 1) - 1 for span in spans])
+            inside = np.mean([span.low <= truth[name] <= span.high for span in spans])
+            print(
+                f"  pilots of {size}, {name}: median error {np.median(off):.1%}, "
+                f"{np.mean(off <= 0.15):.0%} within 15%, {inside:.0%} of intervals hold it"
+            )
+
+
+def measure(name: str, recipe, folder: Path) -> tuple[float, float]:
+    guessed = interleave.estimate(recipe)
+    piloted = interleave.estimate(recipe, folder / "pilot", pilot=PILOT)
+    started = time.monotonic()
+    report = interleave.run(recipe, folder / "run")
+    truth = {
+        "tokens": report.prompt_tokens + report.completion_tokens,
+        "cost": report.cost,
+        "accepted": report.accepted,
+        "seconds": time.monotonic() - started,
+    }
+    print(
+        f"{name}: {report.spent.requests} requests, {report.accepted} chains, {truth['seconds']:.0f} s"
+    )
+    for label, estimate in ("no pilot", guessed), (f"pilot of {PILOT}", piloted):
+        shown = ", ".join(f"{key} {value:+.1%}" for key, value in errors(estimate, truth).items())
+        print(f"  {label}: {shown}", flush=True)
+    resample(recipe, folder / "run", truth)
+    return abs(errors(guessed, truth)["cost"]), abs(errors(piloted, truth)["cost"])
+
+
+def main() -> None:
+    shelf, results = books(), []
+    jobs = JOBS if shelf else {"the sample book": (SAMPLES, {}, {})}
+    with load_server() as scorer, mock_server(replay) as chat:
+        for name, (location, narrowing, quotas) in jobs.items():
+            source = {
+                "kind": "openstax",
+                "location": str((shelf or Path()) / location),
+                **narrowing,
+            }
+            model = {"name": chat.model, "base_url": chat.base_url, "concurrency": CONCURRENCY}
+            tables = scorer.recipe(Path(), sources=[source], quotas=quotas, model=model | PRICES)
+            with tempfile.TemporaryDirectory() as folder:
+                results.append(
+                    measure(name, interleave.Recipe.model_validate(tables), Path(folder))
+                )
+    guessed, piloted = np.mean(results, axis=0)
+    figures = {
+        "guess_error": guessed,
+        "pilot_error": piloted,
+        "ratio": guessed / max(piloted, 0.001),
+    }
+    print(json.dumps({key: round(value, 3) for key, value in figures.items()}))
+
+
+if __name__ == "__main__":
+    main()
