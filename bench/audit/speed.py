@@ -6,7 +6,7 @@ It judges the batch, so give it a copy. Without a folder it makes a run of 115,0
 import sys
 from itertools import chain
 from pathlib import Path
-from statistics import median, quantiles
+from statistics import median
 from tempfile import TemporaryDirectory
 from time import perf_counter
 
@@ -40,32 +40,43 @@ _FILTERS = (
     {"low": "0.6", "high": "0.9", "order": "lowest"},
     {"search": "hiker"},
 )
-_CHAINS = 40
+_CHAINS = 25
 _READING_MILLISECONDS = 1000
 
 
 def measure(folder: Path) -> None:
     with chromium() as browser:
         page = browser.new_page(viewport={"width": 1366, "height": 768})
+        inspector = browser.new_browser_cdp_session()
+
+        def processor() -> float:
+            found = inspector.send("SystemInfo.getProcessInfo")["processInfo"]
+            return 1000 * sum(each["cpuTime"] for each in found)
+
+        def timed(name: str, script: str, argument: object, repeats: int, pause: int = 0) -> None:
+            times, before = [], processor()
+            for _ in range(repeats):
+                page.wait_for_timeout(pause)
+                times.append(page.evaluate(script, argument))
+            print(
+                f"{name}: median {median(times):.0f} ms, slowest {max(times):.0f} ms; "
+                f"Chromium's processes work {(processor() - before) / repeats:.0f} ms"
+            )
+
         started = perf_counter()
         with served(folder, "--reviewer", "timer") as (url, _):
-            print(f"Listening after {perf_counter() - started:.1f} s")
             page.goto(url)
             page.wait_for_selector("article")
-            print(f"First chain after {perf_counter() - started:.1f} s")
-            for keys, name in ("a", "accept"), ("r1", "reject, while the shards are rewritten"):
-                times = []
-                for _ in range(_CHAINS):
-                    page.wait_for_timeout(_READING_MILLISECONDS)
-                    times.append(page.evaluate(_NEXT, keys))
-                high = quantiles(times, n=20)[-1]
-                print(f"Next chain ({name}): median {median(times):.0f} ms, 95% {high:.0f} ms")
-                page.click("[data-tab=browse]")
-                page.wait_for_selector("[name=gate] option:nth-child(2)", state="attached")
-                for fields in _FILTERS:
-                    times = [page.evaluate(_FILTER, fields) for _ in range(3)]
-                    print(f"  Filter {fields}: {median(times):.0f} ms")
-                page.click("[data-tab=batch]")
+            print(f"From the command to the first chain: {perf_counter() - started:.1f} s")
+            timed("Accept", _NEXT, "a", _CHAINS, _READING_MILLISECONDS)
+            page.click("[data-tab=browse]")
+            page.wait_for_selector("[name=gate] option:nth-child(2)", state="attached")
+            for fields in _FILTERS:
+                timed(f"Filter {fields}", _FILTER, fields, 3)
+            page.click("[data-tab=batch]")
+            timed(
+                "Reject, as the shards are rewritten", _NEXT, "r1", _CHAINS, _READING_MILLISECONDS
+            )
 
 
 def main() -> None:

@@ -1,16 +1,19 @@
 """Whether one run's chains are better than another's."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Literal
 
-from scipy.special import bdtr
+from scipy.special import bdtr  # type: ignore[import-untyped]
 
 from interleave.audit.audited import AuditedRun
-from interleave.audit.intervals import Estimate, difference
+from interleave.audit.intervals import Estimate, Stratum, difference, stratified
 from interleave.audit.reviews import is_accepted, read_reviews
 from interleave.audit.summary import Rate, ReviewSummary, summarise
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
+
+_ENDLESS = 1_000_000
 
 
 class Paired(Frozen):
@@ -35,7 +38,7 @@ class Comparison(Frozen):
 
 def compare(before: AuditedRun, after: AuditedRun) -> Comparison:
     old, new = summarise(before), summarise(after)
-    if not (change := _change(old.overall, new.overall)):
+    if not (change := _change(old.sources.values(), new.sources.values())):
         raise InterleaveError(f"{(new if old.overall.rate else old).run} has no judged chain yet")
     earlier, later = _verdicts(before), _verdicts(after)
     moves = Counter((earlier[name], later[name]) for name in earlier.keys() & later.keys())
@@ -48,7 +51,7 @@ def compare(before: AuditedRun, after: AuditedRun) -> Comparison:
         sources={
             name: found
             for name, rate in old.sources.items()
-            if name in new.sources and (found := _change(rate, new.sources[name]))
+            if name in new.sources and (found := _change([rate], [new.sources[name]]))
         },
         paired=Paired(
             documents=moves.total(),
@@ -59,8 +62,13 @@ def compare(before: AuditedRun, after: AuditedRun) -> Comparison:
     )
 
 
-def _change(before: Rate, after: Rate) -> Estimate | None:
-    return difference(after.rate, before.rate) if before.rate and after.rate else None
+def _change(before: Iterable[Rate], after: Iterable[Rate]) -> Estimate | None:
+    """Of what each recipe would go on making. Two fully judged pilots still differ by chance."""
+    old, new = (
+        stratified([Stratum(e.population * _ENDLESS, e.judged, e.accepted) for e in sources])
+        for sources in (before, after)
+    )
+    return difference(new, old) if old and new else None
 
 
 def _verdicts(run: AuditedRun) -> dict[str, bool]:

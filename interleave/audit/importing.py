@@ -14,12 +14,13 @@ from interleave.audit.reviews import (
     REASONS,
     Mark,
     Review,
+    folded,
     read_reviews,
     reviewer_name,
     save_reviews,
 )
 from interleave.audit.sheets import ANSWERS, FINGERPRINT_LEAD, FORMULA_LEAD
-from interleave.audit.tables import Row, plain, read_table
+from interleave.audit.tables import Row, column_name, plain, read_table
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 
@@ -78,7 +79,7 @@ def import_reviews(run: AuditedRun, files: Sequence[Path], reviewer: str | None)
         counts["added" if before is None else "unchanged" if before == review else "changed"] += 1
     if found:
         save_reviews(run.folder, ((*key, review) for key, (review, _) in found.items()))
-    return Imported(**counts, problems=tuple(problems))
+    return Imported.model_validate({**counts, "problems": problems})
 
 
 def _entries(
@@ -92,7 +93,7 @@ def _entries(
             yield from ((str(file), (text, name, review)) for name, review in panel.items())
         return
     rows = [(place, _answers(row)) for place, row in read_table(file)]
-    names = {" ".join(row["reviewer"].lower().split()) for _, row in rows} - {""}
+    names = {folded(row["reviewer"]) for _, row in rows} - {""}
     # People write their name once, in the first row.
     default = reviewer or (next(iter(names)) if len(names) == 1 else None)
     if not (default or names) and any(row[name] for _, row in rows for name in ANSWERS):
@@ -108,7 +109,7 @@ def _entries(
 
 
 def _answers(row: Row) -> Row:
-    cells = {name: row.get(name, "") for name in (*ANSWERS, "reviewer", "fingerprint")}
+    cells = {name: row.get(column_name(name), "") for name in (*ANSWERS, "reviewer", "fingerprint")}
     return {
         name: "" if _NOTHING.fullmatch(cell) else _QUOTED_FORMULA.sub("", cell)
         for name, cell in cells.items()
@@ -116,7 +117,7 @@ def _answers(row: Row) -> Row:
 
 
 def _entry(run: AuditedRun, row: Row, reviewer: str | None) -> _Entry | None:
-    if not (fingerprint := _FINGERPRINT.fullmatch(row["fingerprint"].lower())):
+    if not (fingerprint := _FINGERPRINT.fullmatch(folded(row["fingerprint"]))):
         raise InterleaveError("its fingerprint is missing or altered")
     if "\N{REPLACEMENT CHARACTER}" in "".join(row.values()):
         raise InterleaveError('it is not UTF-8; save the sheet as .xlsx or as "CSV UTF-8"')
@@ -148,7 +149,7 @@ def _marks(run: AuditedRun, text: str, row: Row) -> dict[str, Mark]:
     marks: dict[str, Mark] = {}
     for mark in get_args(Mark):
         # A spreadsheet takes "1,2" for a decimal, and may write 1 as "1.0".
-        cell = re.sub(r"[.,]0+$", "", row[f"{mark} images"].lower())
+        cell = re.sub(r"[.,]0+$", "", folded(row[f"{mark} images"]))
         for key in filter(None, re.split(r"[\s,;.&+]+|and", cell)):
             if marks.setdefault(key, mark) != mark:
                 raise InterleaveError(f"image {key[:20]!r} is both {marks[key]} and {mark}")

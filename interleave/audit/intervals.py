@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil, floor, hypot
 from typing import NamedTuple
 
-from scipy.special import betaincinv
+from scipy.special import betaincinv  # type: ignore[import-untyped]
 
 from schemas.base import Frozen
 

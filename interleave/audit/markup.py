@@ -141,5 +141,5 @@ def _lexer(language: str) -> Lexer:
 def _fit(language: str, text: str) -> int:
     """Listings do not name their language, and Pygments' own guess is poor on fragments."""
     kinds = [kind for kind, _ in _lexer(language).get_tokens(text)]
-    telling = sum(kind in Keyword or kind in Name.Tag or kind in Comment for kind in kinds)
+    telling = sum(kind in family for kind in kinds for family in (Keyword, Name.Tag, Comment))
     return telling - 3 * kinds.count(Error)

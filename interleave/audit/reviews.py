@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import unicodedata
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
@@ -71,9 +72,13 @@ def is_disputed(panel: Panel) -> bool:
     return {True, False} <= {review.accepts for review in panel.values()}
 
 
+def folded(typed: str) -> str:
+    """Letter case, width, spacing and a closing stop do not make another name."""
+    return " ".join(unicodedata.normalize("NFKC", typed).lower().split()).rstrip(".")
+
+
 def reviewer_name(typed: str) -> str:
-    """Letter case and spacing do not make a second reviewer."""
-    name = " ".join(typed.lower().split())
+    name = folded(typed)
     if not 0 < len(name) <= MAX_NAME or not name.isprintable():
         raise InterleaveError(f"a reviewer's name has 1 to {MAX_NAME} printable characters")
     return name

@@ -43,7 +43,7 @@ class Server(ThreadingHTTPServer):
             raise InterleaveError(
                 f"cannot listen on {host}, port {port}: {cause}; choose another with --port"
             ) from None
-        bound = ip_address(self.server_address[0])
+        bound = ip_address(self.socket.getsockname()[0])
         self.token = None if bound.is_loopback else secrets.token_urlsafe(18)
         self.names = {"localhost", "127.0.0.1", "::1", host.lower()}
         if bound.is_unspecified:

@@ -56,8 +56,8 @@ def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> s
         names = {}
         for name, encode in pictures_of(folder, outcome).items():
             with suppress(PictureError):  # The page then says that it shows only the description.
-                names[name] = digest = sha256(data := encode()).hexdigest()[:16]
-                pool[digest] = f"data:{MEDIA_TYPE};base64,{b64encode(data).decode()}"
+                names[name] = digest = sha256(webp := encode()).hexdigest()[:16]
+                pool[digest] = f"data:{MEDIA_TYPE};base64,{b64encode(webp).decode()}"
         entries.append({"id": outcome.id, "key": (key := _text_of(outcome))})
         views = {"html": chain_view(outcome, names), "gates": gates_view(outcome, names, {})}
         items[key] = views | {"pictures": names}

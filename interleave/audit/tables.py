@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from zipfile import BadZipFile, ZipFile
 
+from interleave.audit.reviews import folded
 from schemas.errors import InterleaveError
 
 MAX_BYTES = 64 << 20
@@ -34,11 +35,15 @@ def read_table(path: Path) -> list[tuple[str, Row]]:
 
 
 def plain(cell: str) -> str:
-    return re.sub(r"[\W_]+", " ", cell).strip().lower()
+    return re.sub(r"[\W_]+", " ", folded(cell)).strip()
+
+
+def column_name(cell: str) -> str:
+    return plain(cell).removesuffix("s")
 
 
 def _is_header(cells: Sequence[str]) -> bool:
-    return {plain(cell) for cell in cells if len(cell) < 40} >= _NEEDED
+    return {column_name(cell) for cell in cells if len(cell) < 40} >= _NEEDED
 
 
 def _named(name: str, rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Row]]:
@@ -47,7 +52,7 @@ def _named(name: str, rows: Iterable[Sequence[str]]) -> Iterator[tuple[str, Row]
         if number > MAX_ROWS:
             raise InterleaveError(f"{name} has over {MAX_ROWS:,} rows")
         if _is_header(cells):
-            header = list(map(plain, cells))
+            header = list(map(column_name, cells))
             if twice := [each for each in header if each and header.count(each) > 1]:
                 raise InterleaveError(f"{name}, row {number}: two columns are named {twice[0]}")
         elif header and any(stripped := [cell.strip() for cell in cells]):
@@ -76,7 +81,7 @@ def _worksheets(path: Path, data: bytes) -> Iterator[tuple[str, list[list[str]]]
         if sum(each.file_size for each in ZipFile(BytesIO(data)).infolist()) > MAX_BYTES:
             raise InterleaveError(f"{path} unpacks to over {MAX_BYTES >> 20} MB")
         for sheet in load_workbook(BytesIO(data), read_only=True, data_only=True).worksheets:
-            sheet.reset_dimensions()  # type: ignore[union-attr]
+            sheet.reset_dimensions()
             rows = islice(sheet.iter_rows(max_col=_MOST_COLUMNS, values_only=True), MAX_ROWS + 1)
             cells = [["" if cell is None else str(cell) for cell in row] for row in rows]
             yield f"{path}, sheet {sheet.title}", cells

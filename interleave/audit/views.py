@@ -7,8 +7,9 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup
+from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
+from jinja2.runtime import Context
+from markupsafe import Markup, escape
 
 from interleave.audit import markup, phrases
 from interleave.audit.images import Markable, markable_images
@@ -17,6 +18,14 @@ from interleave.restructure.units import sentences
 from schemas.document import Block
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
+
+
+@pass_context
+def _prose(context: Context, text: str) -> Markup:
+    """A joke is kept as it was typed, and its dollars are money."""
+    document = context["outcome"].document
+    return escape(text) if document and document.game else markup.prose(text)
+
 
 _FILES = Path(__file__).with_name("page")
 _TEMPLATES = Environment(
@@ -28,7 +37,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters |= {
-    "prose": markup.prose,
+    "prose": _prose,
     "code": markup.code,
     "count": "{:,}".format,
     "percent": phrases.percent,

@@ -3,7 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from lxml.html import fragment_fromstring
 
+from bench.audit.runs import made_up
 from interleave.audit.markup import code, prose
+from interleave.audit.views import chain_view
+from schemas.game import Game
+from schemas.humour import with_game
+from tests.audit.helpers import rewritten
 
 HOSTILE = [
     *[
@@ -62,3 +67,12 @@ def test_a_formula_that_cannot_be_drawn_is_shown_as_written(latex):
 def test_code_is_highlighted_with_or_without_a_file_name():
     assert '<span class="k">def</span>' in code("def f():\n    return 1", "a/b.py:1-2@abc")
     assert '<span class="kd">func</span>' in code("func f() {\n\tdefer g()\n\tx := 1\n}", None)
+
+
+def test_a_joke_keeps_its_dollars():
+    (outcome,) = made_up("oogiri", 1)
+    game = Game(task="T2T", language="en", split="train", answers=[{"text": "$5, or <b>$6"}])
+    joke = outcome.model_copy(update={"document": with_game(outcome.document, game)})
+    drawn = tree(chain_view(rewritten(joke, "$5, or <b>$6"), ()))
+    assert drawn.find(".//math") is None
+    assert drawn.find_class("step")[-1].text_content().strip().endswith("$5, or <b>$6")

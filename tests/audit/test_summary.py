@@ -115,6 +115,13 @@ def test_two_runs_are_compared_on_the_same_documents(tmp_path):
     assert interleave.review_compare(before, before).finding == "no clear change"
 
 
+def test_one_chain_between_two_fully_judged_pilots_proves_nothing(tmp_path):
+    before, after = (write_run(tmp_path / name, made_up("openstax", 12)) for name in "ab")
+    judge(before, "ann", batch(before), [LEAK] + [ACCEPT] * 11)
+    judge(after, "ann", batch(after), [ACCEPT] * 12)
+    assert interleave.review_compare(before, after).finding == "no clear change"
+
+
 def test_a_size_that_was_asked_for_is_remembered(run, tmp_path):
     assert interleave.review_export(run, tmp_path / "a.csv", size=5) == 5
     said = CliRunner().invoke(app, ["review-summary", str(run), "--json"]).stdout

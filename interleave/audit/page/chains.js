@@ -59,11 +59,20 @@ function mark(figure) {
 
 /** A formula that runs past the edge is easily taken for whole, so it shrinks to fit. */
 function fitFormulas(node) {
-  const formulas = $$(".wide > math", node);
-  const fits = formulas.map((each) => each.parentNode.clientWidth / each.parentNode.scrollWidth);
+  const formulas = $$("math:not([style])", node);
+  const width = (each) => each.getBoundingClientRect().width;
+  const fits = formulas.map((each) => width(each.closest(".prose, h1")) / width(each));
   formulas.forEach((each, at) => {
     if (fits[at] < 1) each.style.zoom = Math.max(SMALLEST, fits[at] * 0.98);
   });
+}
+
+/** In a long chain, the source's own words need less reading than the rest. */
+function scrollToModel(pane) {
+  const top = pane.getBoundingClientRect().top + 2 * LINE;
+  const stops = $$(".step.model, .step.image, .end", pane);
+  const next = stops.find((each) => each.getBoundingClientRect().top > top);
+  if (next) pane.scrollBy({ top: next.getBoundingClientRect().top - top + LINE });
 }
 
 async function reveal(shown) {
@@ -123,6 +132,7 @@ const kind = {
     if (isRead && (!goesBack || !chain.scrollTop) && scrollBy(name, event, source)) return true;
     if (name === "t") document.body.classList.toggle("exact");
     else if (name === "z") document.body.classList.toggle("zoomed");
+    else if (name === "m") scrollToModel(chain);
     else if (!entry.key) return false;
     else if (name === "Enter" && fault) judge("reject", fault);
     else if (!$("#reasons").hidden) {

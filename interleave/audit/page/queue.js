@@ -2,6 +2,7 @@
 
 const AHEAD = 3;
 const CACHED = 40;
+const MOST_TICKS = 600;
 const LINE = 90;
 const BREAK_SECONDS = 600;
 const queue = { entries: [], at: 0, shown: null, nodes: new Map(), seconds: [], since: 0 };
@@ -15,6 +16,7 @@ function loadPictures(node, entry) {
   for (const image of $$("img[data-picture]", node)) {
     image.onerror = () => image.replaceWith(element("p", "chip warn", "The picture cannot be read"));
     image.src = backend.picture(entry, image.dataset.picture);
+    image.decode().catch(() => {});
   }
 }
 
@@ -66,7 +68,7 @@ function openQueue(entries, at) {
   queue.entries = entries;
   $("#item").replaceChildren();
   showPanel("item");
-  const ticks = entries.map((_, place) => {
+  const ticks = (entries.length > MOST_TICKS ? [] : entries).map((_, place) => {
     return Object.assign(element("i"), { title: place + 1, onclick: () => show(place) });
   });
   $("#ticks").replaceChildren(...ticks);
