@@ -4,18 +4,20 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 from clot.data.conditions import Pool, read_pool
 from clot.data.contests import plain, read_contests, spread
 from clot.data.distractors import Distractors
 from clot.leaping import Candidate, Heat, best_answers, condition_nouns, explore
-from clot.player import Player
+from clot.player import Player, picture_digest
 from clot.prompts import WORDING, shown_picture
 from clot.recipe import Recipe
 from clot.stages import DEFAULTS, Models, Place, named, needed, pool_of
 from clot.workshop import Workshop
 from schemas.ballot import Ballot, Option, ballots_file
 from schemas.base import Frozen
+from schemas.document import Provenance
 from schemas.errors import InterleaveError
 from schemas.humour import Contest, Language
 
@@ -50,8 +52,9 @@ def infer(
         raise InterleaveError("give a picture" if blank else "give a picture, a question or both")
     if language not in WORDING["languages"]:
         raise InterleaveError(f"the language is en, zh or ja, not {language}")
+    nameless: dict[str, Any] = dict.fromkeys(Provenance.model_fields, "")
     contest = Contest(
-        **dict.fromkeys(("id", "source", "section", "licence", "attribution", "origin"), ""),
+        **nameless,
         task="IT2T" if blank else "I2T" if picture else "T2T",
         language=language,
         split="test",
@@ -131,12 +134,13 @@ def _tasks_in_turn(contests: Sequence[Contest]) -> list[Contest]:
 
 
 def _ballot(contest: Contest, texts: dict[str, str]) -> Ballot:
-    shown = ascii([contest.id, contest.question, sorted(texts.items())])
+    picture = shown_picture(contest)
+    shown = ascii([contest.question, picture and picture_digest(picture), sorted(texts.items())])
     return Ballot(
         id=sha256(shown.encode()).hexdigest()[:16],
         question=WORDING["games"]["vote"],
         text=contest.question,
-        picture=shown_picture(contest),
+        picture=picture,
         options=tuple(Option(key=name, text=text) for name, text in texts.items()),
         blind=True,
     )

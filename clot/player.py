@@ -75,7 +75,7 @@ class Player:
     def _do(
         self, jobs: Sequence[Job], label: str, how: str, work: Callable[[list[Job]], list[Any]]
     ) -> list[Any]:
-        keys = list(map(partial(_key, how, cache(_digest)), jobs))
+        keys = list(map(partial(_key, how, cache(picture_digest)), jobs))
         missing = {k: job for k, job in zip(keys, jobs, strict=True) if k not in self._results}
         # Neighbours share their picture's tokens.
         waiting = sorted(missing, key=lambda key: missing[key].picture or "")
@@ -109,7 +109,7 @@ def _key(how: str, digest: Callable[[str], str], job: Job) -> str:
     return sha256(json.dumps(asked).encode()).hexdigest()[:32]
 
 
-def _digest(picture: str) -> str:
+def picture_digest(picture: str) -> str:
     try:
         return sha256(picture_bytes(picture)).hexdigest()
     except OSError:

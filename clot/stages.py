@@ -88,9 +88,13 @@ def refine(
 ) -> Refinement:
     """`model` is the one tuned on `examples`. Each round goes on from the round before."""
     folder, left_out, settings = Path(out), Counter[str](), recipe.refine
-    train, _, held_out = read_contests(Path(contests), left_out)
+    train, test, held_out = read_contests(Path(contests), left_out)
     needed(train, f"{contests} holds no usable training prompt", left_out)
     taught = _read(Path(examples), left_out)
+    if leaked := {each.contest for each in taught} & {each.id for each in test}:
+        raise InterleaveError(
+            f"{examples} was made from another split: it holds the test prompt {min(leaked)}"
+        )
     workshop = recipe.workshop(folder, progress)
     pool = pool_of(train, recipe)
     describer = Distractors(str(model), recipe.distractors, workshop, left_out)
@@ -128,7 +132,7 @@ def evaluate(
     """Gains are over the first model. Without contests, only the recipe's games are played."""
     folder, left_out, settings, seed = Path(out), Counter[str](), recipe.evaluate, recipe.seed
     entered = named(models)
-    test = read_contests(Path(contests), left_out).test if contests else []
+    test = read_contests(Path(contests), left_out, test_only=True).test if contests else []
     quizzes = cloud_quizzes(settings.clouds, seed) if settings.clouds else []
     workshop = recipe.workshop(folder, progress)
     if settings.divergence:

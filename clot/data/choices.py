@@ -11,6 +11,7 @@ from clot.quiz import Choice, Quiz, about
 from schemas.humour import Answer, Contest
 
 RANKED = 5
+REWRITING = "4T1", "5T2"
 _DRAWS = 20
 
 
@@ -38,7 +39,7 @@ class Chooser:
     ) -> Iterator[Quiz]:
         literal = distractors.literal(each.contest for each in wanted)
         rewritten = distractors.rewritten(
-            (each.contest, each.answer) for each in wanted if each.kind in ("4T1", "5T2")
+            (each.contest, each.answer) for each in wanted if each.kind in REWRITING
         )
         repeats = Counter[tuple[str, str]]()
         for contest, kind, answer in wanted:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
 from io import BytesIO
 from math import inf, isfinite
@@ -31,14 +31,14 @@ def plain(text: str) -> str:
     return re.sub(r"\W", "", folded) or folded.strip()
 
 
-def read_contests(location: Path, left_out: Counter[str]) -> Splits:
+def read_contests(location: Path, left_out: Counter[str], test_only: bool = False) -> Splits:
     """`location` is a contests file or its folder."""
     file = location / CONTESTS_FILE if location.is_dir() else location
-    rows = read_rows(file, Contest, left_out)
+    rows = [r for r in read_rows(file, Contest, left_out) if r.split == "test" or not test_only]
     held_out = frozenset(plain(a.text) for row in rows if row.split == "test" for a in row.answers)
     splits: dict[str, list[Contest]] = {"train": [], "test": []}
     ids: set[str] = set()
-    tested: set[tuple[str, bytes]] = set()
+    tested: set[bytes | str] = set()
     for row in sorted(rows, key=lambda row: row.split != "test"):
         contest = row.model_copy(update={"picture": _absolute(row.picture, file.parent)})
         picture = shown_picture(contest)
@@ -48,7 +48,7 @@ def read_contests(location: Path, left_out: Counter[str]) -> Splits:
             left_out["prompts with an id that is already taken"] += 1
         elif digest is None or not (picture or (row.task == "T2T" and row.question.strip())):
             left_out["prompts whose picture is missing or unreadable"] += 1
-        elif row.split == "train" and (plain(row.question), digest) in tested:
+        elif row.split == "train" and (digest or plain(row.question)) in tested:
             left_out["training prompts that are also test prompts"] += 1
         elif not answers:
             left_out["prompts with no answer"] += 1
@@ -56,7 +56,7 @@ def read_contests(location: Path, left_out: Counter[str]) -> Splits:
             splits[row.split].append(contest.model_copy(update={"answers": answers}))
         ids.add(row.id)
         if row.split == "test":
-            tested.add((plain(row.question), digest or b""))
+            tested.add(digest or plain(row.question))
     return Splits(splits["train"], splits["test"], held_out)
 
 
@@ -79,7 +79,7 @@ def _picture_digest(path: str) -> bytes | None:
 
 
 def _tidy(
-    answers: Iterable[Answer], held_out: frozenset[str] | tuple[()], left_out: Counter[str]
+    answers: Iterable[Answer], held_out: Collection[str], left_out: Counter[str]
 ) -> tuple[Answer, ...]:
     """The most liked first, each once and on one line."""
     kept: dict[str, Answer] = {}

@@ -13,8 +13,7 @@ from clot.workshop import Workshop
 from schemas.base import Frozen
 from schemas.humour import Contest
 
-_TRIES = 3
-_TEMPERATURE = 0.7
+_TEMPERATURES = 0.8, 1.0, 1.2
 _SENTENCE = re.compile(r".{12,}?(?:[.!?](?=\s)|[。！？])")
 
 
@@ -63,7 +62,7 @@ class Distractors:
         return {name: line for name, line in lines.items() if self._allowed(line)}
 
     def rewritten(self, answers: Iterable[tuple[Contest, str]]) -> dict[tuple[str, str], str]:
-        """By language and answer. A rewrite that changes nothing is tried again."""
+        """By language and answer. A rewrite that changes nothing is tried again, hotter."""
         wording = WORDING["distractors"]["rewrite"]
         waiting: dict[tuple[str, str], Job] = {
             (contest.language, answer): Job(
@@ -73,9 +72,9 @@ class Distractors:
         }
         player = Player(self._rewriter, self._workshop, self._left_out)
         found = {}
-        for seed in range(_TRIES):
+        for seed, temperature in enumerate(_TEMPERATURES):
             jobs = list(waiting.values())
-            replies = player.write(jobs, "Rewriting", self._max_tokens, _TEMPERATURE, seed)
+            replies = player.write(jobs, "Rewriting", self._max_tokens, temperature, seed)
             for key, reply in zip(list(waiting), replies, strict=True):
                 line = first_line(reply[0]) if reply else ""
                 if self._allowed(line) and plain(key[1]) not in plain(line):

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveInt
 
-from clot.data.choices import Chooser, Wanted
+from clot.data.choices import REWRITING, Chooser, Wanted
 from clot.data.distractors import Distractors
 from clot.data.words import nouns, phrases
 from clot.example import Example
@@ -63,7 +63,9 @@ def instructions(
         for kind, rate in settings.mix.items():
             random = Random(f"{seed} {contest.id} {kind}")
             count = int(rate * len(true) + random.random())
-            answers = list(islice(cycle(random.sample(true, len(true))), count))
+            # The two kinds that need a rewrite take the same answers, so each is written once.
+            order = Random(f"{seed} {contest.id}") if kind in REWRITING else random
+            answers = list(islice(cycle(order.sample(true, len(true))), count))
             if kind == "generation":
                 made += (_generation(contest, a, settings.empty_condition, random) for a in answers)
             elif kind == "mask":

@@ -88,10 +88,10 @@ def _pipeline(settings: CloudSettings, device: str) -> Any:
     place = choose_device(device)
     dtype = torch.float32 if place.type == "cpu" else torch.float16
     with loading(settings.controlnet):
-        controlnet = library.ControlNetModel.from_pretrained(settings.controlnet, torch_dtype=dtype)
+        controlnet = library.ControlNetModel.from_pretrained(settings.controlnet, dtype=dtype)
     with loading(settings.diffusion):
         pipeline = library.AutoPipelineForText2Image.from_pretrained(
-            settings.diffusion, controlnet=controlnet, torch_dtype=dtype
+            settings.diffusion, controlnet=controlnet, dtype=dtype
         )
     pipeline.set_progress_bar_config(disable=True)
     return pipeline.to(place)

@@ -107,7 +107,8 @@ def _means(sums: NDArray[np.float64]) -> NDArray[np.float64]:
     """Each part that has questions weighs the same, however many it has."""
     counts = sums[..., :1]
     means: NDArray[np.float64] = (sums[..., 1:] / np.maximum(counts, 1)).sum(-2)
-    return np.divide(means, (counts > 0).sum(-2), out=means)
+    means /= (counts > 0).sum(-2)
+    return means
 
 
 def _numbered(names: Iterable[str]) -> dict[str, int]:

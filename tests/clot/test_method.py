@@ -126,6 +126,12 @@ def test_a_text_model_answers_the_text_prompts_and_counts_the_rest(home, tmp_pat
     assert evaluation.left_out["describing: picture for a text model"] == 2
 
 
+def test_data_from_another_split_is_refused(home, report, tmp_path):
+    moved = saved(tmp_path, [contest("p0", "test"), contest("c")])
+    with pytest.raises(InterleaveError, match="holds the test prompt p0"):
+        clot.refine(moved, home / "out/instructions.jsonl", home / "out/tuned", tmp_path)
+
+
 def test_inference(home, report):
     given = "--model", home / "out/round-1", "--recipe", home / "recipe.toml"
     shown = "--picture", home / "contests/p3.png", "--nouns", home / "out/nouns"
