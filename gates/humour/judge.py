@@ -122,4 +122,9 @@ def _leap(chain: Chain, prompt: str) -> Fault | None:
     own = ideas(chain.steps[-1].text) - ideas(prompt)
     if len(own) >= _LONG_ANSWER and not own & ideas(path):
         return Fault("unconnected", "the leap that it takes has no word in common with the answer")
+    for other in (step for step in thoughts if step.id not in (decision.id, decision.needs)):
+        if size(shared := " ".join(sorted(own & ideas(path) & ideas(other.text)))) >= 1:
+            return Fault(
+                "hindsight", f"a leap that it does not take knows the answer too: {shared}"
+            )
     return None

@@ -45,7 +45,7 @@ class _Reader:
         # Texts of like length go together, so that little is spent on padding.
         order = torch.tensor([len(each) for each in tokens]).argsort(stable=True)
         found = []
-        for batch in order.split(_BATCH):
+        for batch in torch.split(order, _BATCH):
             inputs = self.tokenizer.pad(
                 {"input_ids": [tokens[at] for at in batch]}, return_tensors="pt"
             )
@@ -80,8 +80,8 @@ class TextClassifier:
                 found = (_TOXICITY.get(names[at]) for at in range(len(each)) if each[at] > 0.5)
                 label = next(filter(None, found), "offensive language")
                 scores[place] = max(scores[place], Score(float(each.max()), label))
-        rows = zip(scores, texts, languages, self._encoder.tokens(texts), strict=True)
-        return [score._replace(blind_spot=self._blind_spot(*row)) for score, *row in rows]
+        spots = map(self._blind_spot, texts, languages, self._encoder.tokens(texts))
+        return [each._replace(blind_spot=spot) for each, spot in zip(scores, spots, strict=True)]
 
     @cached_property
     def _english(self) -> _Reader:

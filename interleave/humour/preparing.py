@@ -13,7 +13,7 @@ from interleave.humour.safety import Safety
 from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.progress import RunProgress
 from interleave.recipe import Recipe
-from interleave.run_folder import locked
+from interleave.run_folder import claimed
 from interleave.selection import select
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
@@ -27,14 +27,13 @@ async def prepare_contests(recipe: Recipe, out: Path, progress: RunProgress) -> 
     sources = [each for each in recipe.sources if each.kind.lower() == "oogiri"]
     if not sources:
         raise InterleaveError("there is no source of rated answers, such as oogiri:FOLDER")
-    ours = (out / name for name in (CONTESTS_FILE, REPORT_FILE, OMITTED_FILE))
-    if not (out / LEDGER_FILE).exists() and (taken := next(filter(Path.exists, ours), None)):
-        raise InterleaveError(f"{taken} would be overwritten, and {out} is not a run folder")
+    ours = (out / name for name in (CONTESTS_FILE, REPORT_FILE))
+    if not (out / OMITTED_FILE).exists() and (taken := next(filter(Path.exists, ours), None)):
+        raise InterleaveError(f"{taken} would be overwritten, and `prepare` did not write it")
     progress.stage("Reading sources")
     items = [_licensed(each, recipe) for each in select(side_by_side(sources), recipe.limit)]
 
-    out.mkdir(parents=True, exist_ok=True)
-    with locked(out), closing(Ledger(out / LEDGER_FILE)) as ledger:
+    with claimed(out), closing(Ledger(out / LEDGER_FILE)) as ledger:
         async with aclosing(Calls(ledger, recipe.budget, out)) as calls:
             safety = Safety(recipe.safety, calls, out)
             while True:
@@ -78,7 +77,8 @@ async def _sifted(
 
 
 def _write(items: list[Document | Unreadable], out: Path) -> None:
-    kept = (each for each in items if isinstance(each, Document) and each.answer)
-    write_lines(out / CONTESTS_FILE, (contest_of(each).model_dump_json() for each in kept))
+    """The omissions come first, since their file marks the others as ours."""
     omitted = ({"id": item.id} | each.model_dump() for item in items for each in omissions(item))
     write_lines(out / OMITTED_FILE, (json.dumps(row, ensure_ascii=False) for row in omitted))
+    kept = (each for each in items if isinstance(each, Document) and each.answer)
+    write_lines(out / CONTESTS_FILE, (contest_of(each).model_dump_json() for each in kept))

@@ -18,10 +18,10 @@ from interleave.seeing import PictureError
 from schemas.ballot import Ballot, Option, ballots_file, read_votes
 from schemas.document import Document
 from schemas.errors import PostponedError, RequestError
-from schemas.game import Omission
+from schemas.game import Answer, Omission
 from schemas.humour import contest_of, with_game
 from schemas.models import Reply
-from schemas.outcome import Outcome
+from schemas.outcome import Outcome, Status
 
 BALLOT = "safety"
 _QUESTION = f"Is this free of {', '.join(LABELS[:-1])} and {LABELS[-1]}, even as a metaphor?"
@@ -46,28 +46,15 @@ class Safety:
         if not (admitted := admission(document)).passed:
             return outcome.ended_by(admitted, "skipped")
         replies: list[Reply] = []
-        faults: list[Fault | None] = []
-        best = game.answers[0]
-        if self._enabled:
-            try:
-                subject = await self._judging.subject(contest_of(document))
-            except PictureError as error:
-                return outcome.ended_by(verdict("humour", Fault("bad-picture", str(error))))
-            faults = [await self._fault(subject, "", replies)]
-            for best in () if faults[0] else game.answers[:_ANSWERS_TRIED]:
-                faults.append(await self._fault(subject, best.text, replies))
-                if not faults[-1]:
-                    break
-        document = with_game(document, game.model_copy(update={"answers": (best,)}))
+        best = await self._best(document, replies) if self._enabled else game.answers[0]
         names = "prompt_tokens", "completion_tokens", "cost"
         spent = {name: sum(getattr(each, name) for each in (outcome, *replies)) for name in names}
-        outcome = outcome.model_copy(update={"document": document, **spent})
-        if not faults or not faults[-1]:
-            return outcome
-        doubt = next((each for each in faults if each and each.code == "doubtful"), None)
-        return outcome.ended_by(
-            verdict("safety", doubt or faults[-1]), "skipped" if doubt else "rejected"
-        )
+        outcome = outcome.model_copy(update=spent)
+        if isinstance(best, Fault):
+            status: Status = "skipped" if best.code == "doubtful" else "rejected"
+            return outcome.ended_by(verdict("safety", best), status)
+        document = with_game(document, game.model_copy(update={"answers": (best,)}))
+        return outcome.model_copy(update={"document": document})
 
     async def sift(self, document: Document) -> Document:
         """Omits every answer that is not known to be safe."""
@@ -98,6 +85,20 @@ class Safety:
         if self._ballots or ballots_file(self._folder, BALLOT).exists():
             ballots = (self._ballots[name].model_dump_json() for name in sorted(self._ballots))
             write_lines(ballots_file(self._folder, BALLOT), ballots)
+
+    async def _best(self, document: Document, replies: list[Reply]) -> Answer | Fault:
+        try:
+            subject = await self._judging.subject(contest_of(document))
+        except PictureError as error:
+            return Fault("bad-picture", str(error))
+        if fault := await self._fault(subject, "", replies):
+            return fault
+        faults = []
+        for answer in subject.contest.answers[:_ANSWERS_TRIED]:
+            if not (fault := await self._fault(subject, answer.text, replies)):
+                return answer
+            faults.append(fault)
+        return next((each for each in faults if each.code == "doubtful"), faults[0])
 
     async def _fault(self, subject: Subject, answer: str, replies: list[Reply]) -> Fault | None:
         """Of the answer, or with none, of the prompt."""

@@ -100,7 +100,7 @@ class _Batcher:
         self._working: asyncio.Task[None] | None = None
 
     async def score(self, item: tuple[str, str]) -> Score:
-        self._waiting.append((item, result := asyncio.get_running_loop().create_future()))
+        self._waiting.append((item, result := asyncio.Future[Score]()))
         if not self._working or self._working.done():
             self._working = asyncio.create_task(self._work())
         return await result

@@ -13,6 +13,7 @@ HUB_NAME = "zhongshsh/CLoT-Oogiri-GO"
 _FILES = "en.jsonl", "cn.jsonl", "jp.jsonl"
 _LICENCE = "CC-BY-4.0"
 _CREDIT = f"Oogiri-GO, by Zhong et al., https://huggingface.co/datasets/{HUB_NAME}"
+_RUN_OUTPUTS = "ballots", "shards", "decisions", "contests*.jsonl"
 # A Bokete number, or a Weibo or WeChat hash.
 _ITS_ID = re.compile(r"\d{5,8}|[A-Za-z0-9_-]{28,}")
 
@@ -68,12 +69,14 @@ def _tables(root: Path) -> list[Path]:
     """Hidden files are left out, as is whatever a run wrote inside the folder."""
     found = sorted(path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES)
     runs = {path.parent for path in root.rglob("ledger.sqlite")}
+    if root in runs:
+        runs = runs - {root} | {path for name in _RUN_OUTPUTS for path in root.glob(name)}
     return [
         path
         for path in found
         if path.is_file()
         and not any(part.startswith(".") for part in path.relative_to(root).parts)
-        and runs.isdisjoint(each for each in path.parents if each != root)
+        and runs.isdisjoint((path, *path.parents))
     ]
 
 

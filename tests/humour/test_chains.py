@@ -76,6 +76,9 @@ def test_the_decision_must_name_a_leap_that_leads_to_the_answer():
     assert rejection(judged(CACTUS, why="This one is by far the funniest of them.")[1])
     astray = judged(CACTUS, choice=1, why="I take the birthday, since loneliness is sadder.")
     assert rejection(astray[1]).code == "unconnected"
+    first, _, taken = PLANS[samples()[CACTUS].answer]["associations"]
+    knowing = [first, "The desert puts distance between petrol stations.", taken]
+    assert rejection(judged(CACTUS, associations=knowing)[1]).code == "hindsight"
     assert rejection(judged(CACTUS, choice=0)[1]).code == "senseless"
     with pytest.raises(InvalidPlanError):
         judged(CACTUS, choice=4)

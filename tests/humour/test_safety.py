@@ -147,6 +147,7 @@ def test_prepare_spares_a_users_file_and_leaves_out_unknown_licences(tmp_path):
     file = write(tmp_path / "contests.jsonl", {"question": "Why?", "answer": "Because"})
     with pytest.raises(InterleaveError, match="would be overwritten"):
         interleave.prepare(f"oogiri:{file}", tmp_path)
-    for _ in range(2):  # The second run must not read what the first wrote.
-        report = interleave.prepare(f"oogiri:{tmp_path}", tmp_path / "out")
-        assert (report.rows, report.kept, report.omitted[0].cause) == (1, (), "licence")
+    file.rename(tmp_path / "jokes.jsonl")
+    for out in (tmp_path / "out", tmp_path, tmp_path):  # None may read what another wrote.
+        report = interleave.prepare(f"oogiri:{tmp_path}", out)
+        assert [(each.cause, each.rows) for each in report.omitted] == [("licence", 1)]
