@@ -2,12 +2,12 @@
 
 import re
 from functools import cache
-from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
 from unicodedata import east_asian_width
 
-from fontTools.ttLib import TTFont
+from matplotlib import get_data_path
+from matplotlib.ft2font import FT2Font
 from PIL import Image, ImageDraw, ImageFont
 
 from interleave.drawing import SpecError
@@ -35,11 +35,8 @@ def _font(is_wide: bool) -> tuple[ImageFont.FreeTypeFont, frozenset[int]]:
 
         data = pymupdf.Font("cjk").buffer  # type: ignore[no-untyped-call]
     else:
-        matplotlib = find_spec("matplotlib")
-        assert matplotlib and matplotlib.origin, "it is a dependency"
-        fonts = Path(matplotlib.origin).with_name("mpl-data") / "fonts" / "ttf"
-        data = (fonts / "DejaVuSansMono.ttf").read_bytes()
-    return ImageFont.truetype(BytesIO(data), _SIZE), frozenset(TTFont(BytesIO(data)).getBestCmap())
+        data = Path(get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf").read_bytes()
+    return ImageFont.truetype(BytesIO(data), _SIZE), frozenset(FT2Font(BytesIO(data)).get_charmap())
 
 
 def draw_art(markup: str) -> Image.Image:
@@ -51,7 +48,7 @@ def draw_art(markup: str) -> Image.Image:
             if not character.isspace():
                 cells.append((column, row, span, character))
             column += span
-    left, top = (min(cell[axis] for cell in cells) for axis in (0, 1))
+    left, top = min(cell[0] for cell in cells), cells[0][1]
     columns = max(column + span for column, _, span, _ in cells) - left
     rows = cells[-1][1] + 1 - top
     if columns > _MAX_COLUMNS or rows > _MAX_ROWS:

@@ -44,11 +44,12 @@ class Commission:
                 first = asking.showing(plain, seen, self.earlier[seen - 1].png)
                 spec = self._read(reply := await self._ask(writer, first))
             result = spec if isinstance(spec, Fault) else await self._drawn(spec, seen)
-            if isinstance(result, bytes):
-                if not (fault := await self.objection(result)):
-                    return result
-            else:
+            if isinstance(result, Fault):
                 fault = result
+            elif objection := await self.objection(result):
+                fault = objection
+            else:
+                return result
             request = asking.again(first, reply, fault, attempt)
         raise ImageError(*fault)
 

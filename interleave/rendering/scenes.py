@@ -7,6 +7,7 @@ import re
 from base64 import b64encode
 from functools import cached_property
 from io import BytesIO
+from logging import ERROR
 from typing import Any
 from zlib import crc32
 
@@ -105,17 +106,17 @@ class _Diffusion:
 
     @cached_property
     def _pipeline(self) -> Any:
-        import diffusers
         import torch
+        from diffusers.pipelines.auto_pipeline import AutoPipelineForText2Image
+        from diffusers.utils import logging
 
         settings = self._settings
         with loading(settings.name):
             device = choose_device(settings.device)
             fastest = "bfloat16" if has_bfloat16(device) else "float32"
             dtype = getattr(torch, fastest if settings.dtype == "auto" else settings.dtype)
-            diffusers.logging.set_verbosity_error()
-            diffusers.logging.disable_progress_bar()
-            pipeline = diffusers.AutoPipelineForText2Image.from_pretrained(
+            logging.set_verbosity(ERROR)
+            pipeline = AutoPipelineForText2Image.from_pretrained(  # type: ignore[no-untyped-call]
                 settings.name, dtype=dtype, use_safetensors=True
             )
             pipeline.set_progress_bar_config(disable=True)

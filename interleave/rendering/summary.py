@@ -75,7 +75,7 @@ class Tally:
         statuses = "complete", "failed", "waiting", "beyond_limit"
         summary = RenderSummary(
             chains=sum(self._counts[status] for status in statuses),
-            **{name: self._counts[name] for name in (*statuses, "images")},  # type: ignore[arg-type]
+            **{name: self._counts[name] for name in (*statuses, "images")},
             made=dict(sorted(self._made.items())),
             causes=tuple(map(_cause, sorted(groups.values(), key=len, reverse=True))),
             not_tried=self._counts["images"] - self._made.total() - len(failures),

@@ -144,6 +144,17 @@ def test_the_budget_holds(tmp_path):
         assert render(run, server, budget={"tokens": 100_000}).complete == 1
 
 
+def test_specs_can_come_in_batches(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree."), model={"name": "mock", "batch": "files"})
+    for number, spec in enumerate([BROKEN, TREE], 1):
+        assert causes(render(run)) == {"waiting/batch": 1}
+        asked = json.loads((run / f"batches/{number:04}.requests.jsonl").read_text("utf-8"))
+        response = {"status_code": 200, "body": spec_reply(spec)[2]}
+        result = {"custom_id": asked["custom_id"], "response": response}
+        (run / f"batches/{number:04}.results.jsonl").write_text(json.dumps(result) + "\n")
+    assert render(run).complete == 1
+
+
 def test_a_deleted_picture_comes_back_from_the_ledger(tmp_path):
     run = write_run(tmp_path, chain("one", "A tree."))
     with writer(TREE) as server:

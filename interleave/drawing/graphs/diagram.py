@@ -20,8 +20,10 @@ from interleave.drawing.graphs.sketch import (
     Point,
     bounds,
     box_at,
+    corner_of,
     extent,
     measure,
+    size_of,
     wrap,
 )
 
@@ -123,7 +125,7 @@ class Diagram:
     def _restyle(self, name: str, fresh: Layout) -> None:
         old = bounds(outline_of(name, self._before.nodes[name], self._nodes[name]))
         self._nodes[name] = fresh.nodes[name].moved_to(self._nodes[name].position)
-        if np.abs(self._box(name).size - old.size).max() > 2:
+        if np.abs(size_of(self._box(name)) - old.size).max() > 2:
             for place, edge in enumerate(self._before.edges):
                 if name in (edge.tail.node, edge.head.node):
                     self._edges.pop(place, None)
@@ -134,7 +136,7 @@ class Diagram:
         linked = [n for pair in pairs if name in pair for n in pair if n in self._nodes]
         shifts = [self._nodes[n].position - fresh.nodes[n].position for n in linked or self._nodes]
         wanted = fresh.nodes[name].position + np.mean(shifts, axis=0)
-        size = bounds(outline_of(name, self.network.nodes[name], fresh.nodes[name])).size
+        size = size_of(bounds(outline_of(name, self.network.nodes[name], fresh.nodes[name])))
         obstacles, page = self._obstacles(), extent(self.parts())
         homes = [group for group in self.network.clusters() if name in group.members()]
         own = {group.name for group in homes}
@@ -150,7 +152,7 @@ class Diagram:
             if cost >= least:
                 break
             if (
-                (box.min < page.min).any()
+                (corner_of(box) < page.min).any()
                 or obstacles.blocks(box.padded(_CLEARANCE))
                 or box.count_overlaps(foreign)
                 or box_at(spot, size + 2 * (room + _CLEARANCE + 8)).count_overlaps(near)

@@ -34,7 +34,7 @@ def read_dot(source: str, graph: Network) -> None:
 
 class _Reader:
     def __init__(self, source: str, graph: Network) -> None:
-        self.tokens = deque(filter(None, _TOKEN.findall(source)))
+        self.tokens: deque[str] = deque(filter(None, _TOKEN.findall(source)))
         self._graph = graph
 
     def fault(self, expected: str) -> SpecError:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
-from pygraphviz import AGraph
+from pygraphviz import AGraph  # type: ignore[import-untyped]
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.looks import edge_label

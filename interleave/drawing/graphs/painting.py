@@ -19,6 +19,7 @@ from interleave.drawing.graphs.sketch import (
     Part,
     Stroke,
     bounds,
+    corner_of,
     extent,
     sampled,
     typeset,
@@ -36,10 +37,11 @@ def paint(parts: list[Part], first: Bbox, highlight: Sequence[str]) -> Image.Ima
     _check(parts)
     marked = _marked(parts, highlight)
     parts = [_accented(part) if part.is_new or part.names & marked else part for part in parts]
-    zoom = min(_ZOOM, _FIRST_SIDE / first.padded(_MARGIN).size.max())
+    zoom = min(_ZOOM, _FIRST_SIDE / max(first.padded(_MARGIN).size))
     page = Bbox.union([first.padded(_MARGIN), extent(parts).padded(_MARGIN / 2)])
     # By whole pixels, so that the earlier picture is at most shifted, never resampled.
-    corner = first.min - _MARGIN - np.ceil((first.min - _MARGIN - page.min) * zoom) / zoom
+    corner = corner_of(first.padded(_MARGIN))
+    corner = corner - np.ceil((corner - page.min) * zoom) / zoom
     width, height = np.ceil((page.max - corner) * zoom).astype(int).tolist()
     if zoom < _LEAST_ZOOM or max(width, height) > MAX_SIDE:
         raise SpecError("the graph is too large to read: draw less, or turn it with rankdir")
@@ -101,9 +103,9 @@ def _accented(part: Part) -> Part:
 
 def _check(parts: list[Part]) -> None:
     labels = [(part, label, label.box.padded(-1.5)) for part in parts for label in part.labels]
-    for (_, one, box), (_, other, other_box) in combinations(labels, 2):
+    for (_, one, box), (_, another, other_box) in combinations(labels, 2):
         if box.overlaps(other_box):
-            raise _crowded(one, f"the label “{other.text}”")
+            raise _crowded(one, f"the label “{another.text}”")
     solids = [(part, stroke.path) for part in parts if part.is_solid for stroke in part.strokes]
     outlines = [(part, path, bounds(path)) for part, path in solids]
     for part, path, box in outlines:

@@ -20,7 +20,9 @@ from interleave.drawing.graphs.sketch import (
     bounds,
     box_at,
     measure,
+    middle_of,
     rectangle,
+    size_of,
 )
 
 
@@ -34,7 +36,7 @@ def node_part(name: str, attributes: Attributes, placed: Placed) -> Part:
     if shape == "record":
         boxes = _cell_boxes(attributes, placed)
         strokes = [Stroke(rectangle(box, 0), line, fill) for _, box in boxes]
-        labels = [Label(text, (box.min + box.max) / 2, colour=ink) for text, box in boxes]
+        labels = [Label(text, middle_of(box), colour=ink) for text, box in boxes]
     else:
         dashed = looks.is_dashed(attributes)
         strokes = [
@@ -58,7 +60,7 @@ def outline_of(name: str, attributes: Attributes, placed: Placed) -> Path:
     if not placed.paths:
         size = measure(looks.node_label(name, attributes))
         return rectangle(box_at(placed.position, size).padded(4), 0)
-    return max(placed.paths, key=lambda path: bounds(path).size.prod())
+    return max(placed.paths, key=lambda path: size_of(bounds(path)).prod())
 
 
 def _cell_boxes(attributes: Attributes, placed: Placed) -> list[tuple[str, Bbox]]:

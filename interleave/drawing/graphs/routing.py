@@ -9,7 +9,15 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.sketch import Point, arrowhead, bounds, box_at, sampled
+from interleave.drawing.graphs.sketch import (
+    Point,
+    arrowhead,
+    bounds,
+    box_at,
+    middle_of,
+    sampled,
+    size_of,
+)
 
 _BENDS = (0, 28, -28, 55, -55, 90, -90, 140, -140, 210, -210, 300, -300)
 _STEPS = np.linspace(0, 1, 241)[:, None]
@@ -59,7 +67,7 @@ def route(
 ) -> Any:
     """The points of the straightest curve from one outline to the other that crosses no box."""
     boxes = bounds(tail), bounds(head)
-    start, end = ((box.min + box.max) / 2 for box in boxes)
+    start, end = map(middle_of, boxes)
     others = [box for box in obstacles.boxes if not (box.contains(*start) or box.contains(*end))]
     best, least = None, np.inf
     for cost, first, second in _controls(start, end, boxes[0], least_bend):
@@ -86,7 +94,7 @@ def _controls(
     along = end - start
     if not along.any():
         for cost, way in enumerate(np.array([(1, 0), (0, 1), (0, -1), (-1, 0)])):
-            reach, spread = start + way * (box.size / 1.5 + 38), way[::-1] * 34
+            reach, spread = start + way * (size_of(box) / 1.5 + 38), way[::-1] * 34
             yield cost, reach - spread, reach + spread
         return
     across = np.array([along[1], -along[0]]) / np.hypot(*along)
@@ -109,7 +117,7 @@ def with_heads(points: Any, direction: str) -> tuple[Path, list[tuple[Path, bool
 
 def label_spot(points: Any, size: Sequence[float], obstacles: Obstacles, text: str) -> Point:
     """Beside the line, as near its middle as there is room, and on the outer side if it can be."""
-    middle = np.mean([(box.min + box.max) / 2 for box in obstacles.boxes], axis=0)
+    middle = np.mean([middle_of(box) for box in obstacles.boxes], axis=0)
     found, own = [], sampled(Path(points))
     for share, side in product((0.5, 0.4, 0.6, 0.3, 0.7, 0.2, 0.8), (1, -1)):
         place = int(share * (len(points) - 1))

@@ -1,7 +1,7 @@
 """What a graph is made of before it is painted. Lengths are points, with y downwards."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -106,7 +106,19 @@ def wrap(text: str, width: float, size: float = NORMAL) -> str:
     return "\n".join(map(str.strip, lines)).strip()
 
 
-def box_at(centre: Point, size: Sequence[float]) -> Bbox:
+def middle_of(box: Bbox) -> Point:
+    return box.get_points().mean(axis=0)
+
+
+def corner_of(box: Bbox) -> Point:
+    return box.get_points()[0]
+
+
+def size_of(box: Bbox) -> Point:
+    return box.get_points()[1] - corner_of(box)
+
+
+def box_at(centre: Point, size: Point) -> Bbox:
     return Bbox([centre - np.divide(size, 2), centre + np.divide(size, 2)])
 
 
@@ -126,9 +138,8 @@ def extent(parts: Iterable[Part]) -> Bbox:
 
 
 def rectangle(box: Bbox, radius: float) -> Path:
-    style = BoxStyle("round", pad=0, rounding_size=radius) if radius else BoxStyle("square", pad=0)
-    path: Path = style(*box.bounds, 1)  # type: ignore[operator]
-    return path
+    style = BoxStyle.Round(pad=0, rounding_size=radius) if radius else BoxStyle.Square(pad=0)
+    return style(*box.bounds, 1)  # type: ignore[call-arg]
 
 
 def arrowhead(tip: Point, behind: Point) -> Path:
