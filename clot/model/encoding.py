@@ -43,7 +43,12 @@ class Encoder:
         After a user's turn comes the opening of a reply.
         """
         pieces = self._render(turns).split(_EDGE)
-        encoding = self._backend.encode(_valid("".join(pieces)), add_special_tokens=False)
+        # LLaVA's template neither ends a reply nor opens with the tokenizer's first token.
+        if turns[-1].role == "assistant" and not self._quoted.search(pieces[-1]):
+            pieces[-1] = self.tokenizer.eos_token
+        text = _valid("".join(pieces))
+        opens = bool(self._pictures) and not text.startswith(self.tokenizer.bos_token or "")
+        encoding = self._backend.encode(text, add_special_tokens=opens)
         tokens = np.array(encoding.ids, np.int32)
         starts, ends = np.array(encoding.offsets).T
         control = np.array([token in self._controls for token in encoding.ids])
@@ -53,8 +58,8 @@ class Encoder:
             # A tokenizer may trim the offsets of a space to nothing.
             inside = (np.maximum(ends, starts + 1) > opening) & (starts < closing)
             scored |= inside & ~control
-            if ended:
-                scored[np.flatnonzero(control & (starts >= closing))[:1]] = True
+            for end in np.flatnonzero(control & (starts >= closing))[:1]:
+                scored[end] = ended and not text[closing : starts[end]].strip()
         kept = tokens != self._break
         return self._with_pictures(Thread(tokens[kept], scored[kept]), turns)
 

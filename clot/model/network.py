@@ -19,7 +19,7 @@ from clot.model.processors import picture_processor
 from clot.model.settings import LeapSettings
 from clot.model.start import identity
 from clot.model.thread import Thread, Tokens
-from clot.model.tree import Places, Tree, grow
+from clot.model.tree import Places, Tree, divide, grow
 from schemas.pretrained import load_config, load_tokenizer, load_weights, loading
 
 # Tested to give, in a tree, what they give alone. Any other model reads one sequence at a time.
@@ -50,11 +50,22 @@ class Network:
         if self.packs:
             self.model.get_decoder().set_attn_implementation(attention.NAME)
 
+    def passes(self, threads: Sequence[Thread], processes: int = 1) -> list[list[int]]:
+        """The threads' numbers in groups, as many for each process. Some may be empty."""
+        if self.packs:
+            groups = divide(
+                [each.needed() for each in threads], self.settings.pass_tokens, processes
+            )
+        else:
+            groups = [[index] for index in range(len(threads))]
+        return groups + [[] for _ in range(-len(groups) % processes)]
+
     def log_probabilities(self, threads: Sequence[Thread], wrapped: Any = None) -> Tensor:
-        """Of each scored token, thread after thread. `wrapped` is the trainer's model."""
+        """Of each scored token in one of the `passes`. `wrapped` is the trainer's model."""
         model = wrapped or self.model
         if not self.packs:
-            return torch.cat([self._alone(thread, model) for thread in threads])
+            (thread,) = threads
+            return self._alone(thread, model)
         tree = grow([thread.needed() for thread in threads])
         places = [
             path[np.flatnonzero(thread.scored) - 1]

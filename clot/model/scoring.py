@@ -7,7 +7,6 @@ from torch import Tensor
 
 from clot.model.network import Network
 from clot.model.thread import Thread
-from clot.model.tree import divide
 
 
 @torch.no_grad()
@@ -16,7 +15,7 @@ def score(network: Network, threads: Sequence[Thread]) -> list[Tensor]:
     if not threads:
         return []
     scores: dict[int, Tensor] = {}
-    for group in divide([thread.needed() for thread in threads], network.settings.pass_tokens):
+    for group in network.passes(threads):
         chosen = [threads[index] for index in group]
         sizes = [int(thread.scored.sum()) for thread in chosen]
         found = network.log_probabilities(chosen).cpu().split_with_sizes(sizes)

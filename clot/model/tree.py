@@ -51,7 +51,7 @@ def grow(sequences: Sequence[Tokens]) -> Tree:
 def divide(sequences: Sequence[Tokens], size: int, multiple: int = 1) -> list[list[int]]:
     """Even groups of about `size` tokens, neighbours in the tree together.
 
-    Their number is a multiple of `multiple`, so some may be empty.
+    Where it can be, their number is a multiple of `multiple`.
     """
     order, shares = _walk(sequences)
     costs = np.array([len(sequences[index]) for index in order]) - shares
@@ -59,8 +59,18 @@ def divide(sequences: Sequence[Tokens], size: int, multiple: int = 1) -> list[li
     count = -(-total // (size * multiple)) * multiple
     middles = costs.cumsum() - costs / 2
     cuts = [0, *np.searchsorted(middles, np.arange(1, count) * total / count), len(order)]
-    groups = [order[start:end] for start, end in pairwise(cuts) if start < end]
-    return groups + [[] for _ in range(-len(groups) % multiple)]
+    groups: list[list[int]] = []
+    held = 0
+    for start, end in pairwise(cuts):
+        if start < end:
+            cost, shared = int(costs[start:end].sum()), shares[start]
+            # A prefix that fills a pass is not read again for a few short branches.
+            if 2 * shared < max(size, held + cost) or not groups:
+                groups.append([])
+                held = shared
+            groups[-1] += order[start:end]
+            held += cost
+    return groups
 
 
 def _walk(sequences: Sequence[Tokens]) -> tuple[list[int], list[int]]:

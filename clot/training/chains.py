@@ -12,8 +12,9 @@ from clot.example import Conversation, Shown, Turn
 from clot.model.files import write_whole
 from clot.model.thread import UnusableError
 from clot.training.licences import choose_files
+from clot.training.record import file_content, finished, new_record
 from clot.training.settings import SftSettings
-from clot.training.tuning import Rows, tune_conversations
+from clot.training.tuning import Rows, tune_rows
 from schemas.errors import InterleaveError
 
 _PICTURES = ".training-pictures"
@@ -47,6 +48,9 @@ def sft(
         settings.licences,
         f"{export} holds no trl export: make one with `interleave export RUN --format trl`",
     )
+    record = new_record(start, settings, map(file_content, files))
+    if result := finished(Path(out), record):
+        return result
     pictures = Path(out, _PICTURES)
 
     def split(validation: bool) -> Rows:
@@ -54,7 +58,7 @@ def sft(
         return dict(row for file in chosen for row in _rows(file, pictures))
 
     splits = split(False), split(True)
-    result = tune_conversations(*splits, start, settings, Path(out), progress, notes)
+    result = tune_rows(*splits, record, settings, Path(out), progress, notes)
     shutil.rmtree(pictures, ignore_errors=True)
     return result
 

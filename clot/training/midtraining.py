@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from hashlib import file_digest
 from itertools import islice
 from pathlib import Path
 from random import Random
@@ -15,7 +14,7 @@ from rich.console import Console
 from clot.model.thread import Thread, Tokens, UnusableError
 from clot.training.licences import choose_files
 from clot.training.plan import Plan, document_steps, reading
-from clot.training.record import finished, new_record
+from clot.training.record import file_content, finished, new_record
 from clot.training.settings import MidtrainSettings
 from schemas.errors import InterleaveError
 from schemas.extras import require
@@ -61,7 +60,7 @@ def midtrain(
         return [file for folder in folders for file in sorted(folder.glob("[!.]*.jsonl"))]
 
     files, notes = choose_files(shards, settings.licences, "the runs hold no shards")
-    record = new_record(start, settings, map(_content, files))
+    record = new_record(start, settings, map(file_content, files))
     if result := finished(Path(out), record):
         return result
     from clot.training.running import train
@@ -149,10 +148,3 @@ def _pieces(documents: Sequence[Tokens], longest: int) -> list[Thread]:
 
 def _validates(file: Path) -> bool:
     return file.name.startswith("validation")
-
-
-def _content(file: Path) -> bytes:
-    with file.open("rb") as opened:
-        return (
-            f"{file.parents[1].name}/{file.name}".encode() + file_digest(opened, "sha256").digest()
-        )

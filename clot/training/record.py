@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from hashlib import sha256
+from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
 
@@ -50,6 +50,12 @@ def new_record(start: str, settings: TrainSettings, data: Iterable[bytes]) -> Re
     return Record(
         fingerprint=digest.hexdigest(), start=start, settings=settings.model_dump(mode="json")
     )
+
+
+def file_content(file: Path) -> bytes:
+    """The names of its two folders tell what its rows are for."""
+    with file.open("rb") as opened:
+        return ascii(file.parts[-3:]).encode() + file_digest(opened, "sha256").digest()
 
 
 def read_record(out: Path) -> Record | None:

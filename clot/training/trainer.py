@@ -11,7 +11,6 @@ from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArgu
 
 from clot.model.network import Network
 from clot.model.scoring import score
-from clot.model.tree import divide
 from clot.training.plan import Plan
 from clot.training.settings import TrainSettings
 from schemas.errors import InterleaveError
@@ -87,8 +86,7 @@ class PackedTrainer(Trainer):
         processes = self.args.world_size
         step, rank = divmod(inputs["turn"], processes)
         threads = self.plan.steps[step]
-        size = self._network.settings.pass_tokens if self._network.packs else 1
-        passes = divide([thread.needed() for thread in threads], size, processes)[rank::processes]
+        passes = self._network.passes(threads, processes)[rank::processes]
         # Gradients are averaged over the processes, and the loss is a mean over the step's tokens.
         weight = processes / sum(int(thread.scored.sum()) for thread in threads)
         loss = torch.zeros((), device=self.args.device)

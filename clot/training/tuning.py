@@ -1,16 +1,17 @@
 """LoRA on conversations, with loss on the assistant's text only."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from functools import cache, partial
+from hashlib import sha256
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from clot.example import Conversation, Example, Shown
+from clot.example import Conversation, Example
 from clot.model.thread import Thread, UnusableError
 from clot.training.plan import Plan, example_steps, reading
-from clot.training.record import finished, new_record
+from clot.training.record import Record, finished, new_record
 from clot.training.settings import TuneSettings
 from schemas.extras import require
 from schemas.pictures import picture_bytes
@@ -33,26 +34,24 @@ def tune(
 ) -> Path:
     """Returns the adapter's folder. Call it again to resume."""
 
-    def rows(name: str, given: Sequence[Example]) -> Rows:
+    def rows(name: str, given: Sequence[Example]) -> dict[str, Conversation]:
         return {f"{name} {n}": each.conversation(each.response) for n, each in enumerate(given, 1)}
 
     splits = rows("example", examples), rows("validation example", validation)
-    return tune_conversations(*splits, start, settings, Path(out), progress)
+    record = new_record(start, settings, _contents(examples, validation))
+    return finished(Path(out), record) or tune_rows(*splits, record, settings, Path(out), progress)
 
 
-def tune_conversations(
+def tune_rows(
     training: Rows,
     validation: Rows,
-    start: str,
+    record: Record,
     settings: TuneSettings,
     out: Path,
     progress: bool,
     notes: Sequence[str] = (),
 ) -> Path:
     require("train", "peft", "accelerate")
-    record = new_record(start, settings, _contents(training, validation))
-    if result := finished(out, record):
-        return result
     from clot.training.running import train
 
     planner = partial(_plan, training, validation, notes, settings)
@@ -96,23 +95,15 @@ def _thread(row: Conversation | UnusableError, network: "Network", longest: int)
     return thread
 
 
-def _contents(*splits: Rows) -> Iterator[bytes]:
+def _contents(*splits: Sequence[Example]) -> Iterator[bytes]:
     """All that decides the result. A picture counts by its bytes, wherever it lies."""
-    numbers: dict[str, int] = {}
-    for rows in splits:
+    digest = cache(lambda path: sha256(_bytes_or_none(path)).digest())
+    for examples in splits:
         yield b"split"
-        for row in rows.values():
-            if isinstance(row, UnusableError):
-                continue
-            for part in (part for turn in row for part in turn.parts):
-                if isinstance(part, Shown) and part.picture not in numbers:
-                    numbers[part.picture] = len(numbers)
-                    yield _bytes_or_none(part.picture)
-            turns = [
-                (turn.role, [p if isinstance(p, str) else numbers[p.picture] for p in turn.parts])
-                for turn in row
-            ]
-            yield ascii(turns).encode()
+        for each in examples:
+            yield ascii(
+                (each.prompt, each.response, each.picture and digest(each.picture))
+            ).encode()
 
 
 def _bytes_or_none(path: str) -> bytes:

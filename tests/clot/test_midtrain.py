@@ -133,7 +133,7 @@ def test_no_row_vanishes_and_none_leaks_from_validation(run, llama, tmp_path):
 @pytest.mark.parametrize("full", [False, True])
 def test_a_vision_models_result_starts_the_next_stage(run, tmp_path, full):
     base = vision_model(tmp_path / "base")
-    result = midtrain(run, base, tmp_path / "mid", full=full, max_steps=2)
+    result = midtrain(run, base, tmp_path / "mid", full=full, learning_rate=0.01)
     before, after = (
         tf.AutoModelForImageTextToText.from_pretrained(each).state_dict() for each in (base, result)
     )

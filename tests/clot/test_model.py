@@ -159,6 +159,23 @@ def test_only_the_assistants_words_are_scored(tmp_path, pictures, kind):
     assert encoder.tokenizer.decode(tokens[scored].tolist()) == "Onetwo<|im_end|>three<|im_end|>"
 
 
+def test_a_template_without_an_end_still_teaches_the_model_to_stop(tmp_path, pictures):
+    Path(vision_model(tmp_path), "chat_template.jinja").write_text(
+        "{% for m in messages %}{{ m.role }}: {% for part in m.content %}"
+        "{{ part.text or '<image>' }}{% endfor %} {% endfor %}"
+    )
+    encoder = Network(str(tmp_path), EXACT).encoder
+    asked = Question(prompt="Why?", picture=pictures[0])
+    tokens, scored = encoder.conversation(asked.conversation("One") + asked.conversation("two"))
+    assert encoder.tokenizer.decode(tokens[scored].tolist()) == "Onetwo<|im_end|>"
+
+
+def test_options_share_a_prompt_that_is_longer_than_a_pass():
+    options = [np.array([7] * 300 + [end] * 5, np.int32) for end in range(4)]
+    assert divide(options, 100) == [[0, 1, 2, 3]]
+    assert len(divide([np.repeat(each, [1] * 300 + [60] * 5) for each in options], 100)) > 1
+
+
 SEQUENCES = st.lists(st.lists(st.integers(-1, 1), min_size=1, max_size=4), min_size=1, max_size=9)
 
 
@@ -170,5 +187,5 @@ def test_in_a_tree_a_token_sees_its_own_sequence_only(short, size, processes):
         assert tree.tokens[path].tolist() == sequence.tolist()
         assert np.flatnonzero(tree.ends[: path[-1] + 1] > path[-1]).tolist() == path.tolist()
     groups = divide(sequences, size, processes)
-    assert len(groups) % processes == 0
+    assert all(groups)
     assert sorted(index for group in groups for index in group) == list(range(len(sequences)))
