@@ -116,9 +116,8 @@ def measure(name: str, recipe, folder: Path) -> tuple[float, float]:
         "accepted": report.accepted,
         "seconds": time.monotonic() - started,
     }
-    print(
-        f"{name}: {report.spent.requests} requests, {report.accepted} chains, {truth['seconds']:.0f} s"
-    )
+    requests, seconds = report.spent.requests, truth["seconds"]
+    print(f"{name}: {requests} requests, {report.accepted} chains, {seconds:.0f} s")
     for label, estimate in ("no pilot", guessed), (f"pilot of {PILOT}", piloted):
         shown = ", ".join(f"{key} {value:+.1%}" for key, value in errors(estimate, truth).items())
         print(f"  {label}: {shown}", flush=True)

@@ -78,6 +78,10 @@ class ServerSettings(Frozen):
     def base_urls(self) -> tuple[str, ...]:
         return () if self.base_url is None else (self.base_url, *self.more_base_urls)
 
+    @property
+    def waiting_seconds(self) -> float:
+        return self.patience if self.retries else 0
+
     @model_validator(mode="after")
     def _has_a_first_server(self) -> Self:
         if self.more_base_urls and self.base_url is None:

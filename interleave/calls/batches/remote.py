@@ -157,9 +157,8 @@ class Remote:
             passing = fault in _PASSING and (
                 self._was_reached or response.status not in (None, 200)
             )
-            patience = self._settings.patience if self._settings.retries else 0
             wait = retry_after(response) or backoff(attempt)
-            if not passing or monotonic() - started + wait > patience:
+            if not passing or monotonic() - started + wait > self._settings.waiting_seconds:
                 why = cause(fault, response, self.endpoint)
                 kind = GoneError if response.status == 404 else InterleaveError
                 raise kind(self.endpoint.about(f"was asked about a batch, and {why}"))

@@ -1,12 +1,11 @@
 """For the chat and the scorer: what to retry, what costs one document and what stops the run."""
 
 import asyncio
-import logging
 import random
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from time import monotonic
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from pydantic_core import to_json
 
@@ -15,39 +14,27 @@ from interleave.models.server.faults import (
     ABOUT_THE_REQUEST,
     FATAL,
     FATAL_UNTIL_IT_WORKS,
+    Failure,
     Fault,
-    Response,
     cause,
     classify,
     may_be_billed,
     retry_after,
 )
-from interleave.models.server.names import listed_names, same_model
+from interleave.models.server.health import Health
 from interleave.models.server.pacing import Pacer
 from interleave.models.server.pool import Pool, Server
 from interleave.models.server.window import Window
 from interleave.models.settings import ServerSettings
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
 
+__all__ = ["Client", "Failure", "Meter", "backoff"]
+
 T = TypeVar("T")
 
 FIRST_WAIT_SECONDS = 1.0
 _LONGEST_DOUBLING = 5
-_LISTING_SECONDS = 30
 _SLOW_SHARE_OF_TIMEOUT = 1 / 3
-# Fewer could be a few requests that the server cannot bear.
-_FAILURES_OF_AN_OUTAGE = 3
-_LOOKS_BEFORE_TELLING = 3
-_SILENCE_BEFORE_TELLING = 30
-_QUIET_SECONDS = 300
-
-_log = logging.getLogger(__name__)
-
-
-class Failure(NamedTuple):
-    fault: Fault
-    response: Response
-    endpoint: Endpoint
 
 
 class Meter(Protocol):
@@ -73,15 +60,12 @@ class Client:
         ]
         self.endpoint = servers[0].endpoint
         self.has_replied = False
-        self._patience = settings.patience if settings.retries else 0
-        self._pool = Pool(servers, waits_out=bool(self._patience))
+        self._pool = Pool(servers, waits_out=bool(settings.waiting_seconds))
         self._slots = asyncio.Semaphore(settings.concurrency)
         self._pacer = Pacer(settings.requests_per_minute, settings.tokens_per_minute)
         self._pacing = asyncio.Lock()
-        self._was_reached = False
+        self._health = Health(settings, model, self._pool, backoff)
         self._failures_in_a_row = 0
-        self._quiet_until = 0.0
-        self._waiting_since: float | None = None
 
     @asynccontextmanager
     async def slot(self) -> AsyncIterator[None]:
@@ -113,7 +97,7 @@ class Client:
         while True:
             server = await self._pool.take(tried)
             try:
-                if absent := await self._absence(server):
+                if absent := await self._health.absence(server):
                     failure = Failure(classify(absent), absent, server.endpoint)
                 else:
                     await self._admit(tokens, meter)
@@ -122,8 +106,8 @@ class Client:
                     response = await server.transport.send(path, content, self._settings.timeout)
                     if response.status == 200 and (reply := read(response.text)) is not None:
                         server.window.replied(epoch, monotonic() - started)
-                        server.absences = server.new_failures = self._failures_in_a_row = 0
-                        server.next_look, self._waiting_since, self.has_replied = 0, None, True
+                        self._health.replied(server)
+                        self.has_replied, self._failures_in_a_row = True, 0
                         return reply
                     if meter:
                         meter.release(may_be_billed(response))
@@ -131,7 +115,9 @@ class Client:
                     senseless = failure.fault is Fault.RUBBISH and not patient
                     if senseless or failure.fault in ABOUT_THE_REQUEST or self._is_fatal(failure):
                         return failure
-                    self._learn(server, failure, epoch, is_new=first_failure is None)
+                    # Before any reply, it may be just a request that failed in the last run too.
+                    is_news = not first_failure and (self.has_replied or response.status == 503)
+                    self._health.failed(server, failure, epoch, is_news)
             finally:
                 self._pool.give_back(server)
             first_failure = first_failure or monotonic()
@@ -140,12 +126,12 @@ class Client:
                 continue
             tried.clear()
             asked = retry_after(failure.response)
-            if not self._waits_out(failure, monotonic() - first_failure + asked):
+            if not self._health.waits_out(failure, monotonic() - first_failure + asked):
                 if retries >= self._settings.retries or asked > self._settings.timeout:
                     self._failures_in_a_row += 1
                     return failure
                 retries += 1
-            if not (self._patience and self._pool.is_away):
+            if not (self._settings.waiting_seconds and self._pool.is_away):
                 await asyncio.sleep((asked or backoff(rounds)) * random.uniform(1, 1.25))
                 rounds += 1
 
@@ -181,79 +167,6 @@ class Client:
             if meter:
                 meter.release(billed=False)
             raise
-
-    async def _absence(self, server: Server) -> Response | None:
-        """The list of models is free, so it shows whether a server that failed is still there."""
-        listing = server.listing = server.listing or asyncio.create_task(self._list(server))
-        return listing.result() if listing.done() else await asyncio.shield(listing)
-
-    async def _list(self, server: Server) -> Response | None:
-        """Any refusal is left for the first request to explain: a key may be for chat only."""
-        from interleave.models.server.transport import Transport
-
-        server.transport = server.transport or Transport(server.endpoint)
-
-        response = await server.transport.send("models", None, _LISTING_SECONDS)
-        status = response.status
-        self._was_reached |= status is not None
-        # llama-server sends 503 while it loads.
-        if status is None or status == 503 or (status >= 500 and server.lists_models):
-            server.listing = None
-            self._found_away(server, Failure(classify(response), response, server.endpoint))
-            return response
-        name, names = self._model, listed_names(response.text)
-        server.lists_models |= bool(names)
-        if self._settings.check_name and names and not any(same_model(name, n) for n in names):
-            raise InterleaveError(
-                server.endpoint.about(
-                    f"does not have the model {name!r} (check_name = false sends it anyway). "
-                    f"It has: {', '.join(names)}"
-                )
-            )
-        if server.new_failures < _FAILURES_OF_AN_OUTAGE:
-            server.absences = 0
-        return None
-
-    def _learn(self, server: Server, failure: Failure, epoch: int, is_new: bool) -> None:
-        response = failure.response
-        overloaded = failure.fault is Fault.RATE or response.status in (503, 529)
-        if (overloaded or response.timed_out) and not server.absences:
-            server.window.overloaded(epoch, server.in_flight)
-        if 0 < (asked := retry_after(response)) <= self._patience:
-            self._pool.pause(server, asked)
-        if failure.fault is not Fault.RATE:
-            if server.listing and server.listing.done():
-                server.listing = None
-            # Before any reply, these may be just the requests that failed in the last run.
-            server.new_failures += is_new and (self.has_replied or response.status == 503)
-            if server.new_failures >= _FAILURES_OF_AN_OUTAGE:
-                self._found_away(server, failure)
-
-    def _found_away(self, server: Server, failure: Failure) -> None:
-        self._pool.found_away(server, backoff(server.absences))
-        if server.absences >= _LOOKS_BEFORE_TELLING:
-            self._tell(failure)
-
-    def _tell(self, failure: Failure) -> None:
-        if monotonic() > self._quiet_until:
-            self._quiet_until = monotonic() + _QUIET_SECONDS
-            _log.warning(
-                "%s. Trying again until it answers.", failure.endpoint.about(cause(*failure))
-            )
-
-    def _waits_out(self, failure: Failure, seconds: float) -> bool:
-        """Whether the try was lost to an outage or a rate limit, and so is not counted."""
-        if self._pool.is_away and not self._was_reached:
-            raise InterleaveError(failure.endpoint.about(cause(*failure)))
-        if not self._patience or not (failure.fault is Fault.RATE or self._pool.is_away):
-            return False
-        self._waiting_since = self._waiting_since or monotonic()
-        if monotonic() - self._waiting_since > self._patience:
-            lasted = f"gave no reply for {self._patience:g} seconds (patience); run again to go on"
-            raise InterleaveError(failure.endpoint.about(f"{lasted}. Last, it {cause(*failure)}"))
-        if monotonic() - self._waiting_since > _SILENCE_BEFORE_TELLING:
-            self._tell(failure)
-        return self._pool.is_away or seconds < self._patience
 
     def _is_fatal(self, failure: Failure) -> bool:
         if self.has_replied:

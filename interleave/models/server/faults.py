@@ -42,6 +42,12 @@ class Fault(Enum):
     RUBBISH = "sent something other than what was asked for"
 
 
+class Failure(NamedTuple):
+    fault: Fault
+    response: Response
+    endpoint: Endpoint
+
+
 FATAL = {Fault.KEY, Fault.QUOTA}
 FATAL_UNTIL_IT_WORKS = {Fault.FORBIDDEN, Fault.MODEL, Fault.ROUTE, Fault.SETTING, Fault.BLIND}
 # The request is at fault, so it would fail again, and the server is well.
