@@ -9,7 +9,7 @@ import numpy as np
 from gates.equivalence import false_equality
 from gates.text.facts import Facts
 from gates.text.numbers import NUMBER, numbers, points, rounds_to, spelled_numbers
-from gates.text.relations import relations
+from gates.text.relations import relations, spelling
 from gates.text.words import flatten
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Function, function
@@ -30,7 +30,7 @@ def agree(sheet: Sheet, chain: str) -> None:
         *_numbers(sheet, chain),
         *_signs(sheet, chain),
         *_curves(sheet, chain),
-        *_working(sheet),
+        *_working(sheet, chain),
     ]
     if faults:
         raise SpecError("; ".join(list(dict.fromkeys(faults))[:4]))
@@ -111,8 +111,15 @@ def _definitions(name: str, chain: str) -> Iterator[Function | None]:
                 yield None
 
 
-def _working(sheet: Sheet) -> Iterator[str]:
+def _working(sheet: Sheet, chain: str) -> Iterator[str]:
     # A line that starts with a sign continues the one above.
     text = re.sub(r"\$\n\$\s*(?==|\\approx)", " ", "\n".join(sheet.claims.working))
     if text and (false := false_equality(text)):
         yield f"{false} is false"
+    stated = {spelling(str(relation)): relation for relation in relations(chain)} if text else {}
+    unsigned = {re.sub("[-+]", "", spelled): each for spelled, each in stated.items()}
+    for relation in relations(text):
+        spelled = spelling(str(relation))
+        twin = unsigned.get(re.sub("[-+]", "", spelled))
+        if twin and spelled not in stated:
+            yield f"{relation} differs in a sign from the chain's {twin}"

@@ -16,7 +16,8 @@ from interleave.drawing.scales import Ticks, checked_range, draw_axes, in_pi, nu
 from interleave.drawing.sheet import GREY, SMALL, Frame, Label, Rect, Sheet, Spot
 from interleave.drawing.specs import Diagram, Plot
 
-WIDTH, HEIGHT = 720, 540
+_WIDTH, _HEIGHT = 720, 540
+_MAX_FAULTS = 3
 # In drawing order. The later marks look at the earlier ones for free room and for angles.
 _DRAWERS: dict[type, Callable[[Sheet, Any], None]] = {
     marks.Region: curves.region,
@@ -58,8 +59,10 @@ def _each(all_marks: Sequence[AnyMark], act: Callable[[AnyMark], object]) -> Non
             act(mark)
         except SpecError as error:
             faults.append(f"marks[{place}] ({NAMES[type(mark)]}): {error}")
+        if len(faults) == _MAX_FAULTS:
+            break
     if faults:
-        raise SpecError("; ".join(faults[:3]))
+        raise SpecError("; ".join(faults))
 
 
 def define(sheet: Sheet, points: Sequence[str], all_marks: Sequence[AnyMark]) -> None:
@@ -83,7 +86,7 @@ def fit(sheet: Sheet, all_marks: Sequence[AnyMark], *more: complex, most: float 
     window = Rect.around(points or [0])
     if not max(window.width, window.height) > max(1e-6 * abs(window.centre), 1e-40):
         raise SpecError("everything is at one point, or no mark has a place: spread it out")
-    scale = min(np.divide(WIDTH, window.width), np.divide(HEIGHT, window.height), most)
+    scale = min(np.divide(_WIDTH, window.width), np.divide(_HEIGHT, window.height), most)
     sheet.frame = Frame(window, complex(scale, scale))
 
 
@@ -140,7 +143,7 @@ def plot(spec: Plot) -> Sheet:
     window = Rect(left, bottom, right, top)
     sheet = Sheet(UNSET, has_axes=True, numbered=spec.ticks != "none")
     define(sheet, spec.points, spec.marks)
-    scale = complex(WIDTH / window.width, HEIGHT / window.height)
+    scale = complex(_WIDTH / window.width, _HEIGHT / window.height)
     stretch = max(scale.real / scale.imag, scale.imag / scale.real)
     if stretch < (3.5 if any(_needs_true_shape(sheet, mark) for mark in spec.marks) else 1.45):
         scale = (1 + 1j) * min(scale.real, 1.12 * scale.imag)

@@ -136,7 +136,7 @@ def _extent(sheet: Sheet, named: bool = True) -> Rect:
         points.append(sheet.frame(np.array(list(sheet.scope.points.values()), dtype=complex)))
     extent = Rect.around(np.concatenate([np.ravel(each) for each in points]))
     if max(extent.width, extent.height) > MAX_SIDE:
-        raise SpecError("a mark lies far outside the drawing: check its coordinates")
+        raise SpecError("the drawing is too large: check its coordinates, or draw less")
     return extent
 
 

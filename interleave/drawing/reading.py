@@ -1,13 +1,12 @@
 """A reply as a spec, and the schema that holds a model to one."""
 
 import json
-from functools import cache
 from typing import Any, get_args
 
 from pydantic import Field, ValidationError
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.specs import Spec
+from interleave.drawing.specs import Scene, Spec
 from interleave.restructure.plan import json_object
 from schemas.base import Frozen
 
@@ -42,24 +41,20 @@ def _path(steps: tuple[int | str, ...]) -> str:
     return inside.lstrip(".") or "spec"
 
 
-@cache
-def _schema() -> dict[str, Any]:
-    loose = _Reply.model_json_schema()
-    shapes = {name: _strict(shape) for name, shape in loose["$defs"].items()}
-    # Five kinds hold marks, and a schema is billed as input, so the list is spelled out once.
-    shapes["Marks"] = shapes["Diagram"]["properties"]["marks"]
-    for shape in shapes.values():
-        if "marks" in shape.get("properties", {}):
-            shape["properties"]["marks"] = {"$ref": "#/$defs/Marks"}
-    return {"$defs": shapes}
-
-
 def spec_schema(scenes: bool = True) -> dict[str, Any]:
     """In the subset that OpenAI's strict mode accepts. Without `scenes`, that kind is left out."""
-    names = [kind.__name__ for kind in get_args(Spec) if scenes or kind.__name__ != "Scene"]
-    return json_object({"spec": {"anyOf": [{"$ref": f"#/$defs/{name}"} for name in names]}}) | (
-        _schema()
-    )
+    shapes = {name: _strict(each) for name, each in _Reply.model_json_schema()["$defs"].items()}
+    # A schema is billed as input, so the lists that many shapes share are spelled out once.
+    for shape in list(shapes.values()):
+        for name in sorted({"marks", "style"} & set(shape["properties"])):
+            shapes.setdefault(name, shape["properties"][name])
+            shape["properties"][name] = _reference(name)
+    names = [kind.__name__ for kind in get_args(Spec) if scenes or kind is not Scene]
+    return json_object({"spec": {"anyOf": list(map(_reference, names))}}) | {"$defs": shapes}
+
+
+def _reference(name: str) -> dict[str, str]:
+    return {"$ref": f"#/$defs/{name}"}
 
 
 def _strict(shape: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,8 @@ from interleave.drawing.sheet import Frame, Rect
 _NAMED = re.compile(r"([^\W\d_](?:_\w|_\{\w+\})?'*)(?:\((\w+)\))?")
 _HALVINGS = 44
 _MAX_POINTS = 12_000
+_MAX_UNTRACED = 0.03
+"""The share of a curve that may stay rough, as the middle of sin(1/x) does."""
 _GRID = 241
 Field = Callable[[Array], Array]
 
@@ -78,6 +80,8 @@ def traced(point: Field, start: float, end: float, frame: Frame, view: Rect) -> 
         above = pixels.imag > view.top
         rough |= (above[:-1] != above[1:]) & ~shown[:-1] & ~shown[1:]
         at = np.flatnonzero(rough)
+        if len(t) > _MAX_POINTS and np.diff(t)[at].sum() / (end - start) > _MAX_UNTRACED:
+            raise SpecError("it swings too fast to draw: narrow x, or calm it")
         if not len(at) or len(t) > _MAX_POINTS:
             break
         middles = (t[at] + t[at + 1]) / 2

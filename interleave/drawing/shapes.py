@@ -112,7 +112,7 @@ def line(sheet: Sheet, mark: Line | Arrow) -> None:
 
 
 def span(sheet: Sheet, start: str, end: str) -> float:
-    """The length that a label must agree with: on axes by their scale, otherwise as it looks."""
+    """The length that a label must agree with, in the spec's coordinates."""
     return abs(sheet.scope.place(end) - sheet.scope.place(start))
 
 

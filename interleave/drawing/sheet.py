@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.path import Path
 
+from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
 from interleave.drawing.places import Scope, polar
 
@@ -26,6 +27,7 @@ WHITE: Colour = (1, 1, 1)
 PALETTE = list(COLOURS.values())[:5]
 THIN, NORMAL, THICK, BOLD = 1.6, 2.6, 3.6, 6.0
 SMALL, MEDIUM = 25, 31
+_MAX_INKED = 80_000
 
 
 class Rect(NamedTuple):
@@ -169,6 +171,8 @@ class Sheet:
     arcs: list[Array] = field(default_factory=list)
     equal_lengths: list[float] = field(default_factory=list)
     curves: int = 0
+    inked: float = 0
+    """The length of all lines so far."""
     body: complex | None = None
     """The middle of a free body, whose outline an angle's arc must clear."""
     reserved: list[complex] = field(default_factory=list)
@@ -197,6 +201,9 @@ class Sheet:
     ) -> None:
         z = np.asarray(points, dtype=complex)
         self.shapes.append(Shape(layer, _path(z), colour, width, dashed))
+        self.inked += float(np.abs(np.diff(z)).sum())
+        if self.inked > _MAX_INKED:
+            raise SpecError("the drawing is too dense to read: draw fewer or calmer lines")
         if layer != Layer.BACK:
             self.traces.append(resampled(z, 6))
 

@@ -48,7 +48,7 @@ class Plot(Frozen):
     labels: Pair[Text] = ("x", "y")
     ticks: Literal["numbers", "pi", "none"] = "numbers"
     points: Several[Text] = ()
-    marks: Marks
+    marks: Marks = Field(min_length=1)
 
 
 class Intervals(Frozen):
