@@ -9,6 +9,7 @@ from gates.completeness import completeness, has_working
 from gates.contamination import Contamination
 from gates.drills import Drills
 from gates.duplicates import Duplicates, document_text
+from gates.humour.admission import admission
 from gates.licence import licence
 from gates.prospects import prospects
 from gates.verdicts import Fault, source_text, verdict
@@ -78,6 +79,7 @@ class Screen:
     def _checks(self, document: Document) -> Iterator[tuple[Verdict, Status]]:
         """Lazy, so that a document which fails one check takes no place in a later one."""
         yield licence(document, self._settings.licences), "skipped"
+        yield admission(document), "skipped"
         yield completeness(document), "rejected"
         unsolved = not has_working(document)
         if unsolved and not self._exercises.solve:

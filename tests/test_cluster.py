@@ -1,5 +1,6 @@
 """A real Ray cluster of two nodes on this machine."""
 
+import socket
 import sqlite3
 import threading
 import time
@@ -12,7 +13,9 @@ from bench.common import SAMPLES
 from bench.load.library import write_library
 from bench.load.runs import shards
 from bench.load.server import load_server
-from interleave import Recipe
+from interleave import InterleaveError, Recipe
+from interleave.workers import open_workers
+from interleave.workers.settings import WorkerSettings
 
 ray = pytest.importorskip("ray")
 
@@ -22,6 +25,9 @@ def cluster(monkeypatch):
     from ray.cluster_utils import Cluster
 
     monkeypatch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+    # Otherwise Ray turns a loopback address into the machine's own.
+    monkeypatch.setenv(ray._private.ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, "0")
+    monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
     small = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
     started = Cluster(initialize_head=True, head_node_args=small | {"include_dashboard": False})
     try:
@@ -33,10 +39,10 @@ def cluster(monkeypatch):
 
 def test_losing_a_machine_halfway_changes_no_byte(cluster, tmp_path):
     cluster, second = cluster
-    library, scorers = write_library(SAMPLES, tmp_path / "library", 16), []
+    library, scorers = write_library(SAMPLES, tmp_path / "library", 12), []
 
     def kill_when_halfway():
-        while judged(tmp_path / "ray") < 5:
+        while judged(tmp_path / "ray") < 6:
             time.sleep(0.05)
         scorers.extend(ray._private.state.actors().values())
         cluster.remove_node(second, allow_graceful=False)
@@ -51,6 +57,13 @@ def test_losing_a_machine_halfway_changes_no_byte(cluster, tmp_path):
     assert second.node_id in {each["Address"]["NodeID"] for each in scorers}
     assert report.accepted and not report.failed
     assert shards(tmp_path / "ray") == shards(tmp_path / "local")
+
+
+def test_a_cluster_that_is_not_there_is_named_at_once():
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        with pytest.raises(InterleaveError, match="cannot reach Ray at 127"):
+            open_workers(WorkerSettings(ray=f"127.0.0.1:{unused.getsockname()[1]}"))
 
 
 def judged(folder):

@@ -6,6 +6,7 @@ import resource
 import shutil
 import signal
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from functools import partial
@@ -152,14 +153,16 @@ def test_ctrl_c_keeps_the_replies_in_flight_and_says_how_to_go_on(library, unbro
     assert shards(tmp_path / "run") == shards(unbroken)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it limits a running process")
 def test_a_full_disk_stops_with_one_line_and_the_next_run_finishes(
     server, library, unbroken, tmp_path
 ):
     recipe = write_recipe(tmp_path / "r.toml", server.recipe(library, CONCURRENCY))
-    small = partial(resource.setrlimit, resource.RLIMIT_FSIZE, (1_000_000, 1_000_000))
-    with start(recipe, tmp_path / "run", preexec_fn=small) as process:
+    with start(recipe, tmp_path / "run") as process:
+        wait_for_plans(server, 10)
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
         _, said = process.communicate()
-    assert process.returncode == 1 and server.counts()["plans"]
+    assert process.returncode == 1
     assert said.startswith("error: ") and said.count("\n") == 1 and str(tmp_path) in said
     run(server, library, tmp_path / "run")
     assert shards(tmp_path / "run") == shards(unbroken)

@@ -7,7 +7,6 @@ from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
 
-from gates.humour.admission import admission
 from gates.verdicts import Fault, verdict
 from interleave.calls import Calls
 from interleave.files import write_lines
@@ -43,8 +42,6 @@ class Safety:
         """
         if not (document := outcome.document) or not (game := document.game):
             return outcome
-        if not (admitted := admission(document)).passed:
-            return outcome.ended_by(admitted, "skipped")
         replies: list[Reply] = []
         best = await self._best(document, replies) if self._enabled else game.answers[0]
         names = "prompt_tokens", "completion_tokens", "cost"

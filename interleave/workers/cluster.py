@@ -1,6 +1,7 @@
 """Workers on a Ray cluster. They run what local ones run, so the results are the same."""
 
 import logging
+import socket
 from collections import Counter
 from collections.abc import Callable, Sequence
 from threading import Lock
@@ -17,6 +18,7 @@ from schemas.models import Continuation, Likelihood, Scorer
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
+_CONNECT_SECONDS = 10
 _RETRIES = 5
 _CALLS_PER_SCORER = 4
 
@@ -28,8 +30,13 @@ class RayWorkers(Workers):
         self._settings = settings
         if not ray.is_initialized():
             try:
+                host, _, port = str(settings.ray).rpartition(":")
+                if host:  # Ray itself would go on trying for a quarter of an hour.
+                    socket.create_connection(
+                        (host.strip("[]"), int(port)), _CONNECT_SECONDS
+                    ).close()
                 ray.init(settings.ray, logging_level=logging.ERROR, log_to_driver=False)
-            except (ConnectionError, ValueError) as error:
+            except (OSError, ValueError) as error:
                 raise InterleaveError(f"cannot reach Ray at {settings.ray}: {error}") from None
         self._resources = ray.cluster_resources()  # type: ignore[no-untyped-call]
         self.size = max(int(self._resources.get("CPU", 0)), 1)

@@ -8,6 +8,7 @@ from schemas.base import Frozen
 class WorkerSettings(Frozen):
     ray: str | None = Field(
         default=None,
+        pattern=r"^(auto|[^/@\s]+:\d{1,5})$",
         description='A Ray cluster for parsing, scoring and drawing: "auto" or HOST:PORT. '
         "Its machines must see the sources at the same paths. Unset: this machine.",
     )
