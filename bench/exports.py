@@ -16,10 +16,11 @@ from time import monotonic
 from PIL import Image
 
 from interleave.exports import FORMATS
+from interleave.exports.format import Job
+from interleave.exports.writing import flat
 from interleave.publishing import shipped
-from interleave.rendering.store import FILE, image_steps, read_images, write_images
+from interleave.rendering.store import FILE, image_steps, write_images
 from schemas.document import Block
-from schemas.tagged import to_tagged
 from tests.exports.runs import chain, draw, problem, say, write_run
 from tests.samples import sample_documents
 
@@ -62,13 +63,14 @@ def with_datasets(run, out):
     import datasets
 
     def rows():
-        with read_images(Path(run)) as store:
-            for outcome in shipped(Path(run)):
-                pictures = [each.path.read_bytes() for each in store.of(outcome).values()]
-                yield {"text": to_tagged(outcome.chain.steps), "images": pictures}
+        job = Job(Path(run), Path(out), with_images=Path(run, FILE).exists(), tokenizer=None)
+        for row in FORMATS["hf"].rows(job):
+            pictures = [{"bytes": Path(it).read_bytes(), "path": None} for it in row.pictures]
+            yield flat(row) | {"images": pictures}
 
-    features = {"text": datasets.Value("string"), "images": datasets.List(datasets.Image())}
-    dataset = datasets.Dataset.from_generator(rows, datasets.Features(features), cache_dir=out)
+    features = datasets.Dataset.from_list([next(rows())]).features
+    features |= {"images": datasets.List(datasets.Image()), "answer": datasets.Value("string")}
+    dataset = datasets.Dataset.from_generator(rows, features, cache_dir=out)
     dataset.shuffle(seed=0).to_parquet(Path(out, "all.parquet"))
 
 

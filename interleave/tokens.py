@@ -24,7 +24,7 @@ def token_counter(name: str) -> CountTokens:
             encoding = tiktoken.get_encoding(name.removeprefix("tiktoken:"))
             return lambda text: len(encoding.encode_ordinary(text))
         tokenizer = _hugging_face(name)
-    # Only the batch call can skip the offsets, which take a third of the time.
+    # Only the batch call can skip working out the offsets.
     return lambda text: len(tokenizer.encode_batch_fast([text], add_special_tokens=False)[0])
 
 

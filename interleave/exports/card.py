@@ -13,7 +13,7 @@ from interleave.exports.spool import Entry, class_of
 from interleave.exports.summary import Exported
 from interleave.exports.writing import to_yaml
 from interleave.funnel import Report
-from interleave.run_folder import RECIPE_FILE, stored_recipe
+from interleave.run_folder import stored_recipe
 from interleave.tokens import public_name
 from schemas.licence import LicenceClass
 
@@ -56,9 +56,9 @@ def card(
 
 def models_of(run: Path, report: Report) -> dict[str, str]:
     models = {"Wrote the plans": report.model, "Scored the images": report.scorer}
-    if (run / RECIPE_FILE).is_file() and (vision := stored_recipe(run).vision):
-        models["Described the figures"] = vision.name
-    return models
+    recipe = stored_recipe(run)
+    optional = {"Looked at the pictures": recipe.vision, "Drew the scenes": recipe.render.scenes}
+    return models | {job: model.name for job, model in optional.items() if model}
 
 
 def attributions(entries: Iterable[Entry]) -> str:

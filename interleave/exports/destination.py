@@ -1,5 +1,6 @@
 """Puts a finished export in its place, a folder or an fsspec URL, among the user's other files."""
 
+import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -53,6 +54,10 @@ class Destination:
     def staging(self) -> Iterator[Path]:
         """An empty folder. A local one is on the destination's disk, so that files only move."""
         if not self._local:
+            with self._errors():  # A wrong key or bucket shows now, before the long work.
+                self._make_folders([_WORK])
+                self._fs.pipe_file(self._path(_WORK), b"")
+                self._fs.rm_file(self._path(_WORK))
             with TemporaryDirectory(prefix="interleave-export-") as folder:
                 yield Path(folder)
             return
@@ -101,6 +106,7 @@ class Destination:
             progress.stage(
                 "Moving files" if self._local else "Uploading", len(data) + len(editable)
             )
+            self._make_folders(data)
             self._each(lambda name: self._put(staging, name), [*data, *editable], progress)
             stale = (present.intersection(old.data) | ours).difference(data, editable)
             self._each(lambda name: self._fs.rm_file(self._path(name)), stale)
@@ -124,7 +130,6 @@ class Destination:
 
     def _record(self, **fields: Any) -> None:
         text = _Manifest(interleave_export=FORMAT, **fields).model_dump_json(indent=1)
-        self._fs.makedirs(self._root, exist_ok=True)
         scratch = f"{_WORK}/{MANIFEST}" if self._local else MANIFEST
         self._fs.pipe_file(self._path(scratch), text.encode())
         if self._local:
@@ -143,12 +148,14 @@ class Destination:
         return sha256(self._fs.cat_file(path)).hexdigest() if self._fs.isfile(path) else None
 
     def _put(self, staging: Path, name: str) -> None:
-        path = self._path(name)
-        self._fs.makedirs(path.rpartition("/")[0], exist_ok=True)
-        if self._local:
-            (staging / name).replace(path)
-        else:
-            self._fs.put_file(str(staging / name), path)
+        move = os.replace if self._local else self._fs.put_file
+        move(f"{staging}/{name}", self._path(name))
+
+    def _make_folders(self, names: Iterable[str]) -> None:
+        # An object store has no folders, and asking it for one would create a mistyped bucket.
+        if self._local or self._root.startswith("/"):
+            for folder in {self._path(name).rpartition("/")[0] for name in names}:
+                self._fs.makedirs(folder, exist_ok=True)
 
     def _each(
         self, act: Callable[[str], None], names: Iterable[str], progress: RunProgress | None = None

@@ -171,7 +171,7 @@ def render(folder):
 
 
 def jsonl_rows(folder, pattern="*/*/part-*.jsonl"):
-    lines = (line for file in folder.glob(pattern) for line in file.read_text("utf-8").splitlines())
+    lines = (line for file in folder.glob(pattern) for line in file.read_bytes().splitlines())
     return {row["id"]: row for row in map(json.loads, lines)}
 
 

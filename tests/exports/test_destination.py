@@ -112,3 +112,9 @@ def test_the_command_takes_a_url_and_a_mixture(run, tmp_path):
     assert done.exit_code == 0 and "trl sft --config lora-non-commercial.yaml" in done.stdout
     assert "arxiv has 22 tokens, short of the 4,500" in done.stderr
     assert Path(tmp_path, "non-commercial/train/part-00000.parquet").is_file()
+
+
+def test_what_a_killed_export_left_is_cleared(run, exported, tmp_path):
+    Place(str(tmp_path)).write(".interleave-export/files/open/train/part-00007.jsonl", b"{")
+    interleave.export(run, "jsonl", tmp_path)
+    assert contents(tmp_path) == contents(exported("jsonl"))

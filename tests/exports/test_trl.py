@@ -14,7 +14,7 @@ from trl.scripts import sft
 
 from tests.exports.runs import ACCEPTED, DRAWN, colour_of, colours
 
-QUICK = "--max_steps 2 --gradient_accumulation_steps 1 --use_cpu --bf16 false --logging_steps 1"
+QUICK = "--max_steps 2 --gradient_accumulation_steps 1 --use_cpu --logging_steps 1"
 QUICK += " --activation_checkpointing false --save_strategy no"
 
 
