@@ -149,6 +149,6 @@ class Account:
         used, most, needed = figures
         return PostponedError(
             "budget",
-            f"{used} of the budget of {most} is used, counting any request that got no reply, "
-            f"and the next may take {needed}. Raise budget.{name} and run again",
+            f"{used} of the budget of {most} was used, counting any request that got no reply, "
+            f"and the next could take {needed}. Raise budget.{name} and run again",
         )
