@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from interleave.api.reading import *  # noqa: F403
     from interleave.api.rendering import *  # noqa: F403
     from interleave.api.reviewing import *  # noqa: F403
+    from interleave.api.training import *  # noqa: F403
 
 _MODULES = (
     "reading",
@@ -23,6 +24,7 @@ _MODULES = (
     "gating",
     "preparing",
     "estimating",
+    "training",
 )
 
 

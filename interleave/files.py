@@ -1,9 +1,11 @@
 """Writing a file so that a reader sees the old one or the new one, never a part."""
 
+import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -28,3 +30,11 @@ def write_lines(path: Path, lines: Iterable[str]) -> int:
             file.write(f"{line}\n")
             count += 1
     return count
+
+
+def json_line(record: dict[str, Any]) -> bytes:
+    """Escapes the characters at which some readers, `str.splitlines` among them, end a line."""
+    line = json.dumps(record, ensure_ascii=False)
+    for character in "\x85\u2028\u2029":
+        line = line.replace(character, f"\\u{ord(character):04x}")
+    return f"{line}\n".encode()

@@ -40,7 +40,7 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> Repo
                             spool, screen, stages, quotas, corpus, rejected, progress
                         ).run()
                     progress.stage("Waiting for batches")
-                    if not await stages.calls.next_round():
+                    if not await stages.calls.next_round(progress.reach):
                         break
                     corpus.clear()
                 freshness.forget()

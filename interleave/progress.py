@@ -30,6 +30,10 @@ class RunProgress:
     def say(self, message: str) -> None:
         self._bar.console.out(message, highlight=False)
 
+    def reach(self, done: int, total: int) -> None:
+        self._bar.update(self._task, completed=done - 1)
+        self.advance(total=total)
+
     def advance(self, outcome: Outcome | None = None, total: int | None = None) -> None:
         if outcome:
             tokens = outcome.prompt_tokens + outcome.completion_tokens

@@ -1,17 +1,16 @@
 """Mid-training shards: accepted chains as tagged text, by licence class and split."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, Literal, TextIO, get_args
+from typing import Any, BinaryIO, Literal, get_args
 
 from pydantic import Field, PositiveInt
 
-from interleave.files import replacing
+from interleave.files import json_line, replacing
 from schemas.base import Frozen
 from schemas.document import Document
 from schemas.licence import LicenceClass, licence_class
@@ -65,7 +64,7 @@ def shard_row(outcome: Outcome) -> dict[str, Any]:
 @dataclass
 class _Open:
     path: str
-    file: TextIO
+    file: BinaryIO
     rows: int = 0
     tokens: int = 0
 
@@ -85,9 +84,9 @@ def write_shards(
                     shards[-1].file.close()
                 path = f"{stem}-{len(shards):05}.jsonl"
                 scratch = stack.enter_context(replacing(folder / path))
-                file = stack.enter_context(scratch.open("w", encoding="utf-8", newline="\n"))
+                file = stack.enter_context(scratch.open("wb"))
                 shards.append(_Open(path, file))
-            shards[-1].file.write(json.dumps(row, ensure_ascii=False) + "\n")
+            shards[-1].file.write(json_line(row))
             shards[-1].rows += 1
             shards[-1].tokens += row["tokens"]
         for shards in series.values():

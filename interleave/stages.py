@@ -51,7 +51,8 @@ class Stages:
 @asynccontextmanager
 async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> AsyncIterator[Stages]:
     """Whatever can be found wrong without a paid request raises here."""
-    planner, count_tokens = Planner(recipe.plan), token_counter(recipe.shards.tokenizer)
+    planner = Planner(recipe.plan, recipe.model.base_url)
+    count_tokens = token_counter(recipe.shards.tokenizer)
     scorer, thread_count = open_workers(recipe.workers).scorer(recipe.scorer)
     threshold = recipe.gates.threshold(scorer.identity)
     await asyncio.to_thread(scorer.check)

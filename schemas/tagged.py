@@ -10,7 +10,7 @@ from schemas.chain import Step, Tag
 _TAG = rf"\[(?:{'|'.join(get_args(Tag))})\]"
 _STEP_START = re.compile(rf"\n(?={_TAG})")
 _STEP = re.compile(rf"({_TAG}) ?(.*)", re.DOTALL)
-_LITERAL_TAG = re.compile(rf"(?={_TAG})")
+_LITERAL_TAG = re.compile(_TAG)
 _ESCAPED_TAG = re.compile(rf"\\(?={_TAG})")
 
 
@@ -18,7 +18,7 @@ def to_tagged(steps: Iterable[Step]) -> str:
     """A tag inside a step's text gets a backslash, so that it cannot start a step."""
     lines = []
     for step in steps:
-        text = _LITERAL_TAG.sub(r"\\", step.text)
+        text = _LITERAL_TAG.sub(r"\\\g<0>", step.text)
         lines.append(f"[IMAGE] <{text}>" if step.tag == "IMAGE" else f"[{step.tag}] {text}")
     return "\n".join(lines)
 

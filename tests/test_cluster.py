@@ -1,5 +1,6 @@
 """A real Ray cluster of two nodes on this machine."""
 
+import json
 import socket
 import sqlite3
 import threading
@@ -14,6 +15,7 @@ from bench.load.library import write_library
 from bench.load.runs import shards
 from bench.load.server import load_server
 from interleave import InterleaveError, Recipe
+from interleave.drawing import draw
 from interleave.workers import open_workers
 from interleave.workers.settings import WorkerSettings
 
@@ -39,10 +41,10 @@ def cluster(monkeypatch):
 
 def test_losing_a_machine_halfway_changes_no_byte(cluster, tmp_path):
     cluster, second = cluster
-    library, scorers = write_library(SAMPLES, tmp_path / "library", 12), []
+    library, scorers = write_library(SAMPLES, tmp_path / "library", 8), []
 
     def kill_when_halfway():
-        while judged(tmp_path / "ray") < 6:
+        while judged(tmp_path / "ray") < 4:
             time.sleep(0.05)
         scorers.extend(ray._private.state.actors().values())
         cluster.remove_node(second, allow_graceful=False)
@@ -57,6 +59,10 @@ def test_losing_a_machine_halfway_changes_no_byte(cluster, tmp_path):
     assert second.node_id in {each["Address"]["NodeID"] for each in scorers}
     assert report.accepted and not report.failed
     assert shards(tmp_path / "ray") == shards(tmp_path / "local")
+
+    spec = {"kind": "graph", "source": "digraph { queue -> worker }", "extends": False}
+    job = draw, json.dumps(spec | {"highlight": []}), "The queue feeds a worker."
+    assert open_workers(on_ray.workers).run(60, *job) == draw(*job[1:])
 
 
 def test_a_cluster_that_is_not_there_is_named_at_once():

@@ -33,7 +33,7 @@ def shards(folder):
 
 
 def rows(folder, kind="shards"):
-    files = sorted(folder.glob(f"{kind}/*/*.jsonl"))
+    files = sorted((folder / kind).glob("**/*.jsonl"))
     return [json.loads(line) for path in files for line in path.read_text().splitlines()]
 
 
@@ -178,8 +178,8 @@ def test_a_folder_of_other_files_is_not_overwritten(server, tmp_path):
 
 
 def test_export_holds_the_shards_text_and_the_verdicts(finished, tmp_path):
-    assert interleave.export(finished, "chains", tmp_path) == 7
-    exported = list(map(json.loads, (tmp_path / "chains.jsonl").read_text().splitlines()))
+    assert interleave.export(finished, "chains", tmp_path).rows == 7
+    exported = rows(tmp_path, "")
     assert {row["text"] for row in exported} == {row["text"] for row in rows(finished)}
     assert all(any(each["gate"] == "gain" for each in row["verdicts"]) for row in exported)
 

@@ -1,5 +1,7 @@
+import asyncio
 import json
 
+import jsonschema
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -7,8 +9,10 @@ from hypothesis import strategies as st
 from gates.verdicts import text_of
 from interleave.restructure.labels import label_figures
 from interleave.restructure.plan import InvalidPlanError, Plan, parse_reply
+from interleave.restructure.planner import Planner, PlanSettings
 from interleave.restructure.units import outline, sentences
-from tests.samples import draft, sample_documents
+from schemas.models import Reply
+from tests.samples import PLANS, draft, sample_documents
 
 UNIT = st.integers(0, 14)
 MOVES = st.one_of(
@@ -95,3 +99,17 @@ def test_the_prompt_numbers_the_solution_and_marks_what_is_fixed():
     lines = outline(sample_documents()["example-incline"]).prompt().splitlines()
     assert (lines[0], lines[2]) == ("PROBLEM", "SOLUTION")
     assert r"5. (fixed) $$N = mg\cos\theta.$$" in lines
+
+
+@pytest.mark.parametrize(("host", "schemas"), [("api.openai.com", 1), ("example.org", 2)])
+def test_openai_gets_one_schema_for_all_documents_so_that_it_caches(host, schemas):
+    planner, asked = Planner(PlanSettings(), f"https://{host}/v1"), set()
+    for name in ("example-incline", "example-hiker"):
+
+        async def ask(request, plan=PLANS[name]):
+            asked.add(json.dumps(request.json_schema))
+            jsonschema.validate(plan, request.json_schema)
+            return Reply(text=json.dumps(plan), finish="stop", prompt_tokens=0, completion_tokens=0)
+
+        assert asyncio.run(planner.plan(sample_documents()[name], ask)) == draft(name)[0]
+    assert len(asked) == schemas

@@ -54,7 +54,9 @@ def run(
         raise InterleaveError(f"no document got through: {result.failures[0].reason}")
     if waiting := [each for each in result.causes if each.cause.startswith(WAITING)]:
         count = sum(each.documents for each in waiting)
-        typer.echo(f"Unfinished: {count:,} documents wait, such as {waiting[0].example}", err=True)
+        typer.echo(
+            f"Unfinished: {count:,} documents wait; the report above says for what.", err=True
+        )
         raise typer.Exit(3)
 
 

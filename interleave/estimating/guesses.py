@@ -63,7 +63,7 @@ def task_of(document: Document) -> str:
 class Guesser:
     def __init__(self, recipe: Recipe) -> None:
         self._recipe = recipe
-        self._planner = Planner(recipe.plan)
+        self._planner = Planner(recipe.plan, recipe.model.base_url)
         self._count = lru_cache(maxsize=64)(token_counter(recipe.shards.tokenizer))
 
     async def guess(self, document: Document, task_name: str) -> Figures:

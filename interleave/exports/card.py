@@ -13,6 +13,7 @@ from interleave.exports.spool import Entry, class_of
 from interleave.exports.summary import Exported
 from interleave.exports.writing import to_yaml
 from interleave.funnel import Report
+from interleave.rendering import summary as rendering
 from interleave.run_folder import stored_recipe
 from interleave.tokens import public_name
 from schemas.licence import LicenceClass
@@ -56,9 +57,11 @@ def card(
 
 def models_of(run: Path, report: Report) -> dict[str, str]:
     models = {"Wrote the plans": report.model, "Scored the images": report.scorer}
-    recipe = stored_recipe(run)
-    optional = {"Looked at the pictures": recipe.vision, "Drew the scenes": recipe.render.scenes}
-    return models | {job: model.name for job, model in optional.items() if model}
+    if vision := stored_recipe(run).vision:
+        models["Looked at the pictures"] = vision.name
+    if (rendered := run / rendering.FILE).exists():
+        models |= rendering.RenderSummary.model_validate_json(rendered.read_bytes()).models
+    return models
 
 
 def attributions(entries: Iterable[Entry]) -> str:

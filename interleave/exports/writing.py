@@ -1,6 +1,5 @@
 """The kinds of file that several formats share."""
 
-import json
 import shutil
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -12,17 +11,10 @@ import pyarrow.parquet as pq
 import yaml
 
 from interleave.exports.format import Job, Part, Record, Row
+from interleave.files import json_line
 
 _ABOUT = ("source", "section", "licence", "attribution", "origin")
 ABOUT_FIELDS = {"id": pa.string(), "tokens": pa.int64()} | dict.fromkeys(_ABOUT, pa.string())
-
-
-def json_line(record: Record) -> bytes:
-    """Escapes the characters at which some readers, `str.splitlines` among them, end a line."""
-    line = json.dumps(record, ensure_ascii=False)
-    for character in "\x85\u2028\u2029":
-        line = line.replace(character, f"\\u{ord(character):04x}")
-    return f"{line}\n".encode()
 
 
 def flat(row: Row) -> Record:

@@ -13,7 +13,8 @@ from zlib import crc32
 
 from interleave.calls import Calls
 from interleave.models.embedded import worker
-from interleave.models.server.client import Client, Failure
+from interleave.models.server.chat import MeteredChat
+from interleave.models.server.client import Client, Failure, Meter
 from interleave.models.server.faults import Fault
 from interleave.models.settings import ModelSettings
 from interleave.rendering.settings import SceneSettings
@@ -52,18 +53,20 @@ def open_scenes(settings: SceneSettings, calls: Calls) -> Chat:
     return calls.paid(model, validated(prices | {"version": "images"}, ModelSettings, "scenes"))
 
 
-class _Served:
+class _Served(MeteredChat):
     def __init__(self, settings: SceneSettings, base_url: str) -> None:
         self._client = Client(settings, base_url, settings.name)
         self._fields = {"model": settings.name} | ({"size": settings.size} if settings.size else {})
         self.identity = f"{settings.name}, served, pictures of size {settings.size}"
         self.concurrency = settings.concurrency
 
-    async def complete(self, request: ChatRequest) -> Reply:
+    async def complete(self, request: ChatRequest, meter: Meter | None = None) -> Reply:
         body = self._fields | {"prompt": request.messages[-1].content, "output_format": "png"}
         async with self._client.slot():
             # A success that holds no picture was paid for, so it is not tried again.
-            reply = await self._client.ask("images/generations", body, _read, patient=False)
+            reply = await self._client.ask(
+                "images/generations", body, _read, patient=False, meter=meter
+            )
             if not isinstance(reply, Failure):
                 return reply
             if reply.fault is Fault.FILTERED or "moderation_blocked" in reply.response.text:

@@ -24,8 +24,8 @@ async def render_run(
             while True:
                 tally = await _round(folder, limit, store, studio, progress)
                 progress.stage("Waiting for batches")
-                if not await studio.calls.next_round():
-                    return tally.write(folder, studio.calls.spend)
+                if not await studio.calls.next_round(progress.reach):
+                    return tally.write(folder, studio.calls.spend, recipe)
 
 
 async def _round(

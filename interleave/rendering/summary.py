@@ -5,6 +5,7 @@ from pathlib import Path
 
 from interleave.files import write_lines
 from interleave.ledger import Spend
+from interleave.recipe import Recipe
 from interleave.rendering.illustrating import Illustrated
 from interleave.rendering.store import Failure, Paid
 from schemas.base import Frozen
@@ -43,6 +44,8 @@ class RenderSummary(Frozen):
     cost: float
     """These three are what the images and failures above took, in this run or an earlier one."""
     spent: Spend
+    models: dict[str, str]
+    """By the job that each had."""
 
 
 class Tally:
@@ -67,12 +70,13 @@ class Tally:
         for paid in [e.paid for e in result.images.values()] + [e.paid for e in result.failures]:
             self._paid = self._paid.plus(paid)
 
-    def write(self, folder: Path, spent: Spend) -> RenderSummary:
+    def write(self, folder: Path, spent: Spend, recipe: Recipe) -> RenderSummary:
         failures = sorted(self._failures, key=lambda each: (each.id, each.step))
         groups = defaultdict(list)
         for failure in failures:
             groups[failure.cause].append(failure)
         statuses = "complete", "failed", "waiting", "beyond_limit"
+        models = {"Wrote the drawing specs": recipe.model, "Drew the scenes": recipe.render.scenes}
         summary = RenderSummary(
             chains=sum(self._counts[status] for status in statuses),
             **{name: self._counts[name] for name in (*statuses, "images")},
@@ -83,6 +87,7 @@ class Tally:
             completion_tokens=self._paid.completion_tokens,
             cost=self._paid.cost,
             spent=spent,
+            models={job: model.name for job, model in models.items() if model},
         )
         write_lines(folder / FAILURES_FILE, (e.model_dump_json(exclude={"paid"}) for e in failures))
         write_lines(folder / FILE, [summary.model_dump_json(indent=2)])

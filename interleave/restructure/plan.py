@@ -12,6 +12,7 @@ from schemas.base import Frozen
 _SWALLOWED = {"\b": r"\b", "\f": r"\f", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _SWALLOWED_COMMAND = re.compile(r"[\b\f\t\r](?=[a-z])|\n(?=(?:eq?|u|abla|ot)\b[^$]*\$)")
 TEXT = {"type": "string"}
+_TEXT_OR_NULL = {"type": ["string", "null"]}
 
 
 class InvalidPlanError(Exception):
@@ -96,13 +97,22 @@ def plan_schema(outline: Outline, may_draw: bool) -> dict[str, Any]:
         moves.append(json_object({"replace": span, "with": TEXT}))
     labels = [unit.figure.label for unit in outline.units if unit.figure and unit.is_movable_figure]
     if labels:
-        described = {"type": ["string", "null"]}
-        moves.append(json_object({"show": _choice(labels), "why": TEXT, "as": described}))
+        moves.append(json_object({"show": _choice(labels), "why": TEXT, "as": _TEXT_OR_NULL}))
     fields = {"steps": _array(moves, len(outline.units) + 8)}
     if outline.narrative and len(labels) > 1:
         pairs = {"type": "array", "items": _pair(_choice(labels)), "maxItems": len(labels)}
         fields["builds_on"] = pairs
     return json_object(fields)
+
+
+def shared_plan_schema(narrative: bool, may_draw: bool) -> dict[str, Any]:
+    """The same for every document. What it lets through, the assembler sends back."""
+    unit = {"type": "integer", "minimum": 1}
+    moves = [json_object({"keep_through": unit}), *_free_moves(may_draw)]
+    moves.append(json_object({"replace": _pair(unit), "with": TEXT}))
+    moves.append(json_object({"show": TEXT, "why": TEXT, "as": _TEXT_OR_NULL}))
+    graph = {"builds_on": {"type": "array", "items": _pair(TEXT)}} if narrative else {}
+    return json_object({"steps": {"type": "array", "items": {"anyOf": moves}}} | graph)
 
 
 def solution_schema() -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from gates.completeness import has_working
+from interleave.models.server.endpoint import Endpoint
 from interleave.prompts import load_prompt
 from interleave.restructure.assemble import assemble, assemble_solution
 from interleave.restructure.leaps import Leaps, assemble_leaps, leaps_prompt, leaps_schema
@@ -16,6 +17,7 @@ from interleave.restructure.plan import (
     Solution,
     parse_reply,
     plan_schema,
+    shared_plan_schema,
     solution_schema,
 )
 from interleave.restructure.units import Outline, outline
@@ -40,6 +42,11 @@ class PlanSettings(Frozen):
     )
     temperature: NonNegativeFloat | None = Field(
         default=None, description="For the first attempt. Unset leaves it to the model."
+    )
+    shared_schema: bool | None = Field(
+        default=None,
+        description="One reply schema for all documents, for a server whose cache starts with it. "
+        "Unset: only at OpenAI, since a schema fitted to each document guides a small model.",
     )
     passage_characters: PositiveInt = Field(
         default=5000, description="The most text of a paper or a design that goes into one chain."
@@ -66,8 +73,11 @@ class NoPlanError(Exception):
 
 
 class Planner:
-    def __init__(self, settings: PlanSettings) -> None:
+    def __init__(self, settings: PlanSettings, base_url: str | None = None) -> None:
         self._settings = settings
+        self.shares_schema = settings.shared_schema
+        if self.shares_schema is None:
+            self.shares_schema = bool(base_url and Endpoint(base_url, None).is_openai)
         own = {path.stem: path for path in settings.prompts.iterdir()} if settings.prompts else {}
         if settings.prompts and not own.keys() & _PROMPTS:
             raise InterleaveError(f"{settings.prompts} holds none of: {', '.join(_PROMPTS)}")
@@ -87,11 +97,13 @@ class Planner:
             )
         numbered = outline(document)
         if has_working(document):
-            text = numbered.prompt()
+            text, may_draw = numbered.prompt(), document.form != "paper"
             return _Task(
                 self._prompts[document.form if document.is_narrative else "textbook"],
                 text,
-                plan_schema(numbered, may_draw=document.form != "paper"),
+                shared_plan_schema(numbered.narrative, may_draw)
+                if self.shares_schema
+                else plan_schema(numbered, may_draw),
                 500 + len(text) // 3,
                 lambda reply: assemble(parse_reply(reply, Plan), numbered),
             )

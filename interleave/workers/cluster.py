@@ -3,11 +3,13 @@
 import logging
 import socket
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from itertools import cycle, islice
 from threading import Lock
 from typing import Any, TypeVar, TypeVarTuple
 
 import ray
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from interleave.models import ScorerSettings, open_scorer
 from interleave.workers.local import Workers, run_apart
@@ -50,26 +52,27 @@ class RayWorkers(Workers):
             return super().scorer(settings)
         gpus = self._resources.get("GPU", 0)
         share = self._settings.gpus_per_scorer if gpus else 0
-        machines = sum(node["Alive"] for node in ray.nodes())  # type: ignore[no-untyped-call]
-        count = self._settings.scorers or (max(int(gpus / share), 1) if share else machines)
+        machines = [node["NodeID"] for node in ray.nodes() if node["Alive"]]  # type: ignore[no-untyped-call]
+        count = self._settings.scorers or (max(int(gpus / share), 1) if share else len(machines))
         if count * share > gpus:
             raise InterleaveError(f"{count} scorers need {count * share:g} GPUs; Ray has {gpus:g}")
-        return _Scorers(settings, count, share), count * _CALLS_PER_SCORER
+        # A scorer claims no CPU, so that parsing always has some. Ray would then stack them all.
+        places = [
+            {"num_gpus": share}
+            if share
+            else {"scheduling_strategy": NodeAffinitySchedulingStrategy(machine, soft=True)}
+            for machine in islice(cycle(machines), count)
+        ]
+        return _Scorers(settings, places), count * _CALLS_PER_SCORER
 
 
 class _Scorers:
-    def __init__(self, settings: ScorerSettings, count: int, gpus: float) -> None:
+    def __init__(self, settings: ScorerSettings, places: Sequence[Mapping[str, object]]) -> None:
         self._local = open_scorer(settings)
         self.identity = self._local.identity
-        # Without a CPU of its own, so that scorers can never leave parsing with none.
-        holder: Any = ray.remote(
-            num_cpus=0,
-            num_gpus=gpus,
-            max_restarts=-1,
-            max_task_retries=_RETRIES,
-            scheduling_strategy="SPREAD",
-        )(type(self._local))
-        self._calls = Counter({holder.remote(settings): 0 for _ in range(count)})
+        remote = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=_RETRIES)
+        holder: Any = remote(type(self._local))
+        self._calls = Counter({holder.options(**place).remote(settings): 0 for place in places})
         self._lock = Lock()
 
     def check(self) -> None:

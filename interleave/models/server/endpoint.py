@@ -27,8 +27,8 @@ class Endpoint:
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
         self.url = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{path}"
         self.query = dict(parse_qsl(parts.query))
-        is_openai = parts.scheme == "https" and f".{self.host}".endswith(".api.openai.com")
-        self.key_variable = api_key_env or ("OPENAI_API_KEY" if is_openai else None)
+        self.is_openai = parts.scheme == "https" and f".{self.host}".endswith(".api.openai.com")
+        self.key_variable = api_key_env or ("OPENAI_API_KEY" if self.is_openai else None)
         self._key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         self._login = b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
