@@ -55,6 +55,7 @@ _LANGUAGES = {
     "json": "json",
     "sh": "bash",
 }
+_TELLING = {Keyword, Name.Tag, Comment}
 _SUFFIX = re.compile(r"\.(\w+):\d")
 
 
@@ -141,5 +142,5 @@ def _lexer(language: str) -> Lexer:
 def _fit(language: str, text: str) -> int:
     """Listings do not name their language, and Pygments' own guess is poor on fragments."""
     kinds = [kind for kind, _ in _lexer(language).get_tokens(text)]
-    telling = sum(kind in family for kind in kinds for family in (Keyword, Name.Tag, Comment))
+    telling = sum(not _TELLING.isdisjoint(kind.split()) for kind in kinds)
     return telling - 3 * kinds.count(Error)
