@@ -14,6 +14,7 @@ from schemas.chain import Chain, Verdict
 from schemas.document import Document
 
 _MIN_GIVEN_WORDS = 12
+_ACCOMPANYING = re.compile(r"\baccompanying (?:figure|graph|diagram|picture)s?")
 
 
 def interleaved(chain: Chain, document: Document) -> Iterator[Verdict]:
@@ -70,6 +71,8 @@ def _dangling(chain: Chain, document: Document) -> Fault | None:
     if missing := set(LABEL.findall(text_of(chain.steps, "TEXT", "DECISION"))) & absent:
         return Fault("missing-figure", f"the text points to {min(missing)}, which is not shown")
     text = text_of(chain.steps, "TEXT")
+    if not any(shown) and (lost := _ACCOMPANYING.search(text)):
+        return Fault("missing-figure", f'"{lost[0]}" points to nothing that is shown')
     if document.is_narrative and (part := re.search(PART, text)):
         return Fault("missing-section", f"the text points to {part[0]}, which is not in the chain")
     for place, block in enumerate(document.blocks):

@@ -11,13 +11,13 @@ import numpy.typing as npt
 from xxhash import xxh3_128_digest
 
 from gates.text.shingles import Shingles, fold, jaccard, shingles, tokenise
+from gates.text.words import without_opening
 from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
 from schemas.document import Document, Part
 
 # In a text, what follows this mark is the question and its answer.
 _ASKS = "\f"
-_OPENING = re.compile(r"^(in|for) the (following|next) (\w+ )?(exercise|problem)s?[,:]\s*", re.I)
 _SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=\S)|(?<=[。？！])(?=\S)|\n")
 
 _WORDS, _NUMBERS = 5, 3
@@ -53,7 +53,7 @@ def document_text(document: Document) -> str:
 
 def problem_text(document: Document) -> str:
     """With figures as their descriptions, and without the opening that books word as they like."""
-    problem = _OPENING.sub("", _part(document, "problem"))
+    problem = without_opening(_part(document, "problem"))
     return f"{_part(document, 'context')}\n{problem}".strip()
 
 

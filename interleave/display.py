@@ -18,26 +18,26 @@ _STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped"
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def _print(text: str = "", style: str | None = None, stderr: bool = False) -> None:
+def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
     Console(stderr=stderr).out(_CONTROL.sub("?", text), style=style, highlight=False)
 
 
 def print_report(report: Report, folder: Path) -> None:
-    _print(f"{report.documents:>7,} documents", "bold")
+    say(f"{report.documents:>7,} documents", "bold")
     for status, style in _STYLES.items():
-        _print(f"{getattr(report, status):>7,} {status}", style)
+        say(f"{getattr(report, status):>7,} {status}", style)
         for cause in report.causes:
             if cause.status == status:
-                _print(f"{cause.documents:>11,} {cause.cause}, such as {cause.example}")
+                say(f"{cause.documents:>11,} {cause.cause}, such as {cause.example}")
     for name, missing in report.shortfalls.items():
-        _print(f"{missing:>7,} short of the quota for {name}", "red")
+        say(f"{missing:>7,} short of the quota for {name}", "red")
     _print_problems("Failures", report.failures)
     _print_problems("Warnings", report.warnings)
-    _print()
+    say()
     _print_counts("Images kept", report.images)
     _print_counts("Steps pruned", report.pruned_steps)
     decisions = report.decisions
-    _print(
+    say(
         f"Decision samples: {decisions.pairs:,} pairs, from {decisions.could_draw:,} that draw and "
         f"{decisions.could_not_draw:,} that do not"
         + (
@@ -48,21 +48,21 @@ def print_report(report: Report, folder: Path) -> None:
         )
     )
     if direct := report.direct_test:
-        _print(
+        say(
             f"Direct test: {direct.helped:,} of {direct.images:,} images helped; "
             f"AUC of the gain score for that: {direct.auc or 'too few to tell'}"
         )
     if report.unsought_questions:
-        _print(f"{len(report.unsought_questions):,} benchmark questions are too short to look for.")
+        say(f"{len(report.unsought_questions):,} benchmark questions are too short to look for.")
     spent = report.spent
-    _print(
+    say(
         f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
         f"{report.completion_tokens:,} reply tokens. The last run made {spent.requests:,} new "
         f"requests, of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
     )
     _print_costs(report)
     for shard in report.shards:
-        _print(f"{folder / shard.path}: {shard.rows:,} rows, {shard.tokens:,} tokens")
+        say(f"{folder / shard.path}: {shard.rows:,} rows, {shard.tokens:,} tokens")
 
 
 def _print_costs(report: Report) -> None:
@@ -76,67 +76,67 @@ def _print_costs(report: Report) -> None:
     if report.accepted:
         each = total / report.accepted
         amount = f"{each:.3g}, of {total:,.2f} in all" if report.cost else f"{each:,.0f} tokens"
-        _print(f"Cost of an accepted chain: {amount}.")
+        say(f"Cost of an accepted chain: {amount}.")
     lost = sorted(((paid(cause) / total, cause.cause) for cause in report.causes), reverse=True)
     if chief := [f"{share:.0%} {cause}" for share, cause in lost[:_LISTED] if share >= 0.005]:
         share = sum(share for share, _ in lost)
-        _print(f"{share:.0%} went to documents that gave no chain: {', '.join(chief)}.")
+        say(f"{share:.0%} went to documents that gave no chain: {', '.join(chief)}.")
 
 
 def _print_problems(title: str, problems: Sequence[Problem]) -> None:
     if problems:
-        _print(f"\n{title} ({len(problems):,}, all listed in report.json):", "bold")
+        say(f"\n{title} ({len(problems):,}, all listed in report.json):", "bold")
     for problem in problems[:_LISTED]:
-        _print(f"  {problem.id}: {problem.reason}")
+        say(f"  {problem.id}: {problem.reason}")
 
 
 def _print_counts(title: str, counts: Mapping[str, int]) -> None:
     if counts:
-        _print(f"{title}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}")
+        say(f"{title}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}")
 
 
 def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) -> None:
     for item in unreadable:
-        _print(f"unreadable: {item.reason}", "red", stderr=True)
-    _print(f"Wrote {count:,} documents to {out}; {len(unreadable):,} unreadable")
+        say(f"unreadable: {item.reason}", "red", stderr=True)
+    say(f"Wrote {count:,} documents to {out}; {len(unreadable):,} unreadable")
 
 
 def print_check(rows: int, accepted: int, errors: Sequence[str], out: Path) -> None:
     for error in errors[:_LISTED]:
-        _print(f"unreadable: {error}", "red", stderr=True)
+        say(f"unreadable: {error}", "red", stderr=True)
     rejected = rows - accepted - len(errors)
-    _print(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} unreadable")
+    say(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} unreadable")
 
 
 def print_calibration(calibration: Calibration, out: Path) -> None:
-    _print(f"{'Control':<18}{'Images':>6}  {'AUC (95% interval)':<20}{'Accepted':>8}", "bold")
+    say(f"{'Control':<18}{'Images':>6}  {'AUC (95% interval)':<20}{'Accepted':>8}", "bold")
     for name, found in calibration.controls.items():
         quality = "{:.2f} ({:.2f}-{:.2f})".format(found.auc, *found.interval)
-        _print(f"{name:<18}{found.images:>6}  {quality:<20}{found.accepted:>8.0%}")
-    _print(
+        say(f"{name:<18}{found.images:>6}  {quality:<20}{found.accepted:>8.0%}")
+    say(
         f"\nThreshold {calibration.threshold:.3f} for {calibration.scorer} lets at most "
         f"{calibration.false_accept_rate:.0%} of these fakes through. It keeps "
         f"{calibration.real_accepted:.0%} of {calibration.real_images} real images, needed or not."
     )
-    _print(f"Plot: {out / 'calibration.png'}")
-    _print(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
+    say(f"Plot: {out / 'calibration.png'}")
+    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
 
 
 def print_outcome(outcome: Outcome) -> None:
     ending = f" ({outcome.cause}): {outcome.reason}" if outcome.cause else ""
-    _print(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
+    say(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
     if outcome.document:
-        _print(f"{outcome.document.attribution} [{outcome.document.licence}]", "dim")
+        say(f"{outcome.document.attribution} [{outcome.document.licence}]", "dim")
     if outcome.chain:
-        _print()
+        say()
         for step in outcome.chain.steps:
-            _print(to_tagged([step]), "cyan" if step.author == "model" else None)
+            say(to_tagged([step]), "cyan" if step.author == "model" else None)
         written = [str(step.id) for step in outcome.chain.steps if step.author == "model"]
-        _print(f"\nThe model wrote {len(written)} of {len(outcome.chain.steps)} steps.", "dim")
+        say(f"\nThe model wrote {len(written)} of {len(outcome.chain.steps)} steps.", "dim")
         _print_graph(outcome)
     for verdict in outcome.verdicts:
         if not verdict.passed or verdict.scores or verdict.step is None:
-            _print(_verdict_line(verdict), "green" if verdict.passed else "yellow")
+            say(_verdict_line(verdict), "green" if verdict.passed else "yellow")
 
 
 def _print_graph(outcome: Outcome) -> None:
@@ -147,13 +147,13 @@ def _print_graph(outcome: Outcome) -> None:
         uses.setdefault(each.earlier, {}).setdefault(each.later, []).append(each.by)
     here = {figure.label: " *" for figure in outcome.document.figures}
     if uses:
-        _print("\nThe source's figures (* is in this passage):", "bold")
+        say("\nThe source's figures (* is in this passage):", "bold")
     for earlier, later in uses.items():
         name = f"{earlier}{here.get(earlier, '')}"
         for row, (label, evidence) in enumerate(later.items(), start=1):
             branch = ("─", "┬")[len(later) > 1] if row == 1 else ("├", "└")[row == len(later)]
             stem = f"{name} ".ljust(14, "─") if row == 1 else " " * 14
-            _print(f"  {stem}{branch}─▶ {label}{here.get(label, '')} ({', '.join(evidence)})")
+            say(f"  {stem}{branch}─▶ {label}{here.get(label, '')} ({', '.join(evidence)})")
 
 
 def _verdict_line(verdict: Verdict) -> str:

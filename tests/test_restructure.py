@@ -6,7 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gates.coherence import references
 from gates.verdicts import text_of
+from interleave.restructure.assemble import book_chain
 from interleave.restructure.labels import label_figures
 from interleave.restructure.plan import InvalidPlanError, Plan, parse_reply
 from interleave.restructure.planner import Planner, PlanSettings
@@ -113,3 +115,14 @@ def test_openai_gets_one_schema_for_all_documents_so_that_it_caches(host, schema
 
         assert asyncio.run(planner.plan(sample_documents()[name], ask)) == draft(name)[0]
     assert len(asked) == schemas
+
+
+def test_an_exercise_stands_alone_without_the_words_that_address_its_group():
+    document = sample_documents()["example-hiker"]
+    told = "For the following exercises, use the accompanying figures."
+    shared = document.blocks[0].model_copy(update={"text": told, "kind": "text", "figure": None})
+    working = [block for block in document.blocks if not block.figure]
+    document = document.model_copy(update={"blocks": (shared, *working), "figures": ()})
+    chain = book_chain(outline(document))
+    assert chain.steps[0].text.startswith("Use the accompanying figures.")
+    assert [each.code for each in references(chain, document)] == ["missing-figure"]

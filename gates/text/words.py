@@ -27,6 +27,10 @@ _ENVIRONMENT = re.compile(r"\\begin\{array\}\{[^}]*\}|\\(?:begin|end)\{\w+\*?\}"
 _SIGNS = str.maketrans("−–×·⋅÷ϕµ", "--***/φμ")
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _SUBSCRIPT = re.compile("[₀-₉]+")
+_OPENING = re.compile(
+    r"^(?:in|for) the (?:following|next) (?:\w+ )?(?:exercise|problem)s?[,:]\s*([a-z](?=[a-z]))?",
+    re.I,
+)
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
 _WORD = re.compile(rf"\\[a-z]+|([{_UNSPACED}]|\d+(?:\.\d+)?|[a-z]+|[^\W\d_{_UNSPACED}a-z]+)")
 _COMMON = """a about above after again all also an and another any are as at be because been before
@@ -64,6 +68,11 @@ def terms(text: str) -> frozenset[str]:
 @lru_cache(maxsize=16384)
 def stem(word: str) -> str:
     return re.sub(r"(?<=[a-z]{3})(ing|ed|es|ly|e|(?<!s)s)$", "", word)[:7]
+
+
+def without_opening(problem: str) -> str:
+    """`In the following exercises, solve.` gives `Solve.`, as one exercise stands alone."""
+    return _OPENING.sub(lambda match: (match[1] or "").upper(), problem)
 
 
 def ngrams(text: str, size: int) -> list[tuple[str, ...]]:

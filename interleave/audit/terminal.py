@@ -10,7 +10,7 @@ from interleave.audit.comparison import Comparison
 from interleave.audit.importing import Imported
 from interleave.audit.phrases import counted, points, rate, share, words
 from interleave.audit.summary import ReviewSummary
-from interleave.display import _print
+from interleave.display import say
 
 _LISTED = 20
 
@@ -20,13 +20,13 @@ def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> Non
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells if rows else ()):
         line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
-        _print(("" if number else "\n") + line.rstrip(), None if number else "bold")
+        say(("" if number else "\n") + line.rstrip(), None if number else "bold")
 
 
 def print_summary(summary: ReviewSummary) -> None:
     overall = summary.overall
-    _print(f"Acceptance rate, with 95% interval: {rate(overall.rate)}", "bold")
-    _print(
+    say(f"Acceptance rate, with 95% interval: {rate(overall.rate)}", "bold")
+    say(
         f"{overall.judged:,} judged of a batch of {overall.drawn:,}, drawn from "
         f"{counted(overall.population, 'chain')} with seed {summary.seed}."
     )
@@ -53,21 +53,21 @@ def print_summary(summary: ReviewSummary) -> None:
         ["Gate", "Passes upheld", "Rejections upheld", "Pruned images upheld"],
         [[e.gate, share(e.passed), share(e.rejected), share(e.pruned)] for e in summary.gates],
     )
-    _print()
+    say()
     if summary.images.auc is not None:
-        _print(phrases.image_scores(summary))
+        say(phrases.image_scores(summary))
     if summary.gate_rejects.judged:
-        _print(phrases.gate_rejects(summary))
-    _print(phrases.withheld(summary))
+        say(phrases.gate_rejects(summary))
+    say(phrases.withheld(summary))
 
 
 def print_bar(summary: ReviewSummary) -> None:
-    _print(phrases.bar(summary), "green" if summary.bar == "met" else "yellow")
+    say(phrases.bar(summary), "green" if summary.bar == "met" else "yellow")
 
 
 def print_comparison(found: Comparison) -> None:
     before, after = found.before, found.after
-    _print(f"From {before.run} to {after.run}: {found.finding}, {points(found.change)}", "bold")
+    say(f"From {before.run} to {after.run}: {found.finding}, {points(found.change)}", "bold")
     rows = [("all", before.overall, after.overall, found.change)]
     rows += [(n, before.sources[n], after.sources[n], e) for n, e in found.sources.items()]
     _print_table(
@@ -82,12 +82,12 @@ def print_comparison(found: Comparison) -> None:
             for name in before.faults | after.faults
         ],
     )
-    _print(f"\n{phrases.paired(found)}")
+    say(f"\n{phrases.paired(found)}")
 
 
 def print_tally(tally: Tally) -> None:
     voters = counted(len(tally.reviewers), "reviewer")
-    _print(f"{tally.voted:,} of {counted(tally.ballots, 'ballot')} have votes, from {voters}.")
+    say(f"{tally.voted:,} of {counted(tally.ballots, 'ballot')} have votes, from {voters}.")
     _print_table(
         ["Choice", "Won", "Share, with 95% interval"],
         [[key, f"{e.won:g} of {e.offered}", rate(e.share)] for key, e in tally.choices.items()],
@@ -96,8 +96,8 @@ def print_tally(tally: Tally) -> None:
 
 def print_import(found: Imported) -> None:
     for problem in found.problems[:_LISTED]:
-        _print(f"left out: {problem}", "red", stderr=True)
-    _print(
+        say(f"left out: {problem}", "red", stderr=True)
+    say(
         f"Reviews: {found.added:,} added, {found.changed:,} changed, {found.unchanged:,} already "
         f"there. Rows passed over: {found.blank:,} blank, {found.outdated:,} of texts that the run "
         f"does not hold, {len(found.problems):,} unreadable."
@@ -106,15 +106,15 @@ def print_import(found: Imported) -> None:
 
 def print_fit(calibration: Calibration, out: Path) -> None:
     (bad,) = calibration.controls.values()
-    _print(
+    say(
         f"Threshold {calibration.threshold:.3f} for {calibration.scorer} keeps "
         f"{calibration.real_accepted:.0%} of the {calibration.real_images} images that reviewers "
         f"found good, and {bad.accepted:.0%} of the {bad.images} that they found bad."
     )
-    _print(
+    say(
         "The score tells them apart with AUC {:.2f} ({:.2f}-{:.2f}).".format(bad.auc, *bad.interval)
     )
     if bad.interval[0] <= 0.5:
-        _print("That may be chance. Mark more images before you rely on it.", "yellow")
-    _print(f"Plot: {out / 'calibration.png'}")
-    _print(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
+        say("That may be chance. Mark more images before you rely on it.", "yellow")
+    say(f"Plot: {out / 'calibration.png'}")
+    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")

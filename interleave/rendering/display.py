@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from interleave.display import _print
+from interleave.display import say
 from interleave.rendering.summary import FAILURES_FILE, RenderSummary
 
 _ORIGINS = {
@@ -14,29 +14,29 @@ _ORIGINS = {
 
 
 def print_render(summary: RenderSummary, folder: Path) -> None:
-    _print(f"{summary.chains:>7,} chains", "bold")
-    _print(f"{summary.complete:>7,} have all their images", "green")
+    say(f"{summary.chains:>7,} chains", "bold")
+    say(f"{summary.complete:>7,} have all their images", "green")
     for count, words, style in (
         (summary.failed, "have a failed image, and stay out of exports with images", "red"),
         (summary.waiting, "wait for another run", "yellow"),
         (summary.beyond_limit, "are beyond the limit", "dim"),
     ):
         if count:
-            _print(f"{count:>7,} {words}", style)
-    _print(f"\n{summary.images:>7,} images", "bold")
+            say(f"{count:>7,} {words}", style)
+    say(f"\n{summary.images:>7,} images", "bold")
     for origin, count in summary.made.items():
-        _print(f"{count:>7,} {_ORIGINS[origin]}", "green")
+        say(f"{count:>7,} {_ORIGINS[origin]}", "green")
     for cause in summary.causes:
         paid = f" ({cause.tokens:,} tokens)" * bool(cause.tokens)
-        _print(f"{cause.images:>7,} {cause.cause}{paid}, such as {cause.example}")
+        say(f"{cause.images:>7,} {cause.cause}{paid}, such as {cause.example}")
     if summary.not_tried:
-        _print(f"{summary.not_tried:>7,} not tried, as their chains lack another", "dim")
+        say(f"{summary.not_tried:>7,} not tried, as their chains lack another", "dim")
     spent = summary.spent
-    _print(
+    say(
         f"\nThey took {summary.prompt_tokens:,} prompt and {summary.completion_tokens:,} reply "
         f"tokens{f', costing {summary.cost:,.2f}' * bool(summary.cost)}. This run made "
         f"{spent.requests:,} new requests, of {spent.prompt_tokens + spent.completion_tokens:,} "
         "tokens."
     )
     if summary.causes:
-        _print(f"{folder / FAILURES_FILE} lists each image that is missing.")
+        say(f"{folder / FAILURES_FILE} lists each image that is missing.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from gates.text.pictures import ASKS_FOR_PICTURE
-from gates.text.words import MATHS, shared_share
+from gates.text.words import MATHS, shared_share, without_opening
 from schemas.document import Block, Document, Figure
 
 _SENTENCE_END = re.compile(
@@ -83,6 +83,8 @@ def outline(document: Document) -> Outline:
             target.append(Unit(_described(figure), block, figure))
         elif block.kind == "text" and not given:
             target.extend(Unit(sentence, block) for sentence in sentences(block.text))
+        elif block.kind == "text":
+            target.append(Unit(without_opening(block.text), block))
         else:
             target.append(Unit(block.text, block))
     background = (block.text for block in document.blocks if block.part == "background")
