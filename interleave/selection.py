@@ -54,7 +54,8 @@ def run_documents(
 
 def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
     """Under a quota, one book's exercises must not crowd out the next book's worked examples."""
-    first, last = [], []
+    first: list[sources.SourceSettings] = []
+    last: list[sources.SourceSettings] = []
     for source in recipe.admitting():
         if recipe.quotas.openstax and source.kind.lower() == "openstax":
             for form in dict.fromkeys(source.forms):

@@ -13,8 +13,8 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 from interleave.humour.findings import EXAMPLES, LABELS, UNREAD, Score
 from interleave.models.embedded.loading import load_model, load_tokenizer
-from interleave.models.encoding import loading
 from interleave.models.settings import ScorerSettings
+from schemas.pretrained import loading
 from sources.oogiri.wording import written_language
 
 _BATCH, _MOST_TOKENS = 32, 256

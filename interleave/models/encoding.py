@@ -1,8 +1,6 @@
 """Continuations as token ids, the same for every scorer. It needs no torch."""
 
-import logging
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +8,8 @@ from typing import NamedTuple
 from pydantic import BaseModel
 from tokenizers import Tokenizer
 
-from schemas.errors import InterleaveError
 from schemas.models import Continuation
+from schemas.pretrained import loading
 
 
 class Pair(NamedTuple):
@@ -56,19 +54,6 @@ class Encoder:
         # Only this method skips the offsets and frees the GIL. One text at a time spares its pool.
         encode = partial(self._tokenizer.encode_batch_fast, add_special_tokens=special)
         return {text: encode([text])[0].ids for text in texts}
-
-
-@contextmanager
-def loading(name: str) -> Iterator[None]:
-    """Turns whatever goes wrong with a model's files into one line."""
-    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
-    try:
-        yield
-    except Exception as error:
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        if isinstance(error, OSError) and not Path(name).is_dir():
-            cause = f"it is not a folder and did not download, so check its name ({cause})"
-        raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error
 
 
 def _read(name: str, file: str) -> bytes:

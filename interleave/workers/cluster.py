@@ -34,13 +34,12 @@ class RayWorkers(Workers):
             try:
                 host, _, port = str(settings.ray).rpartition(":")
                 if host:  # Ray itself would go on trying for a quarter of an hour.
-                    socket.create_connection(
-                        (host.strip("[]"), int(port)), _CONNECT_SECONDS
-                    ).close()
+                    address = host.strip("[]"), int(port)
+                    socket.create_connection(address, _CONNECT_SECONDS).close()
                 ray.init(settings.ray, logging_level=logging.ERROR, log_to_driver=False)
             except (OSError, ValueError) as error:
                 raise InterleaveError(f"cannot reach Ray at {settings.ray}: {error}") from None
-        self._resources = ray.cluster_resources()  # type: ignore[no-untyped-call]
+        self._resources = ray.cluster_resources()
         self.size = max(int(self._resources.get("CPU", 0)), 1)
 
     def run(self, seconds: float, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
