@@ -31,7 +31,9 @@ def cluster(monkeypatch):
     monkeypatch.setenv(ray._private.ray_constants.ENABLE_RAY_CLUSTERS_ENV_VAR, "0")
     monkeypatch.setattr("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False)
     small = {"num_cpus": 1, "object_store_memory": 80 << 20, "node_ip_address": "127.0.0.1"}
-    started = Cluster(initialize_head=True, head_node_args=small | {"include_dashboard": False})
+    quick = {"health_check_period_ms": 1000, "health_check_initial_delay_ms": 1000}
+    head = small | {"include_dashboard": False, "_system_config": quick}
+    started = Cluster(initialize_head=True, head_node_args=head)
     try:
         yield started, started.add_node(**small)
     finally:

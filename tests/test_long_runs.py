@@ -141,7 +141,9 @@ def test_kills_change_nothing_and_cost_only_requests_in_flight(server, library, 
 def test_ctrl_c_keeps_the_replies_in_flight_and_says_how_to_go_on(library, unbroken, tmp_path):
     with load_server(0.1) as server:
         recipe = write_recipe(tmp_path / "r.toml", server.recipe(library, CONCURRENCY))
-        with start(recipe, tmp_path / "run", start_new_session=True) as process:
+        # Tests that run in the background inherit a Ctrl-C that is ignored.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with start(recipe, tmp_path / "run", start_new_session=True, preexec_fn=heed) as process:
             wait_for_plans(server, 10)
             os.killpg(process.pid, signal.SIGINT)
             _, said = process.communicate()

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from itertools import cycle, islice
 from threading import Lock
+from time import sleep
 from typing import Any, TypeVar, TypeVarTuple
 
 import ray
@@ -21,7 +22,8 @@ T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
 _CONNECT_SECONDS = 10
-_RETRIES = 5
+_RETRIES = 2
+_ROUNDS_OF_RETRIES, _PAUSE_SECONDS = 30, 3
 _CALLS_PER_SCORER = 4
 
 _run_apart: Any = ray.remote(max_retries=_RETRIES, scheduling_strategy="SPREAD")(run_apart)
@@ -43,7 +45,7 @@ class RayWorkers(Workers):
         self.size = max(int(self._resources.get("CPU", 0)), 1)
 
     def run(self, seconds: float, function: Callable[[*Arguments], T], *arguments: *Arguments) -> T:
-        result: T = _result(_run_apart.remote(seconds, function, *arguments))
+        result: T = _result(_run_apart, seconds, function, *arguments)
         return result
 
     def scorer(self, settings: ScorerSettings) -> tuple[Scorer, int]:
@@ -55,7 +57,6 @@ class RayWorkers(Workers):
         count = self._settings.scorers or (max(int(gpus / share), 1) if share else len(machines))
         if count * share > gpus:
             raise InterleaveError(f"{count} scorers need {count * share:g} GPUs; Ray has {gpus:g}")
-        # A scorer claims no CPU, so that parsing always has some. Ray would then stack them all.
         places = [
             {"num_gpus": share}
             if share
@@ -69,7 +70,8 @@ class _Scorers:
     def __init__(self, settings: ScorerSettings, places: Sequence[Mapping[str, object]]) -> None:
         self._local = open_scorer(settings)
         self.identity = self._local.identity
-        remote = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=_RETRIES)
+        # No CPU, so that parsing always has some. Ray places one that claims nothing at random.
+        remote = ray.remote(num_cpus=0, memory=2**29, max_restarts=-1, max_task_retries=_RETRIES)
         holder: Any = remote(type(self._local))
         self._calls = Counter({holder.options(**place).remote(settings): 0 for place in places})
         self._lock = Lock()
@@ -82,17 +84,21 @@ class _Scorers:
             idlest = min(self._calls, key=self._calls.__getitem__)
             self._calls[idlest] += 1
         try:
-            return list(_result(idlest.score.remote(continuations)))
+            return list(_result(idlest.score, continuations))
         finally:
             with self._lock:
                 self._calls[idlest] -= 1
 
 
-def _result(reference: Any) -> Any:
-    try:
-        return ray.get(reference)
-    except ray.exceptions.RayTaskError as error:
-        raise error.cause from None
-    except ray.exceptions.RayError as error:
-        # The cluster's fault is no verdict on a document, so it stops the run.
-        raise InterleaveError(f"Ray failed: {str(error).strip().splitlines()[0]}") from None
+def _result(function: Any, *arguments: object) -> Any:
+    # Ray's own retries run out before it has noticed that a machine is gone.
+    for left in reversed(range(_ROUNDS_OF_RETRIES)):
+        try:
+            return ray.get(function.remote(*arguments))
+        except ray.exceptions.RayTaskError as error:
+            raise error.cause from None
+        except ray.exceptions.RayError as error:
+            if not left:  # The cluster's fault is no verdict on a document, so it stops the run.
+                cause = str(error).strip().partition("\n")[0]
+                raise InterleaveError(f"Ray failed: {cause}") from None
+            sleep(_PAUSE_SECONDS)
