@@ -2,7 +2,7 @@
 
 Base, tuned and refined models answer the same questions, each also with the pictures shuffled.
 `ratio` is the base model's share of wrong choices over the refined model's. Without `--full` it
-trains on 20 contests and tests on 8; without the caption contest it takes the samples.
+trains on 20 contests and tests on 10; without the caption contest it takes the samples.
 """
 
 import argparse
@@ -47,7 +47,7 @@ def contests(out: Path, full: bool) -> tuple[Path, int]:
     lines = (out / "contests" / CONTESTS_FILE).read_bytes().splitlines()
     rows = [row for row in map(json.loads, lines) if row["task"] == "I2T"]
     if not full:
-        sizes = {"train": 20, "test": 8}
+        sizes = {"train": 20, "test": 10}
         rows = [r for s, n in sizes.items() for r in [r for r in rows if r["split"] == s][:n]]
     (file := out / "chosen.jsonl").write_text("\n".join(map(json.dumps, rows)))
     return file, 20 if real else 3

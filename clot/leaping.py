@@ -37,7 +37,7 @@ class LeapingSettings(Frozen):
         description="A folder of en.txt, zh.txt or ja.txt, one noun a line, for weak conditions.",
     )
     temperature: NonNegativeFloat = Field(default=0.8, description="For writing candidates.")
-    max_tokens: PositiveInt = Field(default=48, description="The longest candidate.")
+    max_tokens: PositiveInt = Field(default=96, description="A longer candidate is left out.")
 
 
 class Candidate(Frozen):
@@ -82,12 +82,16 @@ def explore(
     replies = player.write(jobs, "Exploring", settings.max_tokens, settings.temperature, seed)
     heats = []
     for contest, drawn, written in zip(contests, conditions, replies, strict=True):
-        pairs = zip(map(first_line, written or ()), drawn, strict=False)
-        distinct = {plain(text): Candidate(text=text, condition=n) for text, n in pairs if text}
+        distinct = {}
+        for text, noun in zip(map(first_line, written or ()), drawn, strict=False):
+            if player.fills(text, settings.max_tokens):
+                left_out["candidates cut off by leap.max_tokens"] += 1
+            elif text:
+                distinct[plain(text)] = Candidate(text=text, condition=noun)
         if distinct:
             heats.append(Heat(contest, list(distinct.values())))
         elif written:
-            left_out["prompts for which the model wrote nothing"] += 1
+            left_out["leaps with no whole candidate"] += 1
     return judge(player, heats, "ranking", "Ranking")
 
 

@@ -10,8 +10,10 @@ from typing import Any, NamedTuple
 from clot.example import Question
 from clot.journal import extend_journal, read_journal
 from clot.model import LeapModel, UnusableError, identity
+from clot.model.start import resolve
 from clot.workshop import Workshop
 from schemas.pictures import picture_bytes
+from schemas.pretrained import load_tokenizer
 
 # A kill costs at most this many jobs in each process.
 _BATCH = 32
@@ -67,6 +69,14 @@ class Player:
             return [[each.log_probability for each in options] for options in found]
 
         return self._do(jobs, label, "weigh", work)
+
+    def fills(self, reply: str, max_tokens: int) -> bool:
+        """Whether it ran into the limit. Without its leading space it may be one token shorter."""
+        return len(self._tokenizer.encode(reply, add_special_tokens=False)) >= max_tokens - 1
+
+    @cached_property
+    def _tokenizer(self) -> Any:
+        return load_tokenizer(resolve(self._start).base)
 
     @cached_property
     def _model(self) -> LeapModel:

@@ -11,7 +11,7 @@ from schemas.pretrained import choose_device
 class Processes:
     def __init__(self, device: str) -> None:
         require("train", "peft", "accelerate")
-        from accelerate import PartialState
+        from accelerate import PartialState  # type: ignore[import-untyped]
 
         state = PartialState(cpu=choose_device(device).type == "cpu")
         self.index: int = state.process_index

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 
 from clot.judging.evaluation import Evaluation, Result
-from clot.judging.statistics import ALL, Estimate
+from clot.judging.statistics import ALL, FEWEST_PROMPTS, Estimate
 from clot.reports import Data, Refinement, Report, Tuning
 
 _DETAILED = "choice", "ndcg", "top1"
@@ -63,7 +63,7 @@ def evaluation(made: Evaluation) -> Iterator[str]:
         title = f"{metric}: {score.questions:,} questions, {score.prompts:,} prompts"
         rows = [_compared(result, metric) for result in made.results]
         yield from _table([[title, "mean [95%]", "gain [95%]", "over", "unreadable"], *rows])
-    yield f"In percent. Options are scored by {made.scoring}; intervals resample prompts."
+    yield f"In percent, scored by {made.scoring}. An interval needs {FEWEST_PROMPTS} prompts."
     yield from left_out(made.left_out)
 
 

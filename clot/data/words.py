@@ -74,7 +74,7 @@ def _japanese(text: str) -> Iterator[tuple[str, Part]]:
 
 @cache
 def _hanover() -> Any:
-    from HanTa.HanoverTagger import HanoverTagger
+    from HanTa.HanoverTagger import HanoverTagger  # type: ignore[import-untyped]
 
     # Given a bare name, it would unpickle a file of that name in the working folder.
     return HanoverTagger(str(files("HanTa") / "morphmodel_en.pgz"))

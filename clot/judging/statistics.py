@@ -14,7 +14,8 @@ from schemas.base import Frozen
 ALL = "all"
 _RESAMPLES = 2000
 _METRICS = (*CHOICES, "choice", "ndcg", "top1", "clouds", "distance")
-_FEWEST_PROMPTS = 2
+# With fewer, a bootstrap interval is far too narrow.
+FEWEST_PROMPTS = 10
 
 Order = tuple[int, ...] | None
 """The options' indexes, the preferred one first. None stands for an unreadable reply."""
@@ -23,7 +24,7 @@ Order = tuple[int, ...] | None
 class Estimate(Frozen):
     mean: float
     low: float | None
-    """None where a single prompt gives no interval."""
+    """None where there are too few prompts."""
     high: float | None
 
 
@@ -87,7 +88,7 @@ def _score(metric: str, task: str, language: str, marks: list[_Mark], paired: bo
     bounds = np.percentile(_means(np.tensordot(draws, sums, 1)), [2.5, 97.5], axis=0)
 
     def estimate(mean: float, column: int) -> Estimate:
-        low, high = bounds[:, column] if size >= _FEWEST_PROMPTS else (None, None)
+        low, high = bounds[:, column] if size >= FEWEST_PROMPTS else (None, None)
         return Estimate(mean=mean, low=low, high=high)
 
     return Score(

@@ -51,6 +51,9 @@ class RuledPlayer:
         self.prompts += [text for job in jobs for text in job.texts]
         return [[self.reply(text, at) for at, text in enumerate(job.texts)] for job in jobs]
 
+    def fills(self, reply, max_tokens):
+        return len(reply) >= max_tokens
+
     def weigh(self, jobs, _):
         self.prompts += [job.texts[0] for job in jobs]
         listed = [dict(line.partition(". ")[::2] for line in j.texts[0].splitlines()) for j in jobs]

@@ -139,6 +139,12 @@ def test_inference_ranks_five_and_chooses_between_two():
     ]
 
 
+def test_a_candidate_that_was_cut_off_does_not_compete():
+    player = RuledPlayer(len, lambda prompt, number: "x" * (1 + number))
+    (heat,) = explored(player, [contest("c")], max_tokens=4)
+    assert [each.text for each in heat.candidates] == ["xxx", "xx", "x"]
+
+
 def test_conditions_are_weak_or_strong_and_half_are_empty():
     contests = [contest(str(n), question="Where is the kettle?") for n in range(40)]
     for kind, noun in ("weak", "moon"), ("strong", "kettle"):

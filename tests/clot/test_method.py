@@ -27,7 +27,7 @@ runtime = { dtype = "float32" }
 distractors = { max_tokens = 6 }
 instructions = { answers = 2 }
 tune = { max_steps = 2, batch_size = 4, learning_rate = 0.01 }
-leap = { max_tokens = 6 }
+leap = { max_tokens = 40 }
 refine = { attempts = 2 }
 
 [evaluate]
@@ -49,6 +49,9 @@ def command(*words):
 def home(tmp_path_factory):
     folder = tmp_path_factory.mktemp("大喜利 runs")
     vision_model(folder / "model")
+    # Random weights seldom end a reply, so many tokens must do it.
+    stops = {"eos_token_id": list(range(260, 320))}
+    (folder / "model" / "generation_config.json").write_text(json.dumps(stops))
     (place := folder / "contests").mkdir()
     splits = ["train"] * 3 + ["test"] * 2
     made = [pictured(place, f"p{n}", split, 40 * n) for n, split in enumerate(splits)]
@@ -73,7 +76,8 @@ def test_the_whole_run_compares_every_stage_and_baseline(report):
         **{f"{name}, pictures shuffled": name for name in ("base", "direct", "tuned", "refined")},
     }
     (first,) = report["refinement"]["rounds"]
-    assert first["kept"] + sum(first["left_out"].values()) == first["leaps"] == 8
+    lost = sum(count for cause, count in first["left_out"].items() if cause.startswith("leaps"))
+    assert first["kept"] + lost == first["leaps"] == 8
     assert first["tuning"]["examples"] == report["tuning"]["examples"] + first["kept"]
 
 
