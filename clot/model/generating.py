@@ -29,7 +29,7 @@ class Sampling(NamedTuple):
                 return int(logits.argmax())
             scores = logits.float()[None] / self.temperature
             if self.top_p < 1:
-                scores = TopPLogitsWarper(self.top_p)(None, scores)  # type: ignore[arg-type]
+                scores = TopPLogitsWarper(self.top_p)(None, scores)
             totals = scores[0].softmax(-1).cpu().numpy().cumsum(dtype=np.float64)
             return int(np.searchsorted(totals, random.random() * totals[-1], "right"))
 

@@ -25,7 +25,9 @@ def sharpen(rows: Tensor, targets: Tensor, head: Any, inputs: Any, logits: Tenso
 class _Picked(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, logits: Tensor, rows: Tensor, targets: Tensor) -> Tensor:
-        totals = torch.cat([part.float().logsumexp(-1) for part in logits.split(_chunk(logits))])
+        totals = torch.cat(
+            [part.float().logsumexp(-1) for part in torch.split(logits, _chunk(logits))]
+        )
         context.save_for_backward(logits, rows, targets)
         return logits[rows, targets].float() - totals[rows]
 

@@ -33,4 +33,4 @@ def _forward(layer: Any, inputs: Tensor) -> Tensor:
     down, up = (each["default"].weight.to(outputs.dtype) for each in (layer.lora_A, layer.lora_B))
     narrow = torch.nn.functional.linear(layer.lora_dropout["default"](rows), down)
     outputs.addmm_(narrow, up.T, alpha=layer.scaling["default"])
-    return outputs.unflatten(0, inputs.shape[:-1])  # type: ignore[no-any-return]
+    return outputs.view(*inputs.shape[:-1], -1)

@@ -12,7 +12,7 @@ import torch
 from PIL import Image, ImageOps
 from safetensors.torch import load_file, save
 from torch import Tensor
-from transformers.utils import ModelOutput
+from transformers.utils.generic import ModelOutput
 
 from clot.model.files import write_whole
 from clot.model.settings import LeapSettings
@@ -79,7 +79,7 @@ class Pictures:
         fields: dict[str, Any] = {"pooler_output": torch.cat(features) if stacked else features}
         if "deepstack" in encoded[0]:
             fields["deepstack_features"] = list(zip(*each("deepstack"), strict=True))
-        return ModelOutput(fields)
+        return ModelOutput(fields)  # type: ignore[no-untyped-call]
 
     def pixels(self, pictures: Sequence[Known]) -> Tensors:
         return self._vision_inputs(self._process(*(picture.path for picture in pictures)))
@@ -94,7 +94,9 @@ class Pictures:
                 **self._vision_inputs(held), return_dict=True
             )
             self._model.train(training)
-        encoded = {name: held[name] for name in ("input_ids", "image_grid_thw") if name in held}
+        encoded: Tensors = {
+            name: held[name] for name in ("input_ids", "image_grid_thw") if name in held
+        }
         found = output.pooler_output
         encoded["features"] = (found if isinstance(found, Tensor) else torch.cat(found)).cpu()
         if layers := output.get("deepstack_features"):

@@ -3,7 +3,7 @@
 from typing import Any
 
 from transformers import PROCESSOR_MAPPING
-from transformers.utils import is_torchvision_available
+from transformers.utils.import_utils import is_torchvision_available
 
 from schemas.pretrained import load_processor, loading
 

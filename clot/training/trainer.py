@@ -76,7 +76,7 @@ class PackedTrainer(Trainer):
             model,
             args,
             data_collator=lambda turns: {"turn": turns[0]},
-            train_dataset=range(len(plan.steps) * args.world_size),  # type: ignore[arg-type]
+            train_dataset=range(len(plan.steps) * args.world_size),
             callbacks=[_Pace(self, settings.checkpoint_minutes * 60)],
         )
         self.remove_callback(PrinterCallback)
