@@ -15,7 +15,7 @@ from interleave.rendering.settings import RenderSettings
 from interleave.restructure.planner import PlanSettings
 from interleave.screening import ExerciseSettings, ScreenSettings
 from interleave.shards import ShardSettings
-from interleave.toml_files import load_toml
+from interleave.toml_files import Record, load_toml
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
 from sources.settings import SourceSettings, side_by_side
@@ -53,8 +53,8 @@ def load_recipe(path: Path) -> Recipe:
     return anchored(load_toml(path, Recipe), path.parent)
 
 
-def anchored(recipe: Recipe, folder: Path) -> Recipe:
-    moved: Recipe = _anchored(recipe, folder)
+def anchored(recipe: Record, folder: Path) -> Record:
+    moved: Record = _anchored(recipe, folder)
     return moved
 
 

@@ -1,7 +1,7 @@
 """A CLoT recipe's file. It may also hold the recipes that make its contests and its corpus."""
 
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from pydantic import Field
 
@@ -31,7 +31,7 @@ def load(file: Path | None, **options: dict[str, Any]) -> WholeRecipe:
     """A relative path starts at the file's folder. An option that is set replaces its key."""
     data: dict[str, Any] = {}
     if file:
-        recipe = anchored(cast(Recipe, load_toml(file, WholeRecipe)), file.parent)
+        recipe = anchored(load_toml(file, WholeRecipe), file.parent)
         data = recipe.model_dump(exclude_unset=True)
         for table, keys in [
             (data, ("model",)),
