@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from schemas.extras import require
+from schemas.files import write_lines
 from schemas.pretrained import choose_device
 
 
@@ -31,9 +32,5 @@ class Processes:
     def write(self, file: Path, lines: Iterable[str]) -> None:
         """A reader sees the old file or the new one, never a part."""
         if self.first:
-            file.parent.mkdir(parents=True, exist_ok=True)
-            scratch = file.with_name(f".{file.name}.partial")
-            with scratch.open("w", encoding="utf-8", newline="\n") as opened:
-                opened.writelines(f"{line}\n" for line in lines)
-            scratch.replace(file)
+            write_lines(file, lines)
         self.gather([])

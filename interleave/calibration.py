@@ -11,13 +11,13 @@ from gates.gain.metrics import auc, auc_interval, share_reaching, threshold_for
 from gates.gain.score import assess
 from gates.gain.thresholds import Calibration, Separation
 from gates.verdicts import working
-from interleave.files import replacing, write_lines
 from interleave.progress import RunProgress
 from interleave.restructure.assemble import book_chain
 from interleave.restructure.units import outline
 from schemas.chain import Chain
 from schemas.document import Document
 from schemas.errors import InterleaveError
+from schemas.files import replacing, write_lines
 from schemas.models import Scorer
 
 REAL = "real"

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interleave.database import connect
-from interleave.files import replacing
 from schemas.errors import InterleaveError
+from schemas.files import replacing
 from schemas.outcome import Outcome, Status
 from schemas.tagged import text_hash
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from interleave import corpus, funnel
-from interleave.files import write_lines
 from interleave.recipe import Recipe
 from interleave.stamps import code_stamp, path_stamp, stamp_of
+from schemas.files import write_lines
 from schemas.outcome import WAITING
 from sources.pieces import Interrupted, Piece
 

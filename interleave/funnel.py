@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, ValidationError, computed_field
+from pydantic import ConfigDict, computed_field
 
 from gates.gain.metrics import auc
 from interleave.decisions import DecisionSummary
@@ -15,6 +15,7 @@ from interleave.quotas import QuotaSettings
 from interleave.shards import Shard, ShardSettings
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
+from schemas.files import read_record
 from schemas.outcome import Outcome, Status
 
 FILE = "report.json"
@@ -197,7 +198,4 @@ def read_report(folder: Path) -> Report:
     path = folder / FILE
     if not path.is_file():
         raise InterleaveError(f"{folder} holds no finished run: {FILE} is missing")
-    try:
-        return Report.model_validate_json(path.read_bytes())
-    except ValidationError as error:
-        raise InterleaveError(f"{path} is damaged, or from a newer Interleave") from error
+    return read_record(path, Report)

@@ -7,7 +7,6 @@ from interleave import funnel
 from interleave.audit.rejections import rejected_texts
 from interleave.corpus import Corpus, read_corpus
 from interleave.decisions import Decisions
-from interleave.files import write_lines
 from interleave.ledger import Spend
 from interleave.recipe import Recipe
 from interleave.run_folder import locked, stored_recipe
@@ -15,6 +14,7 @@ from interleave.shards import shard_row, write_shards
 from interleave.stamps import stamp_of
 from interleave.tokens import token_counter
 from schemas.chain import Verdict
+from schemas.files import write_lines
 from schemas.outcome import Outcome
 
 

@@ -15,9 +15,10 @@ from interleave.rendering.settings import RenderSettings
 from interleave.restructure.planner import PlanSettings
 from interleave.screening import ExerciseSettings, ScreenSettings
 from interleave.shards import ShardSettings
-from interleave.toml_files import Record, load_toml
+from interleave.toml_files import load_toml
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
+from schemas.files import Record
 from sources.settings import SourceSettings, side_by_side
 
 

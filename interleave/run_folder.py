@@ -9,13 +9,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from interleave import corpus, funnel, outcome_cache
-from interleave.files import write_lines
 from interleave.ledger import LEDGER_FILE
 from interleave.models.server.endpoint import Endpoint
 from interleave.recipe import Recipe, anchored
 from interleave.shards import shard_files
-from interleave.toml_files import validated
 from schemas.errors import InterleaveError
+from schemas.files import read_record, write_lines
 from sources.git import without_credentials
 
 RECIPE_FILE = "recipe.json"
@@ -53,10 +52,7 @@ def stored_recipe(folder: Path) -> Recipe:
     path = folder / RECIPE_FILE
     if not path.is_file():
         raise InterleaveError(f"{folder} holds no finished run: {RECIPE_FILE} is missing")
-    try:
-        return validated(json.loads(path.read_bytes()), Recipe, str(path))
-    except ValueError as error:
-        raise InterleaveError(f"{path} is damaged: {error}") from None
+    return read_record(path, Recipe)
 
 
 def _without_secrets(value: Any, field: str = "") -> Any:

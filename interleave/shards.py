@@ -10,9 +10,9 @@ from typing import Any, BinaryIO, Literal, get_args
 
 from pydantic import Field, PositiveInt
 
-from interleave.files import json_line, replacing
 from schemas.base import Frozen
 from schemas.document import Document
+from schemas.files import json_line, replacing
 from schemas.licence import LicenceClass, licence_class
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged

@@ -4,13 +4,12 @@ import tomllib
 from collections.abc import Mapping
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from schemas.errors import InterleaveError
-
-Record = TypeVar("Record", bound=BaseModel)
+from schemas.files import Record
 
 
 def load_toml(path: Path, shape: type[Record]) -> Record:

@@ -9,7 +9,6 @@ from gates.settings import GateSettings
 from interleave.api.inputs import Inputs, given, unchanged_recipe
 from interleave.api.reading import outcomes
 from interleave.audit.reviews import Review, read_reviews
-from interleave.files import write_lines
 from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
 from interleave.models import ScorerSettings, open_scorer
 from interleave.progress import run_progress
@@ -18,6 +17,7 @@ from interleave.selection import select
 from schemas.chain import Chain
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from schemas.files import write_lines
 from schemas.outcome import Outcome
 
 __all__ = ["calibrate", "check"]

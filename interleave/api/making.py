@@ -6,13 +6,13 @@ from pathlib import Path
 
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
-from interleave.files import write_lines
 from interleave.funnel import Report
 from interleave.progress import run_progress
 from interleave.recipe import Recipe
 from interleave.selection import select
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from schemas.files import write_lines
 
 __all__ = ["Recipe", "extract", "init", "run"]
 

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interleave.audit.reviews import reviewer_name
-from interleave.files import write_lines
 from interleave.progress import run_progress
 from schemas.errors import InterleaveError
+from schemas.files import write_lines
 from schemas.outcome import Outcome
 
 if TYPE_CHECKING:

@@ -13,9 +13,9 @@ from interleave.audit.phrases import words
 from interleave.audit.pictures import MEDIA_TYPE, pictures_of
 from interleave.audit.reviews import REASONS
 from interleave.audit.views import chain_view, gates_view, page
-from interleave.files import replacing
 from interleave.seeing import PictureError
 from schemas.errors import InterleaveError
+from schemas.files import replacing
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
 

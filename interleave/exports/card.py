@@ -16,6 +16,7 @@ from interleave.funnel import Report
 from interleave.rendering import summary as rendering
 from interleave.run_folder import stored_recipe
 from interleave.tokens import public_name
+from schemas.files import read_record
 from schemas.licence import LicenceClass
 
 _CREDITS_SHOWN = 20
@@ -60,7 +61,7 @@ def models_of(run: Path, report: Report) -> dict[str, str]:
     if vision := stored_recipe(run).vision:
         models["Looked at the pictures"] = vision.name
     if (rendered := run / rendering.FILE).exists():
-        models |= rendering.RenderSummary.model_validate_json(rendered.read_bytes()).models
+        models |= read_record(rendered, rendering.RenderSummary).models
     return models
 
 

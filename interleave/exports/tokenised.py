@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from interleave.exports.format import Format, Job, Launch, Part, Row
 from interleave.exports.text import shard_rows
 from interleave.exports.writing import to_yaml
-from interleave.files import json_line
+from schemas.files import json_line
 from schemas.licence import LicenceClass
 
 _BATCH = 256

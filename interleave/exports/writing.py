@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import yaml
 
 from interleave.exports.format import Job, Part, Record, Row
-from interleave.files import json_line
+from schemas.files import json_line
 
 _ABOUT = ("source", "section", "licence", "attribution", "origin")
 ABOUT_FIELDS = {"id": pa.string(), "tokens": pa.int64()} | dict.fromkeys(_ABOUT, pa.string())

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from gates.licence import licence
 from interleave.calls import Calls
-from interleave.files import write_lines
 from interleave.humour.report import OMITTED_FILE, REPORT_FILE, Preparation, omissions, tally
 from interleave.humour.safety import Safety
 from interleave.ledger import LEDGER_FILE, Ledger
@@ -17,6 +16,7 @@ from interleave.run_folder import claimed
 from interleave.selection import select
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from schemas.files import write_lines
 from schemas.humour import CONTESTS_FILE, contest_of, with_game
 from sources.settings import side_by_side
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from gates.verdicts import Fault, verdict
 from interleave.calls import Calls
-from interleave.files import write_lines
 from interleave.humour.findings import LABELS, Finding
 from interleave.humour.judging import Judging, Subject
 from interleave.humour.settings import SafetySettings
@@ -17,6 +16,7 @@ from interleave.seeing import PictureError
 from schemas.ballot import Ballot, Option, ballots_file, read_votes
 from schemas.document import Document
 from schemas.errors import PostponedError, RequestError
+from schemas.files import write_lines
 from schemas.game import Answer, Omission
 from schemas.humour import contest_of, with_game
 from schemas.models import Reply

@@ -10,10 +10,10 @@ from threading import Lock
 from typing import Any, Literal, NamedTuple
 
 from interleave.database import connect
-from interleave.files import replacing
 from schemas.base import Frozen
 from schemas.chain import Step
 from schemas.document import Figure
+from schemas.files import replacing
 from schemas.models import Reply
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash

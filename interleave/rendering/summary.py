@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from interleave.files import write_lines
 from interleave.ledger import Spend
 from interleave.recipe import Recipe
 from interleave.rendering.illustrating import Illustrated
 from interleave.rendering.store import Failure, Paid
 from schemas.base import Frozen
+from schemas.files import write_lines
 from schemas.outcome import WAITING
 
 FORMAT = 1

@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from schemas.pictures import MAX_BYTES, archive_of, picture_bytes
-from sources.pdf.isolation import DecodeError
+from sources.isolation import DecodeError
 from sources.pdf.limits import check_pixels, read_bytes
 
 _BITMAPS = ("PNG", "JPEG", "GIF", "WEBP")

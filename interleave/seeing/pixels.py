@@ -8,7 +8,7 @@ from PIL import Image
 
 from interleave.seeing.formats import decode
 from schemas.pictures import picture_bytes
-from sources.pdf.isolation import DecodeError, isolated
+from sources.isolation import DecodeError, isolated
 
 LONGEST_SIDE = 1280
 _SECONDS = 30

@@ -3,7 +3,7 @@
 from interleave.workers.local import Workers
 from interleave.workers.settings import WorkerSettings
 from schemas.extras import require
-from sources.pdf.isolation import DecodeError as WorkError
+from sources.isolation import DecodeError as WorkError
 
 __all__ = ["WorkError", "Workers", "open_workers"]
 

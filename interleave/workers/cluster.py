@@ -92,13 +92,13 @@ class _Scorers:
 
 def _result(function: Any, *arguments: object) -> Any:
     # Ray's own retries run out before it has noticed that a machine is gone.
-    for left in reversed(range(_ROUNDS_OF_RETRIES)):
+    for _ in range(_ROUNDS_OF_RETRIES):
         try:
             return ray.get(function.remote(*arguments))
         except ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except ray.exceptions.RayError as error:
-            if not left:  # The cluster's fault is no verdict on a document, so it stops the run.
-                cause = str(error).strip().partition("\n")[0]
-                raise InterleaveError(f"Ray failed: {cause}") from None
+            cause = str(error).strip().partition("\n")[0]
             sleep(_PAUSE_SECONDS)
+    # The cluster's fault is no verdict on a document, so it stops the run.
+    raise InterleaveError(f"Ray failed: {cause}")

@@ -5,7 +5,7 @@ from typing import TypeVar, TypeVarTuple
 
 from interleave.models import ScorerSettings, open_scorer
 from schemas.models import Scorer
-from sources.pdf.isolation import PROCESSES, CrashError, isolated
+from sources.isolation import PROCESSES, CrashError, isolated
 
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")

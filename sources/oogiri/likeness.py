@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from schemas.pictures import picture_bytes
-from sources.pdf.isolation import DecodeError, isolated
+from sources.isolation import DecodeError, isolated
 from sources.pdf.limits import check_pixels
 
 _SIDE, _WAVES = 64, 16

@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from schemas.document import Document, Provenance
+from sources.isolation import DecodeError
 from sources.pdf import margins
 from sources.pdf.assemble import Assembler
 from sources.pdf.crops import Cropper
 from sources.pdf.examples import find_examples
 from sources.pdf.ink import glyphs
-from sources.pdf.isolation import DecodeError
 from sources.pdf.layout import body_size, lay_out
 from sources.pdf.limits import read_bytes
 from sources.pdf.passages import find_passages

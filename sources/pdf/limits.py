@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from sources.pdf.isolation import DecodeError
+from sources.isolation import DecodeError
 
 _MAX_PIXELS = 80_000_000
 

@@ -9,9 +9,9 @@ import platformdirs
 
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from sources.isolation import DecodeError, isolated
 from sources.paths import inside
 from sources.pdf.book import MAX_PAGES, count_pages, read_book
-from sources.pdf.isolation import DecodeError, isolated
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 

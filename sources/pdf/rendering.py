@@ -5,7 +5,7 @@ from typing import Any
 
 import pymupdf
 
-from sources.pdf.isolation import DecodeError
+from sources.isolation import DecodeError
 from sources.pdf.limits import check_pixels
 
 # PyMuPDF says that it is typed, but most of its functions are not.

@@ -11,8 +11,8 @@ from bench.audit.runs import made_up, write_run
 from bench.common import SAMPLES
 from interleave.audit.ballots import BallotDesk
 from interleave.audit.reviews import Review
-from interleave.files import write_lines
 from schemas.ballot import Ballot, Option, ballots_file, read_votes, votes_file
+from schemas.files import write_lines
 from tests.audit.helpers import (
     ACCEPT,
     LEAK,

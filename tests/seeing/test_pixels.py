@@ -11,7 +11,7 @@ import pytest
 from PIL import Image
 
 from interleave.seeing import PictureError, formats, open_picture
-from sources.pdf.isolation import DecodeError, isolated
+from sources.isolation import DecodeError, isolated
 
 RED, WHITE = (255, 0, 0), (255, 255, 255)
 SVG = '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">{}</svg>'

@@ -7,8 +7,8 @@ import pytest
 
 from schemas.document import Document
 from schemas.errors import InterleaveError
+from sources.isolation import DecodeError
 from sources.pdf import book
-from sources.pdf.isolation import DecodeError
 from tests.sources.pdf.make_sample import SAMPLE
 from tests.sources.pdf.typesetter import Typesetter
 

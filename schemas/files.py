@@ -1,11 +1,17 @@
-"""Writing a file so that a reader sees the old one or the new one, never a part."""
+"""Writing a file so that a reader never sees a part of it, and reading a record back."""
 
 import json
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from schemas.errors import InterleaveError
+
+Record = TypeVar("Record", bound=BaseModel)
 
 
 @contextmanager
@@ -38,3 +44,10 @@ def json_line(record: dict[str, Any]) -> bytes:
     for character in "\x85\u2028\u2029":
         line = line.replace(character, f"\\u{ord(character):04x}")
     return f"{line}\n".encode()
+
+
+def read_record(path: Path, shape: type[Record]) -> Record:
+    try:
+        return shape.model_validate_json(path.read_bytes())
+    except ValidationError as error:
+        raise InterleaveError(f"{path} is damaged, or from a newer Interleave") from error
