@@ -44,7 +44,6 @@ _LEAN = {"activation_checkpointing": False, "dtype": "bfloat16"}
 _SINGLY = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": BATCH}
 PEERS = {
     "defaults": {},
-    "lean": _LEAN,
     "lean, unpadded": _LEAN | _SINGLY,
     "lean, padding_free": _LEAN | {"padding_free": True},
 }
