@@ -53,11 +53,7 @@ class ChainMaker:
             outcome = screened.failed_by("model/too-long", str(error))
         except RequestError as error:
             outcome = screened.failed_by("model/request", str(error))
-        spent = {
-            name: sum(getattr(each, name) for each in (screened, *replies))
-            for name in ("prompt_tokens", "completion_tokens", "cost")
-        }
-        return outcome.model_copy(update=spent)
+        return outcome.charged(replies)
 
     async def _make(self, screened: Outcome, document: Document, ask: Ask) -> Outcome:
         if not (readable := legibility(document)).passed:

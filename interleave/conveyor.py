@@ -11,6 +11,7 @@ from interleave.quotas import Quotas
 from interleave.screening import Screen
 from interleave.spool import Spool
 from interleave.stages import Stages
+from interleave.tasks import task_group
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
 
@@ -33,11 +34,8 @@ class Conveyor:
     """Whether each finished but unsettled document has a chain. The chain waits on the disk."""
 
     async def run(self) -> None:
-        try:
-            async with asyncio.TaskGroup() as group:
-                await self._feed(group)
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as group:
+            await self._feed(group)
 
     async def _feed(self, group: asyncio.TaskGroup) -> None:
         room = asyncio.Semaphore(2 * self.stages.maker.chat.concurrency + _BACKLOG)

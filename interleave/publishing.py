@@ -20,8 +20,12 @@ from schemas.outcome import Outcome
 
 def shipped(folder: Path) -> Iterator[Outcome]:
     with read_corpus(folder) as corpus:
-        spurned = _spurned(folder, corpus)
-        yield from (corpus.at(place) for place in corpus.places("accepted") if place not in spurned)
+        yield from map(corpus.at, shipped_places(folder, corpus))
+
+
+def shipped_places(folder: Path, corpus: Corpus) -> list[int]:
+    spurned = _spurned(folder, corpus)
+    return [place for place in corpus.places("accepted") if place not in spurned]
 
 
 def publish(

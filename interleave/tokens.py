@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from typing import TYPE_CHECKING
 
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, first_line
 
 if TYPE_CHECKING:
     from tokenizers import Tokenizer
@@ -77,7 +77,7 @@ def _loading(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Both libraries raise many unrelated types, and bare Exception.
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise InterleaveError(f"cannot load the tokenizer {name}: {cause}") from error
 
 

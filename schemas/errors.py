@@ -21,3 +21,8 @@ class PostponedError(Exception):
     def __init__(self, code: Literal["budget", "batch"], reason: str) -> None:
         super().__init__(reason)
         self.code = code
+
+
+def first_line(error: BaseException) -> str:
+    """Of a library's message, which may run to many, or be empty."""
+    return str(error).strip().partition("\n")[0]

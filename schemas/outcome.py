@@ -1,10 +1,12 @@
 """What became of one document in a run."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from schemas.base import Frozen
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
+from schemas.models import Reply
 
 Status = Literal["accepted", "rejected", "failed", "skipped"]
 WAITING = "waiting/"
@@ -31,6 +33,12 @@ class Outcome(Frozen):
     def is_waiting(self) -> bool:
         """For a batch's replies, or for more budget."""
         return self.cause.startswith(WAITING)
+
+    def charged(self, replies: Sequence[Reply]) -> "Outcome":
+        """With what the replies took added to its tokens and cost."""
+        names = "prompt_tokens", "completion_tokens", "cost"
+        spent = {name: sum(getattr(each, name) for each in (self, *replies)) for name in names}
+        return self.model_copy(update=spent)
 
     def ended_by(self, verdict: Verdict, status: Status = "rejected") -> "Outcome":
         verdicts = self.verdicts if verdict in self.verdicts else (*self.verdicts, verdict)

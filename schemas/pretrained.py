@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, first_line
 
 if TYPE_CHECKING:
     import torch
@@ -75,7 +75,7 @@ def loading(name: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        cause = first_line(error) or type(error).__name__
         if isinstance(error, OSError) and not Path(name).is_dir():
             cause = f"it is not a folder and did not download, so check its name ({cause})"
         raise InterleaveError(f"Cannot load the model {name!r}: {cause}") from error

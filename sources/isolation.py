@@ -16,6 +16,8 @@ from threading import BoundedSemaphore, Timer
 from time import monotonic
 from typing import TypeVar, TypeVarTuple
 
+from schemas.errors import first_line
+
 T = TypeVar("T")
 Arguments = TypeVarTuple("Arguments")
 
@@ -110,7 +112,7 @@ def _serve() -> None:
         except DecodeError as error:
             outcome = None, str(error)
         except Exception as error:
-            detail = str(error).strip().partition("\n")[0][:200] or type(error).__name__
+            detail = first_line(error)[:200] or type(error).__name__
             outcome = None, f"does not decode ({detail})"
         faulthandler.cancel_dump_traceback_later()
         pickle.dump(outcome, results)

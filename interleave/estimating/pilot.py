@@ -25,6 +25,7 @@ from interleave.progress import RunProgress
 from interleave.recipe import Recipe
 from interleave.run_folder import claimed
 from interleave.stages import Stages, open_stages
+from interleave.tasks import task_group
 from schemas.models import Continuation
 from schemas.outcome import Outcome
 
@@ -86,11 +87,8 @@ class Pilot:
         self, shelves: dict[str, Shelf], picks: Sequence[Pick]
     ) -> list[tuple[Pick, Outcome]]:
         """Those that wait for a batch or for budget."""
-        try:
-            async with asyncio.TaskGroup() as group:
-                made = [group.create_task(self._make(shelves, pick)) for pick in picks]
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as group:
+            made = [group.create_task(self._make(shelves, pick)) for pick in picks]
         outcomes = (task.result() for task in made)
         return [pair for pair in zip(picks, outcomes, strict=True) if pair[1].is_waiting]
 

@@ -16,7 +16,7 @@ from fsspec.implementations.local import LocalFileSystem
 from pydantic import BaseModel, Field, ValidationError
 
 from interleave.progress import RunProgress
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, first_line
 from schemas.licence import LicenceClass
 from sources.git import without_credentials
 
@@ -185,7 +185,7 @@ class Destination:
         except InterleaveError:
             raise
         except Exception as error:  # Each backend has its own types.
-            cause = without_credentials(str(error).strip().partition("\n")[0] or repr(error))
+            cause = without_credentials(first_line(error) or repr(error))
             raise InterleaveError(f"cannot export to {self.name}: {cause}") from error
 
 

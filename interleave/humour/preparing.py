@@ -1,6 +1,5 @@
 """From rated answers to `contests.jsonl`: read, screen and split, with no chain paid for."""
 
-import asyncio
 import json
 from contextlib import aclosing, closing
 from pathlib import Path
@@ -14,6 +13,7 @@ from interleave.progress import RunProgress
 from interleave.recipe import Recipe
 from interleave.run_folder import claimed
 from interleave.selection import select
+from interleave.tasks import task_group
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
@@ -67,12 +67,9 @@ async def _sifted(
                 sifted[place] = await safety.sift(item)
             progress.advance()
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(_CONTESTS_AT_ONCE):
-                group.create_task(work())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    async with task_group() as group:
+        for _ in range(_CONTESTS_AT_ONCE):
+            group.create_task(work())
     return sifted
 
 

@@ -44,9 +44,7 @@ class Safety:
             return outcome
         replies: list[Reply] = []
         best = await self._best(document, replies) if self._enabled else game.answers[0]
-        names = "prompt_tokens", "completion_tokens", "cost"
-        spent = {name: sum(getattr(each, name) for each in (outcome, *replies)) for name in names}
-        outcome = outcome.model_copy(update=spent)
+        outcome = outcome.charged(replies)
         if isinstance(best, Fault):
             status: Status = "skipped" if best.code == "doubtful" else "rejected"
             return outcome.ended_by(verdict("safety", best), status)

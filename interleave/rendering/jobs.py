@@ -17,6 +17,7 @@ from interleave.rendering.labels import check_labels
 from interleave.seeing.formats import decode
 from interleave.seeing.pixels import LONGEST_SIDE, PictureError, file_hash, side_by_side
 from schemas.document import Figure
+from schemas.errors import first_line
 
 
 def from_files(figure: Figure) -> bytes | Fault:
@@ -31,7 +32,7 @@ def from_files(figure: Figure) -> bytes | Fault:
         try:
             panels.append(decode(path, LONGEST_SIDE))
         except Exception as error:
-            return Fault("source/unreadable", f"{path}: {_first_line(error)}")
+            return Fault("source/unreadable", f"{path}: {_cause(error)}")
         if path.suffix.lower() == ".svg" and b"<foreignObject" in path.read_bytes():
             why = "its labels are HTML, which only a browser draws; export it as PNG or PDF"
             return Fault("source/unreadable", f"{path}: {why}")
@@ -56,7 +57,7 @@ def from_spec(spec: str, chain_text: str, earlier: Sequence[Earlier]) -> bytes |
         return Fault("spec/invalid", str(error))
     except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
         # These follow from the spec, so another run would end the same way.
-        return Fault("spec/invalid", f"it cannot be drawn ({_first_line(error)}): simplify it")
+        return Fault("spec/invalid", f"it cannot be drawn ({_cause(error)}): simplify it")
 
 
 def from_scene(encoded: str) -> bytes | Fault:
@@ -68,11 +69,11 @@ def from_scene(encoded: str) -> bytes | Fault:
         except (MemoryError, ImportError):
             raise
         except Exception as error:
-            return Fault("spec/scene", f"the image model's picture: {_first_line(error)}")
+            return Fault("spec/scene", f"the image model's picture: {_cause(error)}")
 
 
-def _first_line(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0][:200] or type(error).__name__
+def _cause(error: Exception) -> str:
+    return first_line(error)[:200] or type(error).__name__
 
 
 def _png(image: Image.Image) -> bytes:

@@ -3,16 +3,16 @@
 import asyncio
 from pathlib import Path
 
-from interleave.audit.rejections import rejected_texts
 from interleave.corpus import read_corpus
 from interleave.progress import RunProgress
-from interleave.publishing import shipped
+from interleave.publishing import shipped, shipped_places
 from interleave.recipe import Recipe
 from interleave.rendering.illustrating import illustrate
 from interleave.rendering.store import ImageStore, write_images
 from interleave.rendering.studio import Studio, open_studio
 from interleave.rendering.summary import RenderSummary, Tally
 from interleave.run_folder import locked
+from interleave.tasks import task_group
 
 
 async def render_run(
@@ -46,16 +46,12 @@ async def _round(
             if not place % 64:
                 await asyncio.sleep(0)  # Lets Ctrl-C in while finished chains fly by.
 
-    try:
-        async with asyncio.TaskGroup() as group:
-            for _ in range(studio.width):
-                group.create_task(work())
-    except ExceptionGroup as errors:
-        raise errors.exceptions[0] from None
+    async with task_group() as group:
+        for _ in range(studio.width):
+            group.create_task(work())
     return tally
 
 
 def _count(folder: Path) -> int:
-    rejected = rejected_texts(folder)
     with read_corpus(folder) as corpus:
-        return sum(each.text_hash not in rejected for each in corpus.summaries("accepted"))
+        return len(shipped_places(folder, corpus))

@@ -15,7 +15,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from interleave.models import ScorerSettings, open_scorer
 from interleave.workers.local import Workers, run_apart
 from interleave.workers.settings import WorkerSettings
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, first_line
 from schemas.models import Continuation, Likelihood, Scorer
 
 T = TypeVar("T")
@@ -98,7 +98,7 @@ def _result(function: Any, *arguments: object) -> Any:
         except ray.exceptions.RayTaskError as error:
             raise error.cause from None
         except ray.exceptions.RayError as error:
-            cause = str(error).strip().partition("\n")[0]
+            cause = first_line(error)
             sleep(_PAUSE_SECONDS)
     # The cluster's fault is no verdict on a document, so it stops the run.
     raise InterleaveError(f"Ray failed: {cause}")

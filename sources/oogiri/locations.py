@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, first_line
 from sources.licences import licence_files, licence_of_folder
 from sources.oogiri.rows import Row
 from sources.oogiri.tables import SUFFIXES
@@ -88,7 +88,7 @@ def _downloaded() -> Path:
             HUB_NAME, repo_type="dataset", allow_patterns=[*_FILES, "images.zip"]
         )
     except OSError as error:
-        cause = str(error).strip().partition("\n")[0]
+        cause = first_line(error)
         raise InterleaveError(
             f"{HUB_NAME} did not download ({cause}); name a folder that holds its files"
         ) from error

@@ -12,6 +12,7 @@ from interleave.models.server.client import Client, Failure
 from interleave.models.server.faults import Fault, detail
 from interleave.models.server.scoring import QUERIES
 from interleave.models.settings import ScorerSettings
+from interleave.tasks import task_group
 from schemas.errors import InterleaveError, RequestError
 from schemas.models import Continuation, Likelihood
 
@@ -67,12 +68,9 @@ class ServerScorer:
                 context, target = pairs[place]
                 sums[place] = sum(values[len(context) : len(context) + len(target)])
 
-        try:
-            async with asyncio.TaskGroup() as tasks:
-                for group in _nested(pairs):
-                    tasks.create_task(add_up(group))
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+        async with task_group() as tasks:
+            for group in _nested(pairs):
+                tasks.create_task(add_up(group))
         return sums
 
     async def _ask(self, tokens: list[int], start: int) -> list[float]:
