@@ -166,7 +166,11 @@ class _Flow:
 
     def _add(self, *pieces: Piece) -> None:
         self._end_block()
-        self.pieces += [each for each in pieces if each.kind == "picture" or each.text.strip("$")]
+        for piece in pieces:
+            # Dollars alone are empty maths, except in code.
+            content = piece.text if piece.kind == "code" else piece.text.strip("$")
+            if content or piece.kind == "picture":
+                self.pieces.append(piece)
 
     def _end_line(self) -> None:
         line = " ".join(_WRAPPED_HAN.sub("", "".join(self.words)).split())

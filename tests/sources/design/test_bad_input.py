@@ -4,7 +4,7 @@ import re
 import time
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
 from schemas.document import Document
@@ -84,5 +84,6 @@ def test_any_diagram_source_gives_one_line(text, opening):
 
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(code=st.text("ab <>&$*_\\\t\n\"'图", min_size=1).filter(lambda s: s == s.strip()))
+@example(code="$")
 def test_code_stays_verbatim(project, code):
     assert project.body(f"```python\n{code}\n```") == [("code", code)]
