@@ -2,11 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
-
-from filelock import FileLock, Timeout
 
 from interleave import corpus, funnel, outcome_cache
 from interleave.ledger import LEDGER_FILE
@@ -15,6 +13,7 @@ from interleave.recipe import Recipe, anchored
 from interleave.shards import shard_files
 from schemas.errors import InterleaveError
 from schemas.files import read_record, write_lines
+from schemas.locks import exclusive
 from sources.git import without_credentials
 
 RECIPE_FILE = "recipe.json"
@@ -27,19 +26,12 @@ def claimed(folder: Path) -> Iterator[None]:
     ours += [*shard_files(folder / "shards"), *shard_files(folder / "decisions")]
     if not (folder / LEDGER_FILE).exists() and (taken := [path for path in ours if path.exists()]):
         raise InterleaveError(f"{taken[0]} would be overwritten, and {folder} is not a run folder")
-    folder.mkdir(parents=True, exist_ok=True)
     with locked(folder):
         yield
 
 
-@contextmanager
-def locked(folder: Path) -> Iterator[None]:
-    try:
-        lock = FileLock(folder / ".lock").acquire(blocking=False)
-    except Timeout:
-        raise InterleaveError(f"another run is using {folder}") from None
-    with lock:
-        yield
+def locked(folder: Path) -> AbstractContextManager[None]:
+    return exclusive(folder / ".lock", "run", folder)
 
 
 def store_recipe(folder: Path, recipe: Recipe) -> None:
