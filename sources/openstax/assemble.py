@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from schemas.document import Document, Figure
-from sources.openstax.answer import final_answer, whole_answer
-from sources.openstax.draft import Draft, Piece, finish, with_dollars
+from sources.openstax.draft import Draft
 from sources.openstax.items import Item
 from sources.openstax.links import MENTION, Linker
-from sources.openstax.proofread import proofread
+from sources.openstax.pictured.proofread import proofread
 from sources.openstax.repository import FileError, Module, Repository
 from sources.openstax.unlinked import PRINTED_NUMBER
+from sources.textbook.answer import final_answer, whole_answer
+from sources.textbook.piece import Piece, finish, with_dollars
 
 # An exercise's solution up to this length is an answer, not working.
 _ANSWER_ONLY = 300

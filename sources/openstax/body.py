@@ -1,12 +1,13 @@
 """An item's own pieces, before any of its links is followed."""
 
 from sources.openstax.cnxml import Element
-from sources.openstax.draft import Draft, Piece
+from sources.openstax.draft import Draft
 from sources.openstax.instructions import shared_instructions
 from sources.openstax.items import Item
 from sources.openstax.parts import divide
 from sources.openstax.render import Renderer
 from sources.openstax.repository import Module
+from sources.textbook.piece import Piece
 
 
 def render_item(draft: Draft, module: Module, item: Item) -> tuple[str, list[Piece]]:

@@ -2,7 +2,7 @@
 
 import re
 
-from sources.openstax.draft import CLOSE, MATHS, OPEN
+from sources.textbook.piece import CLOSE, MATHS, OPEN
 
 _UNIT = r"(?:[kcmnμ]?m|k?g|s|sec|min|h|hr|ft|in|yd|mi|lb|rad|rev|[kmnpM]?[NJWCVAFHT]|m?L|Hz|k?eV)"
 _NUMBER = r"\d+(?:,\d{3})*(?:\.\d+)?"

@@ -6,10 +6,11 @@ from functools import lru_cache
 from lxml import etree
 
 from sources.openstax.cnxml import MATHML, Element, name, plain, single_spaced
-from sources.openstax.draft import BREAK, CLOSE, LINK, MATHS, OPEN, Draft, Link
+from sources.openstax.draft import BREAK, LINK, Draft, Link
 from sources.openstax.fragments import joined, with_hyphen
 from sources.openstax.mathml import MathError, to_latex
 from sources.openstax.repository import Module
+from sources.textbook.piece import CLOSE, MATHS, OPEN
 
 _CHARACTERS = str.maketrans(
     {"$": r"\$"}

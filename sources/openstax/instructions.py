@@ -14,7 +14,7 @@ from sources.openstax.cnxml import (
     single_spaced,
 )
 from sources.openstax.repository import Module
-from sources.openstax.wording import CARDINALS, numbers, terms
+from sources.textbook.wording import CARDINALS, numbers, terms
 
 # The fewest words of a problem that stands without a direction.
 _WORD_PROBLEM = 8

@@ -5,7 +5,7 @@ import re
 from schemas.document import Part
 from sources.openstax.body import render_item
 from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name, title
-from sources.openstax.draft import LINK, MATHS, Draft, Link, Piece
+from sources.openstax.draft import LINK, Draft, Link
 from sources.openstax.inline import split_stop
 from sources.openstax.items import Item, owner, split_practice
 from sources.openstax.mathml import is_display
@@ -19,6 +19,7 @@ from sources.openstax.unlinked import (
     may_point_elsewhere,
     picture_meant,
 )
+from sources.textbook.piece import MATHS, Piece
 
 # Beyond this, an equation is easier to read by number than in mid-sentence.
 _INLINE_EQUATION = 120

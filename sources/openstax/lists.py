@@ -4,8 +4,8 @@ import re
 from dataclasses import replace
 
 from sources.openstax.cnxml import Element, classes
-from sources.openstax.draft import Piece
 from sources.openstax.mathml import is_display
+from sources.textbook.piece import Piece
 
 _OWN_MARKER = re.compile(r"\([a-z]\)(\s|$)|Step \d")
 _ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from schemas.document import Part
-from sources.openstax.draft import Piece
+from sources.textbook.piece import Piece
 
 PRACTICE_TITLE = re.compile(r"(check your (learning|understanding)|try it|your turn)\W*", re.I)
 END_OF_SOLUTION = "End of solution"

@@ -4,7 +4,7 @@ import re
 import textwrap
 from collections.abc import Iterable
 
-from sources.openstax import pictures, summaries, tables
+from sources.openstax import pictures, tables
 from sources.openstax.cnxml import (
     CNXML,
     Element,
@@ -16,13 +16,15 @@ from sources.openstax.cnxml import (
     plain,
     title,
 )
-from sources.openstax.draft import BREAK, CLOSE, MATHS, Draft, Piece
+from sources.openstax.draft import BREAK, Draft
 from sources.openstax.inline import Inline, escape, tidy
 from sources.openstax.lists import marked_items
 from sources.openstax.mathml import is_display
 from sources.openstax.parts import END_OF_SOLUTION, named_part
+from sources.openstax.pictured import summaries
+from sources.openstax.pictured.transcript import transcribed_picture
 from sources.openstax.repository import Module
-from sources.openstax.transcript import transcribed_picture
+from sources.textbook.piece import CLOSE, MATHS, Piece
 
 _INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
 _INLINE |= {"footnote", "label", "cite", "cite-title", "code", "quote"}

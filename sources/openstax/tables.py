@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from sources.openstax.cnxml import CNXML, Element, classes
-from sources.openstax.draft import CLOSE, MATHS, OPEN, Piece
+from sources.textbook.piece import CLOSE, MATHS, OPEN, Piece
 
 _SENTENCE = re.compile(r"(\(\w\) )?[A-Z][a-z].*[.:]")
 _BAR = re.compile(r"\\begin\{array\}\{[^}]*\}|\\\||\|")

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from itertools import islice
 
 from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name
-from sources.openstax.draft import Piece
 from sources.openstax.items import Item, owner
-from sources.openstax.phrase import Phrase
 from sources.openstax.repository import Module
-from sources.openstax.wording import CARDINALS
+from sources.textbook.phrase import Phrase
+from sources.textbook.piece import Piece
+from sources.textbook.wording import CARDINALS
 
 PRINTED_NUMBER = re.compile(r"(?:Figure|Table|Example|Exercise|Equation) \d+\.\d+")
 """A number from the printed book, which the markup does not hold."""

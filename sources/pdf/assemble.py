@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from schemas.document import Block, Document, Figure, Part, Provenance
-from sources.openstax.answer import final_answer
-from sources.openstax.draft import CLOSE, Piece, finish, with_dollars
 from sources.pdf.crops import Cropper
 from sources.pdf.examples import Element, Example
 from sources.pdf.layout import Illustration
 from sources.pdf.passages import Passage
 from sources.pdf.signposts import NUMBER
+from sources.textbook.answer import final_answer
+from sources.textbook.piece import CLOSE, Piece, finish, with_dollars
 
 _MENTION = re.compile(
     rf"\b(?i:figures?|figs?\.) ?({NUMBER})((?:(?:,| and| or) {NUMBER}\b(?! [a-z]*\d))*)"

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
-from sources.openstax import latex_atoms as atoms
-from sources.openstax.draft import CLOSE, OPEN
-from sources.openstax.symbols import ATOMS, FUNCTIONS, TEXT_ESCAPES
 from sources.pdf.tokens import Token
+from sources.textbook import atoms
+from sources.textbook.piece import CLOSE, OPEN
+from sources.textbook.symbols import ATOMS, FUNCTIONS, TEXT_ESCAPES
 
 _SHORT_WORD = re.compile(
     r"[aAI]|(?i:an|as|at|be|by|do|if|in|is|it|no|of|on|or|so|to|up|we|and|for|the)"

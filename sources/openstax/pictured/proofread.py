@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from itertools import chain, zip_longest
 
-from sources.openstax.contradictions import contradictions
-from sources.openstax.draft import Piece
-from sources.openstax.retelling import LAYOUT
-from sources.openstax.spoken import formulas, written
-from sources.openstax.wording import terms
+from sources.openstax.pictured.contradictions import contradictions
+from sources.openstax.pictured.retelling import LAYOUT
+from sources.openstax.pictured.spoken import formulas, written
+from sources.textbook.piece import Piece
+from sources.textbook.wording import terms
 
 _STEP = re.compile(r"(\([a-z]\))|Step (\d)\b")
 _BARE_INSTRUCTION = re.compile(r"(?:Step \d\. )?(?:Check|Simplify|Verify)\b[A-Za-z ]*[.:]")

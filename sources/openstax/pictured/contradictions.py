@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from math import isclose
 
-from sources.openstax.draft import MATHS, OPEN
-from sources.openstax.readings import Tokens, differ, from_latex, letters, values
-from sources.openstax.spoken import Spoken
+from sources.openstax.pictured.readings import Tokens, differ, from_latex, letters, values
+from sources.openstax.pictured.spoken import Spoken
+from sources.textbook.piece import MATHS, OPEN
 
 Said = list[tuple[str, list[Spoken]]]
 """Each line with its formulas."""

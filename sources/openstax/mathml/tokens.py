@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from sources.openstax.latex_atoms import (
+from sources.textbook.atoms import (
     END_COMMAND,
     END_DIGIT,
     FUNCTION,
@@ -26,7 +26,7 @@ from sources.openstax.latex_atoms import (
     command,
     text,
 )
-from sources.openstax.symbols import (
+from sources.textbook.symbols import (
     ATOMS,
     FONTS,
     FUNCTIONS,

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 from string import ascii_letters
 
-from sources.openstax.draft import CLOSE, MATHS, OPEN
-from sources.openstax.readings import Tokens, agree, tokens_of, values
-from sources.openstax.wording import CARDINALS
+from sources.openstax.pictured.readings import Tokens, agree, tokens_of, values
+from sources.textbook.piece import CLOSE, MATHS, OPEN
+from sources.textbook.wording import CARDINALS
 
 _RELATIONS = {
     "is less than or equal to": r"\le",

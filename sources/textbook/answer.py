@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from itertools import filterfalse, islice
 
-from sources.openstax.draft import MATHS, OPEN, Piece, finish
-from sources.openstax.phrase import Phrase
-from sources.openstax.wording import numbers
+from sources.textbook.phrase import Phrase
+from sources.textbook.piece import MATHS, OPEN, Piece, finish
+from sources.textbook.wording import numbers
 
 _SENTENCE_END = re.compile(rf"[.?!](?<!Step \d\.)[)”]? (?=[A-Z{OPEN}(])")
 _NO_ANSWER = Phrase(

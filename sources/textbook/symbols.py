@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sources.openstax.latex_atoms import (
+from sources.textbook.atoms import (
     BAR,
     BINARY,
     CLOSE,

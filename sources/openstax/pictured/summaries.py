@@ -5,13 +5,13 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from sources.openstax.cnxml import CNXML, Element
-from sources.openstax.draft import Piece
 from sources.openstax.items import owner
-from sources.openstax.narration import is_instruction
+from sources.openstax.pictured.narration import is_instruction
+from sources.openstax.pictured.transcript import summarised_steps, with_diagrams
 from sources.openstax.pictures import alt_text, is_diagram, meaningful
 from sources.openstax.tables import Cell, Row, working_lines
-from sources.openstax.transcript import summarised_steps, with_diagrams
-from sources.openstax.wording import numbers, terms
+from sources.textbook.piece import Piece
+from sources.textbook.wording import numbers, terms
 
 _PART_LABEL = re.compile(r"\([a-z]\)")
 _CHECK = re.compile(r"(Step \d\. )?Check\b")

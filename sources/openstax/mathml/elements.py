@@ -1,4 +1,4 @@
-"""MathML in, the LaTeX that a person would write out.
+"""What each presentation MathML element prints.
 
 The tree is flattened into a row of atoms, because its grouping says little: a number may be split
 over three elements, and an exponent may sit on a closing bracket alone.
@@ -12,7 +12,12 @@ from typing import TypeVar
 from lxml.etree import _Element as Element
 
 from sources.openstax.cnxml import characters
-from sources.openstax.latex_atoms import (
+from sources.openstax.mathml.content import CONTENT_TAGS, to_presentation
+from sources.openstax.mathml.layout import trimmed, write
+from sources.openstax.mathml.scripts import Mark, attach, stack
+from sources.openstax.mathml.tokens import WIDE_SPACE, WORD_SPACE, token_atoms
+from sources.openstax.mathml.tree import children, name_of
+from sources.textbook.atoms import (
     SPACE,
     SYMBOL,
     TABLE,
@@ -23,14 +28,7 @@ from sources.openstax.latex_atoms import (
     finish,
     text,
 )
-from sources.openstax.latex_layout import trimmed, write
-from sources.openstax.latex_scripts import Mark, attach, stack
-from sources.openstax.latex_tokens import WIDE_SPACE, WORD_SPACE, token_atoms
-from sources.openstax.mathml_content import CONTENT_TAGS, to_presentation
-from sources.openstax.mathml_tree import children, name_of
-from sources.openstax.symbols import HYPHEN, OVER_ACCENTS, UNDER_ACCENTS, Accent
-
-__all__ = ["MathError", "is_display", "to_latex"]
+from sources.textbook.symbols import HYPHEN, OVER_ACCENTS, UNDER_ACCENTS, Accent
 
 T = TypeVar("T")
 Handler = Callable[[Element, str, list[Atom]], None]
@@ -71,11 +69,6 @@ def to_latex(math: Element) -> str:
         return finish(write(atoms))
     except RecursionError:
         raise MathError("the formula is nested too deeply") from None
-
-
-def is_display(latex: str) -> bool:
-    """Whether the formula holds an environment, and so needs `$$`."""
-    return "\\begin{" in latex
 
 
 def _add(elements: Iterable[Element], font: str, out: list[Atom]) -> None:

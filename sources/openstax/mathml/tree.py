@@ -2,7 +2,7 @@
 
 from lxml.etree import _Element as Element
 
-from sources.openstax.latex_atoms import MathError
+from sources.textbook.atoms import MathError
 
 
 def name_of(element: Element) -> str:

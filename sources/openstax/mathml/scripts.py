@@ -3,7 +3,9 @@
 import re
 from dataclasses import replace
 
-from sources.openstax.latex_atoms import (
+from sources.openstax.mathml.layout import trimmed, write
+from sources.openstax.mathml.tokens import BLANK, script_group
+from sources.textbook.atoms import (
     END_COMMAND,
     END_TEXT,
     FUNCTION,
@@ -16,9 +18,7 @@ from sources.openstax.latex_atoms import (
     command,
     text,
 )
-from sources.openstax.latex_layout import trimmed, write
-from sources.openstax.latex_tokens import BLANK, script_group
-from sources.openstax.symbols import ATOMS, DEGREE, FUNCTIONS, Accent
+from sources.textbook.symbols import ATOMS, DEGREE, FUNCTIONS, Accent
 
 Mark = Accent | list[Atom]
 

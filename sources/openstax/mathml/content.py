@@ -6,9 +6,9 @@ from typing import NamedTuple
 from lxml import etree
 from lxml.etree import _Element as Element
 
-from sources.openstax.latex_atoms import MathError
-from sources.openstax.mathml_tree import children, name_of
-from sources.openstax.symbols import FUNCTIONS
+from sources.openstax.mathml.tree import children, name_of
+from sources.textbook.atoms import MathError
+from sources.textbook.symbols import FUNCTIONS
 
 # How tightly a form binds. An operand that binds less tightly than its place needs gets brackets.
 _LOGIC, _RELATION, _SUM, _PRODUCT, _POWER, _WHOLE = range(6)

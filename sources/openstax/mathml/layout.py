@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
-from sources.openstax.latex_atoms import (
+from sources.openstax.mathml.row import write_row
+from sources.openstax.mathml.tokens import WIDE_SPACE
+from sources.textbook.atoms import (
     BAR,
     BINARY,
     CLOSE,
@@ -16,8 +18,6 @@ from sources.openstax.latex_atoms import (
     Atom,
     Table,
 )
-from sources.openstax.latex_row import write_row
-from sources.openstax.latex_tokens import WIDE_SPACE
 
 _MATRICES = {
     ("[", "]"): "bmatrix",

@@ -3,10 +3,10 @@
 import re
 from dataclasses import replace
 
-from sources.openstax.draft import Piece
 from sources.openstax.inline import escape, tidy
-from sources.openstax.narration import narrated_steps
-from sources.openstax.retelling import retold
+from sources.openstax.pictured.narration import narrated_steps
+from sources.openstax.pictured.retelling import retold
+from sources.textbook.piece import Piece
 
 _DRAWING = re.compile(
     r"(?:^|(?<=\. ))(?:(?:An?|The) (?:\w+ )?(?:picture|image|drawing|diagram|sketch) of"

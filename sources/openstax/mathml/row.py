@@ -2,7 +2,7 @@
 
 import re
 
-from sources.openstax.latex_atoms import (
+from sources.textbook.atoms import (
     BAR,
     BINARY,
     CLOSE,
@@ -24,7 +24,7 @@ from sources.openstax.latex_atoms import (
     command,
     text,
 )
-from sources.openstax.symbols import DEGREE
+from sources.textbook.symbols import DEGREE
 
 _START = Atom(OPEN, "")
 _TEXT_SPACE = text(" ")

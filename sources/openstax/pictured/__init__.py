@@ -1,0 +1,1 @@
+"""Working that a book prints as pictures, recovered from the words that describe them."""

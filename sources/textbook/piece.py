@@ -1,0 +1,41 @@
+"""A block while it is being built. Its maths is between marks that no book can forge."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from schemas.document import Part
+
+Kind = Literal["text", "heading", "formula", "list", "table", "code", "figure"]
+
+OPEN, CLOSE = "\x01", "\x02"
+"""Around LaTeX, where the finished text has dollars. XML cannot hold these characters."""
+MATHS = re.compile(f"{OPEN}([^{CLOSE}]*){CLOSE}")
+
+
+@dataclass(eq=False, slots=True)
+class Piece:
+    """A block to be. For a figure, `text` is the caption."""
+
+    kind: Kind
+    text: str
+    part: Part = "problem"
+    anchor: Any = None
+    """The element of the figure, table or equation that the piece stands for."""
+    description: str = ""
+    pictures: tuple[str, ...] = ()
+    """Paths relative to the repository."""
+    transcribed: bool = False
+    """The text was written to describe a picture, not to be printed."""
+    summarised: bool = False
+    """It was written to describe a whole table."""
+
+
+def finish(piece: Piece) -> str:
+    if piece.kind == "formula":
+        return f"$${piece.text[1:-1]}$$"
+    return with_dollars(piece.text)
+
+
+def with_dollars(text: str) -> str:
+    return text.replace(OPEN, "$").replace(CLOSE, "$")
