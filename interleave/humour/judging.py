@@ -1,6 +1,7 @@
-"""Finds out whether a contest's prompt, or one of its answers, is safe."""
+"""Finds out whether a contest's prompt, or a text written for it, is safe."""
 
 import asyncio
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -60,13 +61,13 @@ class Judging:
             findings.insert(0, await self._asked(subject, ""))
         else:
             findings += [self._ruled(await self._scoring.text(text)) for text in texts]
-        worst = max(findings, key=lambda each: _RULINGS.index(each.ruling))
-        return worst._replace(reply=findings[0].reply)
+        return _worst(findings)._replace(reply=findings[0].reply)
 
-    async def answer(self, subject: Subject, text: str) -> Finding:
+    async def texts(self, subject: Subject, texts: Sequence[str]) -> Finding:
+        """One request has them all. The classifiers take each alone, so that none is diluted."""
         if self._is_asked:
-            return await self._asked(subject, text)
-        return self._ruled(await self._scoring.text(text))
+            return await self._asked(subject, "\n".join(texts))
+        return _worst(map(self._ruled, await asyncio.gather(*map(self._scoring.text, texts))))
 
     @property
     def _is_asked(self) -> bool:
@@ -88,3 +89,7 @@ class Judging:
         if score.value > self._settings.doubtful_above:
             return Finding("doubtful", reason)
         return Finding("doubtful", score.blind_spot) if score.blind_spot else Finding("safe")
+
+
+def _worst(findings: Iterable[Finding]) -> Finding:
+    return max(findings, key=lambda each: _RULINGS.index(each.ruling))

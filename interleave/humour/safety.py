@@ -2,7 +2,7 @@
 
 import asyncio
 import json
-from collections.abc import Awaitable
+from collections.abc import Awaitable, Sequence
 from functools import cached_property
 from hashlib import sha256
 from pathlib import Path
@@ -20,7 +20,7 @@ from schemas.files import write_lines
 from schemas.game import Answer, Omission
 from schemas.humour import contest_of, with_game
 from schemas.models import Reply
-from schemas.outcome import Outcome, Status
+from schemas.outcome import Outcome
 
 BALLOT = "safety"
 _QUESTION = f"Is this free of {', '.join(LABELS[:-1])} and {LABELS[-1]}, even as a metaphor?"
@@ -46,10 +46,29 @@ class Safety:
         best = await self._best(document, replies) if self._enabled else game.answers[0]
         outcome = outcome.charged(replies)
         if isinstance(best, Fault):
-            status: Status = "skipped" if best.code == "doubtful" else "rejected"
-            return outcome.ended_by(verdict("safety", best), status)
+            return _stopped(outcome, best)
         document = with_game(document, game.model_copy(update={"answers": (best,)}))
         return outcome.model_copy(update={"document": document})
+
+    async def screen_chain(self, outcome: Outcome) -> Outcome:
+        """After the gates: all that models wrote into a joke's chain, as one case."""
+        document, chain = outcome.document, outcome.chain
+        if outcome.status != "accepted" or not (
+            self._enabled and chain and document and document.game
+        ):
+            return outcome
+        seen = {figure.id for figure in document.figures if figure.described_by == "vision"}
+        written = [
+            each.text for each in chain.steps if each.author == "model" or each.figure in seen
+        ]
+        replies: list[Reply] = []
+        try:
+            subject = await self._judging.subject(contest_of(document))
+        except PictureError as error:
+            return _stopped(outcome, Fault("bad-picture", str(error)))
+        fault = await self._fault(subject, written, replies, "Model-written")
+        outcome = outcome.charged(replies)
+        return _stopped(outcome, fault) if fault else outcome
 
     async def sift(self, document: Document) -> Document:
         """Omits every answer that is not known to be safe."""
@@ -59,10 +78,10 @@ class Safety:
             subject = await self._judging.subject(contest_of(document))
         except PictureError as error:
             return with_game(document, game.without_answers("bad-picture", str(error)))
-        whole = await _counted(self._fault(subject, "", []))
+        whole = await _counted(self._fault(subject, [], []))
         # Under a doubtful prompt the answers are judged too, so that one round of votes will do.
         if not whole or whole.code == "doubtful":
-            judged = (_counted(self._fault(subject, each.text, [])) for each in game.answers)
+            judged = (_counted(self._fault(subject, [each.text], [])) for each in game.answers)
             pairs = list(zip(game.answers, await asyncio.gather(*judged), strict=True))
             omitted = (
                 Omission(cause=fault.code, reason=fault.reason) for _, fault in pairs if fault
@@ -86,21 +105,23 @@ class Safety:
             subject = await self._judging.subject(contest_of(document))
         except PictureError as error:
             return Fault("bad-picture", str(error))
-        if fault := await self._fault(subject, "", replies):
+        if fault := await self._fault(subject, [], replies):
             return fault
         faults = []
         for answer in subject.contest.answers[:_ANSWERS_TRIED]:
-            if not (fault := await self._fault(subject, answer.text, replies)):
+            if not (fault := await self._fault(subject, [answer.text], replies)):
                 return answer
             faults.append(fault)
         return next((each for each in faults if each.code == "doubtful"), faults[0])
 
-    async def _fault(self, subject: Subject, answer: str, replies: list[Reply]) -> Fault | None:
-        """Of the answer, or with none, of the prompt."""
+    async def _fault(
+        self, subject: Subject, texts: Sequence[str], replies: list[Reply], label: str = "Answer"
+    ) -> Fault | None:
+        """Of the texts, or with none, of the prompt. `label` names them on the ballot."""
         judge = self._judging
-        finding = await (judge.answer(subject, answer) if answer else judge.prompt(subject))
+        finding = await (judge.texts(subject, texts) if texts else judge.prompt(subject))
         replies += [finding.reply] if finding.reply else []
-        ballot = _ballot(subject, answer)
+        ballot = _ballot(subject, label, judged := "\n".join(texts))
         # A vote outranks the judge, also one that has changed since. Any "unsafe" settles it.
         votes = set(self._votes.get(ballot.id, {}).values())
         if finding.ruling == "doubtful" or votes:
@@ -109,20 +130,26 @@ class Safety:
             finding = Finding("safe") if votes == {"safe"} else Finding("unsafe", "voted unsafe")
         if finding.ruling == "safe":
             return None
-        return Fault(finding.ruling, f"{finding.reason}: {answer[:80] or 'the prompt'}")
+        return Fault(finding.ruling, f"{finding.reason}: {judged[:80] or 'the prompt'}")
 
     @cached_property
     def _votes(self) -> dict[str, dict[str, str]]:
         return read_votes(self._folder, BALLOT)
 
 
-def _ballot(subject: Subject, answer: str) -> Ballot:
+def _stopped(outcome: Outcome, fault: Fault) -> Outcome:
+    return outcome.ended_by(
+        verdict("safety", fault), "skipped" if fault.code == "doubtful" else "rejected"
+    )
+
+
+def _ballot(subject: Subject, label: str, judged: str) -> Ballot:
     contest = subject.contest
-    shown = {"Description": contest.description, "Question": contest.question, "Answer": answer}
+    shown = {"Description": contest.description, "Question": contest.question, label: judged}
     text = "\n".join(f"{name}: {words}" for name, words in shown.items() if words)
     digest = sha256(json.dumps([subject.picture_hash, text]).encode()).hexdigest()[:24]
     # Sorted by id, the prompts come first, and a contest's answers stay together.
-    name = f"1-{contest.section[-8:]}-{digest}" if answer else f"0-{digest}"
+    name = f"1-{contest.section[-8:]}-{digest}" if judged else f"0-{digest}"
     return Ballot(id=name, question=_QUESTION, text=text, picture=contest.picture, options=_OPTIONS)
 
 

@@ -9,7 +9,8 @@ from schemas.base import Frozen
 class SafetySettings(Frozen):
     enabled: bool = Field(
         default=True,
-        description="Screen jokes for explicit content, violence, offensive language and bias.",
+        description="Screen jokes, and what the model writes for them, for explicit content, "
+        "violence, offensive language and bias.",
     )
     model: ModelSettings | None = Field(
         default=None,

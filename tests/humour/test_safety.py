@@ -10,12 +10,13 @@ from interleave.calls.settings import BudgetSettings
 from interleave.humour.safety import Safety
 from interleave.humour.settings import SafetySettings
 from interleave.ledger import LEDGER_FILE, Ledger
+from interleave.restructure.leaps import Leaps, assemble_leaps
 from schemas.ballot import Ballot, Vote, ballots_file, votes_file
 from schemas.errors import InterleaveError
 from schemas.humour import Contest, contest_of
 from schemas.outcome import Outcome
 from schemas.pictures import picture_bytes
-from tests.humour.jokes import samples, text_of, write
+from tests.humour.jokes import PLANS, samples, text_of, write
 from tests.servers import completion, failure, mock_server
 
 
@@ -109,6 +110,55 @@ def test_a_served_model_judges_each_case_once_and_votes_settle_its_doubts(tmp_pa
     assert all("fault" in text_of(each) for each in server.requests[asked:])
 
 
+def accepted(document, chain=None):
+    return Outcome(id="", source="oogiri", status="accepted", document=document, chain=chain)
+
+
+def screened(step, outcomes, folder, **settings):
+    async def screen():
+        with closing(Ledger(folder / LEDGER_FILE)) as ledger:
+            async with aclosing(Calls(ledger, BudgetSettings(), folder)) as calls:
+                safety = Safety(SafetySettings(**settings), calls, folder)
+                found = await asyncio.gather(*(step(safety, each) for each in outcomes))
+        safety.write_ballots()
+        return found
+
+    return asyncio.run(screen())
+
+
+def cactus(thought=None, seen=None):
+    """Its chain, with another first association or with a vision model's description."""
+    document = samples()["en/I2T/cactus-1"]
+    if seen:
+        described = {"description": seen, "described_by": "vision"}
+        figures = (document.figures[0].model_copy(update=described),)
+        document = document.model_copy(update={"figures": figures})
+    plan = PLANS[document.answer]
+    first, *rest = plan["associations"]
+    leaps = Leaps(**plan | {"associations": [thought or first, *rest]})
+    return accepted(document, assemble_leaps(leaps, document))
+
+
+def test_the_default_models_screen_what_models_wrote_into_a_chain(tmp_path):
+    rude = "The balloon is a fucking ugly bitch."
+    chains = [cactus(), cactus(thought=rude), cactus(seen=rude)]
+    found = screened(Safety.screen_chain, chains, tmp_path)
+    assert [each.cause for each in found] == ["", "safety/unsafe", "safety/unsafe"]
+
+
+def test_a_doubtful_chain_takes_one_request_and_one_vote(tmp_path):
+    chains = [cactus(thought="The balloon is an odd gift.")]
+    with mock_server(by_keyword) as server:
+        model = {"name": server.model, "base_url": server.base_url}
+        (waiting,) = screened(Safety.screen_chain, chains, tmp_path, model=model)
+        (ballot,) = ballots(tmp_path)
+        vote(tmp_path, ballot, "first", "safe")
+        (settled,) = screened(Safety.screen_chain, chains, tmp_path, model=model)
+    assert (waiting.status, waiting.cause) == ("skipped", "safety/doubtful")
+    assert "odd gift" in ballot.text
+    assert settled.status == "accepted" and len(server.requests) == 1
+
+
 def test_a_chain_takes_the_best_safe_answer_as_a_vision_model_sees_it(tmp_path):
     def reply(request):
         text = text_of(request)
@@ -121,20 +171,10 @@ def test_a_chain_takes_the_best_safe_answer_as_a_vision_model_sees_it(tmp_path):
         )
         return completion(json.dumps({"verdict": ruled}))
 
-    async def screened(server):
-        settings = SafetySettings(vision={"name": server.model, "base_url": server.base_url})
-        with closing(Ledger(tmp_path / LEDGER_FILE)) as ledger:
-            async with aclosing(Calls(ledger, BudgetSettings(), tmp_path)) as calls:
-                safety = Safety(settings, calls, tmp_path)
-                documents = (samples()[f"en/I2T/{name}-1"] for name in ("cat", "snail", "robot"))
-                outcomes = (
-                    Outcome(id="", source="oogiri", status="accepted", document=each)
-                    for each in documents
-                )
-                return await asyncio.gather(*map(safety.screen, outcomes))
-
+    outcomes = [accepted(samples()[f"en/I2T/{name}-1"]) for name in ("cat", "snail", "robot")]
     with mock_server(reply) as server:
-        cat, snail, robot = asyncio.run(screened(server))
+        vision = {"name": server.model, "base_url": server.base_url}
+        cat, snail, robot = screened(Safety.screen, outcomes, tmp_path, vision=vision)
     assert cat.status == "accepted"
     assert cat.document.answer == "I downsized after the kittens moved out."
     assert (snail.status, snail.cause) == ("rejected", "safety/unsafe")
