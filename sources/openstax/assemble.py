@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from schemas.document import Document, Figure
-from sources.openstax.draft import Draft
+from sources.openstax.body import render_item
+from sources.openstax.draft import LINK, Draft
 from sources.openstax.items import Item
-from sources.openstax.links import MENTION, Linker
+from sources.openstax.labels import labelled
+from sources.openstax.links import Linker
 from sources.openstax.pictured.proofread import proofread
 from sources.openstax.repository import FileError, Module, Repository
-from sources.openstax.unlinked import PRINTED_NUMBER
+from sources.openstax.unlinked import PRINTED_NUMBER, may_point_elsewhere
 from sources.textbook.answer import final_answer, whole_answer
 from sources.textbook.piece import Piece, finish, with_dollars
 
@@ -19,7 +21,6 @@ _ANSWER_ONLY = 300
 _LONE_MARKER = re.compile(r"\([a-z]\)")
 _PART_MARKER = re.compile(r"(?<!\S)(?:\([a-h]\)|[a-h]\.)(?!\S)")
 _WORD = re.compile(r"(?<![\\{A-Za-z])[^\W\d_]{3}|\\text\{ ?[A-Za-z]{2}|\?")
-_DOUBLED_NOUN = re.compile(r"\b(?:[Tt]he )?(Figure|Table|Equation) (?=\1 \d)", re.I)
 
 
 def assemble(
@@ -30,16 +31,23 @@ def assemble(
     warnings: list[str],
 ) -> Document:
     draft = Draft(warnings=list(warnings))
-    linker = Linker(draft, repository, module, item)
-    linker.follow_all()
-    pieces, labels = _labelled(linker.context + linker.pieces, linker.cited)
+    title, pieces = render_item(draft, module, item)
+    cited: list[tuple[str, Piece]] = []
+    if draft.links or may_point_elsewhere(pieces):
+        linker = Linker(draft, repository, module, item, pieces)
+        linker.follow_all()
+        pieces, cited = linker.placement.pieces, linker.cited
+        title = LINK.sub(lambda link: draft.links[int(link[1])].text or "the text", title)
+    labels: dict[Piece, str] = {}
+    if cited or any(piece.kind == "figure" for piece in pieces):
+        pieces, labels = labelled(pieces, cited)
     if any(piece.transcribed for piece in pieces):
         pieces, faults = proofread(pieces)
         draft.holes += faults
     solution_length = sum(len(piece.text) for piece in pieces if piece.part == "solution")
     answer_only = item.form == "exercise" and solution_length <= _ANSWER_ONLY
     pieces = _joined(pieces, answer_only)
-    draft.holes += list(_gaps(pieces, draft, linker.title))
+    draft.holes += list(_gaps(pieces, draft, title))
 
     # Plain dictionaries, so that one call validates the document with all its blocks.
     blocks = [
@@ -58,7 +66,7 @@ def assemble(
         {
             **provenance,
             "form": item.form,
-            "title": with_dollars(linker.title),
+            "title": with_dollars(title),
             "blocks": blocks,
             "figures": figures,
             "answer": whole_answer(pieces) if is_whole else final_answer(pieces),
@@ -94,34 +102,6 @@ def _sets_task(pieces: list[Piece]) -> bool:
         if piece.part == "problem" and (piece.kind == "figure" or _WORD.search(piece.text)):
             return True
     return False
-
-
-def _labelled(
-    pieces: list[Piece], cited: list[tuple[str, Piece]]
-) -> tuple[list[Piece], dict[Piece, str]]:
-    """Numbers every figure, and the tables and equations that are cited, in reading order."""
-    if not cited and all(piece.kind != "figure" for piece in pieces):
-        return pieces, {}
-    nouns = {piece: noun for noun, piece in cited}
-    counts = dict.fromkeys(("Figure", "Table", "Equation"), 0)
-    labels: dict[Piece, str] = {}
-    labelled = []
-    for piece in pieces:
-        noun = "Figure" if piece.kind == "figure" else nouns.get(piece)
-        if noun:
-            counts[noun] += 1
-            labels[piece] = f"{noun} {counts[noun]}"
-            if piece.kind in ("text", "table"):
-                separator = "\n\n" if piece.kind == "table" else " "
-                piece.text = f"{labels[piece]}:{separator}{piece.text}"
-            elif piece.kind != "figure":
-                labelled.append(Piece("text", f"{labels[piece]}:", piece.part))
-        labelled.append(piece)
-    for piece in labelled if cited else []:
-        text, mentions = MENTION.subn(lambda match: labels[cited[int(match[1])][1]], piece.text)
-        if mentions:
-            piece.text = _DOUBLED_NOUN.sub("", text)
-    return labelled, labels
 
 
 def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:

@@ -21,7 +21,7 @@ class _LocalNames(dict[object, str]):
 _NAMES = _LocalNames()
 
 
-def name(element: Element) -> str:
+def name_of(element: Element) -> str:
     return _NAMES[element.tag]
 
 
@@ -54,14 +54,14 @@ def title(element: Element) -> Element | None:
 
 
 def is_example(element: Element) -> bool:
-    kind = name(element)
+    kind = name_of(element)
     return kind == "example" or (kind == "note" and bool(_EXAMPLE.search(classes(element))))
 
 
 def is_practice(element: Element) -> bool:
     """A box such as Try It: it holds exercises of its own, even inside an example."""
     return (
-        name(element) == "note"
+        name_of(element) == "note"
         and not is_example(element)
         and next(element.iter(CNXML + "exercise"), None) is not None
     )

@@ -9,6 +9,8 @@ from sources.openstax.repository import Module
 # Marks inside draft text. XML cannot hold these characters, so no book can forge one.
 LINK = re.compile("\x03(\\d+)\x04")
 """An index into `Draft.links`."""
+MENTION = re.compile("\x06(\\d+)\x04")
+"""Stands for a label until all are numbered: an index into `Linker.cited`."""
 BREAK = "\x05"
 """A line break that the book asks for."""
 

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from lxml import etree
 
-from sources.openstax.cnxml import MATHML, Element, name, plain, single_spaced
+from sources.openstax.cnxml import MATHML, Element, name_of, plain, single_spaced
 from sources.openstax.draft import BREAK, LINK, Draft, Link
 from sources.openstax.fragments import joined, with_hyphen
 from sources.openstax.mathml import MathError, to_latex
@@ -96,7 +96,7 @@ class Inline:
         return "" if element is None else tidy(self.content(element).replace(BREAK, " "))
 
     def render(self, element: Element) -> str:
-        match kind := name(element):
+        match kind := name_of(element):
             case "math":
                 return self.maths(element)
             case "newline":

@@ -9,7 +9,7 @@ from sources.openstax.cnxml import (
     Element,
     classes,
     is_practice,
-    name,
+    name_of,
     plain,
     single_spaced,
 )
@@ -48,7 +48,9 @@ def shared_instructions(exercise: Element, module: Module) -> list[Element]:
         # Several Try It boxes may share one direction, printed above them or in the first.
         for earlier in box.itersiblings(preceding=True):
             if not is_practice(earlier):
-                return [earlier] if name(earlier) == "para" and _TASK.match(plain(earlier)) else []
+                return (
+                    [earlier] if name_of(earlier) == "para" and _TASK.match(plain(earlier)) else []
+                )
             if run := _run_before(next(earlier.iter(CNXML + "exercise")), module):
                 break
     return [] if run and _has_left_behind(exercise, run) else run
@@ -61,7 +63,7 @@ def _has_left_behind(exercise: Element, run: list[Element]) -> bool:
     own = _prose(exercise)
     if own.count(" ") < _WORD_PROBLEM or not _OWN_TASK.search(own):
         return False
-    direction = " ".join(plain(each) for each in run if name(each) == "para")
+    direction = " ".join(plain(each) for each in run if name_of(each) == "para")
     has_data = any(next(each.iter(*_DATA), None) is not None for each in run)
     if has_data or _GIVENS.search(direction):
         return _tells_another_story(own, direction)
@@ -95,7 +97,7 @@ def _prose(exercise: Element) -> str:
 def _texts(element: Element) -> Iterator[str]:
     yield element.text or ""
     for child in element:
-        if name(child) != "math":
+        if name_of(child) != "math":
             yield from _texts(child)
         yield child.tail or ""
 
@@ -112,7 +114,7 @@ def _runs(parent: Element) -> Iterator[tuple[Element, list[Element]]]:
     between: list[Element] = []
     reach = 0
     for child in parent:
-        kind = name(child)
+        kind = name_of(child)
         if kind == "exercise":
             # A picture or table on its own belongs to a neighbouring exercise, which links to it.
             if between and _has_words(between):
@@ -140,16 +142,16 @@ def _scoped(run: list[Element], first: Element) -> tuple[list[Element], int]:
 
 
 def _has_words(run: list[Element]) -> bool:
-    return any(name(each) == "para" and plain(each) for each in run)
+    return any(name_of(each) == "para" and plain(each) for each in run)
 
 
 def _is_heading(element: Element) -> bool:
     """A paragraph that is nothing but a few bold words, such as a learning objective."""
-    if name(element) != "para" or len(element) != 1:
+    if name_of(element) != "para" or len(element) != 1:
         return False
     child = element[0]
-    bold = name(child) == "emphasis" and child.get("effect", "bold") == "bold"
-    if not bold and name(child) != "title":
+    bold = name_of(child) == "emphasis" and child.get("effect", "bold") == "bold"
+    if not bold and name_of(child) != "title":
         return False
     words = plain(element)
     return words == plain(child) and not _SCOPE.search(words)
@@ -158,6 +160,6 @@ def _is_heading(element: Element) -> bool:
 def _is_exercise_set(exercise: Element) -> bool:
     """In the body of a lesson, the text before an exercise is just the lesson."""
     return any(
-        name(each) == "note" or classes(each)
+        name_of(each) == "note" or classes(each)
         for each in exercise.iterancestors(CNXML + "note", CNXML + "section")
     )

@@ -10,7 +10,7 @@ from sources.openstax.cnxml import (
     characters,
     is_example,
     is_practice,
-    name,
+    name_of,
     plain,
     title,
 )
@@ -37,14 +37,14 @@ def find_items(module: Module) -> Iterator[Item]:
             yield Item(own_id, "example", element, body if practice else None)
             if any(_holds_answer(each) for each in practice):
                 yield Item(f"{own_id}-practice", "exercise", element, practice)
-        elif name(element) == "exercise" and _is_solved(element) and owner(element) is None:
+        elif name_of(element) == "exercise" and _is_solved(element) and owner(element) is None:
             yield Item(own_id, "exercise", element)
 
 
 def owner(element: Element) -> Element | None:
     """The example or exercise that the element is a part of."""
     for ancestor in element.iterancestors(*_ITEM_TAGS):
-        if is_example(ancestor) or name(ancestor) == "exercise":
+        if is_example(ancestor) or name_of(ancestor) == "exercise":
             return ancestor
         if is_practice(ancestor):
             break
@@ -55,7 +55,7 @@ def split_practice(example: Element) -> tuple[list[Element], list[Element]]:
     """Chemistry ends each example with a Check Your Learning that only a title sets apart."""
     children = list(example)
     for index, child in enumerate(children):
-        if name(child) in ("para", "section", "note") and not is_practice(child):
+        if name_of(child) in ("para", "section", "note") and not is_practice(child):
             heading = title(child)
             if heading is None and not (child.text or "").strip():
                 heading = child.find(CNXML + "emphasis")

@@ -2,21 +2,20 @@
 
 import re
 
-from schemas.document import Part
-from sources.openstax.body import render_item
-from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name, title
+from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name_of, title
 from sources.openstax.draft import LINK, Draft, Link
+from sources.openstax.earlier import Earlier
 from sources.openstax.inline import split_stop
-from sources.openstax.items import Item, owner, split_practice
+from sources.openstax.items import Item, owner
 from sources.openstax.mathml import is_display
 from sources.openstax.parts import PRACTICE_TITLE
+from sources.openstax.placement import Placement
 from sources.openstax.render import Renderer
 from sources.openstax.repository import FileError, Module, Repository
 from sources.openstax.unlinked import (
     PRINTED_NUMBER,
     earlier_problems,
     leans_on_unseen,
-    may_point_elsewhere,
     picture_meant,
 )
 from sources.textbook.piece import MATHS, Piece
@@ -25,48 +24,39 @@ from sources.textbook.piece import MATHS, Piece
 _INLINE_EQUATION = 120
 # Far more than any real document cites. It ends chains of examples that cite one another.
 _MAX_CITED = 150
-_ORDER: list[Part] = ["context", "problem", "solution", "commentary"]
 _NUMBERED = {"figure": "Figure", "media": "Figure", "table": "Table", "equation": "Equation"}
-_NEEDS_RESULT = re.compile(r"\b(results?|answers?|found|obtained|calculated|derived|solution)\b")
-# Any two problems share single digits by chance.
-_TELLING_NUMBER = re.compile(r"\d+\.\d+|\d{2,}")
-MENTION = re.compile("\x06(\\d+)\x04")
-"""Stands for a label until all are numbered: an index into `Linker.cited`."""
 
 
 class Linker:
-    def __init__(self, draft: Draft, repository: Repository, module: Module, item: Item) -> None:
+    def __init__(
+        self, draft: Draft, repository: Repository, module: Module, item: Item, pieces: list[Piece]
+    ) -> None:
         self.draft = draft
         self.repository = repository
         self.module = module
         self.item = item
-        self.title, self.pieces = render_item(draft, module, item)
-        self.context: list[Piece] = []
+        self.placement = Placement(pieces)
         self.cited: list[tuple[str, Piece]] = []
         """The noun and the piece behind each mention."""
         self._quotes_problem = False
         self._names: dict[Element, str] = {}
         self._modules = {module.id: module}
-        self._waiting: list[tuple[Piece, Piece]] = []
-        """A piece with links to follow, and the document's own piece that led to it."""
 
     def follow_all(self) -> None:
-        if not self.draft.links and not may_point_elsewhere(self.pieces):
-            return
-        self._waiting = [(piece, piece) for piece in self.pieces if LINK.search(piece.text)]
-        self._follow_unlinked(self.item, self.module, self.pieces, None)
+        self._follow_unlinked(self.item, self.module, self.placement.own, None)
         self._follow_waiting()
         self._find_unlinked_picture()
         self._follow_waiting()
         if self._quotes_problem:
-            self.context.append(Piece("text", "The problem to solve now:", "context"))
-        elif self.item.form == "exercise" and (phrase := leans_on_unseen(self.pieces)):
+            self.placement.context.append(Piece("text", "The problem to solve now:", "context"))
+        elif self.item.form == "exercise" and (phrase := leans_on_unseen(self.placement.own)):
             self.draft.holes.append(f"it relies on {phrase!r}, which is not brought along")
-        self.title = LINK.sub(lambda m: self.draft.links[int(m[1])].text or "the text", self.title)
 
     def _follow_waiting(self) -> None:
-        while self._waiting:
-            self._follow(*self._waiting.pop(0))
+        while self.placement.waiting:
+            if len(self._names) + len(self.cited) > _MAX_CITED:
+                raise ValueError("its links lead on and on")
+            self._follow(*self.placement.waiting.popleft())
 
     def _follow(self, piece: Piece, citer: Piece) -> None:
         def resolve(match: re.Match[str]) -> str:
@@ -94,7 +84,7 @@ class Linker:
         if target is None:
             return self._lost(link, f"{module.path} has no {target_id} for students")
         target = _whole(target)
-        kind = name(target)
+        kind = name_of(target)
         # A caption's or a closing remark's aside is not needed to follow the work.
         aside = piece.kind == "figure" or citer.part == "commentary"
         text = "" if PRINTED_NUMBER.fullmatch(link.text) else link.text
@@ -117,7 +107,7 @@ class Linker:
             return words if heading else "an earlier statement"
         if target not in self._names:
             self._names[target] = words
-            self._bring(Renderer(self.draft, module).block(target), citer)
+            self.placement.bring(Renderer(self.draft, module).block(target), citer)
         return words
 
     def _lost(self, link: Link, reason: str) -> str:
@@ -126,8 +116,8 @@ class Linker:
         return link.text or "[missing reference]"
 
     def _numbered(self, target: Element, module: Module, piece: Piece, citer: Piece) -> str:
-        noun = _NUMBERED[name(target)]
-        found = self._holding(target)
+        noun = _NUMBERED[name_of(target)]
+        found = self.placement.holding(target)
         if found is None and piece.kind == "figure" and noun != "Equation":
             return f"another {noun.lower()} in the book"
         brought = [found] if found else Renderer(self.draft, module).block(target)
@@ -139,15 +129,13 @@ class Linker:
             return split_stop(first.text)[0]
         if first.kind == "figure" and first.anchor is not None:
             # The link may lead to a wrapper around a picture that is already here.
-            found = self._holding(first.anchor)
+            found = self.placement.holding(first.anchor)
             first = found or first
         if found is None:
             first.anchor = first.anchor if first.kind == "figure" else target
-            self._bring(brought, citer)
-        elif first.kind == "figure" and _ORDER.index(citer.part) < _ORDER.index(first.part):
-            # A figure that the problem cites is a given, wherever the page had room for it.
-            self.pieces.remove(first)
-            self._place(first, citer)
+            self.placement.bring(brought, citer)
+        elif first.kind == "figure":
+            self.placement.bring_forward(first, citer)
         if noun == "Figure" and first.kind != "figure":
             noun = "Table"  # Transcribed, it is no longer a picture.
         self.cited.append((noun, first))
@@ -157,37 +145,20 @@ class Linker:
         """Brings the givens of another example or exercise, and its work if that is asked for."""
         if target in self._names:
             return self._names[target]
-        item = Item("", "exercise", target)
-        if is_example(target):
-            item = Item("", "example", target, split_practice(target)[0])
-        # The faults of a solution that is left behind are not this document's.
-        scratch = Draft(links=self.draft.links)
-        heading, pieces = render_item(scratch, module, item)
-        heading = LINK.sub("", heading)
-        words = f"the {item.form} “{heading}”" if heading else f"the earlier {item.form}"
-        if aside or (citer.part == "solution" and not self._uses_values(pieces)):
-            return words if heading else f"an earlier {item.form}"
+        earlier = Earlier(target, module, self.draft)
+        if aside or (citer.part == "solution" and not earlier.lends_values(self.placement.own)):
+            return earlier.name("an")
+        words = earlier.name("the")
         if words in self._names.values():
             words = f"{words} ({len(self._names) + 1})"
         self._names[target] = words
-        own = {each.text for each in self.context + self.pieces if each.kind == "text"}
-        givens = [each for each in pieces if each.part == "problem" and each.text not in own]
-        work = []
-        if citer.part == "problem" and _NEEDS_RESULT.search(citer.text):
-            work = [each for each in pieces if each.part == "solution"]
-        if scratch.holes and (work or _problem_has_holes(target, module)):
-            self.draft.holes += scratch.holes
-        self._follow_unlinked(item, module, givens, citer)
-        lead = [Piece("text", "Its solution:")] if work else []
+        givens, work = earlier.givens(self.placement.pieces), earlier.work(citer)
+        self.draft.holes += earlier.holes(with_work=bool(work))
+        self._follow_unlinked(earlier.item, module, givens, citer)
         opening = Piece("text", f"For reference only, {words} read:")
-        self._bring([opening, *givens, *lead, *work], citer)
+        self.placement.bring([opening, *givens, *work], citer)
         self._quotes_problem = True
         return words
-
-    def _uses_values(self, earlier: list[Piece]) -> bool:
-        """Whether the solution has a number that only the earlier problem gives."""
-        borrowed = _values(earlier, "problem") & _values(self.pieces, "solution")
-        return bool(borrowed - _values(self.pieces, "problem"))
 
     def _follow_unlinked(
         self, item: Item, module: Module, pieces: list[Piece], citer: Piece | None
@@ -201,7 +172,7 @@ class Linker:
 
     def _find_unlinked_picture(self) -> None:
         """A problem may point to a picture that only the page's layout puts next to it."""
-        problem = [each for each in self.context + self.pieces if each.part in _ORDER[:2]]
+        problem = [each for each in self.placement.pieces if each.part in ("context", "problem")]
         if any(each.kind in ("figure", "table") or each.transcribed for each in problem):
             return
         for piece in problem:
@@ -211,53 +182,13 @@ class Linker:
             if picture is None:
                 self.draft.holes.append(f"it says {phrase!r}, but no picture goes with it")
             else:
-                self._bring(Renderer(self.draft, self.module).block(picture), piece)
+                self.placement.bring(Renderer(self.draft, self.module).block(picture), piece)
             return
-
-    def _holding(self, target: Element) -> Piece | None:
-        return next((each for each in self.context + self.pieces if each.anchor is target), None)
-
-    def _bring(self, pieces: list[Piece], citer: Piece) -> None:
-        if len(self._names) + len(self.cited) > _MAX_CITED:
-            raise ValueError("its links lead on and on")
-        present = {each.anchor for each in self.pieces if each.kind == "figure"} - {None}
-        for piece in pieces:
-            if piece.kind == "figure" and piece.anchor in present:
-                continue
-            if piece.kind == "figure" or citer.part == "commentary":
-                self._place(piece, citer)
-            else:
-                piece.part = "context"
-                self.context.append(piece)
-            self._waiting.append((piece, citer))
-
-    def _place(self, piece: Piece, citer: Piece) -> None:
-        """Puts a piece after the one that cites it, without cutting a sentence from its formula."""
-        piece.part = citer.part
-        at = self.pieces.index(citer) + 1
-        while at < len(self.pieces) and self.pieces[at].part == citer.part:
-            following = self.pieces[at]
-            if following.kind in ("text", "heading", "list") and not following.text[:1].islower():
-                break
-            at += 1
-        self.pieces.insert(at, piece)
-
-
-def _values(pieces: list[Piece], part: Part) -> set[str]:
-    texts = (LINK.sub("", each.text) for each in pieces if each.part == part)
-    return set(_TELLING_NUMBER.findall(MENTION.sub("", " ".join(texts))))
-
-
-def _problem_has_holes(element: Element, module: Module) -> bool:
-    draft = Draft()
-    for problem in list(element.iter(CNXML + "problem")) or [element]:
-        Renderer(draft, module).flow(problem)
-    return bool(draft.holes)
 
 
 def _whole(target: Element) -> Element:
     """What a link means when it points at a part of something, or at the box around it."""
-    kind = name(target)
+    kind = name_of(target)
     if kind in ("media", "image", "subfigure"):
         return next(target.iterancestors(CNXML + "figure"), target)
     if kind in ("problem", "solution", "exercise"):
@@ -265,7 +196,11 @@ def _whole(target: Element) -> Element:
         return target if parent is None else _whole(parent)
     if is_practice(target):
         return next(target.iter(CNXML + "exercise"))
-    if kind == "note" and title(target) is None and [name(each) for each in target] == ["equation"]:
+    if (
+        kind == "note"
+        and title(target) is None
+        and [name_of(each) for each in target] == ["equation"]
+    ):
         return target[0]
     return target
 

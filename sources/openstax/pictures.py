@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 
 from sources.openstax.cnxml import CNXML, Element, single_spaced
+from sources.openstax.inline import escape, tidy
+from sources.openstax.repository import Module
+from sources.textbook.piece import Piece
 
 _FILE_NAME = re.compile(r"\S+\.(png|jpe?g|gif|svg|eps)|\w+_\w+_\S+", re.I)
 _PLACEHOLDER = re.compile(
@@ -77,3 +80,18 @@ def sources_of(media: Element) -> list[str]:
 
 def without_credit(caption: str) -> str:
     return _CREDIT.sub("", caption).strip()
+
+
+def as_figure(module: Module, anchor: Element, media: list[Element], caption: str) -> Piece:
+    folder = module.path.rpartition("/")[0]
+    return Piece(
+        "figure",
+        caption,
+        anchor=anchor,
+        description=tidy(escape(" ".join(map(alt_text, media)))),
+        pictures=tuple(
+            src if src.startswith("/") else f"{folder}/{src}"
+            for each in media
+            for src in sources_of(each)
+        ),
+    )

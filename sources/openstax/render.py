@@ -12,14 +12,14 @@ from sources.openstax.cnxml import (
     first,
     is_example,
     is_practice,
-    name,
+    name_of,
     plain,
     title,
 )
 from sources.openstax.draft import BREAK, Draft
-from sources.openstax.inline import Inline, escape, tidy
+from sources.openstax.inline import Inline, escape
 from sources.openstax.lists import marked_items
-from sources.openstax.mathml import is_display
+from sources.openstax.paragraphs import paragraphs
 from sources.openstax.parts import END_OF_SOLUTION, named_part
 from sources.openstax.pictured import summaries
 from sources.openstax.pictured.transcript import transcribed_picture
@@ -29,18 +29,7 @@ from sources.textbook.piece import CLOSE, MATHS, Piece
 _INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
 _INLINE |= {"footnote", "label", "cite", "cite-title", "code", "quote"}
 _BLOCK_TAGS = [CNXML + tag for tag in ("media", "figure", "table", "list", "equation")]
-_SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")
-_WRAPPED_CELL = re.compile(rf"(?<=[A-Za-z,]) ?{BREAK}[ {BREAK}]*(?![ {BREAK}]|\(\w\))")
 _ASIDE = re.compile(r"link-to-learning|\bmedia\b|interactive|\btry\b|your-turn")
-# Directions to the book's reader. `[T]` marks an exercise that calls for a calculator.
-_SIGNPOSTS = re.compile(
-    r"\s*If you missed th\w+ (problem|question)s?,? review[^.]*\.?"
-    r"|Before you get started, take this readiness quiz\.?"
-    r"|If you miss a problem, go back to the section listed and review the material\.?"
-    r"|^\[T\] ?|^(Try It|Check Your Understanding)\b(?-i:(?! [a-z]))[.:]? ?",
-    re.I,
-)
-_SIGNPOST_STARTS = ("[T]", "Try", "TRY", "Check", "CHECK")
 
 
 class Renderer:
@@ -50,8 +39,7 @@ class Renderer:
         self.draft = draft
         self.module = module
         self.inline = Inline(draft, module)
-        self._tables = 0
-        """How many tables enclose the element being rendered."""
+        self._in_table = False
         self._undescribed: list[Element] = []
         """The pictures in the current table that its summary must stand in for."""
 
@@ -60,25 +48,28 @@ class Renderer:
         pieces: list[Piece] = []
         text = escape(element.text) if children is None else ""
         for child in element[:] if children is None else children:
-            kind = name(child)
+            kind = name_of(child)
             if kind == "math":
                 text += self.inline.maths(child)
             elif kind in ("emphasis", "label") and _is_run_in_heading(child, text):
-                pieces += [*self._paragraphs(text), Piece("heading", self.inline.line(child))]
+                pieces += [
+                    *paragraphs(text, self._in_table),
+                    Piece("heading", self.inline.line(child)),
+                ]
                 text = ""
             elif kind in _INLINE and _is_inline(child, kind):
                 text += self.inline.render(child)
             else:
                 if text and not text.isspace():
-                    pieces += self._paragraphs(text)
+                    pieces += paragraphs(text, self._in_table)
                 pieces += self.flow(child) if kind == "para" else self.block(child)
                 text = ""
             if tail := child.tail:
                 text += tail if tail.isspace() else escape(tail)
-        return pieces + self._paragraphs(text) if text and not text.isspace() else pieces
+        return pieces + paragraphs(text, self._in_table) if text and not text.isspace() else pieces
 
     def block(self, element: Element) -> list[Piece]:
-        match name(element):
+        match name_of(element):
             case "para":
                 return self.flow(element)
             case "note" if is_practice(element) or _is_aside(element):
@@ -100,33 +91,13 @@ class Renderer:
                 code = textwrap.dedent("".join(element.itertext())).strip("\n")
                 return [Piece("code", code)] if code.strip() else []
             case "iframe" | "image" | "video" | "audio":
-                self.draft.holes.append(f"nothing describes the {name(element)} in it")
+                self.draft.holes.append(f"nothing describes the {name_of(element)} in it")
                 return []
             case "problem" | "solution" | "commentary" as part:
                 # The markup and the titles both say where a part starts, so both become headings.
                 end = [Piece("heading", END_OF_SOLUTION)] if part == "solution" else []
                 return [Piece("heading", part.title()), *self.flow(element), *end]
         return self.flow(element)
-
-    def _paragraphs(self, text: str) -> list[Piece]:
-        if not text or text.isspace():
-            return []
-        text = tidy(text)
-        if text.startswith(_SIGNPOST_STARTS) or "you miss" in text or "readiness" in text:
-            text = _SIGNPOSTS.sub("", text)
-        if BREAK not in text and not is_display(text) and text[:1] not in " .,;:":
-            return [Piece("text", text.rstrip())]
-        if BREAK in text:
-            text = _SOFT_BREAK.sub(" ", _WRAPPED_CELL.sub(" ", text) if self._tables else text)
-        if is_display(text):
-            text = MATHS.sub(lambda m: BREAK + m[0] + BREAK if is_display(m[1]) else m[0], text)
-        pieces = []
-        for line in map(str.strip, text.split(BREAK)):
-            if is_display(line) and MATHS.fullmatch(line):
-                pieces.append(Piece("formula", line))
-            elif line.strip(" .,;:"):
-                pieces.append(Piece("text", line[2:] if line[:2] in (". ", ", ", "; ") else line))
-        return pieces
 
     def _equation(self, element: Element) -> list[Piece]:
         pieces = self.flow(element)
@@ -141,20 +112,20 @@ class Renderer:
 
     def _list(self, element: Element) -> list[Piece]:
         heading = title(element)
-        items = [each for each in element if name(each) not in ("title", "label")]
+        items = [each for each in element if name_of(each) not in ("title", "label")]
         pieces = marked_items(element, [self.block(each) for each in items])
         return pieces if heading is None else self.block(heading) + pieces
 
     def _table(self, table: Element) -> list[Piece]:
-        outer, self._undescribed = self._undescribed, []
-        self._tables += 1
+        outer = self._in_table, self._undescribed
+        undescribed: list[Element] = []
+        self._in_table, self._undescribed = True, undescribed
         rows, blind = [], []
         for row in tables.row_elements(table):
-            before = len(self._undescribed)
+            before = len(undescribed)
             rows.append([tables.Cell(entry, self.flow(entry)) for entry in row])
-            blind.append(len(self._undescribed) > before)
-        self._tables -= 1
-        undescribed, self._undescribed = self._undescribed, outer
+            blind.append(len(undescribed) > before)
+        self._in_table, self._undescribed = outer
 
         pieces = self._from_summary(table, rows, blind, undescribed) if undescribed else []
         if not pieces:
@@ -177,7 +148,7 @@ class Renderer:
         fault = summaries.fault(table, len(undescribed))
         pieces = []
         if not fault and len(undescribed) == 1:
-            picture = self._picture(undescribed[0], undescribed, "")
+            picture = pictures.as_figure(self.module, undescribed[0], undescribed, "")
             pieces = summaries.around_picture(table, rows, blind, picture)
         if not fault and not pieces:
             pieces = summaries.merged(table, rows, blind)
@@ -198,7 +169,7 @@ class Renderer:
         for each in media:
             if not caption and not pictures.alt_text(each):
                 self._hole(each)
-        return [self._picture(figure, media, caption)]
+        return [pictures.as_figure(self.module, figure, media, caption)]
 
     def _media(self, media: Element) -> list[Piece]:
         description = pictures.alt_text(media)
@@ -206,29 +177,15 @@ class Renderer:
             self.draft.holes.append("it relies on an embedded video or interactive")
             return []
         if not description:
-            if self._tables:
+            if self._in_table:
                 self._undescribed.append(media)
             else:
                 self._hole(media)
             return []
-        picture = self._picture(media, [media], "")
-        if not pictures.is_working(description, in_table=self._tables > 0):
+        picture = pictures.as_figure(self.module, media, [media], "")
+        if not pictures.is_working(description, self._in_table):
             return [picture]
         return transcribed_picture(picture, description) or [picture]
-
-    def _picture(self, anchor: Element, media: list[Element], caption: str) -> Piece:
-        folder = self.module.path.rpartition("/")[0]
-        return Piece(
-            "figure",
-            caption,
-            anchor=anchor,
-            description=tidy(escape(" ".join(map(pictures.alt_text, media)))),
-            pictures=tuple(
-                src if src.startswith("/") else f"{folder}/{src}"
-                for each in media
-                for src in pictures.sources_of(each)
-            ),
-        )
 
     def _hole(self, media: Element, why: str = "") -> None:
         files = ", ".join(src.rpartition("/")[2] for src in pictures.sources_of(media))

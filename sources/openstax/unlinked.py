@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name
+from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name_of
 from sources.openstax.items import Item, owner
 from sources.openstax.repository import Module
 from sources.textbook.phrase import Phrase
@@ -97,7 +97,7 @@ def _preceding(item: Item, module: Module, examples: bool) -> list[Element]:
         if each is item.element:
             found += [each] if item.form == "exercise" and is_example(each) else []
             break
-        if is_example(each) if examples else name(each) == "exercise":
+        if is_example(each) if examples else name_of(each) == "exercise":
             found.append(each)
     return [each for each in found[-8:] if owner(each) is None]
 
@@ -107,14 +107,16 @@ def picture_meant(piece: Piece, is_last: bool, item: Item) -> tuple[str, Element
     if before := _PICTURE_BEFORE.search(piece.text):
         siblings = item.element.itersiblings(preceding=True)
         pictures = next(filter(None, map(_pictures, islice(siblings, _NEARBY))), [])
-        pictures = [each for each in pictures if (name(each) == "table") == ("table" in before[0])]
+        pictures = [
+            each for each in pictures if (name_of(each) == "table") == ("table" in before[0])
+        ]
         return before[0], pictures[0] if len(pictures) == 1 else None
     after = _PICTURE_AFTER.search(piece.text)
     # What is `shown below` may be the formula or list that follows.
     if not after or (after["vague"] and not is_last):
         return "", None
     neighbour = item.element.getnext()
-    is_picture = neighbour is not None and name(neighbour) in ("figure", "media")
+    is_picture = neighbour is not None and name_of(neighbour) in ("figure", "media")
     return after[0], neighbour if is_picture else None
 
 
@@ -122,5 +124,5 @@ def _pictures(element: Element) -> list[Element]:
     return [
         each
         for each in element.iter(CNXML + "figure", CNXML + "media", CNXML + "table")
-        if not any(name(up) in ("figure", "table", "solution") for up in each.iterancestors())
+        if not any(name_of(up) in ("figure", "table", "solution") for up in each.iterancestors())
     ]

@@ -4,9 +4,9 @@ from copy import deepcopy
 from typing import NamedTuple
 
 from lxml import etree
-from lxml.etree import _Element as Element
 
-from sources.openstax.mathml.tree import children, name_of
+from sources.openstax.cnxml import Element, name_of
+from sources.openstax.mathml.tree import children
 from sources.textbook.atoms import MathError
 from sources.textbook.symbols import FUNCTIONS
 

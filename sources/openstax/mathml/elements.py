@@ -4,21 +4,18 @@ The tree is flattened into a row of atoms, because its grouping says little: a n
 over three elements, and an exponent may sit on a closing bracket alone.
 """
 
-import re
 from collections.abc import Callable, Iterable
-from functools import lru_cache
 from typing import TypeVar
 
-from lxml.etree import _Element as Element
-
-from sources.openstax.cnxml import characters
+from sources.openstax.cnxml import MATHML, Element, characters, name_of
 from sources.openstax.mathml.content import CONTENT_TAGS, to_presentation
+from sources.openstax.mathml.enclosures import enclosed, root
 from sources.openstax.mathml.layout import trimmed, write
 from sources.openstax.mathml.scripts import Mark, attach, stack
-from sources.openstax.mathml.tokens import WIDE_SPACE, WORD_SPACE, token_atoms
-from sources.openstax.mathml.tree import children, name_of
+from sources.openstax.mathml.tables import table_atoms
+from sources.openstax.mathml.tokens import WIDE_SPACE, WORD_SPACE, space_of, token_atoms
+from sources.openstax.mathml.tree import children
 from sources.textbook.atoms import (
-    SPACE,
     SYMBOL,
     TABLE,
     TEXT,
@@ -32,31 +29,6 @@ from sources.textbook.symbols import HYPHEN, OVER_ACCENTS, UNDER_ACCENTS, Accent
 
 T = TypeVar("T")
 Handler = Callable[[Element, str, list[Atom]], None]
-
-_NAMESPACE = "{http://www.w3.org/1998/Math/MathML}"
-_LENGTH = re.compile(r"\s*([0-9]*\.?[0-9]+)\s*([a-z]*)")
-_EM = {"em": 1.0, "ex": 0.45, "pt": 0.1, "px": 0.06, "in": 7.2, "cm": 2.8, "mm": 0.28}
-_ALIGNS = {"left": "l", "right": "r"}
-_WIDEST_SPAN = 50
-_RULES = {"solid": "|", "dashed": ":"}
-_ENCLOSURES = {
-    "updiagonalstrike": r"\cancel{%s}",
-    "updiagonalarrow": r"\cancel{%s}",
-    "horizontalstrike": r"\cancel{%s}",
-    "verticalstrike": r"\cancel{%s}",
-    "downdiagonalstrike": r"\bcancel{%s}",
-    "box": r"\boxed{%s}",
-    "roundedbox": r"\boxed{%s}",
-    "circle": r"\boxed{%s}",
-    "longdiv": r"\overline{)%s}",
-    "radical": r"\sqrt{%s}",
-    "top": r"\overline{%s}",
-    "bottom": r"\underline{%s}",
-    "left": r"\left|%s\right.",
-    "right": r"\left.%s\right|",
-    "actuarial": r"\overline{\left.%s\right|}",
-    "madruwb": r"\underline{\left.%s\right|}",
-}
 
 
 def to_latex(math: Element) -> str:
@@ -174,48 +146,28 @@ def _phantom(element: Element, font: str, out: list[Atom]) -> None:
 
 def _space(element: Element, font: str, out: list[Atom]) -> None:
     breaks = element.get("linebreak") == "newline"
-    out.append(WIDE_SPACE if breaks else _space_of(element.get("width", "0")))
-
-
-@lru_cache(maxsize=256)
-def _space_of(width: str) -> Atom:
-    if length := _LENGTH.match(width):
-        return Atom(SPACE, "", width=float(length[1]) * _EM.get(length[2], 1.0))
-    return Atom(SPACE, "") if width.startswith(("-", "negative")) else WORD_SPACE
+    out.append(WIDE_SPACE if breaks else space_of(element.get("width", "0")))
 
 
 def _fraction(element: Element, font: str, out: list[Atom]) -> None:
     above, below = _arguments(element, font, 2)
-    if (thickness := element.get("linethickness")) and _space_of(thickness).width == 0:
+    if (thickness := element.get("linethickness")) and space_of(thickness).width == 0:
         table = Table([[above], [below]], ["c"], [""], set(), binomial=True)
         out.append(Atom(TABLE, "", True, table=table))
     else:
         out.append(Atom(SYMBOL, f"\\frac{{{write(above)}}}{{{write(below)}}}", True))
 
 
-def _wrapped(template: str, atoms: list[Atom]) -> Atom:
-    return Atom(SYMBOL, template % write(atoms), any(atom.tall for atom in atoms))
-
-
 def _square_root(element: Element, font: str, out: list[Atom]) -> None:
-    out.append(_wrapped(r"\sqrt{%s}", _inside(element, font)))
+    out.append(root(_inside(element, font), []))
 
 
 def _root(element: Element, font: str, out: list[Atom]) -> None:
-    radicand, index = _arguments(element, font, 2)
-    degree = write(index, "").replace("%", "%%")
-    if "]" in degree or degree.startswith("{"):
-        degree = f"{{{degree}}}"
-    out.append(_wrapped(f"\\sqrt[{degree}]{{%s}}" if degree else r"\sqrt{%s}", radicand))
+    out.append(root(*_arguments(element, font, 2)))
 
 
 def _enclosure(element: Element, font: str, out: list[Atom]) -> None:
-    atoms = _inside(element, font)
-    for notation in element.get("notation", "longdiv").split():
-        if notation not in _ENCLOSURES:
-            raise MathError(f"the enclosure {notation!r} is not supported")
-        atoms = [_wrapped(_ENCLOSURES[notation], atoms)]
-    out += atoms
+    out += enclosed(_inside(element, font), element.get("notation", "longdiv"))
 
 
 def _fenced(element: Element, font: str, out: list[Atom]) -> None:
@@ -285,52 +237,11 @@ def _content(element: Element, font: str, out: list[Atom]) -> None:
 
 
 def _table(element: Element, font: str, out: list[Atom]) -> None:
-    rows: list[list[list[Atom]]] = []
-    aligns: dict[int, str] = {}  # Of the columns that hold anything.
-    ruled_rows = set()
-    row_lines = element.get("rowlines", "").split()
-    for number, row in enumerate(children(element)):
-        line = _table_row(row, element.get("columnalign", ""), font, aligns)
-        if any(line):
-            if rows and _nth(row_lines, number - 1) in _RULES:
-                ruled_rows.add(len(rows))
-            rows.append(line)
-    kept = sorted(aligns)
-    rows = [[line[column] if column < len(line) else [] for column in kept] for line in rows]
-    if len(rows) == 1 and len(kept) == 1:
-        out += rows[0][0]
-    elif kept:
-        column_lines = element.get("columnlines", "").split()
-        rules = [_RULES.get(_nth(column_lines, column), "") for column in kept[:-1]]
-        table = Table(rows, [aligns[column] for column in kept], [*rules, ""], ruled_rows)
-        out.append(Atom(TABLE, "", True, table=table))
-
-
-def _table_row(row: Element, align: str, font: str, aligns: dict[int, str]) -> list[list[Atom]]:
-    """The cells of a row. The first filled cell of each column records its alignment."""
-    name = name_of(row)
-    cells = children(row) if name in ("mtr", "mlabeledtr") else [row]
-    if name == "mlabeledtr":
-        cells = cells[1:] + cells[:1]
-    line: list[list[Atom]] = []
-    for cell in cells:
-        atoms = trimmed(_atoms(cell, font))
-        if atoms and len(line) not in aligns:
-            setting = cell.get("columnalign") or row.get("columnalign") or align
-            aligns[len(line)] = _ALIGNS.get(_nth(setting.split(), len(line)), "c")
-        line.append(atoms)
-        if (span := cell.get("columnspan", "")).isdecimal():
-            line += [[] for _ in range(min(int(span[:3]), _WIDEST_SPAN) - 1)]
-    return line
-
-
-def _nth(values: list[str], index: int) -> str:
-    """In MathML's lists of settings, the last value repeats."""
-    return values[min(index, len(values) - 1)] if values else ""
+    out += table_atoms(element, lambda cell: _atoms(cell, font))
 
 
 def _by_tag(by_name: dict[str, T]) -> dict[object, T]:
-    return {prefix + name: value for name, value in by_name.items() for prefix in (_NAMESPACE, "")}
+    return {prefix + name: value for name, value in by_name.items() for prefix in (MATHML, "")}
 
 
 _TOKENS = _by_tag({name: name for name in ("mi", "mn", "mo", "mtext")})

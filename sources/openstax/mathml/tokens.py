@@ -39,6 +39,8 @@ WORD_SPACE = Atom(SPACE, "", width=0.25)
 WIDE_SPACE = Atom(SPACE, "", width=WIDE)
 BLANK = Atom(SYMBOL, r"\underline{\qquad}")
 
+_LENGTH = re.compile(r"\s*([0-9]*\.?[0-9]+)\s*([a-z]*)")
+_EM = {"em": 1.0, "ex": 0.45, "pt": 0.1, "px": 0.06, "in": 7.2, "cm": 2.8, "mm": 0.28}
 _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u2060-\u2064\ufe00-\ufe0f\ufeff]")
 _LETTER = "A-Za-zÀ-ÖØ-öø-ÿ"
 _PIECE = re.compile(
@@ -96,6 +98,13 @@ def _piece(match: re.Match[str], tag: str, font: str) -> Iterator[Atom]:
             yield Atom(SCRIPT, "", scripts=scripts, raised=raised, lowered=not raised)
         case _:
             yield from _character(piece, tag, font)
+
+
+@lru_cache(maxsize=256)
+def space_of(width: str) -> Atom:
+    if length := _LENGTH.match(width):
+        return Atom(SPACE, "", width=float(length[1]) * _EM.get(length[2], 1.0))
+    return Atom(SPACE, "") if width.startswith(("-", "negative")) else WORD_SPACE
 
 
 def script_group(tex: str) -> str:

@@ -1,12 +1,7 @@
 """Reads the structure of a MathML element."""
 
-from lxml.etree import _Element as Element
-
+from sources.openstax.cnxml import Element, name_of
 from sources.textbook.atoms import MathError
-
-
-def name_of(element: Element) -> str:
-    return str(element.tag).rpartition("}")[2]
 
 
 def children(element: Element) -> list[Element]:
