@@ -1,4 +1,4 @@
-"""Turns textbooks into gated reasoning chains that alternate text, images and decisions."""
+"""Turns textbooks, papers, designs and jokes into reasoning chains of text and images."""
 
 from importlib import import_module
 from importlib.util import find_spec
@@ -13,9 +13,11 @@ if TYPE_CHECKING:
     from interleave.api.reading import *  # noqa: F403
     from interleave.api.rendering import *  # noqa: F403
     from interleave.api.reviewing import *  # noqa: F403
+    from interleave.api.starting import *  # noqa: F403
     from interleave.api.training import *  # noqa: F403
 
 _MODULES = (
+    "starting",
     "reading",
     "making",
     "exporting",

@@ -2,9 +2,12 @@
 
 import sqlite3
 import sys
+from io import TextIOWrapper
+from typing import Annotated
 
 import typer
 
+import interleave
 from interleave.commands import (
     clot,
     clot_preparing,
@@ -16,17 +19,19 @@ from interleave.commands import (
     reading,
     rendering,
     reviewing,
+    starting,
 )
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, printable
 
 app = typer.Typer(
-    help="Turns textbooks into gated reasoning chains that alternate text, images and decisions.",
+    help=interleave.__doc__,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["--help", "-h"]},
 )
-for commands in (making, estimating, reading, reviewing, rendering, exporting, gating):
+for commands in (starting, estimating, making, reading, reviewing, rendering, exporting, gating):
     app.add_typer(commands.app)
 
 training = typer.Typer(help="Train on a corpus, and evaluate.", no_args_is_help=True)
@@ -35,8 +40,28 @@ for commands in (clot_preparing, clot_training, clot):
 app.add_typer(training, name="clot")
 
 
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        typer.echo(f"interleave {version('interleave')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    for stream in sys.stdout, sys.stderr:
+        if isinstance(stream, TextIOWrapper):  # Windows gives a pipe a code page with no Greek.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app()
     except (InterleaveError, OSError, sqlite3.OperationalError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(f"error: {printable(str(error))}")

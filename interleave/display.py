@@ -1,6 +1,5 @@
 """Reports and chains for a terminal. Source and model text is never read as markup."""
 
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -10,16 +9,16 @@ from gates.gain.thresholds import Calibration
 from interleave.funnel import Cause, Problem, Report
 from schemas.chain import Verdict
 from schemas.document import Unreadable
+from schemas.errors import printable
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
 
 _LISTED = 5
 _STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped": "dim"}
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
-    Console(stderr=stderr).out(_CONTROL.sub("?", text), style=style, highlight=False)
+    Console(stderr=stderr).out(printable(text), style=style, highlight=False)
 
 
 def print_report(report: Report, folder: Path) -> None:

@@ -1,12 +1,11 @@
 """Tells, without reading a document, that a finished run would come out the same again."""
 
 import json
-import os
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from interleave import corpus, funnel
-from interleave.recipe import Recipe
+from interleave.recipe import Recipe, existing
 from interleave.stamps import code_stamp, path_stamp, stamp_of
 from schemas.files import write_lines
 from schemas.outcome import WAITING
@@ -67,8 +66,7 @@ def _named_paths(recipe: Recipe) -> Iterator[Path]:
     """A remote source is fetched once and kept, so its name stands for it."""
     names = [each.location for each in recipe.sources]
     names += [each.metadata_snapshot for each in recipe.sources if each.metadata_snapshot]
-    paths = (Path(name).expanduser() for name in (*names, recipe.shards.tokenizer))
-    yield from filter(os.path.exists, paths)  # Path.exists raises on a long list of ids.
+    yield from filter(None, map(existing, (*names, recipe.shards.tokenizer)))
     yield from recipe.screen.benchmarks
     yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
     yield from filter(None, (recipe.plan.prompts, recipe.gates.calibration))

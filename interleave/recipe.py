@@ -1,5 +1,6 @@
 """A run's settings. Each table's type lives beside the code that reads it."""
 
+import os
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ from interleave.rendering.settings import RenderSettings
 from interleave.restructure.planner import PlanSettings
 from interleave.screening import ExerciseSettings, ScreenSettings
 from interleave.shards import ShardSettings
-from interleave.toml_files import load_toml
+from interleave.toml_files import PATH_OR_NAME, load_toml
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
 from schemas.files import Record
@@ -27,21 +28,37 @@ class Recipe(Frozen):
         default=None,
         description="Take a repeatable spread of this many documents, worked examples first.",
     )
-    sources: tuple[SourceSettings, ...] = Field(min_length=1)
-    quotas: QuotaSettings = QuotaSettings()
-    model: ModelSettings = ModelSettings()
-    plan: PlanSettings = PlanSettings()
-    vision: VisionSettings | None = None
-    scorer: ScorerSettings = ScorerSettings()
-    screen: ScreenSettings = ScreenSettings()
-    exercises: ExerciseSettings = ExerciseSettings()
-    gates: GateSettings = GateSettings()
-    shards: ShardSettings = ShardSettings()
-    budget: BudgetSettings = BudgetSettings()
-    safety: SafetySettings = SafetySettings()
-    review: ReviewSettings = ReviewSettings()
-    render: RenderSettings = RenderSettings()
-    workers: WorkerSettings = WorkerSettings()
+    sources: tuple[SourceSettings, ...] = Field(
+        min_length=1, description="What to read, in order. One table for each source."
+    )
+    quotas: QuotaSettings = Field(
+        default=QuotaSettings(), description="How many accepted chains each kind of source gives."
+    )
+    model: ModelSettings = Field(
+        default=ModelSettings(), description="The model that writes plans and drawing specs."
+    )
+    plan: PlanSettings = Field(default=PlanSettings(), description="How plans are asked for.")
+    vision: VisionSettings | None = Field(
+        default=None, description="A model that reads pictures. Without this table, none does."
+    )
+    scorer: ScorerSettings = Field(
+        default=ScorerSettings(), description="The model whose probabilities the gain gate reads."
+    )
+    screen: ScreenSettings = Field(
+        default=ScreenSettings(), description="The checks that come before any model call."
+    )
+    exercises: ExerciseSettings = Field(
+        default=ExerciseSettings(), description="Exercises that print only their answer."
+    )
+    gates: GateSettings = Field(default=GateSettings(), description="Which images are kept.")
+    shards: ShardSettings = Field(default=ShardSettings(), description="The mid-training files.")
+    budget: BudgetSettings = Field(default=BudgetSettings(), description="The most to spend.")
+    safety: SafetySettings = Field(default=SafetySettings(), description="How jokes are screened.")
+    review: ReviewSettings = Field(default=ReviewSettings(), description="The batch to audit.")
+    render: RenderSettings = Field(default=RenderSettings(), description="How images are drawn.")
+    workers: WorkerSettings = Field(
+        default=WorkerSettings(), description="Where parsing, scoring and drawing run."
+    )
 
     def admitting(self) -> list[SourceSettings]:
         """The sources, told of each other and of the licences that count among cited papers."""
@@ -59,6 +76,13 @@ def anchored(recipe: Record, folder: Path) -> Record:
     return moved
 
 
+def existing(name: str, folder: Path = Path()) -> Path | None:
+    """The file or folder that a name stands for, if it is a path at all."""
+    # Path's own methods raise on a long list of ids, and on `~` before an unknown user.
+    path = folder / os.path.expanduser(name)  # noqa: PTH111
+    return path if os.path.exists(path) else None  # noqa: PTH110
+
+
 def _anchored(value: Any, folder: Path, field: str = "") -> Any:
     if isinstance(value, BaseModel):
         given = {
@@ -69,10 +93,6 @@ def _anchored(value: Any, folder: Path, field: str = "") -> Any:
         return tuple(_anchored(each, folder, field) for each in value)
     if isinstance(value, Path):
         return folder / value.expanduser()
-    # These hold either a path or a name on the Hub or in a catalogue.
-    if (
-        field in ("location", "name", "tokenizer", "metadata_snapshot")
-        and (found := folder / Path(value).expanduser()).exists()
-    ):
+    if field in PATH_OR_NAME and value and (found := existing(value, folder)):
         return str(found.resolve())
     return value

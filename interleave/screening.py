@@ -18,14 +18,14 @@ from interleave.corpus import read_corpus
 from schemas.base import Frozen
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
-from schemas.licence import LicenceClass
+from schemas.licence import DERIVABLE, LicenceClass
 from schemas.outcome import Outcome, Status
 from schemas.tagged import to_tagged
 
 
 class ScreenSettings(Frozen):
     licences: tuple[LicenceClass, ...] = Field(
-        default=("open", "share-alike", "non-commercial"),
+        default=DERIVABLE,
         description='Licence classes to process. "restricted" is no-derivatives or unknown.',
     )
     duplicate_jaccard: float = Field(

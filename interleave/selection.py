@@ -37,7 +37,7 @@ def run_documents(
     A wrong source raises before the first document. One whose kind `is_full`
     is read no further. `note` sees each piece before it is parsed, and each that is lost.
     """
-    opened = [(each.kind.lower(), sources.find(each)) for each in _examples_first(recipe)]
+    opened = [(each.kind, sources.find(each)) for each in _examples_first(recipe)]
 
     def found() -> Iterator[Found]:
         for kind, pieces in opened:
@@ -57,7 +57,7 @@ def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
     first: list[sources.SourceSettings] = []
     last: list[sources.SourceSettings] = []
     for source in recipe.admitting():
-        if recipe.quotas.openstax and source.kind.lower() == "openstax":
+        if recipe.quotas.openstax and source.kind == "openstax":
             for form in dict.fromkeys(source.forms):
                 only = source.model_copy(update={"forms": (form,)})
                 (first if form == "example" else last).append(only)

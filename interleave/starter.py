@@ -1,13 +1,13 @@
 """The recipes that `init` writes. Every setting's description and default comes from its type."""
 
 import json
-from collections.abc import Iterator
-from typing import Any, get_args
+from functools import reduce
+from typing import Any
 
-from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from interleave.recipe import Recipe
+from interleave.settings_tree import tables
 from sources.openstax.catalogue import CATALOGUE
 
 _MODEL = {"name": "Qwen/Qwen3-32B", "base_url": "http://localhost:8000/v1", "concurrency": 128}
@@ -50,36 +50,19 @@ def full_job() -> str:
 
 
 def _written(title: str, given: dict[str, Any]) -> str:
-    return "\n".join([f"# {title}", _ADVICE, "", *_table(Recipe, given)])
-
-
-def _table(shape: type[BaseModel], given: dict[str, Any], path: str = "") -> Iterator[str]:
-    inner = {}
-    for name, field in shape.model_fields.items():
-        kinds = (field.annotation, *get_args(field.annotation))
-        if field.exclude:
-            continue
-        if table := next(
-            (k for k in kinds if isinstance(k, type) and issubclass(k, BaseModel)), None
-        ):
-            inner[name] = table
-            continue
-        yield f"## {field.description}"
-        if name in given:
-            yield _assignment(name, given[name])
-        else:
-            yield f"# {_assignment(name, None if field.is_required() else field.default)}"
-    for name, table in inner.items():
-        yield ""
-        if isinstance(rows := given.get(name, {}), list):
-            yield f"[[{path}{name}]]"
-            yield from _table(table, rows[0])
-            for row in rows[1:]:
-                yield from ("", f"[[{path}{name}]]", *map(_assignment, row, row.values()))
-        else:
-            is_optional = shape.model_fields[name].default is None
-            yield f"{'# ' * is_optional}[{path}{name}]"
-            yield from _table(table, rows, f"{path}{name}.")
+    lines = [f"# {title}", _ADVICE]
+    for table in tables(Recipe):
+        values = reduce(lambda outer, name: outer.get(name, {}), table.path, given)
+        first, *others = values if table.repeats else [values]
+        is_off = table.field is not None and table.field.default is None
+        lines += ["", f"{'# ' * is_off}{table.header}"] if table.path else [""]
+        for name, field in table.keys.items():
+            default = None if field.is_required() else field.default
+            setting = _assignment(name, first.get(name, default))
+            lines += [f"## {field.description}", setting if name in first else f"# {setting}"]
+        for row in others:
+            lines += ["", table.header, *map(_assignment, row, row.values())]
+    return "\n".join(lines)
 
 
 def _assignment(name: str, value: object) -> str:

@@ -1,5 +1,6 @@
 """Errors whose message is written for the user, as one line that names the cause."""
 
+import re
 from typing import Literal
 
 
@@ -21,6 +22,11 @@ class PostponedError(Exception):
     def __init__(self, code: Literal["budget", "batch"], reason: str) -> None:
         super().__init__(reason)
         self.code = code
+
+
+def printable(text: str) -> str:
+    """Without the control characters by which a source's text could command a terminal."""
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]", "?", text)
 
 
 def first_line(error: BaseException) -> str:

@@ -4,6 +4,7 @@ import re
 from typing import Literal
 
 LicenceClass = Literal["open", "share-alike", "non-commercial", "restricted"]
+DERIVABLE: tuple[LicenceClass, ...] = ("open", "share-alike", "non-commercial")
 
 _VERSION = r"(-\d\.\d)?"
 _CLASSES: dict[LicenceClass, str] = {

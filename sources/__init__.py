@@ -6,35 +6,32 @@ from importlib import import_module
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.git import without_credentials
+from sources.kinds import READERS
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 
-__all__ = ["SourceSettings", "find", "parse_source", "read"]
+__all__ = ["SourceSettings", "find", "is_source", "parse_source", "read"]
 
-# Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
-_READERS = {
-    "openstax": "sources.openstax.reader",
-    "pdf": "sources.pdf.reader",
-    "arxiv": "sources.arxiv.reader",
-    "design": "sources.design.reader",
-    "oogiri": "sources.oogiri.reader",
-}
+
+def is_source(text: str) -> bool:
+    kind, _, location = text.partition(":")
+    return kind.lower() in READERS and bool(location)
 
 
 def parse_source(source: str) -> SourceSettings:
     """Reads the command line's `KIND:LOCATION`."""
-    kind, _, location = source.partition(":")
-    if not location or location.startswith("//") or "@" in kind:
+    if not is_source(source):
         raise InterleaveError(
-            f"source {without_credentials(source)!r} is not KIND:LOCATION, as in openstax:physics"
+            f"{without_credentials(source)} is neither a .toml recipe nor KIND:LOCATION, as in "
+            f"openstax:physics or pdf:notes.pdf; the kinds are {', '.join(READERS)}"
         )
-    _reader(kind)
+    kind, _, location = source.partition(":")
     return SourceSettings(kind=kind, location=location)
 
 
 def find(settings: SourceSettings) -> Iterator[Piece | Document | Unreadable]:
     """In a repeatable order. Wrong settings raise at the call, before anything is read."""
-    reader = import_module(_reader(settings.kind))
+    reader = import_module(READERS[settings.kind])
     found: Iterator[Piece | Document | Unreadable] = reader.read(settings)
     return found
 
@@ -46,9 +43,3 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
         for each in find(settings)
         for item in (each.parse() if isinstance(each, Piece) else [each])
     )
-
-
-def _reader(kind: str) -> str:
-    if kind.lower() not in _READERS:
-        raise InterleaveError(f"unknown source kind {kind!r}; the kinds are {', '.join(_READERS)}")
-    return _READERS[kind.lower()]

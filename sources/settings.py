@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from schemas.base import Frozen
 from schemas.game import Language, Task
-from schemas.licence import LicenceClass
+from schemas.licence import DERIVABLE, LicenceClass
+from sources.kinds import READERS
 
 Column = Literal[
     "answer", "likes", "question", "picture", "contest", "description", "task", "language"
@@ -15,28 +16,25 @@ Column = Literal[
 
 
 class SourceSettings(Frozen):
-    kind: str = Field(description="The kind of source, such as `openstax`.")
-    location: str = Field(description="A folder, a git URL, or a name in the source's catalogue.")
+    kind: str = Field(description=f"One of {', '.join(READERS)}.")
+    location: str = Field(
+        min_length=1, description="A file, a folder, a git URL, or a name that the source knows."
+    )
     books: tuple[str, ...] = Field(
-        default=(), description="Slugs of the books to read. Empty means all."
+        default=(), description="For openstax: slugs of the books to read. Empty means all."
     )
     chapters: tuple[int | str, ...] = Field(
         default=(),
-        description="Numbers or titles of the chapters to read in each book. Empty means all.",
+        description="For openstax: numbers or titles of the chapters to read. Empty means all.",
     )
     forms: tuple[Literal["example", "exercise"], ...] = Field(
         default=("example", "exercise"),
         min_length=1,
-        description="Worked examples, exercises that have a solution, or both.",
+        description="For textbooks: worked examples, exercises that have a solution, or both.",
     )
     licence: str | None = Field(
         default=None,
         description="The SPDX id of your own files. It never overrides a licence that they state.",
-    )
-    licence_classes: tuple[LicenceClass, ...] = Field(
-        default=("open", "share-alike", "non-commercial"),
-        description="The classes among which arXiv's most cited papers are counted."
-        " A run fills it in from the recipe.",
     )
     metadata_snapshot: str | None = Field(
         default=None,
@@ -76,6 +74,15 @@ class SourceSettings(Frozen):
     )
     beside: tuple["SourceSettings", ...] = Field(default=(), exclude=True, repr=False)
     """The recipe's other sources, whose test prompts this one must not give away."""
+    licence_classes: tuple[LicenceClass, ...] = Field(default=DERIVABLE, exclude=True)
+    """The classes that the recipe admits. arXiv's most cited papers are counted among them."""
+
+    @field_validator("kind")
+    @classmethod
+    def _known(cls, kind: str) -> str:
+        if (plain := kind.strip().lower()) not in READERS:
+            raise ValueError(f"unknown source kind {kind!r}; the kinds are {', '.join(READERS)}")
+        return plain
 
 
 def side_by_side(sources: Sequence[SourceSettings]) -> list[SourceSettings]:

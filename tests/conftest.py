@@ -3,6 +3,7 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from hypothesis.internal.conjecture import providers
 
 from interleave.models import ScorerSettings, open_scorer
 
@@ -11,6 +12,9 @@ os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
 settings.load_profile("seeded")
+# Hypothesis also draws the literals of whichever of our modules are loaded, so its examples would
+# depend on the tests that ran before. It has no setting for that.
+providers.is_local_module_file = lambda path: False
 
 
 @pytest.fixture(scope="session")

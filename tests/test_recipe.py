@@ -2,6 +2,7 @@ import pytest
 
 import interleave
 from interleave import InterleaveError
+from interleave.api.inputs import unchanged_recipe
 from interleave.recipe import load_recipe
 from tests.samples import SOURCE
 
@@ -29,6 +30,35 @@ def test_a_windows_file_reads_alike_and_paths_start_at_the_recipe(tmp_path):
     assert (recipe.limit, recipe.sources[0].location) == (2, str(tmp_path / "book"))
 
 
+def test_a_recipe_as_people_type_it_reads_as_the_clean_one(tmp_path):
+    clean = (
+        CLEAN + 'forms = ["example"]\n[screen]\nlicences = ["share-alike"]\nduplicate_jaccard = 1'
+    )
+    typed = """Limit = 2
+        [Sources]
+        Kind = "OpenStax"
+        location = "book"
+        forms = "Example"
+        [SCREEN]
+        licences = "Share Alike"
+        duplicate-jaccard = 1"""
+    (tmp_path / "clean.toml").write_text(clean)
+    (tmp_path / "typed.toml").write_text(typed)
+    assert load_recipe(tmp_path / "typed.toml") == load_recipe(tmp_path / "clean.toml")
+
+
+def test_a_long_list_of_ids_is_not_taken_for_a_path(tmp_path):
+    ids = ",".join(f"2312.{number:05}" for number in range(100))
+    (tmp_path / "r.toml").write_text(CLEAN.replace("openstax", "arxiv").replace("book", ids))
+    assert load_recipe(tmp_path / "r.toml").sources == unchanged_recipe(f"arxiv:{ids}").sources
+
+
+def test_a_bare_path_is_told_how_to_name_a_source(tmp_path):
+    (tmp_path / "notes.pdf").write_bytes(b"%PDF\xff")
+    with pytest.raises(InterleaveError, match="KIND:LOCATION"):
+        interleave.extract(tmp_path / "notes.pdf", tmp_path / "d.jsonl")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
@@ -36,10 +66,22 @@ def test_a_windows_file_reads_alike_and_paths_start_at_the_recipe(tmp_path):
         (CLEAN.replace("2", "0"), "limit: Input should be greater than 0"),
         (CLEAN + "[model", "not valid TOML"),
         ("limit = 1", "sources: Field required"),
+        (CLEAN + "limit = 3", "unknown key sources.0.limit; it belongs above the first table"),
+        ("min_gain = 0\n" + CLEAN, r"unknown key min_gain; it belongs under \[gates\]"),
+        (CLEAN.replace("openstax", "epub"), "sources.0.kind: unknown source kind 'epub'"),
+        ("Limit = 3\n" + CLEAN, "limit is set twice"),
+        (CLEAN.replace("book", r"C:\Users\me"), "not valid TOML: .* 'single quotes'"),
+        (CLEAN.replace("book", r"D:\books\new"), "location holds a control .* 'single quotes'"),
+        (CLEAN.replace('"book"', "“book”"), "not valid TOML: .*line 4.* curly quotes"),
+        (CLEAN.replace('"book"', "book"), "not valid TOML: .*line 4.* put text in quotes"),
+        (CLEAN.replace("2", "5,000"), "not valid TOML: .* without commas"),
+        (CLEAN.replace("= 2", "=\u00a02"), "not valid TOML: .* no-break"),
+        (CLEAN + "[exercises]\nsolve = False", "not valid TOML: .* lower case"),
+        (CLEAN + "[budget]\nmax_cost =\n", "not valid TOML: .* give the key a value"),
     ],
 )
 def test_a_bad_recipe_names_the_file_and_the_cause(tmp_path, text, message):
-    (tmp_path / "r.toml").write_text(text)
+    (tmp_path / "r.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InterleaveError, match=rf"r\.toml: {message}"):
         interleave.run(tmp_path / "r.toml", tmp_path / "out")
 
@@ -48,6 +90,6 @@ def test_a_larger_limit_includes_a_smaller_and_examples_come_first(tmp_path):
     taken = {}
     for limit in 3, 8, 9:
         assert interleave.extract(SOURCE, tmp_path / "d.jsonl", limit=limit) == (limit, [])
-        taken[limit] = set((tmp_path / "d.jsonl").read_text().splitlines())
+        taken[limit] = set((tmp_path / "d.jsonl").read_text(encoding="utf-8").splitlines())
     assert taken[3] < taken[8] < taken[9]
     assert all('"form":"example"' in row for row in taken[8])

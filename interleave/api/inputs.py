@@ -7,7 +7,7 @@ from typing import Any
 from interleave.recipe import Recipe, load_recipe
 from interleave.toml_files import validated
 from schemas.errors import InterleaveError
-from sources import parse_source
+from sources import is_source, parse_source
 
 Inputs = Recipe | str | Path | Sequence[str | Path]
 """A recipe, a recipe's file, or one or more `KIND:LOCATION` sources."""
@@ -32,11 +32,16 @@ def unchanged_recipe(inputs: Inputs) -> Recipe:
     if isinstance(inputs, Recipe):
         return inputs
     names = [str(inputs)] if isinstance(inputs, str | Path) else [str(each) for each in inputs]
-    if any(name.lower().endswith(".toml") or Path(name).is_file() for name in names):
+    if any(map(_is_recipe, names)):
         if len(names) > 1:
             raise InterleaveError("give either one recipe or sources, not both")
-        return load_recipe(Path(names[0]))
+        return load_recipe(Path(names[0]).expanduser())
     return validated({"sources": [parse_source(name) for name in names]}, Recipe, "options")
+
+
+def _is_recipe(name: str) -> bool:
+    """Notepad saves `recipe.toml` as `recipe.toml.txt`."""
+    return ".toml" in Path(name.lower()).suffixes[-2:] and not is_source(name)
 
 
 def given(**values: Any) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""Making a run, and what comes before one."""
+"""Making a run, or only its documents."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
 
-__all__ = ["Recipe", "extract", "init", "run"]
+__all__ = ["Recipe", "extract", "run"]
 
 
 def run(
@@ -67,16 +67,3 @@ def extract(
                     unreadable.append(item)
 
         return write_lines(Path(out), rows()), unreadable
-
-
-def init(path: str | Path = "recipe.toml") -> list[Path]:
-    """Writes the full job's recipe, and beside it the first step's. It never overwrites a file."""
-    from interleave import starter
-
-    full = Path(path)
-    texts = {full.with_stem(f"{full.stem}-first"): starter.first_step(), full: starter.full_job()}
-    if taken := [each for each in texts if each.exists()]:
-        raise InterleaveError(f"{taken[-1]} already exists")
-    for each, text in texts.items():
-        write_lines(each, [text])
-    return list(texts)

@@ -1,4 +1,4 @@
-"""Making a run, and what comes before one."""
+"""Making a run, or only its documents."""
 
 import os
 from pathlib import Path
@@ -58,13 +58,6 @@ def run(
             f"Unfinished: {count:,} documents wait; the report above says for what.", err=True
         )
         raise typer.Exit(3)
-
-
-@app.command()
-def init(path: Annotated[Path, typer.Argument()] = Path("recipe.toml")) -> None:
-    """Write commented recipes for the first step and the full job."""
-    first, full = interleave.init(path)
-    typer.echo(f"Wrote {first} (5,000 examples) and {full} (115,000 samples)")
 
 
 @app.command()

@@ -1,0 +1,10 @@
+"""The kinds of source."""
+
+# Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
+READERS = {
+    "openstax": "sources.openstax.reader",
+    "pdf": "sources.pdf.reader",
+    "arxiv": "sources.arxiv.reader",
+    "design": "sources.design.reader",
+    "oogiri": "sources.oogiri.reader",
+}
