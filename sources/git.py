@@ -11,8 +11,10 @@ from urllib.parse import unquote
 from schemas.errors import InterleaveError
 
 _URL = re.compile(r"(https?|ssh|git|file)://|\w[\w.-]*@\w[\w.-]*:")
-_USER = re.compile(r"(?<=://)\S*@")
+_USER = re.compile(r"(?<=://)(?!/)\S*@")
 _QUERY = re.compile(r"\?[^\s#'\"]*")
+# The same files on every system, and no background job left in a folder that is about to go.
+_SETTINGS = "core.autocrlf=false", "core.longpaths=true", "core.fsmonitor=", "maintenance.auto=0"
 
 
 def is_url(location: str) -> bool:
@@ -84,13 +86,14 @@ def _ask(repository: Path, *arguments: str) -> bytes | None:
 
 def _git(scratch: str, url: str, *arguments: str) -> str:
     places = [f"--git-dir={Path(scratch, 'git')}", f"--work-tree={Path(scratch, 'tree')}"]
+    settings = [word for each in _SETTINGS for word in ("-c", each)]
     try:
         return subprocess.run(
-            ["git", *places, *arguments],
+            ["git", *settings, *places, *arguments],
             env={**os.environ, "GIT_TERMINAL_PROMPT": "0"},
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             check=True,
         ).stdout.strip()

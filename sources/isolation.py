@@ -77,8 +77,9 @@ def _child() -> subprocess.Popen[bytes]:
         stderr=subprocess.DEVNULL,
         # Each of numpy's threads would count against the memory limit.
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-        # Out of reach of Ctrl-C, which would look like a crash.
+        # Out of reach of Ctrl-C, which would look like a crash: on POSIX, and on Windows.
         start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
     )
 
 

@@ -7,10 +7,11 @@ from typing import get_args
 
 from schemas.licence import LicenceClass, licence_class
 from sources.paths import inside
+from sources.texts import encoding_of
 
 _FILE = re.compile(
-    r"(un)?licen[cs]e([-_.](mit|apache|bsd|cc|docs?|text|code|a?gpl)[\w.-]*)?(\.(md|txt|rst|adoc))?"
-    r"|copying(\.(md|txt|rst))?",
+    r"((un|mit[-_])?licen[cs]e([-_.](mit|apache|bsd|cc|docs?|text|code|[al]?gpl|\d)[\w.-]*)?|copying)"
+    r"(\.(md|markdown|txt|rst|adoc))?",
     re.I,
 )
 _MAX_CHARACTERS = 100_000
@@ -58,7 +59,7 @@ def licence_of_folder(folder: Path) -> str | None:
     found = []
     for file in licence_files(folder):
         try:
-            with file.open(encoding="utf-8-sig", errors="replace") as stream:
+            with file.open(encoding=encoding_of(file), errors="replace") as stream:
                 licence = licence_of_text(stream.read(_MAX_CHARACTERS))
         except OSError:
             return None

@@ -1,6 +1,12 @@
-"""Keeps the paths that a document names within its folder."""
+"""Follows the paths that a document names, and keeps them within its folder."""
 
+import re
+import unicodedata
 from pathlib import Path
+
+# Windows also drops a space or a dot from the end of a name, other than `.` and `..`.
+_FORBIDDEN = re.compile(r'[:*?"<>|\x01-\x1f]| (?=/|$)|(?<=[^/])(?<!^\.)(?<!/\.)\.(?=/|$)')
+_DEVICE = re.compile(r"(?<![^/])(con|prn|aux|nul|com\d|lpt\d)(?= *(?:[./]|$))", re.I)
 
 
 def inside(root: Path, path: Path) -> Path | None:
@@ -10,7 +16,37 @@ def inside(root: Path, path: Path) -> Path | None:
     """
     try:
         real_root = root.resolve()
+        # On Windows, merely resolving `//host/share` would log in to that host.
+        if path.drive.lower() not in ("", real_root.drive.lower(), root.absolute().drive.lower()):
+            return None
         real = (real_root / path).resolve()
     except (OSError, RuntimeError, ValueError):  # A loop of symlinks, or a NUL in the name.
         return None
     return real if real.is_relative_to(real_root) else None
+
+
+def existing(root: Path, path: Path) -> Path | None:
+    """What `path` names within `root` on its author's Windows or macOS, which ignore case."""
+    real = inside(root, path)
+    try:
+        if real is None or real.exists():
+            return real
+        folder = existing(root, real.parent) if real.parent != real else None
+        entries = sorted(folder.iterdir()) if folder else []
+        name = folded(real.name)
+        twin = next((each for each in entries if folded(each.name) == name), None)
+        found = inside(root, twin) if twin else None
+        return found if found and found.exists() else None
+    except (OSError, RecursionError):  # The name is too long, or a file stands for a folder.
+        return None
+
+
+def folded(name: str) -> str:
+    """The same for names that differ in case, or in how macOS stores accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def portable(name: str) -> str:
+    """A relative path with `/` between its parts, respelled so that Windows can store it."""
+    escaped = _FORBIDDEN.sub(lambda match: f"%{ord(match[0]):02X}", name.replace("\\", "/"))
+    return _DEVICE.sub(r"\1_", escaped)

@@ -76,7 +76,7 @@ def test_an_interrupted_clone_is_not_reused(shelf, open_commit, monkeypatch):
 
 def test_a_failure_shows_no_credentials(tmp_path):
     with pytest.raises(InterleaveError, match="cannot clone") as error:
-        git.checkout(f"file://reader:hunter2@{tmp_path}/absent?token=hunter3")
+        git.checkout(f"{tmp_path.as_uri()}/a?token=hunter3".replace("//", "//me:hunter2@", 1))
     assert "hunter" not in str(error.value)
 
 
@@ -84,3 +84,15 @@ def test_an_option_is_neither_a_url_nor_a_revision(shelf, open_commit):
     for location in ("--version", f"{shelf.folder.as_uri()}#--all"):
         with pytest.raises(InterleaveError, match="not a git URL"):
             git.checkout(location)
+
+
+def test_the_users_line_endings_do_not_change_the_files(shelf, open_commit, monkeypatch):
+    shelf.write("notes.md", "One\nTwo\n")
+    commit(shelf, "by/4.0")
+    monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(shelf.write("../config", "[core]\nautocrlf=true")))
+    assert (git.checkout(shelf.folder.as_uri()) / "notes.md").read_bytes() == b"One\nTwo\n"
+
+
+def test_an_at_sign_in_a_local_path_is_no_user():
+    url = "file:///C:/Users/ada@corp/shop"
+    assert git.without_credentials(url) == url

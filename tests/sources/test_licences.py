@@ -1,11 +1,8 @@
-"""Licence files, and paths that must stay in their folder."""
-
-from pathlib import Path
+"""Licence files."""
 
 import pytest
 
 from sources.licences import licence_of_folder
-from sources.paths import inside
 
 BSD = "Redistribution and use in source and binary forms, with or without modification. "
 
@@ -43,10 +40,6 @@ def test_the_strictest_file_wins(tmp_path):
     assert licence_of_folder(tmp_path) == "CC-BY-SA-4.0"
 
 
-def test_paths_stay_inside(tmp_path):
-    root = tmp_path / "root"
-    root.mkdir()
-    (root / "link").symlink_to(tmp_path)
-    assert inside(root, Path("a/../b")) == root / "b"
-    for path in ("../root2", "link/b", tmp_path / "b", "a\0b"):
-        assert inside(root, Path(path)) is None
+def test_other_names_and_encodings(tmp_path):
+    (tmp_path / "MIT-LICENSE.txt").write_text("MIT License", encoding="utf-16")
+    assert licence_of_folder(tmp_path) == "MIT"
