@@ -15,7 +15,8 @@ from typing import IO
 from sources.arxiv.cache import cached
 from sources.arxiv.faults import PaperError
 from sources.arxiv.identifiers import ArxivId, parse_id
-from sources.paths import inside
+from sources.paths import inside, portable
+from sources.texts import LFS_ADVICE, LFS_POINTER
 
 MAX_BYTES = 1 << 30
 _ALWAYS_ALLOWED_BYTES = 32 << 20
@@ -26,7 +27,7 @@ _NOT_SOURCE = {
     b"%PDF": "it is a PDF with no LaTeX source; the pdf source reads those",
     b"%!PS": "it is PostScript with no LaTeX source",
     b"%auto-ignore": "it was withdrawn",
-    b"version https://git-lfs": "it is a Git LFS pointer; run `git lfs pull`",
+    LFS_POINTER.encode(): f"it {LFS_ADVICE}",
 }
 _BULK_MEMBER = re.compile(r"(?:\./)?\d{4}/([^/]+\.(?:gz|pdf))")
 
@@ -37,14 +38,10 @@ def is_packed(file: Path) -> bool:
     return head.startswith((_GZIP, _ZIP, *_NOT_SOURCE)) or _is_tar(head)
 
 
-def unpack(stream: IO[bytes]) -> Path:
+def unpack_file(file: Path) -> Path:
     """A folder in the cache, where the figures stay for later stages."""
-    with _damage_refused():
-        digest = hashlib.sha256()
-        while chunk := stream.read(1 << 20):
-            digest.update(chunk)
-        allowance = min(MAX_BYTES, max(_ALWAYS_ALLOWED_BYTES, _MAX_RATIO * stream.tell()))
-        return cached("papers", digest.hexdigest(), lambda to: _Unpacker(to, allowance).run(stream))
+    with _damage_refused(), file.open("rb") as stream:
+        return _unpack(stream)
 
 
 def is_bulk(file: Path) -> bool:
@@ -56,12 +53,26 @@ def is_bulk(file: Path) -> bool:
     return first is not None and _bulk_id(first) is not None
 
 
-def bulk_members(file: Path) -> Iterator[tuple[ArxivId, IO[bytes]]]:
-    """Each stream is good until the next is asked for."""
+def bulk_members(file: Path) -> Iterator[tuple[ArxivId, tarfile.TarInfo]]:
     with _damage_refused(), tarfile.open(file, "r:") as tar:
         for member in tar:
-            if (name := _bulk_id(member)) and (stream := tar.extractfile(member)):
-                yield name, stream
+            if name := _bulk_id(member):
+                yield name, member
+
+
+def unpack_member(file: Path, member: tarfile.TarInfo) -> Path:
+    with _damage_refused(), tarfile.open(file, "r:") as tar:
+        stream = tar.extractfile(member)
+        assert stream, "a bulk member is a plain file"
+        return _unpack(stream)
+
+
+def _unpack(stream: IO[bytes]) -> Path:
+    digest = hashlib.sha256()
+    while chunk := stream.read(1 << 20):
+        digest.update(chunk)
+    allowance = min(MAX_BYTES, max(_ALWAYS_ALLOWED_BYTES, _MAX_RATIO * stream.tell()))
+    return cached("papers", digest.hexdigest(), lambda to: _Unpacker(to, allowance).run(stream))
 
 
 def _bulk_id(member: tarfile.TarInfo) -> ArxivId | None:
@@ -133,8 +144,8 @@ class _Unpacker:
     def _zip(self, stream: IO[bytes]) -> None:
         with zipfile.ZipFile(stream) as archive:
             for member in archive.infolist():
-                path = self._place(member.filename.replace("\\", "/"))
-                if not member.is_dir():
+                path = self._place(member.filename)
+                if not member.filename.endswith(("/", "\\")):
                     with archive.open(member) as content:
                         self._copy(content, path)
 
@@ -142,7 +153,7 @@ class _Unpacker:
         self._members += 1
         if self._members > _MAX_MEMBERS:
             raise PaperError(f"the archive holds more than {_MAX_MEMBERS:,} members")
-        path = inside(self._folder, Path(name))
+        path = inside(self._folder, Path(portable(name)))
         if path is None:
             raise PaperError(f"the archive names {name!r}, which is outside its folder")
         return path

@@ -14,9 +14,12 @@ from sources.arxiv.archives import MAX_BYTES
 from sources.arxiv.cache import cache_folder
 from sources.arxiv.faults import PaperError
 from sources.git import without_credentials
+from sources.paths import portable
 
 _ATTEMPTS = 4
 _MAX_WAIT_SECONDS = 600
+# Callers without a key share one limit at Semantic Scholar, which is often spent.
+_CROWDED_SECONDS = 15
 _AGENT = "interleave (builds reasoning chains from openly licensed papers)"
 
 logging.getLogger("httpx2").setLevel(logging.WARNING)  # It would log each URL.
@@ -62,7 +65,10 @@ class Service:
             if status != 429 and status < 500:
                 raise RefusedError(f"{self.name} answered {cause}", status)
             asked = response.headers.get("retry-after", "")
-            wait = max(wait, int(asked) if asked.isdecimal() else 0)
+            if asked.isdecimal():
+                wait = max(wait, int(asked))
+            elif status == 429:
+                wait = _CROWDED_SECONDS * 2**attempt
             if wait > _MAX_WAIT_SECONDS:
                 raise InterleaveError(f"{self.name} asks us to wait {asked} s; run again then")
         if cause == "HTTP 500":  # One broken paper, where the other faults are the service's.
@@ -75,9 +81,9 @@ class Service:
         """The lock and the time stamp are files, so that every process here shares one limit."""
         url = httpx2.URL(self._url + path)
         folder = cache_folder("pace")
-        stamp = folder / f"{url.host}-{url.port}-{self._seconds}"
+        stamp = folder / portable(f"{url.host}-{url.port}-{self._seconds}")
         with FileLock(folder / "connection.lock"):
-            last = float(stamp.read_text() or 0) if stamp.exists() else 0
+            last = float(stamp.read_text(encoding="ascii") or 0) if stamp.exists() else 0
             time.sleep(min(self._seconds, max(0, last + self._seconds - time.time())))
             try:
                 with httpx2.stream(
@@ -92,7 +98,7 @@ class Service:
                     _save(response, to)
                     return response
             finally:
-                stamp.write_text(str(time.time()))
+                stamp.write_text(str(time.time()), encoding="ascii")
 
 
 def _save(response: httpx2.Response, to: Path) -> None:

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from sources.arxiv.faults import PaperError
-from sources.paths import inside
+from sources.paths import folded, inside, portable
+from sources.texts import LFS_ADVICE, LFS_POINTER, encoding_of
 
 TEX_SUFFIXES = (".tex", ".ltx", ".latex")
 _PICTURE_SUFFIXES = (".pdf", ".png", ".jpg", ".jpeg", ".eps", ".ps", ".gif", ".svg", ".webp")
@@ -19,6 +20,11 @@ _MAX_FILES = 20_000
 _CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[[^\]]*\])?\s*\{([^}]*)", re.M)
 _BEGIN = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)
 _INPUT = re.compile(r"^[^%\n]*?\\(?:input|include|subfile)\b\s*\{?([^\s{}]+)", re.M)
+_ENCODING = re.compile(
+    r"^[^%\n]*?\\usepackage\s*\[(latin[1-59]|ansinew|applemac|koi8-r|cp125[0-2])\]\s*\{inputenc",
+    re.M,
+)
+_ENCODINGS = {"ansinew": "cp1252", "applemac": "mac-roman"}
 _SIDE_FILE = re.compile(r"supp|append|rebuttal|response|reply|cover|template|sample|example")
 
 
@@ -26,6 +32,7 @@ class PaperFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._texts: dict[str, str] = {}
+        self._encoding: str | None = None
         self._bytes_left = _MAX_TEXT_BYTES
 
     @cached_property
@@ -41,8 +48,8 @@ class PaperFolder:
         return sorted(names)
 
     @cached_property
-    def _by_lower_case(self) -> dict[str, str]:
-        return {name.lower(): name for name in self.names}
+    def _by_spelling(self) -> dict[str, str]:
+        return {folded(portable(name)): name for name in self.names}
 
     def with_suffix(self, *suffixes: str) -> list[str]:
         named = (name for name in self.names if name.lower().endswith(suffixes))
@@ -57,8 +64,15 @@ class PaperFolder:
             self._bytes_left -= size
             if size > _MAX_FILE_BYTES or self._bytes_left < 0:
                 raise PaperError(f"{name} takes the paper past 16 MB a file or 64 MB of text")
-            self._texts[name] = file.read_text(encoding="utf-8-sig", errors="replace")
+            self._texts[name] = file.read_text(self._encoding or encoding_of(file), "replace")
         return self._texts[name]
+
+    def adopt_encoding_of(self, main: str) -> None:
+        """Older papers declare an encoding such as Latin-1, which holds for all their files."""
+        text = self.text(main)
+        if declared := "inputenc" in text and _ENCODING.search(text):
+            self._encoding = _ENCODINGS.get(declared[1], declared[1])
+            self._texts.clear()
 
     def source(self, name: str, places: Iterable[str], suffix: str = ".tex") -> str | None:
         """The relative path of a file to be read as text, or None if it is missing."""
@@ -95,8 +109,8 @@ class PaperFolder:
 
     def _why_no_main_file(self, sources: list[str]) -> str:
         for name in sources:
-            if self.text(name).startswith("version https://git-lfs"):
-                return f"{name} is a Git LFS pointer; run `git lfs pull`"
+            if self.text(name).startswith(LFS_POINTER):
+                return f"{name} {LFS_ADVICE}"
         if sources:
             return "no .tex file has \\documentclass or \\begin{document}, so it is not LaTeX"
         return "there is no .tex file inside the paper's folder"
@@ -126,7 +140,7 @@ class PaperFolder:
     def _first(self, candidates: Iterable[str]) -> str | None:
         """Papers written on Windows and macOS get the case of their own file names wrong."""
         for candidate in map(posixpath.normpath, candidates):
-            known = self._by_lower_case.get(candidate.lower())
+            known = self._by_spelling.get(folded(portable(candidate)))
             for name in (candidate, known) if known else ():
                 if self._file(name):
                     return name

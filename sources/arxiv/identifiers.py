@@ -1,10 +1,7 @@
-"""arXiv ids, alone or in URLs, file names and lists."""
+"""arXiv ids, alone or in URLs, file names and lines of text."""
 
 import re
-from pathlib import Path
 from typing import NamedTuple
-
-from schemas.errors import InterleaveError
 
 _MONTH = r"\d\d(?:0[1-9]|1[0-2])"
 # Ids had four digits after the point until the end of 2014, and have had five since.
@@ -22,7 +19,6 @@ _ALONE = re.compile(
     r"(?i)(?:(?:https?://)?(?:\w+\.)*(?:arxiv\.org/[a-z-]+/|doi\.org/))?(?:10\.48550/)?"
     r"(?:arxiv[:._ -]*)?(.+?)(?:\.(?:pdf|tar|tgz|gz|zip|tex))*/?(?:[?#].*)?"
 )
-_DAMAGED = re.compile(r"(?<![\w./])\d?\d(?:0[1-9]|1[0-2])[.,]\d+")
 
 
 class ArxivId(NamedTuple):
@@ -33,11 +29,6 @@ class ArxivId(NamedTuple):
         return f"{self.base}v{self.version}" if self.version else self.base
 
 
-class BadLine(NamedTuple):
-    number: int
-    cause: str
-
-
 def parse_id(text: str) -> ArxivId | None:
     """The id that an id, a URL, a DOI or the name of a downloaded file stands for."""
     bare = _ALONE.fullmatch(text.strip())
@@ -45,26 +36,9 @@ def parse_id(text: str) -> ArxivId | None:
     return _from_match(match) if match else None
 
 
-def listed_ids(file: Path) -> list[ArxivId | BadLine]:
-    """Every id in the file, once. Titles and headers above the first id are passed over."""
-    entries: list[ArxivId | BadLine] = []
-    text = file.read_text(encoding="utf-8-sig", errors="replace")
-    for number, line in enumerate(text.splitlines(), 1):
-        line = re.sub(r"(^\W*|\s)#(?!\d+\b[^.]).*", "", line)
-        ids = [_from_match(match) for match in _ID.finditer(line)]
-        entries += ids
-        rest = _ID.sub(" ", line)
-        # Beside a sound id, a number is another column, unless the line holds only numbers.
-        if (not ids or not re.search(r"[a-zA-Z]", rest)) and (damaged := _DAMAGED.search(rest)):
-            advice = "a spreadsheet may have read it as a number, so format the column as text"
-            entries.append(BadLine(number, f"{damaged[0]} is not an arXiv id: {advice}"))
-        elif entries and not ids and re.search(r"\w", line):
-            entries.append(BadLine(number, f"no arXiv id in {line.strip()[:60]!r}"))
-    if not entries:
-        raise InterleaveError(
-            f"{file.name} holds no arXiv id such as 2312.02439; a list must be saved as UTF-8 text"
-        )
-    return list(dict.fromkeys(entries))
+def ids_in(text: str) -> tuple[list[ArxivId], str]:
+    """Every id in the text, and the text without them."""
+    return [_from_match(match) for match in _ID.finditer(text)], _ID.sub(" ", text)
 
 
 def _from_match(match: re.Match[str]) -> ArxivId:

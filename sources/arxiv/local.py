@@ -31,6 +31,11 @@ class Submission:
     main: str | None = None
     above: tuple[Path, ...] = ()
     """The folders around it, nearest first, whose licence file may cover it."""
+    warnings: tuple[str, ...] = ()
+
+    @property
+    def shown(self) -> str:
+        return str(self.arxiv_id or self.name)
 
 
 def refused(name: str, cause: str) -> Submission:
@@ -51,14 +56,15 @@ def in_file(file: Path, name: str) -> Iterator[Submission]:
         yield Submission(name, lambda: file.parent, paper, main=file.name)
     elif archives.is_bulk(file):
         try:
-            for member, stream in archives.bulk_members(file):
-                yield Submission(str(member), partial(archives.unpack, stream), member, served=True)
+            for each, member in archives.bulk_members(file):
+                unpack = partial(archives.unpack_member, file, member)
+                yield Submission(str(each), unpack, each, served=True)
         except PaperError as error:
             yield refused(name, str(error))
     else:
         ending = next((each for each in _ARCHIVE_SUFFIXES if name.lower().endswith(each)), "")
         stem = name[: len(name) - len(ending)]
-        yield Submission(stem, partial(unpack_file, file), paper, served=paper is not None)
+        yield Submission(stem, partial(archives.unpack_file, file), paper, served=paper is not None)
 
 
 def in_folder(folder: Path, above: tuple[Path, ...] = ()) -> Iterator[Submission]:
@@ -91,8 +97,3 @@ def _in_entry(entry: Path, above: tuple[Path, ...]) -> Iterator[Submission]:
         yield from in_folder(entry, above)
     elif entry.is_file():
         yield from in_file(entry, name)
-
-
-def unpack_file(file: Path) -> Path:
-    with file.open("rb") as stream:
-        return archives.unpack(stream)

@@ -1,17 +1,20 @@
 """What a location names: local papers, or papers to fetch from arXiv."""
 
+import os
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 from itertools import chain
 from pathlib import Path
 
 from schemas.errors import InterleaveError
-from sources.arxiv import local
+from sources.arxiv import archives, local
 from sources.arxiv.cache import cached
 from sources.arxiv.client import RefusedError, Service
 from sources.arxiv.faults import PaperError, PassingError
-from sources.arxiv.identifiers import ArxivId, BadLine, listed_ids, parse_id
+from sources.arxiv.id_lists import WORKBOOK, BadLine, Listed, listed_ids
+from sources.arxiv.identifiers import ArxivId, parse_id
 from sources.arxiv.local import Submission
 from sources.arxiv.ranking import most_cited
 from sources.arxiv.records import Metadata, Record
@@ -32,12 +35,8 @@ class Locator:
         location = self._settings.location
         path = Path(location).expanduser()
         try:
-            if path.is_dir():
-                return _in_folder(path.resolve())
-            if path.is_file() and local.is_paper_file(path):
-                return local.in_file(path.resolve(), path.name)
-            if path.is_file():
-                return (self._listed(each, path.name) for each in listed_ids(path))
+            if os.path.exists(path):  # noqa: PTH110  Path's raises on a long row of ids.
+                return self._on_disk(path)
         except OSError as error:
             raise InterleaveError(f"cannot read {path.name}: {error.strerror}") from None
         if top := _TOP.fullmatch(location):
@@ -51,10 +50,17 @@ class Locator:
             )
         return map(self._remote, dict.fromkeys(papers))
 
-    def _listed(self, entry: ArxivId | BadLine, file: str) -> Submission:
+    def _on_disk(self, path: Path) -> Iterator[Submission]:
+        if path.is_dir():
+            return _in_folder(path.resolve())
+        if path.suffix.lower() != WORKBOOK and local.is_paper_file(path):
+            return local.in_file(path.resolve(), path.name)
+        return (self._listed(each, path.name) for each in listed_ids(path))
+
+    def _listed(self, entry: Listed | BadLine, file: str) -> Submission:
         if isinstance(entry, BadLine):
             return local.refused(f"{file}:{entry.number}", entry.cause)
-        return self._remote(entry)
+        return replace(self._remote(entry.paper), warnings=entry.warnings)
 
     def _remote(self, paper: ArxivId, record: Record | None = None) -> Submission:
         fetch = partial(self._download, paper)
@@ -73,7 +79,7 @@ class Locator:
                     raise PassingError(f"{self._files.name} answered with a web page, not a source")
 
         try:
-            return local.unpack_file(cached("downloads", f"{self._files.name} {paper}", make))
+            return archives.unpack_file(cached("downloads", f"{self._files.name} {paper}", make))
         except RefusedError as error:
             if cause := _CAUSES.get(error.status):
                 raise PaperError(f"{cause} ({error})") from None

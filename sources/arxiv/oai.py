@@ -34,27 +34,27 @@ class Oai:
             records = list(_records(self._ask(to, {"verb": "GetRecord", **query})))
             if not records:
                 raise _UnknownPaperError
-            to.write_text(json.dumps(records[0]))
+            to.write_text(json.dumps(records[0]), encoding="utf-8")
 
         try:
             file = cached("records", f"{self._service.name} {paper}", make)
         except _UnknownPaperError:
             return None
-        return Record(*json.loads(file.read_text()))
+        return Record(*json.loads(file.read_bytes()))
 
     def category(self, name: str) -> Iterator[Record]:
         """Cached only when whole, because the tokens that continue a listing expire."""
         listing = cached(
             "listings", f"{self._service.name} {name}", lambda to: self._list(name, to)
         )
-        with listing.open() as lines:
+        with listing.open(encoding="utf-8") as lines:
             yield from (Record(*json.loads(line)) for line in lines)
 
     def _list(self, name: str, to: Path) -> None:
         archive = name.partition(".")[0]
         group = archive if archive in _GROUPS else "physics"
         query = {"metadataPrefix": "arXiv", "set": f"{group}:{name.replace('.', ':')}"}
-        with to.open("w") as file:
+        with to.open("w", encoding="utf-8") as file:
             while query:
                 page = self._ask(to.with_name("page"), {"verb": "ListRecords", **query})
                 file.writelines(

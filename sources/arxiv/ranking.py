@@ -51,11 +51,11 @@ def _citations(ids: list[str], service: Service) -> dict[str, int]:
             counts = [
                 int((row or {}).get("citationCount") or 0) for row in json.loads(to.read_bytes())
             ]
-            to.write_text(json.dumps(dict(zip(ids, counts, strict=True))))
+            to.write_text(json.dumps(dict(zip(ids, counts, strict=True))), encoding="utf-8")
         except (ValueError, AttributeError, TypeError):
             raise PaperError(f"{service.name} did not answer with a count for each paper") from None
 
     counts: dict[str, int] = json.loads(
-        cached("citations", f"{service.name} {ids}", make).read_text()
+        cached("citations", f"{service.name} {ids}", make).read_bytes()
     )
     return counts

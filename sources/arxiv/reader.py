@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -22,34 +23,6 @@ from sources.pieces import Interrupted, Piece
 from sources.settings import SourceSettings
 
 
-def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
-    snapshot = settings.metadata_snapshot
-    metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
-    return _pieces(Locator(settings, metadata).submissions(), Licensor(settings, metadata))
-
-
-def _pieces(submissions: Iterator[Submission], licensor: Licensor) -> Iterator[Piece | Unreadable]:
-    """Downloads and licences are asked for here, so that one process keeps arXiv's pace."""
-    seen: Counter[str] = Counter()
-    for submission in submissions:
-        name = str(submission.arxiv_id or submission.name)
-        seen[name] += 1  # An archive often lies beside the folder that it was unpacked into.
-        paper_id = f"arxiv:{name}" + (f"~{seen[name]}" if seen[name] > 1 else "")
-        try:
-            folder = PaperFolder(submission.folder())
-            mains = [submission.main] if submission.main else folder.main_files()
-            around = tuple(folder.root / each for each in Path(mains[0]).parents)
-            terms = licensor.terms(submission, around)
-        except InterleaveError:
-            raise
-        except Exception as error:
-            yield _unreadable(paper_id, name, error)
-        else:
-            paper = _Found(paper_id, name, submission.arxiv_id, folder.root, mains, terms)
-            root = folder.root if terms.settled else None
-            yield Piece(paper_id, name, partial(_parse, paper), root)
-
-
 class _Found(NamedTuple):
     id: str
     name: str
@@ -57,6 +30,63 @@ class _Found(NamedTuple):
     folder: Path
     mains: list[str]
     terms: Terms
+    warnings: tuple[str, ...]
+
+
+def read(settings: SourceSettings, limit: int | None = None) -> Iterator[Piece | Unreadable]:
+    """With a `limit`, only that many of the papers that cost a request are read."""
+    snapshot = settings.metadata_snapshot
+    metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
+    submissions = _with_ids(Locator(settings, metadata).submissions())
+    licensor = Licensor(settings, metadata)
+    if limit is None:
+        return (_piece(paper_id, each, licensor) for paper_id, each in submissions)
+    return _spread(submissions, licensor, limit)
+
+
+def _with_ids(submissions: Iterator[Submission]) -> Iterator[tuple[str, Submission]]:
+    seen: Counter[str] = Counter()
+    for submission in submissions:
+        name = submission.shown
+        seen[name] += 1  # An archive often lies beside the folder that it was unpacked into.
+        yield f"arxiv:{name}" + (f"~{seen[name]}" if seen[name] > 1 else ""), submission
+
+
+def _spread(
+    submissions: Iterator[tuple[str, Submission]], licensor: Licensor, limit: int
+) -> Iterator[Piece | Unreadable]:
+    """A run's limit keeps the ids with the lowest hashes, so no others need be fetched."""
+    papers = dict(submissions)
+    served = (paper_id for paper_id, each in papers.items() if each.served)
+    fetched: dict[str, Piece | Unreadable] = {}
+    for paper_id in sorted(served, key=lambda each: sha256(each.encode()).digest()):
+        if not limit:
+            break
+        fetched[paper_id] = _piece(paper_id, papers[paper_id], licensor)
+        limit -= isinstance(fetched[paper_id], Piece)
+    for paper_id, submission in papers.items():
+        if paper_id in fetched:
+            yield fetched[paper_id]
+        elif not submission.served:
+            yield _piece(paper_id, submission, licensor)
+
+
+def _piece(paper_id: str, submission: Submission, licensor: Licensor) -> Piece | Unreadable:
+    """Downloads and licences are asked for here, so that one process keeps arXiv's pace."""
+    name = submission.shown
+    try:
+        folder = PaperFolder(submission.folder())
+        mains = [submission.main] if submission.main else folder.main_files()
+        around = tuple(folder.root / each for each in Path(mains[0]).parents)
+        terms = licensor.terms(submission, around)
+    except InterleaveError:
+        raise
+    except Exception as error:
+        return _unreadable(paper_id, name, error)
+    found = _Found(
+        paper_id, name, submission.arxiv_id, folder.root, mains, terms, submission.warnings
+    )
+    return Piece(paper_id, name, partial(_parse, found), folder.root if terms.settled else None)
 
 
 def _parse(found: _Found) -> list[Document | Unreadable]:
@@ -76,7 +106,7 @@ def _unreadable(paper_id: str, name: str, error: Exception) -> Unreadable:
 
 
 def _document(found: _Found) -> Document:
-    paper_id, name, arxiv_id, folder, (main, *others), terms = found
+    paper_id, name, arxiv_id, folder, (main, *others), terms, warnings = found
     paper, record = parse(PaperFolder(folder), main), terms.record
     title = paper.title or (plain(record.title) if record else "")
     authors = plain(record.authors) if record and record.authors else ", ".join(paper.authors)
@@ -93,5 +123,5 @@ def _document(found: _Found) -> Document:
         title=title,
         blocks=paper.blocks,
         figures=paper.figures,
-        warnings=(*unread, *terms.warnings, *paper.warnings),
+        warnings=(*warnings, *unread, *terms.warnings, *paper.warnings),
     )

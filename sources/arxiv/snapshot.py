@@ -10,6 +10,7 @@ from schemas.errors import InterleaveError
 from sources.arxiv.cache import cached
 from sources.arxiv.identifiers import ArxivId
 from sources.arxiv.records import Record
+from sources.texts import encoding_of
 
 
 class Snapshot:
@@ -39,7 +40,7 @@ def _write_index(file: Path, to: Path) -> None:
 
 
 def _records(file: Path) -> Iterator[Record]:
-    with file.open(encoding="utf-8-sig", errors="replace") as lines:
+    with file.open(encoding=encoding_of(file), errors="replace") as lines:
         for number, line in enumerate(lines, 1):
             if line.isspace():
                 continue

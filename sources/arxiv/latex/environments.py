@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from sources.arxiv.latex.floats import Floats
-from sources.arxiv.latex.lexer import ESCAPED_CODE
+from sources.arxiv.latex.lexer import ESCAPED_CODE, spell
 from sources.arxiv.latex.maths import LAYOUTS, Maths
 from sources.arxiv.latex.pieces import (
     ITEM,
@@ -34,7 +34,7 @@ _DRAWINGS = ("tikzpicture", "picture", "pspicture", "circuitikz", "forest", "qua
 _LEFT_OUT = re.compile(r"references|acks?|acknowledge?ments?|(IEEE)?keywords?|IEEEbiography.*")
 _ARGUMENTS = {
     **dict.fromkeys(("minipage", "subfigure", "subtable", "adjustbox", "multicols", "spacing"), 1),
-    **dict.fromkeys(("wrapfigure", "wraptable", "adjustwidth", "list"), 2),
+    **dict.fromkeys(("wrapfigure", "wraptable", "adjustwidth", "list", "CJK"), 2),
 }
 _THEOREMS = "theorem lemma proposition corollary definition remark example assumption conjecture"
 
@@ -53,6 +53,16 @@ class Environments:
         title = re.sub(REFERENCE, "", words_of(self._render(cursor.argument())))
         cursor.optional()
         self._theorems[name] = (title, "" if starred else shared or name)
+        return ""
+
+    def declare_theorem(self, _: str, cursor: Cursor) -> str:
+        """thmtools' `\\declaretheorem[name=Lemma, sibling=theorem]{lem}`."""
+        options = dict(re.findall(r"(\w+) ?= ?([^,]*)", spell(leaves(cursor.optional() or []))))
+        name = cursor.name()
+        cursor.optional()
+        title = options.get("name") or options.get("title") or name.capitalize()
+        counter = options.get("sibling") or options.get("numberlike") or name
+        self._theorems[name] = (title.strip(), "" if options.get("numbered") == "no" else counter)
         return ""
 
     def text(self, branch: Branch) -> str:
@@ -75,7 +85,10 @@ class Environments:
             return self._tabular(branch)
         cursor = Cursor(branch.children)
         if name in self._theorems:
-            return self._theorem(*self._theorems[name], cursor)
+            return self._theorem(name, cursor.optional(), cursor.rest())
+        if base == "restatable":
+            note, kind, _ = cursor.optional(), cursor.name(), cursor.argument()
+            return self._theorem(kind, note, cursor.rest())
         for _ in range(_ARGUMENTS.get(base, 0)):
             while cursor.optional() is not None:
                 pass
@@ -110,7 +123,9 @@ class Environments:
             self._floats.anchor = outer
             return text
         text = self._render(nodes)
-        return text if name == "document" else f"{PARAGRAPH}{self._floats.box(text)}{PARAGRAPH}"
+        if name in ("document", "CJK"):
+            return text
+        return f"{PARAGRAPH}{self._floats.box(text)}{PARAGRAPH}"
 
     def _code(self, node: Node) -> str:
         if isinstance(node, str):
@@ -131,14 +146,15 @@ class Environments:
                 marks += self._floats.picture("", cursor)
         return marks
 
-    def _theorem(self, title: str, counter: str, cursor: Cursor) -> str:
+    def _theorem(self, name: str, option: list[Node] | None, nodes: list[Node]) -> str:
+        title, counter = self._theorems.get(name, (name.capitalize(), name))
         outer = self._floats.anchor
         if counter:
             self._floats.anchor = Target(title, self._pieces.next_number(f"theorem {counter}"))
             title += f" {self._floats.anchor.number}"
-        if note := one_line(self._render(cursor.optional() or [])):
+        if note := one_line(self._render(option or [])):
             title = note if note.startswith("Proof") else f"{title} ({note})"
-        text = self._render(cursor.rest()).lstrip(f" \t\n{PARAGRAPH}")
+        text = self._render(nodes).lstrip(f" \t\n{PARAGRAPH}")
         self._floats.anchor = outer
         return f"{PARAGRAPH}{title}. {text}{PARAGRAPH}"
 

@@ -9,7 +9,7 @@ from sources.arxiv.folder import TEX_SUFFIXES, PaperFolder
 from sources.arxiv.latex.conditionals import BRACED_TESTS, Conditionals, is_conditional
 from sources.arxiv.latex.lexer import CODE, Lexer, commands, spell
 from sources.arxiv.latex.macros import DEFINERS, UNEXPANDED, Macro
-from sources.arxiv.latex.prelude import STRUCTURAL, prelude
+from sources.arxiv.latex.prelude import STRUCTURAL, package_macros, prelude
 from sources.arxiv.latex.stream import Stream
 
 _MAX_EXPANSIONS = 400_000
@@ -176,7 +176,7 @@ class Expander:
             stream.take("*")
             self.places.append(posixpath.join(self.places[0], self._spelled(stream.argument())))
         name = self._spelled(stream.argument()) if stream.peek() == "{" else _bare_name(stream)
-        file = self._folder.source(name.strip('"'), self.places)
+        file = self._folder.source(name.replace('"', ""), self.places)
         if file is None:
             self._warnings.append(f"the input file {name} is missing")
         elif token == "\\verbatiminput":
@@ -189,6 +189,7 @@ class Expander:
         """Takes only the plain definitions from a style file. The rest is for a typesetter."""
         stream.optional()
         for name in self._spelled(stream.argument()).split(","):
+            self.macros.update(package_macros(name.strip(), self._lexer))
             file = self._folder.source(name.strip() + ".sty", self.places, suffix="")
             if file is None or file in self._packages:
                 continue

@@ -40,7 +40,7 @@ class Floats:
         cursor.optional()
         name = cursor.name() or next(iter(_FILE_OPTION.findall(options)), "")
         is_icon = self._open is None and _LETTER_SIZED.search(options)
-        return "" if is_icon else self._pieces.mark(Picture(name.strip('" ')))
+        return "" if is_icon else self._pieces.mark(Picture(name.replace('"', "").strip()))
 
     def continued(self, *_: object) -> str:
         self._continues = True

@@ -23,7 +23,7 @@ from sources.arxiv.latex.pieces import (
 Item = str | Float | Heading | Display | Verbatim
 _THANKS = r"acknowledge?ments?"
 _LEFT_OUT = re.compile(
-    rf"(?i)(?:{_THANKS}\b.*|.* and {_THANKS}|references|bibliography|funding)\W*"
+    rf"(?i)(?:{_THANKS}\b.*|.* and {_THANKS}|references|bibliography|funding|.*paper checklist)\W*"
 )
 _RUN_IN_THANKS = re.compile(rf"(?i){_THANKS}\s*[.:—–]")
 _APPENDIX = re.compile(r"(?i)appendi(?:x|ces)\b|supplementa(?:l|ry) (?:material|information)")

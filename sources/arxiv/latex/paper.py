@@ -12,12 +12,13 @@ from sources.arxiv.folder import PaperFolder
 from sources.arxiv.latex.bibliography import Bibliography
 from sources.arxiv.latex.blocks import Blocks
 from sources.arxiv.latex.expander import Expander
+from sources.arxiv.latex.lexer import commands
 from sources.arxiv.latex.outline import outline
 from sources.arxiv.latex.pieces import LINE, PARAGRAPH, words_of
 from sources.arxiv.latex.renderer import Renderer
 from sources.arxiv.latex.tree import Branch, Node, build
 
-_FRONT_MATTER = ("\\title", "\\author", "\\graphicspath", "\\newtheorem", "\\abstract")
+_FRONT_MATTER = commands("title author abstract graphicspath newtheorem declaretheorem")
 _AFFILIATION = re.compile(r"(?i)@|\d|univ|institut|depart|labor|school|college|cent(er|re)|inc\b")
 
 
@@ -39,6 +40,7 @@ def parse(folder: PaperFolder, main: str) -> Paper:
 
 def _parse(folder: PaperFolder, main: str) -> Paper:
     warnings: list[str] = []
+    folder.adopt_encoding_of(main)
     expander = Expander(folder, main, warnings)
     tokens = expander.paper()
     if "\\begin{document}" not in tokens:

@@ -3,6 +3,7 @@
 A paper's own definition replaces any of these, except for the commands in `STRUCTURAL`.
 """
 
+from collections.abc import Iterable, Sequence
 from functools import cache
 
 from sources.arxiv.latex.lexer import Lexer, commands
@@ -22,7 +23,7 @@ _LAYOUT = [
         qedhere balance phantomsection arraybackslash endhead endfoot endlastfoot empty today
         IEEEpeerreviewmaketitle startlongtable rotate NoValue noexpand string @ / - singlespacing
         doublespacing onehalfspacing printbibliography hrulefill dotfill frenchspacing sloppypar
-        fussy""",
+        fussy phantomsubcaption phantomcaption""",
         "",
         "",
     ),
@@ -46,7 +47,7 @@ _LAYOUT = [
         icmlkeywords printAffiliationsAndNotice titlerunning authorrunning documentclass
         documentstyle setstretch newtoggle newboolean newbool setcitestyle selectlanguage
         addvspace message typeout arabic value includeonly footref thisfloatpagestyle
-        AddToShipoutPicture fvset""",
+        AddToShipoutPicture fvset Xhline includestandalone""",
         "som",
         "",
     ),
@@ -54,7 +55,7 @@ _LAYOUT = [
         """setlength addtolength setcounter addtocounter fontsize markboth rule altaffiltext
         colorlet numberwithin settowidth pgfmathsetmacro newunicodechar defcitealias
         icmlcorrespondingauthor icmlsetsymbol counterwithin crefalias
-        addtocontents correspondingauthors""",
+        addtocontents correspondingauthors Xcline""",
         "somm",
         "",
     ),
@@ -83,6 +84,8 @@ _WRAPPERS = [
     ("makecell shortstack thead hyperref added", "om", "{#2}"),
     ("centerline fbox smash llap rlap hl ul uline colhead IEEEauthorblockN", "m", "{#1}"),
     ("texorpdfstring", "mm", "#1"),
+    ("diagbox backslashbox", "omm", "#2 / #3"),
+    ("textcircled", "m", "(#1)"),
     ("replaced", "mm", "#2"),
     ("IEEEPARstart lettrine", "omm", "#2#3"),
     ("twocolumn", "O{}", "#1"),
@@ -101,8 +104,11 @@ _STRUCTURE = [
     ("plottwo", "mm", r"\includegraphics{#1}\includegraphics{#2}"),
     ("plotfiddle", "mmmmmmm", r"\includegraphics{#1}"),
     ("epsfig psfig", "m", r"\includegraphics[#1]{}"),
-    ("includesvg adjincludegraphics", "", r"\includegraphics"),
+    ("includesvg includepdf adjincludegraphics", "", r"\includegraphics"),
     ("fig leftfig rightfig boxedfig", "mmm", r"\subfloat[#3]{\includegraphics{#1}}"),
+    ("Figure", "od()mm", r"\begin{figure}\includegraphics{#3}\caption{#4}\end{figure}"),
+    ("floatconts", "mmm", r"#3#2\label{#1}"),
+    ("ffigbox ttabbox capbtabbox", "ooomm", "#4#5"),
     ("gridline", "m", "#1"),
     ("subfigure subtable", "", r"\subfloat"),
     ("subcaptionbox", "smoom", r"\subfloat[#2]{#5}"),
@@ -130,6 +136,7 @@ _STRUCTURE = [
 _SYMBOLS = [
     ("LaTeX", "", "LaTeX"),
     ("TeX", "", "TeX"),
+    ("euro", "", "€"),
     ("onedot", "t.", r".\xspace"),
     ("etal", "", r"et al.\xspace"),
     ("eg", "", r"e.g.\xspace"),
@@ -156,6 +163,11 @@ _SYMBOLS = [
     ("si unit", "om", r"\ensuremath{\mathrm{#2}}"),
     ("ang", "om", r"\ensuremath{#2^\circ}"),
 ]
+_OF_PACKAGES = {
+    "physics": [("qty", "", r"\quantity")],
+    "units": [("unit", "O{}m", r"\ensuremath{#1\,\mathrm{#2}}")],
+}
+"""These give siunitx's names another meaning."""
 _UNITS = r"""pico=p nano=n micro=\mu milli=m centi=c kilo=k mega=M giga=G tera=T meter=m metre=m
 second=s minute=min hour=h gram=g kilogram=kg watt=W volt=V ampere=A farad=F joule=J hertz=Hz
 kelvin=K newton=N pascal=Pa tesla=T ohm=\Omega byte=B bit=bit decibel=dB electronvolt=eV lux=lx
@@ -211,7 +223,15 @@ def prelude() -> dict[str, Macro]:
         for count, names in _BRACED.items()
         for name in names.split()
     }
-    return braced | {
+    return braced | _macros(rows, lexer)
+
+
+def package_macros(name: str, lexer: Lexer) -> dict[str, Macro]:
+    return _macros(_OF_PACKAGES.get(name, ()), lexer)
+
+
+def _macros(rows: Iterable[Sequence[str]], lexer: Lexer) -> dict[str, Macro]:
+    return {
         f"\\{name}": macro
         for names, parameters, body in rows
         for macro in [Macro(tuple(lexer.tokens(body)), signature(lexer.tokens(parameters)))]

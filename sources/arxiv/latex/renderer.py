@@ -53,6 +53,8 @@ class Renderer:
             "title author abstract appendix graphicspath": self._front_matter,
             "footnote url lstinline ensuremath multicolumn label": self._wrapper,
             "newtheorem": self._environments.new_theorem,
+            "declaretheorem": self._environments.declare_theorem,
+            "tikz": self._inline_drawing,
             "includegraphics": self._floats.picture,
             "caption captionof subcaption": self._floats.caption,
             "subfloat": self._floats.subfloat,
@@ -133,6 +135,13 @@ class Renderer:
             return spell(leaves(argument)).replace("$", "\\$")
         text = self.pieces.flatten(self.text(argument))
         return {"\\footnote": f" (Footnote: {text})", "\\lstinline": f"`{text}`"}.get(command, text)
+
+    def _inline_drawing(self, _: str, cursor: Cursor) -> str:
+        """Nearly always a number in a circle, which is the text of its last node."""
+        cursor.optional()
+        groups: list[Node] = [each for each in cursor.group() or [] if isinstance(each, Branch)]
+        label = self.text(groups[-1:])
+        return f"({label})" if words_of(label) else label
 
     def _heading(self, command: str, cursor: Cursor) -> str:
         depth = _DEPTHS.index(command[1:])

@@ -26,9 +26,12 @@ class Arxiv:
         self.records[name] = licence, category, versions
         self.citations[name] = citations
 
+    @property
+    def urls(self):
+        return {"arxiv_url": self.url, "metadata_url": f"{self.url}/oai", "citations_url": self.url}
+
     def read(self, location, **settings):
-        urls = {"arxiv_url": self.url, "metadata_url": f"{self.url}/oai", "citations_url": self.url}
-        return read(location, **urls | settings)
+        return read(location, **self.urls | settings)
 
     def asked(self, prefix):
         return [each for each in self.requests if each["path"].startswith(prefix)]

@@ -84,6 +84,13 @@ def test_references_name_each_figure(tmp_path, source, expected):
         ("", r"$a \text{ if $b$}$", r"$a {\text{ if }{b}}$"),
         ("", r"\SI{3}{\micro\meter}", r"$3\,\mathrm{\mu m}$"),
         ("", r"\num{1.4e-21}, \SI{e3}{\eV}", r"$1.4\times10^{-21}$, $10^{3}\,\mathrm{eV}$"),
+        (r"\usepackage{siunitx,physics}", r"$\qty(a+b)$", r"$\quantity(a+b)$"),
+        (r"\usepackage{units}", r"\unit[5]{kg}", r"$5\,\mathrm{kg}$"),
+        (r"\declaretheorem[name=Claim]{c}", r"\begin{c}[Main] So.\end{c}", "Claim 1 (Main). So."),
+        ("", r"\begin{restatable}{lemma}{big} So.\end{restatable}", "Lemma 1. So."),
+        ("", r"Step \tikz[baseline]{\node[draw] (c) {2};} runs", "Step (2) runs"),
+        ("", r"A \begin{CJK*}{UTF8}{gbsn}猫\end{CJK*} sits", "A 猫 sits"),
+        ("", r"Text.\section*{NeurIPS Paper Checklist} Claims", "Text."),
         ("", r"e.g.\@ this", "e.g. this"),
         ("", r"Yes.\footnote{Or no.}", "Yes. (Footnote: Or no.)"),
     ],
@@ -219,3 +226,19 @@ def test_the_idioms_of_a_conference_paper(tmp_path):
     ]
     assert (document.figures[0].caption, document.warnings) == ("Teaser.", ())
     assert document.attribution.startswith("T. Ann Li, Bo Wu. ")
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        r"\Figure[t!](topskip=0pt){a}{C.\label{x}}",
+        r"\begin{figure}\floatconts{x}{\caption{C.}}{\includegraphics{a}}\end{figure}",
+        r"\begin{figure}\ffigbox[\FBwidth]{\caption{C.}\label{x}}{\includegraphics{a}}\end{figure}",
+    ],
+)
+def test_journals_own_figure_commands(tmp_path, source):
+    document = paper(tmp_path, r"See \cref{x}." + source)
+    assert [(names(f), f.caption, f.cited_by) for f in document.figures] == [
+        (["a.png"], "C.", (0,))
+    ]
+    assert document.warnings == ()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from schemas.errors import InterleaveError
-from sources.arxiv.identifiers import BadLine, listed_ids, parse_id
+from sources.arxiv.identifiers import parse_id
 from tests.sources.arxiv.loopback import BY
 from tests.sources.arxiv.papers import SAMPLE, figure, read, tar, tex, texts, write
 
@@ -90,30 +90,37 @@ def test_ids(text, expected):
     assert str(parse_id(text)) == expected
 
 
-@pytest.mark.parametrize(
-    "content",
-    [
-        "\ufeff2312.02439\r\nhep-th/9901001\r\n\r\n",
-        "# to read\n2312.02439  # not 1706.03762\n#1706.03762\nhep-th/9901001\n2312.02439",
-        'My papers\nid;score\n"2312.02439";1234.567\n;\nhep-th/9901001;3',
-        "1. [A](https://arxiv.org/abs/2312.02439)\n2. <https://arxiv.org/pdf/hep-th/9901001.pdf>",
-        '[\n"2312.02439", "hep-th/9901001"\n]',
-    ],
-)
-def test_lists_of_ids(tmp_path, content):
-    listed = listed_ids(write(tmp_path, {"ids": content}) / "ids")
-    assert list(map(str, listed)) == ["2312.02439", "hep-th/9901001"]
-
-
-@pytest.mark.parametrize("line", ["2312.0243", "704.0001", "2312,02439", "a title"])
-def test_a_damaged_id_is_not_guessed(tmp_path, line):
-    _, bad = listed_ids(write(tmp_path, {"ids": f"1706.03762\n{line}"}) / "ids")
-    assert isinstance(bad, BadLine)
-    assert (bad.number, line in bad.cause) == (2, True)
-
-
 def test_wrong_locations_stop_the_command(tmp_path):
-    write(tmp_path, {"ids.txt": "2312.02439".encode("utf-16")})
+    write(tmp_path, {"ids.txt": "Nothing to read."})
     for location in (tmp_path, tmp_path / "ids.txt", tmp_path / "gone", "top:0:cs.CV", "x" * 999):
         with pytest.raises(InterleaveError):
             read(location)
+
+
+def test_names_that_windows_cannot_store_are_respelled_and_still_found(tmp_path):
+    body = r"\input{aux}" + figure("Figs/T=0:5") + figure('"figs/cafe\u0301 1".png')
+    files = {
+        "main.tex": tex(body),
+        "aux.tex": "Hi.",
+        "figs/t=0:5.png": "p",
+        "figs\\café 1.PNG": "q",
+    }
+    (document,) = read(write(tmp_path, {"a.tgz": tar(files)}))
+    assert texts(document) == ["Hi."]
+    assert [Path(each.files[0]).name for each in document.figures] == ["t=0%3A5.png", "café 1.PNG"]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "preamble"),
+    [
+        ("utf-8-sig", "% \\usepackage[latin1]{inputenc}"),
+        ("utf-16", ""),
+        ("latin-1", r"\usepackage[latin1]{inputenc}"),
+        ("cp1252", r"\usepackage[ansinew]{inputenc}"),
+    ],
+)
+def test_sources_as_they_are_saved(tmp_path, encoding, preamble):
+    files = {"MAIN.TEX": tex("Gödel.\n\n\\input{part}", preamble), "Part.tex": "Poincaré."}
+    saved = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in files.items()}
+    (document,) = read(write(tmp_path, saved))
+    assert (texts(document), document.warnings) == (["Gödel.", "Poincaré."], ())

@@ -1,8 +1,11 @@
+from hashlib import sha256
 from itertools import pairwise
 
 import pytest
 
 from schemas.errors import InterleaveError
+from sources import SourceSettings
+from sources.arxiv import reader
 from tests.sources.arxiv.loopback import DEFAULT
 from tests.sources.arxiv.papers import tar, tex, texts, write
 
@@ -88,3 +91,21 @@ def test_keys_stay_out_of_errors(arxiv, monkeypatch):
     with pytest.raises(InterleaveError) as error:
         arxiv.read("top:1:cs.CV", citations_url=arxiv.url.replace("//", "//me:secret@"))
     assert "secret" not in str(error.value)
+
+
+def test_a_limit_fetches_only_the_papers_that_it_keeps(arxiv):
+    names = [f"2312.{number:05}" for number in range(1, 200)]
+    withdrawn, *ranked = sorted(names, key=lambda each: sha256(f"arxiv:{each}".encode()).digest())
+    for name in ranked[:5]:
+        arxiv.add(name)
+    settings = SourceSettings(kind="arxiv", location=",".join(names), **arxiv.urls)
+    found = [each.id.removeprefix("arxiv:") for each in reader.read(settings, limit=3)]
+    assert found == sorted([withdrawn, *ranked[:3]])
+    assert (len(arxiv.asked("/src")), len(arxiv.asked("/oai"))) == (4, 3)
+
+
+def test_a_crowded_service_is_given_time(arxiv):
+    arxiv.add(A)
+    arxiv.faults = [(429, {}, "")] * 3
+    assert texts(arxiv.read(A)[0]) == [f"Paper {A}."]
+    assert sum(gaps(arxiv.asked("/src"))) > 100
