@@ -10,7 +10,8 @@ from sources.design.locations import Candidate
 from sources.design.outline import with_summary, without_boilerplate
 from sources.design.page import pieces_of
 from sources.design.pictures import resolved
-from sources.design.pieces import Piece, Refusal
+from sources.design.pieces import Piece
+from sources.texts import Refusal
 
 
 def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -> Document:

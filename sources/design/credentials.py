@@ -42,6 +42,8 @@ def screened(piece: Piece) -> Piece:
     """Code must stay verbatim, so it goes whole. Prose loses only the credential."""
     if (piece.kind == "code" and holds_credentials(piece.text)) or holds_credentials(piece.markup):
         return Piece("gap", description="A code block is left out: it holds credentials.")
+    if piece.kind == "picture" and holds_credentials(piece.description):
+        return replace(piece, kind="gap", description="A picture is left out: it has credentials.")
     if not piece.is_prose:
         return piece
     text = _TOKEN.sub("[credential]", piece.text)

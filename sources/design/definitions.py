@@ -8,9 +8,9 @@ from pathlib import Path
 
 from tree_sitter import Node, QueryCursor
 
-from sources.design.grammars import SUFFIXES, grammar_for
-from sources.design.pieces import Refusal
+from sources.design.grammars import SUFFIXES, grammar_for, possibly_defined
 from sources.design.repository import Repository, files_under
+from sources.texts import Refusal
 
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(tests?|testing|testdata|__tests__|e2e|mocks?|fakes?|fixtures|examples?|dist)/"
@@ -44,7 +44,7 @@ class Definitions:
         for file in files_under(repository.root):
             path = repository.relative(file) if file.suffix in SUFFIXES else ""
             if path and not _NOT_THE_PRODUCT.search(path) and not file.is_symlink():
-                for word in _possibly_defined(self._text(path)):
+                for word in possibly_defined(self._text(path), file.suffix):
                     self._files_by_word[word].append(path)
 
     def named(self, name: str) -> list[Definition]:
@@ -68,11 +68,6 @@ class Definitions:
 def definitions_of(repository: Repository) -> Definitions:
     """Repositories are read one after another, so only the last one's index is kept."""
     return Definitions(repository)
-
-
-def _possibly_defined(text: str) -> set[str]:
-    """A use after a dot or an arrow defines nothing, and that is most uses of a common name."""
-    return set(re.findall(r"(?<![\w.])(?<!->)[A-Za-z_]\w{2,}", text, re.A))
 
 
 def _parse(path: str, text: str) -> list[Definition]:

@@ -13,12 +13,13 @@ _DESIGN_NAME = re.compile(
 _DESIGN_FOLDER = re.compile(r"specs|concepts?|internals")
 _HOUSEKEEPING = re.compile(
     r"(change(s|log)|history|news|release[-_ ]?notes|contribut(ing|ors)|code[-_]of[-_]conduct"
-    r"|licen[cs]e|copying|notice|authors|maintainers|owners|security|support|governance|summary"
+    r"|licen[cs]e|copying|notice|authors?|maintainers|owners|security|support|governance|summary"
     r"|(issue|pull_request)_template|agents|claude)([-_.](v?\d.*|zh|cn|en|zh[-_]cn))?"
 )
 _GUIDE = re.compile(r"(readme|_?index|install\w*|usage|faq|quick.?start|getting.started)([-_.].*)?")
 _TEMPLATE = re.compile(
     rf"((0+|x+|n+|y+[-md]*|{_KINDS}|spec|doc|record)[-_. ]+)*(template|模板)([-_.](0+|zh|cn|en))?"
+    r"|.*[-_ ](spec|rfc|adr|proposal|design|doc)[-_ ]template"
 )
 _HEADING = re.compile(r"^(?:#{1,4}|={1,4}) +(.{1,200})|^(\S.{0,200})\n[-=~^*]{3,} *$", re.M)
 _SECTIONS = [

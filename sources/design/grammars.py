@@ -1,5 +1,6 @@
 """What counts as a definition in each programming language."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
@@ -17,6 +18,11 @@ class _Grammar:
     A `@field` is never brought in, but makes a function of the same name ambiguous.
     """
     function: str = "language"
+    defining: str = r"(?<![\w.])(?<!->)([A-Za-z_]\w{2,})"
+    """Finds every name that a file may define, so that the files that only use it go unparsed.
+
+    In any language, a name after a dot or an arrow is a use.
+    """
 
 
 _GRAMMARS = (
@@ -27,6 +33,7 @@ _GRAMMARS = (
         (function_definition name: (_) @name) @function
         (class_definition
           (block (expression_statement (assignment left: (identifier) @name) @field)))""",
+        defining=r"(?:\b(?:class|def)\s+|[:;\n][ \t]*+(?=\w+ *[:=]))(\w{3,})",
     ),
     _Grammar(
         "tree_sitter_go",
@@ -45,6 +52,7 @@ _GRAMMARS = (
         (function_item name: (_) @name) @function
         (field_declaration name: (_) @name) @field
         (impl_item type: (_) @name) @scope""",
+        defining=r"\b(?:(?:struct|enum|trait|type|fn)\s+|(?=\w++\s*+:(?!:)))(\w{3,})",
     ),
     _Grammar(
         "tree_sitter_java",
@@ -93,3 +101,7 @@ def grammar_for(suffix: str) -> tuple[Parser, Query]:
     grammar = _BY_SUFFIX[suffix]
     language = Language(getattr(import_module(grammar.package), grammar.function)())
     return Parser(language), Query(language, grammar.query)
+
+
+def possibly_defined(text: str, suffix: str) -> set[str]:
+    return set(re.findall(_BY_SUFFIX[suffix].defining, text, re.A))

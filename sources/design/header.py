@@ -31,7 +31,7 @@ _SECTION_NAME = re.compile(
     r"|context|概述|背景|摘要)",
     re.I,
 )
-_SPDX = re.compile(r"SPDX-License-Identifier: *([\w.+-]*\w)")
+_SPDX = re.compile(r"SPDX-License-Identifier: *(\(?[\w.+-]*\w(?: AND [\w.+-]*\w)*)")
 _FRAME = 1500
 _MAX_PREAMBLE = 8
 
@@ -39,6 +39,7 @@ _MAX_PREAMBLE = 8
 def take_header(pieces: list[Piece], fields: dict[str, str]) -> tuple[str, str, list[Piece]]:
     """The title, the authors, and what is left without the title and the table of fields."""
     title = fields.get("title", "")
+    pieces = _without_banner(pieces)
     first = next((each for each in pieces if each.kind == "heading"), None)
     if first and _is_title(first, pieces, title):
         title = title or first.text
@@ -59,6 +60,7 @@ def take_header(pieces: list[Piece], fields: dict[str, str]) -> tuple[str, str, 
             found = stated | found
         elif not _STATEMENT.match(piece.text) and piece.text.lstrip("- ") != title:
             kept.append(piece)
+    title = title or next((found[key] for key in found if key.lower() == "feature name"), "")
     return title.replace(r"\$", "$"), _authors(found), _from_level_one([*kept, *rest])
 
 
@@ -88,7 +90,7 @@ def _licence_in(words: str) -> str | None:
 
 def spdx_header(text: str) -> str | None:
     identifier = _SPDX.search(text[:_FRAME])
-    return identifier[1] if identifier else None
+    return strictest(identifier[1].lstrip("(").split(" AND ")) if identifier else None
 
 
 def _authors(fields: dict[str, str]) -> str:
@@ -96,7 +98,13 @@ def _authors(fields: dict[str, str]) -> str:
     named = [value for key, value in fields.items() if _AUTHOR.search(key)]
     named += [value for key, value in fields.items() if key.lower().startswith("sponsor")]
     authors = " ".join(_EMAIL.sub("", named[0]).split()) if named else ""
-    return authors.replace(" ,", ",").strip(" .,|-")
+    return authors.replace(" ,", ",").strip(" .,|/-")
+
+
+def _without_banner(pieces: list[Piece]) -> list[Piece]:
+    """A small heading straight above the title is a line of links, set that way for its size."""
+    levels = [each.level for each in pieces[:2]]
+    return pieces[1:] if levels[1:] == [1] and levels[0] > 1 else pieces
 
 
 def _is_title(first: Piece, pieces: list[Piece], known: str) -> bool:
@@ -106,7 +114,8 @@ def _is_title(first: Piece, pieces: list[Piece], known: str) -> bool:
         return first.text.lower() in (known.lower(), "title") or (
             opens and first.level < min(others or [0])
         )
-    return first.level < min(others or [7]) or (opens and not _SECTION_NAME.fullmatch(first.text))
+    is_section = _SECTION_NAME.fullmatch(first.text) is not None
+    return first.level < min(others or [0]) or (not is_section and (opens or not others))
 
 
 def _fields(piece: Piece) -> dict[str, str]:

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from sources.design.definitions import Definition, definitions_of
 from sources.design.grammars import SUFFIXES
-from sources.design.pieces import Link, Piece, Refusal
+from sources.design.pieces import Link, Piece
 from sources.design.repository import Repository
+from sources.texts import Refusal
 
 _NAME = re.compile(r"[*&]?(?P<path>[A-Za-z_]\w*(?:(?:\.|::|#)[A-Za-z_]\w*)*)(?P<call>\(.*\))?")
 _SEPARATOR = re.compile(r"\.|::|#")

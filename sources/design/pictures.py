@@ -5,8 +5,9 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
 from sources.design import diagrams
-from sources.design.pieces import Piece, Refusal
-from sources.design.repository import LFS_POINTER, Repository
+from sources.design.pieces import Piece
+from sources.design.repository import Repository
+from sources.texts import LFS_ADVICE, LFS_POINTER, Refusal
 
 _PICTURE_FILES = (".png", ".jpg", ".jpeg", ".gif", ".svg", ".webp", ".bmp", ".tif", ".tiff", ".pdf")
 _BADGE_HOST = re.compile(
@@ -54,6 +55,8 @@ def _with_file(piece: Piece, repository: Repository, document: Path) -> Piece:
     if piece.target.startswith("data:"):
         raise Refusal("it is embedded in the text, and is no file")
     address = repository.address(piece.target)
+    if address is None and re.match(r"file:|[A-Za-z]:", piece.target):
+        raise Refusal("it is on its author's disk, outside the repository")
     if address is None:
         raise Refusal("it is remote, and remote pictures are not fetched")
     file = repository.find(address.path, document)
@@ -66,8 +69,8 @@ def _with_file(piece: Piece, repository: Repository, document: Path) -> Piece:
     try:
         with file.open("rb") as stream:
             if stream.read(len(LFS_POINTER)) == LFS_POINTER.encode():
-                raise Refusal("its file is a Git LFS pointer; run `git lfs pull`")
-        labels = diagrams.describe_svg(file) if suffix == ".svg" else ""
+                raise Refusal(f"its file {LFS_ADVICE}")
+        labels = diagrams.describe_picture(file)
     except OSError as error:
         raise Refusal(f"its file cannot be read: {error.strerror}") from error
     alt = meaningful(piece.text)
@@ -86,5 +89,5 @@ def _is_decoration(piece: Piece) -> bool:
 
 
 def _name(target: str) -> str:
-    """Without the query, which can hold a token."""
-    return re.split(r"[?#]", target)[0].rpartition("/")[2]
+    """Without the query, which can hold a token, and the folders, which can name a person."""
+    return re.split(r"(?i)[/\\]|%5C", re.split(r"[?#]", target)[0])[-1]

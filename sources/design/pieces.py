@@ -4,10 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 
-class Refusal(Exception):
-    """Why a file gives no document. The reader adds the file's name."""
-
-
 @dataclass(frozen=True)
 class Link:
     text: str

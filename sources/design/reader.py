@@ -10,10 +10,10 @@ from schemas.errors import InterleaveError
 from sources.design import discovery
 from sources.design.assemble import assemble
 from sources.design.locations import OTHER_FORMATS, Candidate, candidates
-from sources.design.pieces import Refusal
 from sources.git import without_credentials
 from sources.pieces import Piece
 from sources.settings import SourceSettings
+from sources.texts import Refusal
 
 
 def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:

@@ -5,19 +5,19 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from urllib.parse import quote, unquote
 from uuid import UUID, uuid4
 
 from sources import git
-from sources.design.pieces import Refusal
 from sources.licences import licence_files, licence_of_folder
-from sources.paths import inside
+from sources.paths import existing, inside
 from sources.pieces import revived
+from sources.texts import Refusal, read_text
 
 # The longest real document is 120 kB.
 MAX_BYTES = 2**20
-LFS_POINTER = "version https://git-lfs"
 _FOREIGN = re.compile(r"\..*|node_modules|vendor|third[_-]?party|site-packages|_build|venv")
 _HOSTED = re.compile(
     r"https?://(?:raw\.githubusercontent\.com/[^/]+/(?P<raw>[^/]+)"
@@ -68,21 +68,9 @@ class Repository:
         real = inside(self.root, file)
         if real is None:
             raise Refusal("it links out of the repository, so it is not read")
-        try:
-            if not real.is_file():
-                raise Refusal("it is missing, or is not a plain file")
-            if real.stat().st_size > MAX_BYTES:
-                raise Refusal(f"it is larger than {MAX_BYTES >> 20} MB")
-            text = real.read_text(encoding="utf-8-sig")
-        except OSError as error:
-            raise Refusal(f"it cannot be read: {error.strerror}") from error
-        except UnicodeDecodeError as error:
-            raise Refusal(f"it is not UTF-8 text (byte {error.start})") from error
-        if "\0" in text:
-            raise Refusal("it is not UTF-8 text (it holds NUL bytes)")
-        if text.startswith(LFS_POINTER):
-            raise Refusal("it is a Git LFS pointer; run `git lfs pull`")
-        return text
+        if not _is_file(real):
+            raise Refusal("it is missing, or is not a plain file")
+        return read_text(real, MAX_BYTES)
 
     def licence(self, folder: Path) -> str | None:
         """From the nearest licence file: `unknown` if it is not recognised, None without one."""
@@ -103,9 +91,8 @@ class Repository:
             name = re.escape(hosted["raw"] or hosted["name"])
             if re.fullmatch(rf"(.*[/+])?{name}(-main|-master)?", self.name, re.I):
                 return Address("/" + unquote(hosted["path"]), hosted["revision"])
-        if re.match(r"//|[A-Za-z][\w+.-]*:", bare):
-            return None
-        return Address(unquote(bare).replace("\\", "/"))
+        path = unquote(bare).replace("\\", "/")
+        return None if re.match(r"//|[A-Za-z][\w+.-]*:", path) else Address(path)
 
     def find(self, path: str, document: Path) -> Path:
         """The file that a document names. Sites serve `/x` from a folder such as `static`."""
@@ -117,11 +104,11 @@ class Repository:
         else:
             # A site also serves `page.md` as the folder `page/`.
             candidates = [document.parent / path, document.with_suffix("") / path, self.root / path]
-        found = [inside(self.root, each) for each in candidates]
-        for real in found:
-            if real and os.path.isfile(real):  # noqa: PTH113  Path's raises on a long name.
+        # An exact name anywhere comes before one whose case is wrong.
+        for follow, each in product((inside, existing), candidates):
+            if (real := follow(self.root, each)) and _is_file(real):
                 return real
-        if found[0] is None:
+        if inside(self.root, candidates[0]) is None:
             raise Refusal("its path leaves the repository")
         raise Refusal("its file is missing")
 
@@ -131,3 +118,7 @@ def files_under(folder: Path) -> Iterator[Path]:
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(each for each in folders if not _FOREIGN.fullmatch(each))
         yield from (Path(parent, name) for name in sorted(names))
+
+
+def _is_file(path: Path) -> bool:
+    return os.path.isfile(path)  # noqa: PTH113  Path's raises on a long name.

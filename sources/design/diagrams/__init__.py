@@ -3,9 +3,9 @@
 import re
 
 from sources.design.diagrams import art, d2, dot, mermaid, plantuml
-from sources.design.diagrams.svg import describe_svg
+from sources.design.diagrams.exported import describe_picture
 
-__all__ = ["LANGUAGES", "describe", "describe_svg", "language_of"]
+__all__ = ["LANGUAGES", "describe", "describe_picture", "language_of"]
 
 LANGUAGES = {
     **dict.fromkeys(["mermaid", "mmd"], "mermaid"),

@@ -7,6 +7,10 @@ from dataclasses import dataclass, field
 MAX_ITEMS = 60
 MAX_LINE = 1000
 """No real statement is longer, and the patterns that read one are slow on endless lines."""
+_IN_ORDER = ("Sequence diagram", "Activity diagram")
+"""Here a step that comes again means something."""
+# The document may give the figure another number.
+_OWN_NUMBER = re.compile(r"^fig(ure|\.)? ?\d+[.:]? *", re.I)
 
 
 @dataclass
@@ -34,9 +38,10 @@ class Drawing:
         alone = [self._name(node) for node in self.names if node not in shown]
         alone = [name for name in dict.fromkeys(alone) if name]
         steps = [*map(self._step, self.steps[:MAX_ITEMS]), *[""] * (len(self.steps) - MAX_ITEMS)]
-        if self.kind != "Sequence diagram" and len(steps) <= MAX_ITEMS:
+        if self.kind not in _IN_ORDER and len(steps) <= MAX_ITEMS:
             steps = list(dict.fromkeys(steps))
-        heading = f"{self.kind} “{plain(self.title)}”" if plain(self.title) else self.kind
+        title = _OWN_NUMBER.sub("", plain(self.title))
+        heading = f"{self.kind} “{title}”" if title else self.kind
         parts = [f"{heading}: {listed(steps)}." if steps else f"{heading}."]
         groups = [
             f"{self._name(group)} holds {listed([*dict.fromkeys(map(self._name, members))], ', ')}"
@@ -75,9 +80,13 @@ def listed(items: list[str], separator: str = "; ") -> str:
 
 def plain(label: str) -> str:
     """A label without its quotes, line breaks and styling."""
+    label = re.sub(r"</?(color|size|back)\b[^<>]*>|~(?=#)", "", label)
     label = re.sub(r"\\[nlr]|</?(br|b|i|u|p|div|font|span|small|t[dr]|table)\b[^<>]*>", " ", label)
     label = html.unescape(re.sub(r"(?<!&)#(\d{1,5}|quot|lt|gt|amp);", _entity, label))
-    return " ".join(label.replace("**", "").split()).strip('"` ')
+    label = " ".join(label.replace("**", "").split())
+    for quote in '"`':
+        label = label[1:-1].strip() if re.fullmatch(f"{quote}[^{quote}]*{quote}", label) else label
+    return label
 
 
 def statements(markup: str, comment: str) -> list[str]:

@@ -3,11 +3,12 @@
 import re
 
 from sources.design.diagrams import uml
-from sources.design.diagrams.drawing import Drawing, statements
+from sources.design.diagrams.drawing import MAX_LINE, Drawing, statements
 
 _KINDS = {
     "graph": "Flowchart",
     "flowchart": "Flowchart",
+    "block": "Flowchart",
     "sequencediagram": "Sequence diagram",
     "statediagram": "State diagram",
     "classdiagram": "Class diagram",
@@ -19,7 +20,7 @@ _KINDS = {
 }
 _SETTING = re.compile(
     r"(classDef|class|style|linkStyle|click|direction|accTitle|accDescr|dateFormat|axisFormat"
-    r"|tickInterval|todayMarker|excludes)\b"
+    r"|tickInterval|todayMarker|excludes)\b|(columns \w+|space(:\d+)?|block(:.*)?)$"
 )
 _NODE = re.compile(
     r"\s*(?P<id>\w+(?:[-.]\w+)*)\s*"
@@ -30,6 +31,7 @@ _LINK = re.compile(
     r"(?P<back><)?(?:(?:--|==|-\.)(?![-=.>]|[ox] )(?P<inner>.+?)(?:-{2,}|={2,}|\.+-)"
     r"|[-=.]{2,}|~~~)(?P<head>>|[ox](?=[\s|]))?\s*(?:\|(?P<label>[^|]*)\|)?"
 )
+_GENERIC = re.compile(r"(?<=\w)~[\w, ]+~")
 
 
 def read(markup: str) -> Drawing:
@@ -40,15 +42,27 @@ def read(markup: str) -> Drawing:
     drawing = Drawing(_KINDS.get(keyword, "Diagram"), title[1] if title else "")
     lines = [line for line in lines if not re.match(r"title\b", line)]
     if drawing.kind == "Flowchart":
-        _flowchart([first.partition(";")[2], *lines], drawing)
+        _flowchart(_joined([first.partition(";")[2], *lines]), drawing)
     elif drawing.kind.endswith(" diagram"):
-        uml.read_into(drawing, lines)
+        uml.read_into(drawing, [_GENERIC.sub("", line) for line in lines])
     else:
         for line in lines:
             if not _SETTING.match(line):
                 label = line.partition(":")[0] if keyword == "gantt" else line
                 drawing.names[label] = label.removeprefix("section ")
     return drawing
+
+
+def _joined(lines: list[str]) -> list[str]:
+    """A quoted label, and a chain of links, may run over several lines."""
+    joined = [""]
+    for line in lines:
+        goes_on = joined[-1].count('"') % 2 or re.match(r"<?(--|==|-\.)", line)
+        if goes_on and len(joined[-1]) < MAX_LINE:
+            joined[-1] += f" {line}"
+        else:
+            joined.append(line)
+    return joined
 
 
 def _flowchart(lines: list[str], drawing: Drawing) -> None:

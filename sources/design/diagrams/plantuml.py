@@ -16,10 +16,12 @@ _SIGNS = {
 _ACTIVITY = re.compile(
     r":(?P<action>.*?);?|(?P<word>if|elseif|else|endif|while|endwhile|repeat|fork|end fork)\b.*"
 )
+_LONG_ACTION = re.compile(r"^[ \t]*:[^;:\n]{1,500}\n[^;]{1,500};$", re.M)
 
 
 def read(markup: str) -> Drawing:
-    lines = statements(re.sub(r"/'.{0,5000}?'/", "", markup, flags=re.S), "'")
+    markup = re.sub(r"/'.{0,5000}?'/", "", markup, flags=re.S)
+    lines = statements(_LONG_ACTION.sub(lambda action: " ".join(action[0].split()), markup), "'")
     text = "\n".join(lines)
     kind = next((kind for kind, sign in _SIGNS.items() if re.search(sign, text, re.M)), "Diagram")
     title = re.search(r"(?m)^title +(.+)", text)

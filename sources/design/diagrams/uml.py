@@ -18,19 +18,25 @@ _DECLARATION = re.compile(
     r'(?P<first>"[^"]+"|\[[^\]]+\]|[\w.-]+)(?:\s+as\s+(?P<second>"[^"]+"|[^{#]+))?.*'
     r"|(?P<box>\[[^\]]+\])\s+as\s+(?P<alias>\w+).*"
 )
-_FRAME = re.compile(r"(alt|else|opt|loop|par|and|break|critical|option|group|box|rect)\b\s*(.*)")
+_FRAME = re.compile(
+    r"(alt|else|opt|loop|par|and|break|critical|option|group|box|rect)\b\s*(?:#\w+\s*)*(.*)"
+)
 _FRAME_WORDS = {"alt": "if", "else": "otherwise", "opt": "only if", "par": "in parallel"}
 _NOTE = re.compile(r"[hr]?note\b[^:]*(?::(.*))?", re.I)
+_QUOTED_NOTE = re.compile(r'note (for \w+ )?"')
 
 
 def read_into(drawing: Drawing, lines: list[str], alias_is_label: bool = True) -> None:
     """Mermaid writes `participant A as Alice`, and PlantUML `participant Alice as A`."""
     frames: list[str] = []
-    in_note = False
+    note_lines: list[str] | None = None
     for line in lines:
         relation = _RELATION.fullmatch(line)
-        if in_note:
-            in_note = not re.match(r"end ?[hr]?note", line)
+        if note_lines is not None and re.match(r"end ?[hr]?note", line):
+            drawing.steps.append(f"note: {' '.join(note_lines)}")
+            note_lines = None
+        elif note_lines is not None:
+            note_lines.append(line)
         elif relation and (relation["head"] or relation["tail"] or len(relation["line"]) > 1):
             _relate(drawing, relation)
         elif declared := _DECLARATION.fullmatch(line):
@@ -40,7 +46,7 @@ def read_into(drawing: Drawing, lines: list[str], alias_is_label: bool = True) -
                 node, other = other.split(" <<")[0], node
             drawing.names[_bare(node)] = _bare(other)
         elif note := _NOTE.fullmatch(line):
-            in_note = note[1] is None and '"' not in line
+            note_lines = [] if note[1] is None and not _QUOTED_NOTE.match(line) else None
             drawing.steps += [f"note: {note[1]}"] if note[1] else []
         elif drawing.kind == "Sequence diagram":
             _frame(drawing, line, frames)

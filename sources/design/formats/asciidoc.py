@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 
 from sources.design.formats import tags
 from sources.design.formats.asciidoc_inline import expand, inline, picture
-from sources.design.pieces import Page, Refusal
+from sources.design.pieces import Page
+from sources.texts import Refusal
 
 _FENCE = re.compile(r"([-.=*_+/])\1{3,}|--|[|,]={3,}|```\w*")
 _HEADING = re.compile(r"(={1,6}|#{2,6}) +(\S.*)")

@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from sources.design.formats import tags
-from sources.design.pieces import Refusal
+from sources.texts import Refusal
 
 _MAX_GROWTH = 10_000
 _INLINE = re.compile(

@@ -16,7 +16,7 @@ from sources.design.formats import site_syntax, tags
 from sources.design.pieces import Page
 
 _FRONT_MATTER = re.compile(
-    r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*[\w-]+ *[:=](?s:.*?))\n\1[ \t]*\n"
+    r"\s*(---|\+\+\+)[ \t]*\n((?:#.*\n|\n)*\w[\w-]*(?: [\w-]+){0,3} *[:=](?s:.*?))\n\1[ \t]*\n"
 )
 _ELEMENTS = frozenset(
     re.findall(
@@ -60,8 +60,8 @@ def _fields(front_matter: str) -> dict[str, str]:
     """Only plain values and lists of them, so that YAML aliases cannot multiply."""
     try:
         loaded = yaml.load(re.sub(r"(?m)^(\w+) *= ", r"\1: ", front_matter), yaml.BaseLoader)
-    except yaml.YAMLError:
-        return {}
+    except yaml.YAMLError:  # As in `author: @ada`, which sites forgive.
+        loaded = dict(re.findall(r"""(?m)^(\w[\w -]*): *["']?(.*?)["']? *$""", front_matter))
     return {
         key.lower(): ", ".join(
             each for each in (value if isinstance(value, list) else [value]) if type(each) is str
@@ -75,6 +75,8 @@ def _parser(mdx: bool) -> MarkdownIt:
     parser = MarkdownIt("commonmark", {"maxNesting": 60}).enable(["table", "strikethrough"])
     parser.use(footnote_plugin, inline=False)
     parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    parser.block.ruler.after("reference", "loose_definition", site_syntax.loose_definition)
+    parser.inline.ruler.before("image", "windows_picture", site_syntax.windows_picture)
     parser.inline.ruler.after("image", "spaced_picture", site_syntax.spaced_picture)
     parser.inline.ruler.before("emphasis", "shortcode", site_syntax.shortcode)
     if mdx:

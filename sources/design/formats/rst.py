@@ -8,7 +8,8 @@ from docutils import nodes
 from docutils.core import publish_doctree
 
 from sources.design.formats import tags
-from sources.design.pieces import Page, Refusal
+from sources.design.pieces import Page
+from sources.texts import Refusal
 
 _SETTINGS = {
     "_disable_config": True,

@@ -12,6 +12,8 @@ from sources.design.formats import tags
 SPACED_PICTURE = re.compile(
     r"""!\[([^\]\n]{0,500})\]\(([^()\n"<>]{1,500}\.\w{3,4}(?:\?\S*)?)(?:\s+"([^"]*)"|\s+=\S+)?\)"""
 )
+# `[comment]: # words` and `[name]: ../a page.md` are meant to show nothing.
+_DEFINITION = re.compile(r"\[[^\]^][^\]]*\]: +(?:#|<>|(?:\.{0,2}/|https?://).*\.\w{2,4}(?:#\S*)?$)")
 _SHORTCODE = re.compile(r"\{\{[<%]\s*(/?[\w-]+)([^{}]*)[>%]\}\}")
 _COMPONENT = re.compile(r"</?[A-Z][\w.]*(?:\s(?:\{[^{}]*\}|[^<>])*+)?/?>|\{/\*.*?\*/\}", re.S)
 _SOURCE = re.compile(r"""\b(?:src|img)=\{?(?:(?:require|useBaseUrl)\()?(?:["']([^"']+)|(\w+))""")
@@ -29,6 +31,22 @@ def spaced_picture(state: StateInline, silent: bool) -> bool:
     return bool(
         match and _emit(state, silent, match, tags.picture(match[2], match[1], match[3] or ""))
     )
+
+
+def windows_picture(state: StateInline, silent: bool) -> bool:
+    """Markdown would take a backslash in `..\\..\\a.png` for an escape, and drop it."""
+    match = SPACED_PICTURE.match(state.src, state.pos, state.posMax)
+    is_windows = match and "/" not in match[2] and re.search(r"\\[.A-Za-z\d]", match[2])
+    return bool(is_windows) and spaced_picture(state, silent)
+
+
+def loose_definition(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    start = state.bMarks[first] + state.tShift[first]
+    if not _DEFINITION.match(state.src, start, state.eMarks[first]):
+        return False
+    if not silent:
+        state.line = first + 1
+    return True
 
 
 def shortcode(state: StateInline, silent: bool) -> bool:

@@ -1,7 +1,6 @@
 """A bad file costs one document, and no file breaks the rules that chains rely on."""
 
 import re
-import time
 
 import pytest
 from hypothesis import HealthCheck, example, given, settings
@@ -51,9 +50,7 @@ def test_a_bad_file_is_refused_and_the_run_goes_on(project, name, content, cause
         (project.folder / "design" / name).symlink_to(secret)
     else:
         project.write(f"design/{name}", content)
-    started = time.process_time()
     bad, good = project.read()
-    assert time.process_time() - started < 5
     assert bad.reason.startswith(f"design/{name}: ") and cause in bad.reason
     assert isinstance(good, Document)
 

@@ -20,6 +20,7 @@ def brought(document):
         ("a.go", "package a\n", "// It is small.\ntype LruCache struct{}", "", "LruCache"),
         ("a.rs", "impl<K> Lru<K> {\n", "    /// Reads.\n    fn get() {}", "}", "Lru::get()"),
         ("a.rs", "use a; // b\n", "#[derive(Debug)]\nstruct LruCache;", "", "LruCache"),
+        ("a.rs", "use a::Lru;\n", "pub(crate) type LruKey = u8;", "", "LruKey"),
         ("A.java", "class Lru {\n", "  int get() { return 1; }", "}", "Lru#get"),
         ("a.cc", "int x;\n", "int Lru::get() { return 1; }", "", "Lru::get"),
         ("a.c", "int x;\n", "char *lru_get(void) { return 0; }", "", "lru_get"),

@@ -12,6 +12,8 @@ from sources.design import diagrams
         '![](../img/a b.png?raw=true "Title")',
         "![](<../img/a b.png>)",
         "![](/img/a%20b.png)",
+        "![](../Img/A%20b.PNG)",
+        r"![](.\..\img\a b.png)",
         "![][a]\n\n[a]: ../img/a%20b.png",
         "<p align=center><img src='../img/a b.png', width='600'></p>",
         "![](https://github.com/someone/shop/raw/main/img/a%20b.png)",
@@ -31,6 +33,7 @@ def test_link_forms(project, link):
         ("https://example.org/a.png?token=hunter2", "remote"),
         ("https://github.com/someone/other/raw/main/design/a.png", "remote"),
         ("absent.png", "missing"),
+        (r"C:\Users\hunter2\a.png", "author's disk"),
         ("../../outside.png", "leaves the repository"),
         ("linked.png", "leaves the repository"),
         ("pointer.png", "LFS pointer"),
@@ -96,6 +99,24 @@ def test_an_svg_gives_its_labels_and_no_entity(project):
             "mermaid",
             "classDiagram\nStore <|-- Cache\nCache *-- Entry",
             "Class diagram: Cache → Store (is a kind of); Cache → Entry (has).",
+        ),
+        (
+            "mermaid",
+            'flowchart TD\nA["`Open\nfile`"]\nA\n--> B\n--> |yes| C',
+            "Flowchart: Open file → B; B → C (yes).",
+        ),
+        ("mermaid", 'block-beta\ncolumns 1\nblock\nA["In"]\nend\nA --> B', "Flowchart: In → B."),
+        ("mermaid", "classDiagram\nLog~T~ o-- Entry", "Class diagram: Log → Entry (has)."),
+        (
+            "plantuml",
+            "if (a)\n:read\nit all;\nendif\nif (b)\n:write;\nendif",
+            "Activity diagram: [if (a)]; read it all; [endif]; [if (b)]; write; [endif].",
+        ),
+        (
+            "plantuml",
+            'title Figure 4: Reads\nnote over "A"\nIt is "cold"\nend note\n'
+            "loop #FFC twice\nA -> B: <color red>get</color>\nend",
+            'Sequence diagram “Reads”: note: It is "cold"; [loop twice]; A → B (get); [end].',
         ),
         (
             "plantuml",

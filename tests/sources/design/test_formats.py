@@ -117,7 +117,23 @@ def test_asciidoc(project):
         (".adoc", "= Cache\n\nIt caches.\n\n----\na\n  b\n----\n"),
     ],
 )
-def test_a_bom_and_crlf_change_nothing(project, suffix, text):
+def test_how_a_file_is_saved_changes_nothing(project, suffix, text):
     clean = project.parse(text, suffix)
     assert clean.blocks[-1].text == "a\n  b"
-    assert project.parse("\ufeff" + text.replace("\n", "\r\n"), suffix) == clean
+    for encoding in ("utf-8-sig", "utf-16"):
+        assert project.parse(text.replace("\n", "\r\n").encode(encoding), suffix) == clean
+
+
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '---\nFeature Name: "Cache"\nStart Date: 2024\nAuthor: "Ada <ada@example.org>"\n---\n',
+        "---\ntitle: Cache\nauthor: Ada\nreviewer: @bob\n---\n",
+        "##### [Issue 4]\n\n# Cache\n\nAuthor: Ada\n",
+        "# Cache\n\n[comment]: # Name it.\n[a]: ../a page.md\n\nAuthor: Ada\n",
+    ],
+)
+def test_loosely_written_headers(project, opening):
+    document = project.parse(f"{opening}\n## Summary\n\nIt caches.\n")
+    assert document.attribution == "“Cache”, Ada, shop. Licence: MIT."
+    assert kinds_and_texts(document) == [("text", "It caches.")]

@@ -26,13 +26,14 @@ def commit(folder):
 def test_design_documents_are_found_among_the_rest(project):
     wanted = ["docs/adr/0001-cache.md", "docs/缓存设计.md", "keps/12-cache/README.md"]
     others = ["README.md", "CHANGELOG.md", "docs/steps.md", "keps/README.md", "vendor/design/a.md"]
+    others.append("AUTHOR.md")
     for path in wanted + others:
         project.write(path, "# Cache\n\nIt caches.\n")
     project.write("notes/a.md", "# A\n\n## Motivation\n\nSlow.\n\n## Goals\n\n## Alternatives\n")
-    project.write("rfcs/0000-template.md", "# Title\n\nSay what it does.\n")
+    project.write("rfcs/small-rfc-template.md", "# Title\n\nSay what it does.\n")
     *documents, template = project.read()
     assert ids(documents) == [f"shop:{path}" for path in [*wanted[1::-1], wanted[2], "notes/a.md"]]
-    assert template.reason == "rfcs/0000-template.md: it is a template, with no design in it"
+    assert template.reason == "rfcs/small-rfc-template.md: it is a template, with no design in it"
 
 
 def test_every_way_to_name_a_file_gives_the_same_document(project):
@@ -77,6 +78,7 @@ def test_a_wrong_location_stops_the_command(project, tmp_path, monkeypatch, loca
         ("MIT License", "<!-- This work is licensed under CC BY-NC 4.0. -->", "CC-BY-NC-4.0"),
         ("MIT License", "This document is licensed under our own terms.", "unknown"),
         ("MIT License", "## License\n\nThe tool has the Apache License 2.0.", "MIT"),
+        ("MIT License", "<!-- SPDX-License-Identifier: MIT AND CC-BY-NC-4.0 -->", "CC-BY-NC-4.0"),
         ("All rights reserved.", "", "unknown"),
         (None, "", "CC-BY-4.0"),
     ],
