@@ -1,11 +1,10 @@
 """Finds the picture that a row names, in the source's folder or its `images.zip`."""
 
-import unicodedata
 from pathlib import Path, PurePosixPath
 from zipfile import BadZipFile, ZipFile
 
 from schemas.errors import InterleaveError
-from sources.paths import inside
+from sources.paths import existing, folded, inside
 
 _SUFFIXES = ".jpg", ".jpeg", ".png", ".gif", ".webp"
 _FOLDERS = "", "images/", "pictures/", "img/"
@@ -32,14 +31,14 @@ class Gallery:
         for start in dict.fromkeys([beside, Path()]):
             for folder in _FOLDERS:
                 path = PurePosixPath(start.as_posix(), folder, name)
-                loose = self._loose(str(path.parent)).get(_key(path.name))
-                if found := loose or self._zipped.get(_key(str(path))):
+                loose = _look_up(path.name, self._loose(str(path.parent)))
+                if found := loose or _look_up(str(path), self._zipped):
                     return found
         return None
 
     def _loose(self, folder: str) -> dict[str, str]:
         if folder not in self._folders:
-            real = inside(self._root, Path(folder))
+            real = existing(self._root, Path(folder))
             try:
                 files = (
                     {each.name: inside(self._root, each) for each in real.iterdir()} if real else {}
@@ -52,12 +51,11 @@ class Gallery:
 
 
 def _by_name(files: dict[str, str]) -> dict[str, str]:
-    """With its extension and without."""
+    """With its extension and without, and in any case. The closer spelling wins."""
     pictures = sorted(pair for pair in files.items() if pair[0].lower().endswith(_SUFFIXES))
-    stems = {_key(name.rpartition(".")[0]): file for name, file in reversed(pictures)}
-    return stems | {_key(name): file for name, file in pictures}
+    exact = {name.rpartition(".")[0]: file for name, file in reversed(pictures)} | dict(pictures)
+    return {folded(name): file for name, file in exact.items()} | exact
 
 
-def _key(name: str) -> str:
-    """macOS stores accents apart from their letters."""
-    return unicodedata.normalize("NFC", name)
+def _look_up(name: str, pictures: dict[str, str]) -> str | None:
+    return pictures.get(name) or pictures.get(folded(name))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
 
@@ -21,6 +22,7 @@ class Group:
     table: Path
     terms: Terms
     stated_language: str
+    picture: str | None
     rows: list[Row] = field(default_factory=list)
 
 
@@ -53,24 +55,29 @@ class Prompt:
         self.answers = []
 
 
-def add_rows(groups: dict[object, Group], rows: Iterable[Row], table: Path, terms: Terms) -> None:
+def add_rows(
+    groups: dict[object, Group], rows: Iterable[Row], table: Path, terms: Terms, gallery: Gallery
+) -> None:
     of_file = named_language(table.stem) if len(table.stem) == 2 else None
+    find = cache(partial(gallery.find, table=table))
     for row in rows:
+        named = row.picture or row.contest
+        picture = find(named) if named else None
         language = named_language(row.language) or row.language or of_file or ""
         # Each row of Oogiri-GO has its own translation of the question in its picture.
         asked = "" if row.task == "T2T" and row.picture else plain(row.question)
-        key = language, row.task, row.contest, row.picture, asked, terms
+        # Tables in two folders may each have a `1.jpg` of their own.
+        key = language, row.task, row.contest, row.picture, picture, asked, terms
         if key not in groups:
-            groups[key] = Group(table, terms, language)
+            groups[key] = Group(table, terms, language, picture)
         groups[key].rows.append(row)
 
 
-def prompt_of(group: Group, gallery: Gallery, test_share: float) -> Prompt:
+def prompt_of(group: Group, test_share: float) -> Prompt:
     first = group.rows[0]
     questions = [row.question for row in group.rows if row.question]
     question = _commonest(each for each in questions if not is_translators(each))
-    named = first.picture or first.contest
-    picture = gallery.find(named, group.table) if named else None
+    named, picture = first.picture or first.contest, group.picture
     shows = bool(first.picture or picture or not questions)
     key = named if shows else plain(question or questions[0])
     language = _language(group, question)

@@ -1,13 +1,15 @@
 """Proves that pictures decode, and knows one again after it was resized or saved anew."""
 
 from collections.abc import Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
+from itertools import chain
 
 import numpy as np
 from PIL import Image, UnidentifiedImageError
 
 from schemas.pictures import picture_bytes
-from sources.isolation import DecodeError, isolated
+from sources.isolation import PROCESSES, DecodeError, isolated
 from sources.pdf.limits import check_pixels
 
 _SIDE, _WAVES = 64, 16
@@ -20,11 +22,9 @@ _BATCH, _SECONDS = 256, 60
 
 def fingerprints(files: Sequence[str]) -> dict[str, bytes | str]:
     """For each file its perceptual hash, or why it is no picture."""
-    found: dict[str, bytes | str] = {}
-    for start in range(0, len(files), _BATCH):
-        batch = files[start : start + _BATCH]
-        found.update(zip(batch, _guarded(batch), strict=True))
-    return found
+    batches = (files[start : start + _BATCH] for start in range(0, len(files), _BATCH))
+    with ThreadPoolExecutor(PROCESSES) as threads:
+        return dict(zip(files, chain.from_iterable(threads.map(_guarded, batches)), strict=True))
 
 
 def alike(prints: Collection[bytes], others: Collection[bytes]) -> dict[bytes, bytes]:

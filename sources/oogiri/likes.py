@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable
 
-from sources.oogiri.tables import TableError
+from sources.texts import Refusal
 
 _UNRATED = {"", "-", "–", "—", "na", "n/a", "#n/a", "nan", "null", "none", "\\n"}
 _SCALES = {"k": 1e3, "m": 1e6, "千": 1e3, "万": 1e4}
@@ -22,7 +22,7 @@ def likes_reader(column: Iterable[object]) -> Callable[[object], float | None]:
         match[1] for text in texts.difference(doubtful) if (match := _DECIMAL.fullmatch(text))
     }
     if len(points) > 1:
-        raise TableError("its likes have both decimal points and decimal commas")
+        raise Refusal("its likes have both decimal points and decimal commas")
     point = next(iter(points), None) or _point(doubtful, texts)
 
     def read(cell: object) -> float | None:
@@ -53,7 +53,7 @@ def _point(doubtful: list[str], texts: set[str]) -> str:
     digits = max((len(text) for text in texts if text.isdecimal()), default=0)
     if (dotted and digits > 1) or (doubtful and not dotted and digits == 1):
         example = (dotted or doubtful)[0]
-        raise TableError(f"its likes {example} could be a fraction or thousands; write it plainly")
+        raise Refusal(f"its likes {example} could be a fraction or thousands; write it plainly")
     return "."
 
 

@@ -33,8 +33,9 @@ class Terms(NamedTuple):
 def locate(location: str) -> Location:
     path = Path(location).expanduser().absolute()
     if path.is_file():
-        if path.suffix.lower() not in SUFFIXES:
-            raise InterleaveError(f"{location}: its name must end in one of {', '.join(SUFFIXES)}")
+        # Excel saves "Unicode Text" as `.txt`. In a folder, that is more often a note.
+        if path.suffix.lower() not in (endings := (*SUFFIXES, ".txt")):
+            raise InterleaveError(f"{location}: its name must end in one of {', '.join(endings)}")
         return Location(path.parent.resolve(), [path.parent.resolve() / path.name], path.name)
     if path.is_dir():
         root = path.resolve()
@@ -66,7 +67,7 @@ def _are_its_rows(rows: list[Row]) -> bool:
 
 
 def _tables(root: Path) -> list[Path]:
-    """Hidden files are left out, as is whatever a run wrote inside the folder."""
+    """Hidden files and Excel's locks are left out, as is whatever a run wrote inside the folder."""
     found = sorted(path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES)
     runs = {path.parent for path in root.rglob("ledger.sqlite")}
     if root in runs:
@@ -75,7 +76,7 @@ def _tables(root: Path) -> list[Path]:
         path
         for path in found
         if path.is_file()
-        and not any(part.startswith(".") for part in path.relative_to(root).parts)
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
         and runs.isdisjoint((path, *path.parents))
     ]
 

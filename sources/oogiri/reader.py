@@ -15,8 +15,8 @@ from sources.oogiri.holding_out import hold_out
 from sources.oogiri.likeness import fingerprints
 from sources.oogiri.locations import locate, terms
 from sources.oogiri.rows import BadRow, Row, read_rows
-from sources.oogiri.tables import TableError
 from sources.settings import SourceSettings
+from sources.texts import Refusal
 
 
 class _Reading(NamedTuple):
@@ -41,13 +41,14 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
 
 def _read(settings: SourceSettings) -> _Reading:
     location = locate(settings.location)
+    gallery = Gallery(location.root)
     groups: dict[object, Group] = {}
     unreadable, faults = [], []
     for table in location.tables:
         name = _shown(table, location.root)
         try:
             rows = list(read_rows(table, settings.columns))
-        except TableError as error:
+        except Refusal as error:
             faults.append(reason := f"{name}: {error}")
             unreadable.append(Unreadable(id=f"oogiri:{name}", source="oogiri", reason=reason))
             continue
@@ -57,11 +58,10 @@ def _read(settings: SourceSettings) -> _Reading:
                 Unreadable(id=f"oogiri:{name}#{bad.line}", source="oogiri", reason=reason)
             )
         good = [row for row in rows if isinstance(row, Row)]
-        add_rows(groups, good, table, terms(location, table, good, settings.licence))
+        add_rows(groups, good, table, terms(location, table, good, settings.licence), gallery)
     if len(faults) == len(location.tables):
         raise InterleaveError(faults[0])
-    gallery = Gallery(location.root)
-    prompts = [prompt_of(group, gallery, settings.test_share) for group in groups.values()]
+    prompts = [prompt_of(group, settings.test_share) for group in groups.values()]
     _look_at(prompts)
     return _Reading(location.root, prompts, unreadable)
 
@@ -79,12 +79,15 @@ def _look_at(prompts: list[Prompt]) -> None:
 def _documents(reading: _Reading, settings: SourceSettings) -> Iterator[Document | Unreadable]:
     yield from reading.unreadable
     names = Counter(map(_name, reading.prompts))
+    seen = Counter[str]()
     for prompt in reading.prompts:
         if prompt.language not in settings.languages or prompt.task not in settings.tasks:
             continue
         name = _name(prompt)
         if names[name] > 1:
             name += "-" + digest(f"{prompt.key} {prompt.question}").hex()[:8]
+        seen[name] += 1
+        name += f"~{seen[name]}" if seen[name] > 1 else ""
         contest = Contest(
             id=f"oogiri:{name}",
             source="oogiri",

@@ -6,8 +6,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from schemas.game import Task
+from sources.oogiri.columns import Columns
 from sources.oogiri.likes import likes_reader
-from sources.oogiri.tables import Cells, Columns, read_table
+from sources.oogiri.tables import Cells, read_table
 
 _MAX_CHARACTERS = 2000
 _TASKS: dict[str, Task] = {"T2T": "T2T", "I2T": "I2T", "IT2T": "IT2T"}

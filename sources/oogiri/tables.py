@@ -1,38 +1,19 @@
-"""A JSON Lines or CSV file as cells under our own column names."""
+"""A JSON Lines file, a CSV file or a workbook as cells under our own column names."""
 
 import csv
 import io
 import json
-import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from sources.settings import Column
+from sources.oogiri.columns import Columns, places_of, plain_name, roles_of
+from sources.texts import Refusal, read_text, read_workbook
 
-if TYPE_CHECKING:
-    from _csv import Reader
-
-Columns = Mapping[Column, str]
-
-SUFFIXES = ".jsonl", ".ndjson", ".csv", ".tsv"
+SUFFIXES = ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx"
 _MAX_BYTES = 1 << 30
 _TITLE_ROWS = 20
-_USUAL: dict[Column, str] = {
-    "answer": "text answer caption response joke punchline",
-    "likes": "star stars likes votes upvotes score rating mean",
-    "question": "question prompt setup",
-    "picture": "image imageid imagepath imagefile img picture photo cartoon filename",
-    "contest": "contest contestid contestnumber promptid questionid",
-    "description": "description imagedescription alt alttext",
-    "task": "type task",
-    "language": "language lang",
-}
-
-
-class TableError(Exception):
-    """Why a whole file cannot be read, in words that follow its name."""
 
 
 class Cells(NamedTuple):
@@ -42,38 +23,34 @@ class Cells(NamedTuple):
 
 
 def read_table(path: Path, columns: Columns) -> list[Cells]:
-    try:
-        if (size := path.stat().st_size) > _MAX_BYTES:
-            raise TableError(f"is giant ({size >> 20} MB; the limit is {_MAX_BYTES >> 20})")
-        text = path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise TableError("is not UTF-8; save it as UTF-8") from None
-    except OSError as error:
-        raise TableError(error.strerror) from None
-    if "\0" in text:
-        raise TableError("is not UTF-8 text; save it as UTF-8")
-    if text.startswith("version https://git-lfs"):
-        raise TableError("is a Git LFS pointer; run `git lfs pull`")
-    if not text.strip():
-        raise TableError("is empty")
-    reader = _delimited if path.suffix.lower() in (".csv", ".tsv") else _json_lines
-    if not (rows := list(reader(text, columns))):
-        raise TableError("has no rows")
+    suffix = path.suffix.lower()
+    if suffix == ".xlsx":
+        rows = list(_sheet(read_workbook(path, _MAX_BYTES), columns))
+    elif not (text := read_text(path, _MAX_BYTES)).strip():
+        raise Refusal("is empty")
+    elif suffix in (".jsonl", ".ndjson"):
+        rows = list(_json_lines(text, columns))
+    else:
+        rows = list(_delimited(text, columns))
+    if not rows:
+        raise Refusal("has no rows")
     return rows
 
 
 def _json_lines(text: str, columns: Columns) -> Iterator[Cells]:
     if text.lstrip().startswith("["):
-        raise TableError("is a JSON array; write one object to a line")
+        raise Refusal("is a JSON array; write one object to a line")
     lines = enumerate(text.split("\n"), 1)
     rows = [(number, _object(line)) for number, line in lines if line.strip()]
     names = list({name: None for _, row in rows for name in row or ()})
     if not names:
-        raise TableError("has no line that is a JSON object")
+        raise Refusal("has no line that is a JSON object")
     # Rows may spell one name in several ways.
-    distinct = list({_plain(name): name for name in names}.values())
-    roles = {_plain(distinct[place]): role for role, place in _places(distinct, columns).items()}
-    wanted = {name: roles[_plain(name)] for name in names if _plain(name) in roles}
+    distinct = list({plain_name(name): name for name in names}.values())
+    roles = {
+        plain_name(distinct[place]): role for role, place in places_of(distinct, columns).items()
+    }
+    wanted = {name: roles[plain_name(name)] for name in names if plain_name(name) in roles}
     for number, row in rows:
         if row is None:
             yield Cells(number, {}, "is not a JSON object")
@@ -90,65 +67,54 @@ def _object(line: str) -> dict[str, object] | None:
 
 
 def _delimited(text: str, columns: Columns) -> Iterator[Cells]:
-    """The header says which delimiter is meant, and where the title above it ends."""
+    """The delimiter that is meant is the one that gives the best header."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
-    candidates = [
-        (sum(bool(_roles(cell, columns)) for cell in row), len(row), -number, delimiter, row)
-        for delimiter in ",;\t|"
-        for number, row in enumerate(islice(_reader(text, delimiter), _TITLE_ROWS), 1)
-    ]
-    _, _, above, delimiter, header = max(candidates, key=lambda each: each[:3])
-    places = _places(header, columns)
-    reader = _reader(text, delimiter, strict=True)
-    line = 1
+
+    def merit(delimiter: str) -> tuple[int, int, int]:
+        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+        return _best_header(list(islice(rows, _TITLE_ROWS)), columns)
+
+    delimiter = max(",;\t|", key=merit)
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    rows, lines = [], [1]
     try:
-        for number, row in enumerate(reader, 1):
-            if number > -above and row != header and any(cell.strip() for cell in row):
-                if any(cell.strip() for cell in row[len(header) :]):
-                    yield Cells(line, {}, "has more cells than the header; quote its text")
-                else:
-                    yield Cells(line, {role: row[at] for role, at in places.items() if row[at:]})
-            line = reader.line_num + 1
+        for row in reader:
+            rows.append(row)
+            lines.append(reader.line_num + 1)
     except csv.Error as error:
-        raise TableError(f"line {line} has a stray quotation mark ({error})") from None
+        raise Refusal(f"line {lines[-1]} has a stray quotation mark ({error})") from None
+    return _below_header(rows, lines, columns)
 
 
-def _reader(text: str, delimiter: str, strict: bool = False) -> "Reader":
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+def _sheet(rows: Sequence[Sequence[object]], columns: Columns) -> Iterator[Cells]:
+    if not rows:
+        raise Refusal("is empty")
+    return _below_header(rows, range(1, len(rows) + 1), columns)
 
 
-def _places(names: list[str], columns: Columns) -> dict[str, int]:
-    places: dict[str, int] = {}
-    for role in _USUAL:
-        chosen = columns.get(role)
-        found = [place for place, name in enumerate(names) if role in _roles(name, columns)]
-        if len(found) > 1:
-            rivals = " or ".join(repr(names[place]) for place in found)
-            raise TableError(f"its {role} column could be {rivals}; set columns.{role}")
-        if found:
-            places[role] = found[0]
-        elif chosen or role == "answer":
-            lacking = f"no column {chosen!r}" if chosen else f"no {role} column"
-            raise TableError(f"has {lacking}, only {_listed(names)}; set columns.{role}")
-    if not places.keys() & {"question", "picture", "contest"}:
-        raise TableError(
-            f"names no prompt, only {_listed(names)}; "
-            "set columns.question, columns.picture or columns.contest"
-        )
-    return places
+def _best_header(rows: Sequence[Sequence[object]], columns: Columns) -> tuple[int, int, int]:
+    """Of the row with the most known names: their count, its width, and its place, negated."""
+    return max(
+        (sum(bool(roles_of(str(cell), columns)) for cell in row), len(row), -place)
+        for place, row in enumerate(rows[:_TITLE_ROWS])
+    )
 
 
-def _roles(name: str, columns: Columns) -> list[Column]:
-    """A column that is mapped to "" is not read."""
-    plain = _plain(name)
-    chosen = [role for role, own in columns.items() if own and _plain(own) == plain]
-    usual = (role for role, names in _USUAL.items() if plain in names.split())
-    return chosen or [role for role in usual if role not in columns]
+def _below_header(
+    rows: Sequence[Sequence[object]], lines: Sequence[int], columns: Columns
+) -> Iterator[Cells]:
+    """Titles above the header, empty rows and repeats of the header are passed over."""
+    start = -_best_header(rows, columns)[2]
+    header = rows[start]
+    places = places_of([str(cell) for cell in header], columns)
+    for row, line in zip(rows[start:], lines[start:], strict=False):
+        if row == header or _is_blank(row):
+            continue
+        if _is_blank(row[len(header) :]):
+            yield Cells(line, {role: row[at] for role, at in places.items() if at < len(row)})
+        else:
+            yield Cells(line, {}, "has more cells than the header; quote its text")
 
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(repr(name[:30]) for name in islice(names, 12))
+def _is_blank(cells: Sequence[object]) -> bool:
+    return not any(str(cell).strip() for cell in cells)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 from PIL import Image
 
 import sources
@@ -16,9 +17,9 @@ from schemas.errors import InterleaveError
 from schemas.humour import contest_of
 from schemas.pictures import picture_bytes
 from sources.oogiri.likes import likes_reader
-from sources.oogiri.tables import TableError
 from sources.oogiri.wording import is_translators, written_language
 from sources.settings import side_by_side
+from sources.texts import Refusal
 from tests.humour.jokes import FOLDER, names_in, read, samples, source, write
 
 
@@ -109,6 +110,41 @@ def test_a_spreadsheet_with_a_title_and_its_own_names(tmp_path):
     assert "line 8: has more cells" in wide.reason
 
 
+def test_excels_unicode_text_and_workbooks(tmp_path):
+    rows = [
+        ["Jokes 2026"],
+        [],
+        ["Setup", "Joke", "Score"],
+        ["Why?", "猫 said no", 1.5],
+        ["Why?", 42],
+    ]
+    text = "\r\n".join("\t".join(map(str, row)) for row in rows)
+    (tmp_path / "own.txt").write_bytes(text.encode("utf-16"))
+    (tmp_path / "~$own.xlsx").write_bytes(b"Open in Excel")
+    book = Workbook()
+    for row in rows:
+        book.active.append(row)
+    second = book.create_sheet("More")
+    book.save(tmp_path / "own.xlsx")
+    for location in (tmp_path / "own.txt", tmp_path):
+        assert [*map(answers, read(location))] == [[("猫 said no", 1.5), ("42", None)]]
+    second.append(["Why?", "Lost"])
+    book.save(tmp_path / "own.xlsx")
+    with pytest.raises(InterleaveError, match=r"own.xlsx: it has several sheets \(Sheet, More"):
+        read(tmp_path)
+
+
+def test_each_folder_has_its_own_pictures_in_any_case(tmp_path):
+    for name in ("cat", "snail"):
+        write(tmp_path / name / "rows.jsonl", {"image": "a1.jpg", "text": name})
+        (tmp_path / name / "Images").mkdir()
+        (tmp_path / name / "Images" / "A1.JPG").write_bytes(picture(name))
+    contests = [contest_of(each) for each in read(tmp_path, test_share=0)]
+    assert [picture_bytes(each.picture) for each in contests] == [picture("cat"), picture("snail")]
+    assert [[answer.text for answer in each.answers] for each in contests] == [["cat"], ["snail"]]
+    assert len({each.id for each in contests}) == 2
+
+
 @pytest.mark.parametrize(
     ("content", "message"),
     [
@@ -137,7 +173,7 @@ def test_counts_keep_their_value_however_they_are_grouped(numbers, mark):
 def test_likes_that_read_two_ways_are_refused():
     assert [*map(likes_reader(["1.2k", "3万"]), ["1.2k", "3万", "n/a"])] == [1200, 30000, None]
     for cells in (["1.234", "950"], ["1,234", "2"], ["1.5", "2,5"]):
-        with pytest.raises(TableError):
+        with pytest.raises(Refusal):
             likes_reader(cells)
 
 
