@@ -15,9 +15,10 @@ from time import monotonic
 
 from PIL import Image
 
-from interleave.exports import FORMATS
+from interleave.exports import FORMATS, format_named
 from interleave.exports.format import Job
 from interleave.exports.writing import flat
+from interleave.funnel import read_report
 from interleave.publishing import shipped
 from interleave.rendering.store import FILE, image_steps, write_images
 from schemas.document import Block
@@ -63,8 +64,8 @@ def with_datasets(run, out):
     import datasets
 
     def rows():
-        job = Job(Path(run), Path(out), with_images=Path(run, FILE).exists(), tokenizer=None)
-        for row in FORMATS["hf"].rows(job):
+        job = Job(Path(run), read_report(Path(run)), Path(out), Path(run, FILE).exists(), "")
+        for row in format_named("hf").rows(job):
             pictures = [{"bytes": Path(it).read_bytes(), "path": None} for it in row.pictures]
             yield flat(row) | {"images": pictures}
 

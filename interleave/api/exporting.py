@@ -2,12 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from interleave.progress import run_progress
-from schemas.errors import InterleaveError
-from schemas.licence import LicenceClass
-from schemas.mixture import MixtureSettings
 
 if TYPE_CHECKING:
     from interleave.exports.summary import Exported
@@ -30,30 +27,20 @@ def export(
     progress: bool = False,
 ) -> "Exported":
     """Writes to `out`, a folder or an fsspec URL, in place of any earlier export there."""
-    from interleave.exports import FORMATS
     from interleave.exports.job import run_export
+    from interleave.exports.options import Options
 
-    if format not in FORMATS:
-        raise InterleaveError(f"unknown format {format}; the formats are: {', '.join(FORMATS)}")
-    if (tokenizer or eos_token) and not FORMATS[format].tokenised:
-        raise InterleaveError(f"{format} holds text, so it takes no tokenizer or end token")
-    if max_tokens is not None and max_tokens < 1:
-        raise InterleaveError(f"the token budget must be at least 1, not {max_tokens}")
-    classes = get_args(LicenceClass)
-    licences = [licences] if isinstance(licences, str) else licences
-    if unknown := [name for name in licences if name not in classes]:
-        raise InterleaveError(
-            f"unknown licence class {unknown[0]}; the classes are: {', '.join(classes)}"
-        )
+    if tokenizer and Path(tokenizer).exists():
+        tokenizer = Path(tokenizer).resolve()  # So that the card does not take it for a Hub name.
+    options = Options(
+        format=format,
+        descriptions_only=descriptions_only,
+        shares=shares or {},
+        max_tokens=max_tokens,
+        seed=seed,
+        licences=[licences] if isinstance(licences, str) else licences,
+        tokenizer=str(tokenizer) if tokenizer else None,
+        eos_token=eos_token,
+    )
     with run_progress(progress) as display:
-        return run_export(
-            Path(folder),
-            format,
-            str(out),
-            images=not descriptions_only,
-            mixture=MixtureSettings(shares=dict(shares or {}), max_tokens=max_tokens, seed=seed),
-            licences=licences or classes,
-            tokenizer=str(tokenizer) if tokenizer else None,
-            eos_token=eos_token,
-            progress=display,
-        )
+        return run_export(Path(folder), str(out), options, display)

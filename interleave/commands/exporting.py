@@ -7,12 +7,13 @@ import typer
 
 import interleave
 from interleave.commands.options import Folder, Json
+from interleave.exports import FORMATS
 
 app = typer.Typer()
 
 _FORMATS = (
-    "chains (the full record). Mid-training: jsonl, parquet, megatron, nanotron. "
-    "SFT: thinkmorph, hf, trl, llamafactory, swift."
+    f"One of: {', '.join(FORMATS)}. For SFT with LoRA start with trl, and for mid-training with "
+    "parquet. chains is the full record."
 )
 
 
@@ -22,7 +23,8 @@ def export(
     format: Annotated[str, typer.Option(metavar="NAME", help=_FORMATS)],
     out: Annotated[str, typer.Option(metavar="DIR", help="A folder, or a URL such as s3://b/x.")],
     descriptions_only: Annotated[
-        bool, typer.Option("--descriptions-only", help="Words in place of pictures.")
+        bool,
+        typer.Option("--descriptions-only", help="Words in place of pictures; needs no render."),
     ] = False,
     shares: Annotated[
         list[str] | None,
@@ -32,7 +34,7 @@ def export(
             help="A source's share of the tokens, as in decisions=0.1. Repeatable.",
         ),
     ] = None,
-    max_tokens: Annotated[int | None, typer.Option(help="The token budget.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(help="Export at most this many tokens.")] = None,
     seed: Annotated[int, typer.Option(help="Picks the mixture's rows, and their order.")] = 0,
     licences: Annotated[
         list[str] | None,
@@ -45,7 +47,7 @@ def export(
     eos_token: Annotated[
         str | None, typer.Option(help="Ends each document, in place of the tokenizer's own.")
     ] = None,
-    json: Json = False,
+    as_json: Json = False,
 ) -> None:
     """Write the accepted chains for a trainer, with its config and a dataset card."""
     from schemas.mixture import parse_shares
@@ -63,7 +65,7 @@ def export(
         eos_token=eos_token,
         progress=True,
     )
-    if json:
+    if as_json:
         typer.echo(done.model_dump_json(indent=2))
         return
     images = f", {done.images:,} images" if done.images else ""

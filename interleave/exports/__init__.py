@@ -1,17 +1,30 @@
 """Export formats. `job.py` does what they all share."""
 
-from interleave.exports import chains, sharegpt, text, thinkmorph, tokenised, trl
-from interleave.exports.format import Format
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
 
-FORMATS: dict[str, Format] = {
-    "chains": chains.CHAINS,
-    "jsonl": text.JSONL,
-    "parquet": text.PARQUET,
-    "megatron": tokenised.MEGATRON,
-    "nanotron": tokenised.NANOTRON,
-    "thinkmorph": thinkmorph.THINKMORPH,
-    "hf": trl.HF,
-    "trl": trl.TRL,
-    "llamafactory": sharegpt.LLAMAFACTORY,
-    "swift": sharegpt.SWIFT,
+from schemas.errors import InterleaveError
+
+if TYPE_CHECKING:
+    from interleave.exports.format import Format
+
+# Each `Format` is named, not imported, so that `interleave --help` can list them at no cost.
+FORMATS = {
+    "chains": "chains:CHAINS",
+    "jsonl": "text:JSONL",
+    "parquet": "text:PARQUET",
+    "megatron": "tokenised:MEGATRON",
+    "nanotron": "tokenised:NANOTRON",
+    "thinkmorph": "thinkmorph:THINKMORPH",
+    "hf": "trl:HF",
+    "trl": "trl:TRL",
+    "llamafactory": "sharegpt:LLAMAFACTORY",
+    "swift": "sharegpt:SWIFT",
 }
+
+
+def format_named(name: str) -> "Format":
+    if name not in FORMATS:
+        raise InterleaveError(f"unknown format {name}; the formats are: {', '.join(FORMATS)}")
+    found: Format = resolve_name(f"{__name__}.{FORMATS[name]}")
+    return found

@@ -7,30 +7,35 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, StrictUndefined
+from pydantic import BaseModel
 
 from interleave.exports.format import Format
 from interleave.exports.spool import Entry, class_of
 from interleave.exports.summary import Exported
 from interleave.exports.writing import to_yaml
 from interleave.funnel import Report
-from interleave.rendering import summary as rendering
 from interleave.run_folder import stored_recipe
 from interleave.tokens import public_name
 from schemas.files import read_record
-from schemas.licence import LicenceClass
 
 _CREDITS_SHOWN = 20
+_RENDER_SUMMARY = "render.json"
 _MARKUP = re.compile(r"(https?://[^\s<>|`\[\]\\]*[\w/])|[\\`*_\[\]<>|&$!]")
+
+
+class _Rendered(BaseModel):
+    """Of a render's summary, whose own type would import every drawing library."""
+
+    models: dict[str, str] = {}
 
 
 def card(
     summary: Exported,
     kind: Format,
     report: Report,
-    classes: Mapping[LicenceClass, Sequence[Entry]],
+    entries: Sequence[Entry],
     models: Mapping[str, str],
 ) -> str:
-    entries = [entry for found in classes.values() for entry in found]
     licences = Counter((class_of(each.licence), each.licence) for each in entries)
     splits: dict[tuple[str, str], Counter[str]] = {}
     for part in summary.parts:
@@ -60,8 +65,8 @@ def models_of(run: Path, report: Report) -> dict[str, str]:
     models = {"Wrote the plans": report.model, "Scored the images": report.scorer}
     if vision := stored_recipe(run).vision:
         models["Looked at the pictures"] = vision.name
-    if (rendered := run / rendering.FILE).exists():
-        models |= read_record(rendered, rendering.RenderSummary).models
+    if (rendered := run / _RENDER_SUMMARY).exists():
+        models |= read_record(rendered, _Rendered).models
     return models
 
 

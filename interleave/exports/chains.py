@@ -45,7 +45,6 @@ CHAINS = Format(
     rows=_rows,
     write=_write,
     suffix=".jsonl",
-    launch=None,
     advice="Each row is a chain's full record, with its text exactly as the gates passed it.",
     has_images=True,
     shuffled=False,

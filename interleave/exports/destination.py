@@ -4,13 +4,12 @@ import os
 import shutil
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated, Any, get_args
 
-from filelock import FileLock, Timeout
 from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 from pydantic import BaseModel, Field, ValidationError
@@ -18,6 +17,7 @@ from pydantic import BaseModel, Field, ValidationError
 from interleave.progress import RunProgress
 from schemas.errors import InterleaveError, first_line
 from schemas.licence import LicenceClass
+from schemas.locks import exclusive
 from sources.git import without_credentials
 
 FORMAT = 1
@@ -50,33 +50,31 @@ class Destination:
                 raise InterleaveError(f"{self.name} is a file, and an export is a folder")
             self._manifest()
 
+    def staging(self) -> AbstractContextManager[Path]:
+        """An empty folder for the export's files."""
+        return self._staging_beside() if self._local else self._staging_here()
+
     @contextmanager
-    def staging(self) -> Iterator[Path]:
-        """An empty folder. A local one is on the destination's disk, so that files only move."""
-        if not self._local:
-            with self._errors():  # A wrong key or bucket shows now, before the long work.
-                self._make_folders([_WORK])
-                self._fs.pipe_file(self._path(_WORK), b"")
-                self._fs.rm_file(self._path(_WORK))
-            with TemporaryDirectory(prefix="interleave-export-") as folder:
-                yield Path(folder)
-            return
-        work = Path(f"{self._root}/{_WORK}")
-        is_new = not work.parent.exists()
-        work.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(work / "lock").acquire(blocking=False)
-        except Timeout:
-            raise InterleaveError(f"another export is writing to {self.name}") from None
-        try:
-            with lock:
-                shutil.rmtree(work / "files", ignore_errors=True)  # Left by a killed export.
-                (work / "files").mkdir()
-                yield work / "files"
-        finally:
-            shutil.rmtree(work, ignore_errors=True)
-            if is_new and not any(work.parent.iterdir()):
-                work.parent.rmdir()
+    def _staging_beside(self) -> Iterator[Path]:
+        """On the destination's disk, so that the files only move."""
+        root, work = Path(self._path("")), Path(self._path(_WORK))
+        is_new = not root.exists()
+        with ExitStack() as after_the_lock, exclusive(work / "lock", "export", self.name):
+            if is_new:
+                after_the_lock.callback(_remove_if_empty, root)
+            after_the_lock.callback(shutil.rmtree, work, ignore_errors=True)
+            shutil.rmtree(work / "files", ignore_errors=True)  # Left by a killed export.
+            (work / "files").mkdir()
+            yield work / "files"
+
+    @contextmanager
+    def _staging_here(self) -> Iterator[Path]:
+        with self._errors():  # A wrong key or bucket shows now, before the long work.
+            self._make_folders([_WORK])
+            self._fs.pipe_file(self._path(_WORK), b"")
+            self._fs.rm_file(self._path(_WORK))
+        with TemporaryDirectory(prefix="interleave-export-") as folder:
+            yield Path(folder)
 
     def install(
         self, staging: Path, texts: dict[str, str], summary: dict[str, Any], progress: RunProgress
@@ -172,8 +170,7 @@ class Destination:
     def _remove_emptied(self, removed: Iterable[str]) -> None:
         folders = {folder for name in removed for folder in Path(name).parents[:-1]}
         for folder in sorted(folders, reverse=True):
-            with suppress(OSError):
-                Path(self._root, folder).rmdir()
+            _remove_if_empty(Path(self._root, folder))
 
     def _path(self, name: str) -> str:
         return f"{self._root}/{name}"
@@ -187,6 +184,11 @@ class Destination:
         except Exception as error:  # Each backend has its own types.
             cause = without_credentials(first_line(error) or repr(error))
             raise InterleaveError(f"cannot export to {self.name}: {cause}") from error
+
+
+def _remove_if_empty(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
 def _names(fs: Any, root: str, folders: Iterable[str], depth: int | None = None) -> set[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from interleave.exports.tokenizer import TrainingTokenizer
+from interleave.funnel import Report
 from interleave.shards import Split
-from interleave.tokens import TrainingTokenizer
 from schemas.base import Frozen
 from schemas.licence import LicenceClass
 
@@ -44,10 +46,16 @@ class Part(Frozen):
 @dataclass(frozen=True)
 class Job:
     run: Path
+    report: Report
     staging: Path
     """Where the export's files are written, before they take their places."""
     with_images: bool
-    tokenizer: TrainingTokenizer | None
+    tokenizer_name: str
+    eos_token: str | None = None
+
+    @cached_property
+    def tokenizer(self) -> TrainingTokenizer:
+        return TrainingTokenizer(self.tokenizer_name, self.eos_token)
 
 
 class Launch(NamedTuple):
@@ -60,13 +68,15 @@ class Launch(NamedTuple):
 @dataclass(frozen=True)
 class Format:
     rows: Callable[[Job], Iterator[Row]]
+    """Reads the run. The job then filters, mixes and shuffles the rows, and cuts them in parts."""
     write: Callable[[Job, Part, Iterator[Row]], None]
     suffix: str
     """Of the files that `datasets` can load. Empty if there are none."""
-    launch: Callable[[Job, LicenceClass, Sequence[Part]], Launch] | None
-    """It gets all the export's parts."""
     advice: str
     """For the card: what a row is, and what a user of this trainer must know."""
+    launch: Callable[[Job, LicenceClass, Sequence[Part]], Launch] | None = None
+    """It gets all the export's parts."""
     has_images: bool = False
+    has_decisions: bool = False
     tokenised: bool = False
     shuffled: bool = True

@@ -4,6 +4,7 @@ import os
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from math import ceil
 from sys import intern
 from typing import BinaryIO, NamedTuple, get_args
 
@@ -70,19 +71,19 @@ def by_class(entries: Iterable[Entry]) -> dict[LicenceClass, list[Entry]]:
     return {name: found for name, found in classes.items() if found}
 
 
-def cut(entries: Sequence[Entry]) -> Iterator[tuple[Part, list[Entry]]]:
-    for name, found in by_class(entries).items():
-        for split in get_args(Split):
-            rows = [each for each in found if each.split == split]
-            count = min(len(rows), -(-sum(each.size for each in rows) // PART_BYTES))
-            for number in range(count):
-                own = rows[number * len(rows) // count : (number + 1) * len(rows) // count]
-                part = Part(
-                    licence_class=name,
-                    split=split,
-                    number=number,
-                    rows=len(own),
-                    tokens=sum(each.tokens for each in own),
-                    images=sum(each.images for each in own),
-                )
-                yield part, own
+def cut(licence: LicenceClass, entries: Sequence[Entry]) -> Iterator[tuple[Part, list[Entry]]]:
+    """Each split of one class, in parts with equally many rows."""
+    for split in get_args(Split):
+        rows = [each for each in entries if each.split == split]
+        count = min(len(rows), ceil(sum(each.size for each in rows) / PART_BYTES))
+        for number in range(count):
+            own = rows[number * len(rows) // count : (number + 1) * len(rows) // count]
+            part = Part(
+                licence_class=licence,
+                split=split,
+                number=number,
+                rows=len(own),
+                tokens=sum(each.tokens for each in own),
+                images=sum(each.images for each in own),
+            )
+            yield part, own

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from functools import partial
+from math import ceil
 
 import pyarrow as pa
 
@@ -10,7 +11,6 @@ from interleave.exports.escaping import as_text
 from interleave.exports.format import Format, Job, Part, Row
 from interleave.exports.trl import launch_lora
 from interleave.exports.writing import ABOUT_FIELDS, flat, write_jsonl, write_table
-from interleave.funnel import read_report
 from schemas.errors import InterleaveError
 from schemas.mixture import DECISIONS
 
@@ -20,7 +20,7 @@ _SCHEMA = pa.schema({"id": pa.string(), "text": pa.string()} | ABOUT_FIELDS)
 
 def shard_rows(job: Job) -> Iterator[Row]:
     """Reads the shards, which is several times quicker than reading the corpus."""
-    for shard in read_report(job.run).shards:
+    for shard in job.report.shards:
         relabelled = {"source": DECISIONS} if shard.path.startswith("decisions/") else {}
         path, found = job.run / shard.path, 0
         try:
@@ -40,7 +40,7 @@ def _escaped_rows(job: Job) -> Iterator[Row]:
 
 
 def _write_parquet(job: Job, part: Part, rows: Iterator[Row]) -> None:
-    write_table(job, part, map(flat, rows), _SCHEMA, -(-part.rows // _ROWS_IN_A_GROUP))
+    write_table(job, part, map(flat, rows), _SCHEMA, ceil(part.rows / _ROWS_IN_A_GROUP))
 
 
 _text = partial(
@@ -48,6 +48,7 @@ _text = partial(
     rows=_escaped_rows,
     launch=partial(launch_lora, {"dataset_text_field": "text"}),
     advice="`text` is one document. Add `--model_name_or_path` to train another model.",
+    has_decisions=True,
 )
 JSONL = _text(write=write_jsonl, suffix=".jsonl")
 PARQUET = _text(write=_write_parquet, suffix=".parquet")

@@ -1,7 +1,10 @@
 """Mid-training token ids, in the binary layouts of Megatron and nanotron."""
 
 import struct
+from collections import deque
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -15,17 +18,31 @@ from schemas.files import json_line
 from schemas.licence import LicenceClass
 
 _BATCH = 256
+# With one, the cores would idle while a batch's longest text ends and its ids are copied.
+_BATCHES_AT_ONCE = 2
 _MEGATRON_CODES = {"<u2": 8, "<i4": 4}
 
 
 def _rows(job: Job) -> Iterator[Row]:
-    """`tokens` becomes the number of ids, so that a budget is in the trainer's own tokens."""
-    assert job.tokenizer, "a tokenised format has one"
-    rows = shard_rows(job)
-    while batch := list(islice(rows, _BATCH)):
-        encoded = job.tokenizer.documents([row.content["text"] for row in batch])
-        for row, ids in zip(batch, encoded, strict=True):
-            yield Row(row.about | {"tokens": len(ids)}, {"ids": np.array(ids, "<u4").tobytes()})
+    """While one batch is encoded, the one before it is spooled and the next is read."""
+    tokenizer, rows = job.tokenizer, shard_rows(job)
+
+    def encoded(batch: list[Row]) -> list[Row]:
+        documents = tokenizer.documents([row.content["text"] for row in batch])
+        # `tokens` becomes the number of ids, so that a budget is in the trainer's own tokens.
+        return [
+            Row(row.about | {"tokens": len(ids)}, {"ids": ids.tobytes()})
+            for row, ids in zip(batch, documents, strict=True)
+        ]
+
+    pending: deque[Future[list[Row]]] = deque()
+    with ThreadPoolExecutor(_BATCHES_AT_ONCE) as threads:
+        while batch := list(islice(rows, _BATCH)):
+            pending.append(threads.submit(encoded, batch))
+            if len(pending) > _BATCHES_AT_ONCE:
+                yield from pending.popleft().result()
+        for last in pending:
+            yield from last.result()
 
 
 def _write_ids(job: Job, part: Part, rows: Iterator[Row], suffix: str, dtype: str) -> NDArray[Any]:
@@ -36,14 +53,13 @@ def _write_ids(job: Job, part: Part, rows: Iterator[Row], suffix: str, dtype: st
         (job.staging / f"{part.stem}.provenance.jsonl").open("wb") as provenance,
     ):
         for row in rows:
-            tokens.write(np.frombuffer(row.content["ids"], "<u4").astype(dtype).tobytes())
+            tokens.write(np.frombuffer(row.content["ids"], np.uint32).astype(dtype).tobytes())
             provenance.write(json_line(row.about))
             lengths.append(row.about["tokens"])
     return np.array(lengths, "<i8")
 
 
 def _write_megatron(job: Job, part: Part, rows: Iterator[Row]) -> None:
-    assert job.tokenizer, "a tokenised format has one"
     dtype = "<u2" if job.tokenizer.size < 65_500 else "<i4"
     lengths = _write_ids(job, part, rows, ".bin", dtype)
     header = struct.pack("<QBQQ", 1, _MEGATRON_CODES[dtype], part.rows, part.rows + 1)
@@ -54,7 +70,6 @@ def _write_megatron(job: Job, part: Part, rows: Iterator[Row]) -> None:
 
 
 def _write_nanotron(job: Job, part: Part, rows: Iterator[Row]) -> None:
-    assert job.tokenizer, "a tokenised format has one"
     width = 2 if job.tokenizer.size <= 65_536 else 4
     ends = _write_ids(job, part, rows, ".ds", f"<u{width}").cumsum().astype("<u8")
     (job.staging / f"{part.stem}.ds.index").write_bytes(ends.tobytes())
@@ -63,7 +78,6 @@ def _write_nanotron(job: Job, part: Part, rows: Iterator[Row]) -> None:
 
 
 def _launch_megatron(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
-    assert job.tokenizer, "a tokenised format has one"
     lines = ["--tokenizer-type HuggingFaceTokenizer", f"--tokenizer-model {job.tokenizer.name}"]
     for option, split in (("train", "train"), ("valid", "validation")):
         if stems := [part.stem for part in parts if part.folder == f"{licence}/{split}"]:
@@ -74,7 +88,6 @@ def _launch_megatron(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> 
 
 
 def _launch_nanotron(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
-    assert job.tokenizer, "a tokenised format has one"
     data = {"dataset": {"dataset_folder": f"{licence}/train"}, "seed": 0}
     settings = {
         "data_stages": [{"name": "interleave", "start_training_step": 1, "data": data}],
@@ -92,19 +105,14 @@ _DOCUMENTS = (
     "Each document ends with the tokenizer's end token. Line N of a `.provenance.jsonl` file "
     "gives the id, licence and attribution of document N."
 )
-MEGATRON = Format(
-    rows=_rows,
+_tokenised = partial(Format, rows=_rows, suffix="", has_decisions=True, tokenised=True)
+MEGATRON = _tokenised(
     write=_write_megatron,
-    suffix="",
     launch=_launch_megatron,
     advice=f"{_DOCUMENTS} `$MODEL_ARGS` is your model and schedule, without data or tokenizer.",
-    tokenised=True,
 )
-NANOTRON = Format(
-    rows=_rows,
+NANOTRON = _tokenised(
     write=_write_nanotron,
-    suffix="",
     launch=_launch_nanotron,
     advice=f"{_DOCUMENTS} `$MODEL_CONFIG` is your config, without `data_stages` or `tokenizer`.",
-    tokenised=True,
 )

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import Any
 
@@ -66,7 +67,7 @@ def _write(own_fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]
         declared = {"info": {"features": {"images": [{"_type": "Image"}]}}}
         schema = schema.with_metadata({"huggingface": json.dumps(declared)})
     records = (flat(row) | {"images": list(map(_embedded, row.pictures))} for row in rows)
-    write_table(job, part, records, schema, -(-part.rows // _ROWS_IN_A_GROUP))
+    write_table(job, part, records, schema, ceil(part.rows / _ROWS_IN_A_GROUP))
 
 
 def _embedded(picture: str) -> Record:

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from pathlib import Path
 from typing import NamedTuple
 
 from pydantic import BaseModel
-from tokenizers import Tokenizer
 
+from interleave.tokens import model_file, shared_tokenizer
 from schemas.models import Continuation
 from schemas.pretrained import loading
 
@@ -34,12 +33,9 @@ class _Config(BaseModel):
 class Encoder:
     def __init__(self, name: str) -> None:
         with loading(name):
-            self._start = _Config.model_validate_json(_read(name, "config.json")).start
-            self._tokenizer = Tokenizer.from_buffer(_read(name, "tokenizer.json"))
-        self._tokenizer.no_truncation()
-        self._tokenizer.no_padding()
-        # A book that quotes a special token means its characters.
-        self._tokenizer.encode_special_tokens = True
+            config = model_file(name, "config.json").read_bytes()
+            self._start = _Config.model_validate_json(config).start
+            self._tokenizer = shared_tokenizer(name)
 
     def encode(self, continuations: Sequence[Continuation]) -> list[Pair]:
         contexts = self._ids({each.context for each in continuations}, special=True)
@@ -54,10 +50,3 @@ class Encoder:
         # Only this method skips the offsets and frees the GIL. One text at a time spares its pool.
         encode = partial(self._tokenizer.encode_batch_fast, add_special_tokens=special)
         return {text: encode([text])[0].ids for text in texts}
-
-
-def _read(name: str, file: str) -> bytes:
-    from huggingface_hub import hf_hub_download
-
-    path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
-    return path.read_bytes()

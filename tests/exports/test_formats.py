@@ -1,6 +1,11 @@
 import json
 import re
+import subprocess
+import sys
+from functools import partial
 from io import BytesIO
+from pathlib import Path
+from types import ModuleType
 
 import pyarrow.parquet as pq
 import pytest
@@ -13,6 +18,9 @@ from transformers import AutoTokenizer
 import interleave
 from interleave.exports import FORMATS
 from interleave.exports.escaping import as_text
+from interleave.exports.examples import example_rows
+from interleave.exports.format import Format
+from interleave.exports.writing import write_jsonl
 from schemas.errors import InterleaveError
 from schemas.licence import licence_class
 from schemas.tagged import to_tagged
@@ -168,7 +176,7 @@ def test_large_splits_are_cut_into_parts(run, tmp_path, monkeypatch):
 
 
 def test_the_card_counts_and_credits(exported):
-    card = (exported("trl") / "README.md").read_text()
+    card = (exported("trl") / "README.md").read_text("utf-8")
     assert yaml.safe_load(card.split("---")[1])["license"] == [
         "cc-by-4.0",
         "cc-by-nc-sa-4.0",
@@ -184,7 +192,7 @@ def test_the_card_counts_and_credits(exported):
 @pytest.mark.parametrize(
     ("name", "options", "message"),
     [
-        ("alpaca", {}, "the formats are: chains"),
+        ("csv", {}, "the formats are: chains"),
         ("jsonl", {"licences": ["free"]}, "the classes are: open"),
         ("jsonl", {"licences": ["restricted"]}, "no accepted chains of those licence classes"),
         ("jsonl", {"max_tokens": 0}, "at least 1"),
@@ -192,6 +200,7 @@ def test_the_card_counts_and_credits(exported):
         ("jsonl", {"tokenizer": "gpt2"}, "takes no tokenizer"),
         ("trl", {"shares": {"decisions": 0.1}}, "the sources are: arxiv, design, openstax"),
         ("megatron", {"tokenizer": "tiktoken:o200k_base"}, "--tokenizer"),
+        ("megatron", {"tokenizer": "./no such folder"}, "no such file or folder"),
         ("megatron", {"eos_token": "<none>"}, "has no token <none>"),
     ],
 )
@@ -199,6 +208,38 @@ def test_bad_options_get_one_line_and_write_nothing(run, tmp_path, name, options
     with pytest.raises(InterleaveError, match=message):
         interleave.export(run, name, tmp_path, **options)
     assert not list(tmp_path.iterdir())
+
+
+def test_a_new_format_is_one_module_and_one_line(run, tmp_path, monkeypatch):
+    def content(example):
+        question, answer = example.turns()
+        return {"instruction": question.joined(), "output": answer.joined()}
+
+    module = ModuleType("interleave.exports.alpaca")
+    module.ALPACA = Format(partial(example_rows, content), write_jsonl, ".jsonl", "One exchange.")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.setitem(FORMATS, "alpaca", "alpaca:ALPACA")
+    assert interleave.export(run, "alpaca", tmp_path).rows == len(ACCEPTED)
+    assert rows_of(tmp_path)["held"]["output"] == "[IMAGE] <Two arrows.>\n[TEXT] It is 5."
+
+
+def test_an_export_loads_no_model_or_drawing_library(run, tmp_path):
+    code = (
+        "import sys; from interleave.api.exporting import export;"
+        "export(sys.argv[1], 'megatron', sys.argv[2]);"
+        "print(*{'torch', 'transformers', 'openai', 'matplotlib'} & {*sys.modules})"
+    )
+    done = subprocess.run([sys.executable, "-c", code, run, tmp_path], capture_output=True)
+    assert (done.returncode, done.stdout.strip()) == (0, b"")
+
+
+def test_a_tokenizer_in_a_relative_folder_is_named_without_it(
+    run, tmp_path, wide_tokenizer, monkeypatch
+):
+    monkeypatch.chdir(wide_tokenizer.parents[1])
+    relative = wide_tokenizer.relative_to(Path.cwd())
+    done = interleave.export(run, "megatron", tmp_path, tokenizer=relative)
+    assert done.tokenizer == wide_tokenizer.name
 
 
 def test_a_shard_that_lost_rows_is_refused(tmp_path):
