@@ -2,6 +2,6 @@
 
 from interleave.seeing.looking import look
 from interleave.seeing.pixels import PictureError, open_picture
-from interleave.seeing.verifying import verified
+from interleave.seeing.verifying import hashed, verified
 
-__all__ = ["PictureError", "look", "open_picture", "verified"]
+__all__ = ["PictureError", "hashed", "look", "open_picture", "verified"]

@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from codecs import BOM_UTF8
 from importlib.util import find_spec
 from io import BytesIO
 from pathlib import Path
@@ -24,12 +25,12 @@ _LEAST_CONTRAST = 8
 def decode(path: Path, side: int) -> Image.Image:
     """The kind is told from the bytes, since extensions often lie."""
     data = _member(path) if archive_of(path) else read_bytes(path, MAX_BYTES)
-    head = data[:1024].removeprefix(b"\xef\xbb\xbf").lstrip()
+    head = _head(data)
     if head.startswith(b"%PDF"):
         image = _pdf(data, side)
     elif head.startswith(_POSTSCRIPT):
         image = _pdf(_distilled(data), side)
-    elif head.startswith(b"<"):
+    elif is_markup(data):
         image = _svg(data, side)
     else:
         image = _bitmap(data)
@@ -38,6 +39,14 @@ def decode(path: Path, side: int) -> Image.Image:
     if all(_contrast(band) < _LEAST_CONTRAST for band in image.split()):
         raise DecodeError("is blank")
     return image
+
+
+def is_markup(data: bytes) -> bool:
+    return _head(data).startswith(b"<")
+
+
+def _head(data: bytes) -> bytes:
+    return data[:1024].removeprefix(BOM_UTF8).lstrip()
 
 
 def _member(path: Path) -> bytes:

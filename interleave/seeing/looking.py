@@ -7,7 +7,13 @@ from io import BytesIO
 from pathlib import Path
 
 from interleave.prompts import load_prompt
-from interleave.seeing.pixels import PictureError, file_hash, open_picture, side_by_side
+from interleave.seeing.pixels import (
+    PictureError,
+    file_hash,
+    has_html_labels,
+    open_picture,
+    side_by_side,
+)
 from interleave.seeing.replies import UnusableReplyError, description, transcript
 from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
@@ -32,15 +38,20 @@ async def look(document: Document, ask: Ask) -> Document:
             except _SETBACKS as error:
                 warnings.append(f"block {place} was not transcribed: {error}")
     for place, figure in enumerate(figures):
-        # A textbook's full alt text was written by a person who knew what the figure is for.
-        described = len(figure.description) >= _FULL_DESCRIPTION and not document.is_narrative
-        if figure.sha256 and not (figure.description if document.game else described):
+        if figure.sha256 and _needs_describing(figure, document):
             try:
                 figures[place] = await _described(figure, document.game, ask)
             except _SETBACKS as error:
                 warnings.append(f"{figure.label} was not described from its pixels: {error}")
     changes = {"blocks": tuple(blocks), "figures": tuple(figures), "warnings": tuple(warnings)}
     return document.model_copy(update=changes)
+
+
+def _needs_describing(figure: Figure, document: Document) -> bool:
+    if document.game:
+        return not figure.description
+    # A textbook's full alt text was written by a person who knew what the figure is for.
+    return document.is_narrative or len(figure.description) < _FULL_DESCRIPTION
 
 
 async def _described(figure: Figure, game: Game | None, ask: Ask) -> Figure:
@@ -72,7 +83,10 @@ async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: A
 
 def picture_of(files: Sequence[str]) -> Picture:
     """As a vision model is shown it. It decodes files, so call it off the event loop."""
-    png = BytesIO()
-    side_by_side([open_picture(Path(file)) for file in files]).save(png, "PNG")
-    hashes = " ".join(file_hash(Path(file)) for file in files)
+    paths, png = list(map(Path, files)), BytesIO()
+    # The model would be shown empty boxes or cut-off labels, and would guess at them.
+    if unlabelled := next(filter(has_html_labels, paths), None):
+        raise PictureError(f"{unlabelled.name}: its labels are HTML, which only a browser draws")
+    side_by_side(list(map(open_picture, paths))).save(png, "PNG")
+    hashes = " ".join(map(file_hash, paths))
     return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=png.getvalue())

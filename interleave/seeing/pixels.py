@@ -1,14 +1,18 @@
 """A picture file of any kind, as pixels. Safe to call from any thread."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from hashlib import sha256
+from math import ceil, sqrt
 from pathlib import Path
+from typing import TypeVar
 
 from PIL import Image
 
-from interleave.seeing.formats import decode
+from interleave.seeing.formats import decode, is_markup
 from schemas.pictures import picture_bytes
 from sources.isolation import DecodeError, isolated
+
+T = TypeVar("T")
 
 LONGEST_SIDE = 1280
 _SECONDS = 30
@@ -22,17 +26,22 @@ class PictureError(Exception):
 
 def open_picture(path: Path, side: int = LONGEST_SIDE) -> Image.Image:
     """RGB on white, at most `side` pixels wide and high. Of several pages or frames, the first."""
-    try:
-        return isolated(_SECONDS, decode, path.absolute(), side)
-    except DecodeError as error:
-        raise PictureError(f"{path.name}: {error}") from None
+    return _apart(decode, path, side)
+
+
+def check_picture(path: Path) -> None:
+    """Raises as `open_picture` would, but leaves the pixels in the child process."""
+    _apart(_size, path, LONGEST_SIDE)
+
+
+def has_html_labels(path: Path) -> bool:
+    """An SVG from draw.io or Mermaid, whose labels only a browser draws."""
+    data = _read(path)
+    return is_markup(data) and b"<foreignObject" in data
 
 
 def file_hash(path: Path) -> str:
-    try:
-        return sha256(picture_bytes(path)).hexdigest()
-    except OSError as error:
-        raise PictureError(f"{path.name}: {error.strerror}") from None
+    return sha256(_read(path)).hexdigest()
 
 
 def side_by_side(panels: Sequence[Image.Image]) -> Image.Image:
@@ -40,8 +49,8 @@ def side_by_side(panels: Sequence[Image.Image]) -> Image.Image:
     if len(panels) == 1:
         return panels[0]
     count = len(panels)
-    columns = count if count <= _PANELS_IN_A_ROW else round(count**0.5 + 0.49)
-    rows = -(-count // columns)
+    columns = count if count <= _PANELS_IN_A_ROW else ceil(sqrt(count))
+    rows = ceil(count / columns)
     side = max(LONGEST_SIDE // columns - _GUTTER, 1)
     small = [panel.copy() for panel in panels]
     for panel in small:
@@ -52,3 +61,21 @@ def side_by_side(panels: Sequence[Image.Image]) -> Image.Image:
     for place, panel in enumerate(small):
         sheet.paste(panel, (place % columns * width, place // columns * height))
     return sheet
+
+
+def _apart(decoder: Callable[[Path, int], T], path: Path, side: int) -> T:
+    try:
+        return isolated(_SECONDS, decoder, path.absolute(), side)
+    except DecodeError as error:
+        raise PictureError(f"{path.name}: {error}") from None
+
+
+def _size(path: Path, side: int) -> tuple[int, int]:
+    return decode(path, side).size
+
+
+def _read(path: Path) -> bytes:
+    try:
+        return picture_bytes(path)
+    except OSError as error:
+        raise PictureError(f"{path.name}: {error.strerror}") from None

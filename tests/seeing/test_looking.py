@@ -10,7 +10,7 @@ from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
 from interleave.ledger import Ledger
 from interleave.models import VisionSettings, open_vision
-from interleave.seeing import look, verified
+from interleave.seeing import hashed, look, verified
 from schemas.document import Block, Document, Figure
 from schemas.errors import InterleaveError, RequestError
 from schemas.models import ChatRequest, Message
@@ -58,6 +58,25 @@ def test_a_figure_is_hashed_only_if_every_file_is_a_picture(tmp_path):
     spoiled = document(good, blank)
     assert (spoiled.figures[0].sha256, spoiled.warnings) == ((), ("Figure 1: b.png: is blank",))
     assert looked(completion(SEEN), spoiled) == ([spoiled], [])
+
+
+def test_hashing_alone_notes_a_change_and_passes_over_a_missing_file(tmp_path):
+    red = document(disc(tmp_path / "a.png"))
+    assert hashed(red) == red
+    disc(tmp_path / "a.png", "blue")
+    assert hashed(red) == verified(red) != red
+    missing = document(str(tmp_path / "none.png"))
+    assert hashed(missing) == missing
+
+
+def test_a_picture_whose_labels_are_not_drawn_is_not_shown(tmp_path):
+    label = '<foreignObject><p xmlns="http://www.w3.org/1999/xhtml">Queue</p></foreignObject>'
+    (path := tmp_path / "a.svg").write_text(
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">'
+        f'<rect width="20" height="20"/>{label}</svg>'
+    )
+    [after], requests = looked(completion(SEEN), document(str(path)))
+    assert not requests and "a.svg: its labels are HTML" in after.warnings[0]
 
 
 def test_panels_go_side_by_side_with_the_caption(tmp_path):
