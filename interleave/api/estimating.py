@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interleave.api.inputs import Inputs, recipe_from
+from interleave.api.waiting import finish
 from interleave.progress import run_progress
 
 if TYPE_CHECKING:
@@ -32,4 +33,4 @@ def estimate(
     served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
     recipe = recipe_from(inputs, limit, books, chapters, served)
     with run_progress(progress) as display:
-        return estimate_run(recipe, display, pilot, None if out is None else Path(out))
+        return finish(estimate_run(recipe, display, pilot, None if out is None else Path(out)))

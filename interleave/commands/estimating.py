@@ -20,16 +20,20 @@ def estimate(
     out: Annotated[
         Path | None, typer.Option(help="The run's folder, which keeps the pilot's replies.")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="As for run.")] = None,
-    base_url: Annotated[str | None, typer.Option(help="As for run.")] = None,
-    api_key_env: Annotated[str | None, typer.Option(help="As for run.")] = None,
+    model: Annotated[str | None, typer.Option(help="The model that writes the plans.")] = None,
+    base_url: Annotated[
+        str | None, typer.Option(help="Its server, such as http://localhost:8000/v1.")
+    ] = None,
+    api_key_env: Annotated[
+        str | None, typer.Option(help="The environment variable that holds the server's key.")
+    ] = None,
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,
     as_json: Json = False,
 ) -> None:
-    """Predict a run's documents, tokens, cost and time."""
-    from interleave.estimating import print_estimate
+    """Predict a run's documents, tokens, cost and time. It is free without --pilot."""
+    from interleave.estimating.printing import print_estimate
 
     result = interleave.estimate(
         inputs,

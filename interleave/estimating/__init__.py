@@ -1,129 +1,31 @@
 """Documents, tokens, cost and time before a run, from guesses or from a small paid pilot."""
 
-from collections.abc import Iterator
-from contextlib import AsyncExitStack
 from pathlib import Path
 
-import numpy as np
-
-from interleave.api.waiting import finish
-from interleave.estimating.duration import duration
-from interleave.estimating.pilot import Pilot, open_pilot
-from interleave.estimating.printing import print_estimate
-from interleave.estimating.projection import COLUMNS, Array, project
-from interleave.estimating.records import Estimate, Range, Shortfall, SourceEstimate
-from interleave.estimating.survey import READ_FOR_A_QUOTA, Survey, survey
-from interleave.ledger import Spend
+from interleave.estimating.pilot import open_pilot
+from interleave.estimating.records import Estimate
+from interleave.estimating.summarising import summarise
+from interleave.estimating.survey import survey
 from interleave.progress import RunProgress
 from interleave.recipe import Recipe
 from schemas.errors import InterleaveError
 
-__all__ = ["Estimate", "estimate_run", "print_estimate"]
-
-# Of the decisions on the scarcer side, the share that finds a match. 13 of 31 did in a small run.
-_PAIRED = 0.4, 0.7, 1.0
-_LISTED_CAUSES = 4
-_WANTED_PRECISION = 0.15
+__all__ = ["Estimate", "estimate_run"]
 
 
-def estimate_run(
-    recipe: Recipe, progress: RunProgress, pilot: int = 0, out: Path | None = None
+async def estimate_run(
+    recipe: Recipe, progress: RunProgress, pilot_size: int, out: Path | None
 ) -> Estimate:
     """Without a pilot, no model is called and nothing is written."""
-    if pilot < 0:
+    if pilot_size < 0:
         raise InterleaveError("pilot must not be negative")
-    if pilot and out is None:
+    if not pilot_size:
+        return summarise(recipe, await survey(recipe, progress, 0), None)
+    if out is None:
         raise InterleaveError("a pilot needs --out, the run's folder, to keep what it pays for")
-    return finish(_estimate(recipe, progress, pilot, out))
-
-
-async def _estimate(recipe: Recipe, progress: RunProgress, size: int, out: Path | None) -> Estimate:
-    async with AsyncExitStack() as stack:
-        pilot = None
-        if size and out:
-            pilot = await stack.enter_async_context(open_pilot(recipe, out, progress))
-        found = await survey(recipe, progress, size)
-        if pilot:
-            await pilot.run(found.shelves, size)
-            if pilot.lost and not any(shelf.measured for shelf in found.shelves.values()):
-                raise InterleaveError(f"the pilot got no reply: {pilot.lost[0].reason}")
+    async with open_pilot(recipe, out, progress) as pilot:
+        found = await survey(recipe, progress, pilot_size)
+        await pilot.run(found.shelves, pilot_size)
+    if pilot.lost and not any(shelf.measured for shelf in found.shelves.values()):
+        raise InterleaveError(f"the pilot got no reply: {pilot.lost[0].reason}")
     return summarise(recipe, found, pilot)
-
-
-def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
-    random, quotas, shelves = np.random.default_rng(0), recipe.quotas, found.shelves
-    parts = {name: project(shelf, quotas.of(name), random) for name, shelf in shelves.items()}
-    totals = np.sum([part.totals for part in parts.values()], axis=0)
-    sent = np.sum([part.sent for part in parts.values()], axis=0)
-    column = {name: totals[:, place] for name, place in COLUMNS.items()}
-    sources = tuple(
-        SourceEstimate(
-            source=name,
-            documents=shelves[name].documents,
-            eligible=len(shelves[name].tasks),
-            sent=_range(part.sent),
-            accepted=_range(part.totals[:, COLUMNS["accepted"]]),
-        )
-        for name, part in parts.items()
-    )
-    paired = np.concatenate([_PAIRED[1:2], random.triangular(*_PAIRED, len(totals) - 1)])
-    offered = 2 * np.minimum(column["draws"], column["declines"])
-    decisions = _range(np.minimum(offered * paired, quotas.decisions or np.inf))
-    made = {each.source: each.accepted for each in sources} | {"decisions": decisions}
-    models = [each for each in (recipe.model, recipe.vision) if each]
-    seconds = duration(recipe, totals, sent, found.seconds, pilot, random)
-    estimate = Estimate(
-        documents=sum(each.documents for each in sources),
-        eligible=sum(each.eligible for each in sources),
-        sources=sources,
-        accepted=_range(column["accepted"]),
-        decisions=decisions,
-        shortfalls=tuple(
-            Shortfall(quota=name, wanted=wanted, expected=expected)
-            for name, wanted in quotas
-            if wanted and (expected := made.get(name) or _range(np.zeros(2))).low < wanted
-        ),
-        requests=_range(column["requests"]),
-        prompt_tokens=_range(column["prompt"]),
-        completion_tokens=_range(column["completion"]),
-        tokens=_range(column["prompt"] + column["completion"]),
-        cost=_range(column["cost"], 6) if any(m.input_price is not None for m in models) else None,
-        seconds=_range(seconds) if all(each.batch == "off" for each in models) else None,
-        piloted=sum(len(shelf.measured) for shelf in shelves.values()),
-        pilot_spend=pilot.spend if pilot else Spend(),
-        notes=(),
-    )
-    return estimate.model_copy(update={"notes": tuple(_notes(estimate, recipe, found, pilot))})
-
-
-def _range(draws: Array, digits: int = 0) -> Range:
-    low, high = np.quantile(draws[1:], [0.025, 0.975])
-    values = {"likely": draws[0], "low": min(low, draws[0]), "high": max(high, draws[0])}
-    return Range(**{name: round(float(value), digits) for name, value in values.items()})
-
-
-def _notes(estimate: Estimate, recipe: Recipe, found: Survey, pilot: Pilot | None) -> Iterator[str]:
-    if causes := found.left_out.most_common(_LISTED_CAUSES):
-        yield f"Left out before the model: {', '.join(f'{n:,} {cause}' for cause, n in causes)}."
-    for each in estimate.sources:
-        if each.eligible == READ_FOR_A_QUOTA * (recipe.quotas.of(each.source) or -1):
-            yield f"Reading {each.source} stopped at {READ_FOR_A_QUOTA} times its quota."
-    main = estimate.cost if estimate.cost and estimate.cost.likely else estimate.tokens
-    width = (main.high - main.low) / 2 / (main.likely or 1)
-    if not pilot:
-        yield "Replies, yield and speed are guesses. --pilot 100 --out DIR measures them."
-    elif width > _WANTED_PRECISION:
-        needed = estimate.piloted * (width / _WANTED_PRECISION) ** 2
-        yield f"For 15%, use --pilot {needed + 1:.0f}. It reuses these replies."
-    if pilot and estimate.piloted and not (pilot.fresh and pilot.clock.pace()):
-        yield "The time is a guess, as the pilot's replies were stored already."
-    if pilot and pilot.lost:
-        yield f"{len(pilot.lost):,} pilot documents got no reply: {pilot.lost[0].reason}"
-    for name, model in ("model", recipe.model), ("vision", recipe.vision):
-        if model and model.base_url and model.input_price is None:
-            yield f"For its cost, give [{name}] an input_price and an output_price."
-    for name, needed_range in ("cost", estimate.cost), ("tokens", estimate.tokens):
-        budget = getattr(recipe.budget, name)
-        if budget is not None and needed_range and needed_range.high > budget:
-            chance = "will probably" if needed_range.likely > budget else "may"
-            yield f"The run {chance} stop early, at budget.{name} = {budget:,}."

@@ -1,12 +1,10 @@
 """Times the pilot's requests and gates, to tell how fast a long run goes."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager
-from statistics import fmean, stdev
+from statistics import stdev
 from threading import Lock
 from time import monotonic
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gates.judge import Judge
 from interleave.estimating.projection import Array
@@ -24,10 +22,22 @@ def work(prompt: Count, completion: Count) -> Count:
     return completion + prompt / _PROMPT_TOKENS_PER_REPLY_TOKEN
 
 
+class Pace(NamedTuple):
+    seconds: float
+    """Of one slot, for a unit of work."""
+    relative_error: float
+
+
+class _Timing(NamedTuple):
+    seconds: float
+    work: float
+    was_full: bool
+
+
 class ModelClock:
     def __init__(self, concurrency: int) -> None:
         self._slots = asyncio.Semaphore(concurrency)
-        self._timings: list[tuple[float, float, bool]] = []
+        self._timings: list[_Timing] = []
 
     async def time(self, chat: Chat, request: ChatRequest) -> Reply:
         was_full = self._slots.locked()
@@ -36,19 +46,19 @@ class ModelClock:
             reply = await chat.complete(request)
         if not reply.from_ledger:
             size = work(reply.prompt_tokens, reply.completion_tokens)
-            self._timings.append((monotonic() - started, size, was_full))
+            self._timings.append(_Timing(monotonic() - started, size, was_full))
         return reply
 
-    def pace(self) -> tuple[float, float] | None:
-        """A slot's seconds for a unit of work, and that figure's relative error."""
+    def pace(self) -> Pace | None:
         # Only a request that joins a full server meets the queue that a long run has.
-        loaded = [each for each in self._timings if each[2]]
+        loaded = [each for each in self._timings if each.was_full]
         timings = loaded if len(loaded) >= _FEWEST_TIMINGS else self._timings
-        if len(timings) < 2 or not (size := sum(each[1] for each in timings)):
+        seconds, size = sum(each.seconds for each in timings), sum(each.work for each in timings)
+        # On Windows the clock ticks so slowly that quick replies take no time.
+        if len(timings) < 2 or not (seconds and size):
             return None
-        pace = sum(each[0] for each in timings) / size
-        errors = [seconds - pace * size for seconds, size, _ in timings]
-        return pace, stdev(errors) / fmean(each[0] for each in timings) / len(timings) ** 0.5
+        errors = [each.seconds - seconds / size * each.work for each in timings]
+        return Pace(seconds / size, stdev(errors) * len(timings) ** 0.5 / seconds)
 
 
 class TimedChat:
@@ -77,14 +87,9 @@ class TimedJudge(Judge):
         """For which any chain was being judged."""
 
     def __call__(self, chain: Chain, document: Document) -> tuple[Chain, list[Verdict]]:
-        with self._working():
-            return self._judge(chain, document)
-
-    @contextmanager
-    def _working(self) -> Iterator[None]:
         self._count(1)
         try:
-            yield
+            return self._judge(chain, document)
         finally:
             self._count(-1)
 

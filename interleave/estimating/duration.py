@@ -31,7 +31,7 @@ def duration(
         totals[:, COLUMNS[n]] for n in ("requests", "prompt", "completion")
     )
     if pilot and pilot.fresh and (measured := pilot.clock.pace()):
-        pace = uncertain(measured[0], np.hypot(measured[1], _DRIFT))
+        pace = uncertain(measured.seconds, np.hypot(measured.relative_error, _DRIFT))
         gating = uncertain(pilot.judge.seconds / pilot.fresh, np.hypot(pilot.fresh**-0.5, _DRIFT))
     else:
         pace = uncertain(

@@ -26,20 +26,24 @@ class Figures(NamedTuple):
     declines: float
     """Decisions to draw and not to draw, which could become samples."""
     accepted: float
+    drawings: float = 0
+    """New ones, in an accepted chain."""
 
 
 class _Task(NamedTuple):
     reply: float
     reply_per_token: float
     accepted: float
+    drawings: float
 
 
-# The first two are fitted to the model-written replies in bench/data. The others are judgement.
+# The first three are fitted to the model-written replies in bench/data. The others are judgement.
 _TASKS = {
-    "worked": _Task(63, 0.11, 0.35),
-    "unsolved": _Task(159, 0.10, 0.45),
-    "narrative": _Task(100, 0.30, 0.50),
-    "joke": _Task(300, 0, 0.50),
+    "pictured": _Task(63, 0.11, 0.57, 0.09),
+    "worked": _Task(63, 0.11, 0.22, 0.19),
+    "unsolved": _Task(159, 0.10, 0.45, 0.45),
+    "narrative": _Task(100, 0.30, 0.50, 0.10),
+    "joke": _Task(300, 0, 0.50, 0),
 }
 _DRAWS, _DECLINES = 0.36, 0.24
 _TURN_TOKENS = 5
@@ -55,9 +59,15 @@ class _AskedError(Exception):
 
 
 def task_of(document: Document) -> str:
-    if document.game or document.is_narrative:
-        return "joke" if document.game else "narrative"
-    return "worked" if has_working(document) else "unsolved"
+    """Documents of one task take alike and yield alike, so a pilot measures each task apart."""
+    if document.game:
+        return "joke"
+    if document.is_narrative:
+        return "narrative"
+    if not has_working(document):
+        return "unsolved"
+    pictured = any(block.figure and block.part == "solution" for block in document.blocks)
+    return "pictured" if pictured else "worked"
 
 
 class Guesser:
@@ -71,9 +81,11 @@ class Guesser:
         request = await self._first_request(document)
         sizes = [self._count(message.content) + _TURN_TOKENS for message in request.messages]
         reply = min(task.reply + task.reply_per_token * sizes[-1], request.max_tokens)
+        plans = min(_ATTEMPTS, recipe.plan.attempts)
+        tests = 2 * recipe.gates.direct_test * _IMAGES_TESTED
         parts = [
-            (min(_ATTEMPTS, recipe.plan.attempts), Usage(sum(sizes), round(reply)), recipe.model),
-            (2 * recipe.gates.direct_test * _IMAGES_TESTED, _DIRECT_TEST, recipe.model),
+            (plans, Usage(sum(sizes), round(reply)), recipe.model),
+            (tests, _DIRECT_TEST, recipe.model),
         ]
         if recipe.vision:
             pictures = sum(bool(figure.files) for figure in document.figures)
@@ -87,8 +99,18 @@ class Guesser:
             prompt += times * usage.prompt
             completion += times * usage.completion
             cost += times * prices_of(model).cost(usage)
-        paced = paced_tokens(request, recipe.model) * (parts[0][0] + parts[1][0])
-        return Figures(requests, prompt, completion, cost, paced, _DRAWS, _DECLINES, task.accepted)
+        paced = paced_tokens(request, recipe.model) * (plans + tests)
+        return Figures(
+            requests,
+            prompt,
+            completion,
+            cost,
+            paced,
+            _DRAWS,
+            _DECLINES,
+            task.accepted,
+            task.drawings,
+        )
 
     async def _first_request(self, document: Document) -> ChatRequest:
         async def stop(request: ChatRequest) -> Reply:

@@ -123,7 +123,13 @@ class Pilot:
             draws=sides.could_draw,
             declines=sides.could_not_draw,
             accepted=made.status == "accepted",
+            drawings=_new_drawings(made),
         )
+
+
+def _new_drawings(made: Outcome) -> int:
+    steps = made.chain.steps if made.chain and made.status == "accepted" else ()
+    return sum(step.tag == "IMAGE" and not step.figure for step in steps)
 
 
 @asynccontextmanager

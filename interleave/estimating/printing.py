@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 
-from rich.console import Console
-
+from interleave.display import say
 from interleave.estimating.records import Estimate, Range
 
 
@@ -17,20 +16,20 @@ def print_estimate(estimate: Estimate) -> None:
     rows = {
         "Chains": _span(estimate.accepted),
         "Decision samples": _span(estimate.decisions),
+        "New drawings": _span(estimate.drawings),
         "Requests": _span(estimate.requests),
         "Prompt tokens": _span(estimate.prompt_tokens),
         "Reply tokens": _span(estimate.completion_tokens),
         "Cost": _span(estimate.cost, _money) if estimate.cost else "no prices",
-        "Time": _span(estimate.seconds, _time)
-        if estimate.seconds
-        else "as long as its batches take",
+        "Time": _span(estimate.seconds, _time) if estimate.seconds else "that of its batches",
     }
     lines += ["", *(f"{name:<18}{shown}" for name, shown in rows.items()), ""]
     for each in estimate.shortfalls:
         missing = each.wanted - each.expected.likely
+        falls = f"falls about {missing:,.0f}" if missing else "may fall"
         lines.append(
-            f"{each.quota} {f'falls about {missing:,.0f}' if missing else 'may fall'} short of its "
-            f"quota of {each.wanted:,}: expect {_span(each.expected)}."
+            f"{each.quota} {falls} short of its quota of {each.wanted:,}: "
+            f"expect {_span(each.expected)}."
         )
     if estimate.piloted:
         spent = estimate.pilot_spend
@@ -40,7 +39,7 @@ def print_estimate(estimate: Estimate) -> None:
             + (f" ({_money(spent.cost)})" if estimate.cost else "")
             + ", which a run in the same folder reuses."
         )
-    Console().out("\n".join([*lines, *estimate.notes]), highlight=False)
+    say("\n".join([*lines, *estimate.notes]))
 
 
 def _span(span: Range, show: Callable[[float], str] = "{:,.0f}".format) -> str:

@@ -17,9 +17,21 @@ Array = NDArray[np.float64]
 DRAWS = 400
 COLUMNS = {name: column for column, name in enumerate(Figures._fields)}
 _ACCEPTED = COLUMNS["accepted"]
-_COUNTS = [COLUMNS[name] for name in ("draws", "declines", "accepted")]
+_COUNTS = [COLUMNS[name] for name in ("draws", "declines", "accepted", "drawings")]
 # Without a pilot: the deviation of each ratio's logarithm. It is judgement, not measured.
-_DOUBT = np.array(Figures(0.15, 0.2, 0.5, 0.4, 0.15, draws=0.6, declines=0.6, accepted=0.35))
+_DOUBT = np.array(
+    Figures(
+        requests=0.15,
+        prompt=0.2,
+        completion=0.5,
+        cost=0.4,
+        paced=0.15,
+        draws=0.6,
+        declines=0.6,
+        accepted=0.35,
+        drawings=0.6,
+    )
+)
 # A small pilot may hold no retry, and no chain that fails or none that passes.
 _SURPRISE = 0.5
 
@@ -39,10 +51,8 @@ def project(shelf: Shelf, quota: int | None, random: np.random.Generator) -> Pro
     for place, figures in shelf.measured.items():
         known[place], is_known[place] = figures, True
     # Running sums, so that a total up to any place is one look-up.
-    known_sums, guessed_sums = (
-        _running(known),
-        np.zeros((len(names), len(guesses) + 1, len(COLUMNS))),
-    )
+    known_sums = _running(known)
+    guessed_sums = np.zeros((len(names), *known_sums.shape))
     ratios = np.ones((DRAWS + 1, len(names), len(COLUMNS)))
     for task in range(len(names)):
         piloted, rest = (tasks == task) & is_known, (tasks == task) & ~is_known

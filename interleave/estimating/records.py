@@ -36,6 +36,8 @@ class Estimate(Frozen):
     sources: tuple[SourceEstimate, ...]
     accepted: Range
     decisions: Range
+    drawings: Range
+    """The new pictures that `render` would draw. Their cost is in no figure here."""
     shortfalls: tuple[Shortfall, ...]
     """The quotas that may not be filled."""
     requests: Range

@@ -35,10 +35,8 @@ class Shelf:
 
     def add(self, screened: Outcome, task: str, guess: Figures, pilot: int) -> None:
         # What was once among the highest is kept, as a quota may end the run at any place.
-        rank, highest = (
-            int.from_bytes(sha256(f"pilot {screened.id}".encode()).digest()[:8]),
-            self._ranks[task],
-        )
+        rank = int.from_bytes(sha256(f"pilot {screened.id}".encode()).digest()[:8])
+        highest = self._ranks[task]
         if pilot and (len(highest) < pilot or rank > highest[0]):
             (heappush if len(highest) < pilot else heapreplace)(highest, rank)
             self.candidates.append((rank, len(self.tasks), pickle.dumps(screened)))

@@ -10,10 +10,11 @@ import interleave
 from bench.common import SAMPLES
 from bench.load.server import load_server
 from interleave.cli import app
-from interleave.estimating import print_estimate
 from interleave.estimating.guesses import Figures
+from interleave.estimating.printing import print_estimate
 from interleave.estimating.projection import COLUMNS, project
 from interleave.estimating.survey import Shelf
+from interleave.publishing import shipped
 from tests.calls.commands import PRICES
 from tests.samples import SOURCE, planned
 from tests.servers import failure, mock_server
@@ -45,6 +46,7 @@ def test_without_a_pilot_nothing_is_called_and_shortfalls_are_told(scorer, chat,
     print_estimate(estimate)
     printed = capsys.readouterr().out
     assert "arxiv falls about 5 short" in printed
+    assert "Rendering is not included" in printed
     assert "stop early, at budget.tokens" in printed
 
 
@@ -59,6 +61,8 @@ def test_the_run_reuses_the_pilot_and_a_whole_pilot_is_exact(scorer, chat, tmp_p
     assert (whole.pilot_spend.requests, whole.seconds) == (0, None)
     assert set(dict(whole.prompt_tokens).values()) == {report.prompt_tokens}
     assert whole.accepted.likely == report.accepted
+    steps = [step for each in shipped(tmp_path) for step in each.chain.steps]
+    assert whole.drawings.likely == sum(it.tag == "IMAGE" and not it.figure for it in steps) > 0
     assert whole.cost.likely == pytest.approx(report.cost / 2, abs=1e-6)
 
 

@@ -1,0 +1,109 @@
+"""From a survey and a pilot to the estimate, with its notes for the user."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from interleave.estimating.duration import duration
+from interleave.estimating.pilot import Pilot
+from interleave.estimating.projection import COLUMNS, Array, project
+from interleave.estimating.records import Estimate, Range, Shortfall, SourceEstimate
+from interleave.estimating.survey import READ_FOR_A_QUOTA, Survey
+from interleave.ledger import Spend
+from interleave.recipe import Recipe
+
+# Of the decisions on the scarcer side, the share that finds a match. 13 of 31 did in a small run.
+_PAIRED = 0.4, 0.7, 1.0
+_LISTED_CAUSES = 4
+_WANTED_PRECISION = 0.15
+
+
+def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
+    random, quotas, shelves = np.random.default_rng(0), recipe.quotas, found.shelves
+    parts = {name: project(shelf, quotas.of(name), random) for name, shelf in shelves.items()}
+    totals = np.sum([part.totals for part in parts.values()], axis=0)
+    sent = np.sum([part.sent for part in parts.values()], axis=0)
+    column = {name: totals[:, place] for name, place in COLUMNS.items()}
+    sources = tuple(
+        SourceEstimate(
+            source=name,
+            documents=shelves[name].documents,
+            eligible=len(shelves[name].tasks),
+            sent=_range(part.sent),
+            accepted=_range(part.totals[:, COLUMNS["accepted"]]),
+        )
+        for name, part in parts.items()
+    )
+    paired = np.concatenate([_PAIRED[1:2], random.triangular(*_PAIRED, len(totals) - 1)])
+    offered = 2 * np.minimum(column["draws"], column["declines"])
+    decisions = _range(np.minimum(offered * paired, quotas.decisions or np.inf))
+    made = {each.source: each.accepted for each in sources} | {"decisions": decisions}
+    models = [each for each in (recipe.model, recipe.vision) if each]
+    seconds = duration(recipe, totals, sent, found.seconds, pilot, random)
+    estimate = Estimate(
+        documents=sum(each.documents for each in sources),
+        eligible=sum(each.eligible for each in sources),
+        sources=sources,
+        accepted=_range(column["accepted"]),
+        decisions=decisions,
+        drawings=_range(column["drawings"]),
+        shortfalls=tuple(_shortfalls(recipe, made)),
+        requests=_range(column["requests"]),
+        prompt_tokens=_range(column["prompt"]),
+        completion_tokens=_range(column["completion"]),
+        tokens=_range(column["prompt"] + column["completion"]),
+        cost=_range(column["cost"], 6) if any(m.input_price is not None for m in models) else None,
+        seconds=_range(seconds) if all(each.batch == "off" for each in models) else None,
+        piloted=sum(len(shelf.measured) for shelf in shelves.values()),
+        pilot_spend=pilot.spend if pilot else Spend(),
+        notes=(),
+    )
+    return estimate.model_copy(update={"notes": tuple(_notes(estimate, recipe, found, pilot))})
+
+
+def _range(draws: Array, digits: int = 0) -> Range:
+    low, high = np.quantile(draws[1:], [0.025, 0.975])
+    values = {"likely": draws[0], "low": min(low, draws[0]), "high": max(high, draws[0])}
+    return Range(**{name: round(float(value), digits) for name, value in values.items()})
+
+
+def _shortfalls(recipe: Recipe, made: dict[str, Range]) -> Iterator[Shortfall]:
+    for name, wanted in recipe.quotas:
+        expected = made.get(name, Range(likely=0, low=0, high=0))
+        if wanted and expected.low < wanted:
+            yield Shortfall(quota=name, wanted=wanted, expected=expected)
+
+
+def _notes(estimate: Estimate, recipe: Recipe, found: Survey, pilot: Pilot | None) -> Iterator[str]:
+    if causes := found.left_out.most_common(_LISTED_CAUSES):
+        yield f"Left out before the model: {', '.join(f'{n:,} {cause}' for cause, n in causes)}."
+    for each in estimate.sources:
+        quota = recipe.quotas.of(each.source)
+        if quota and each.eligible == READ_FOR_A_QUOTA * quota:
+            yield f"Reading {each.source} stopped at {READ_FOR_A_QUOTA} times its quota."
+    main = estimate.cost if estimate.cost and estimate.cost.likely else estimate.tokens
+    width = (main.high - main.low) / 2 / (main.likely or 1)
+    if not pilot:
+        yield "Replies, yield and speed are guesses. --pilot 100 --out DIR measures them."
+    elif width > _WANTED_PRECISION:
+        needed = estimate.piloted * (width / _WANTED_PRECISION) ** 2
+        yield (
+            f"The total is known to within {width:.0%}. For {_WANTED_PRECISION:.0%}, use --pilot "
+            f"{min(needed + 1, estimate.eligible):.0f}, which reuses these replies."
+        )
+    if pilot and estimate.piloted and not (pilot.fresh and pilot.clock.pace()):
+        yield "The time is a guess, as the pilot's replies were stored already."
+    if pilot and pilot.lost:
+        yield f"{len(pilot.lost):,} pilot documents got no reply: {pilot.lost[0].reason}"
+    yield (
+        "Rendering is not included. Only exports with pictures need it, and it asks the model "
+        "at least once for each new drawing; render --limit N shows what that costs."
+    )
+    for name, model in ("model", recipe.model), ("vision", recipe.vision):
+        if model and model.base_url and model.input_price is None:
+            yield f"For its cost, give [{name}] an input_price and an output_price."
+    for name, needed_range in ("cost", estimate.cost), ("tokens", estimate.tokens):
+        budget = getattr(recipe.budget, name)
+        if budget is not None and needed_range and needed_range.high > budget:
+            chance = "will probably" if needed_range.likely > budget else "may"
+            yield f"The run {chance} stop early, at budget.{name} = {budget:,}."
