@@ -10,12 +10,16 @@ Device = Annotated[
     str,
     Field(
         pattern=r"^(auto|cpu|(cuda|mps|xpu)(:\d+)?)$",
-        description="Where an embedded model runs: cpu, cuda, cuda:1, mps; auto takes a GPU if any",
+        description="Where a model in this process runs: `cpu`, `cuda`, `cuda:1`, `mps` or `xpu`. "
+        "`auto` takes a GPU if there is one.",
     ),
 ]
 Dtype = Annotated[
     Literal["auto", "float32", "bfloat16", "float16"],
-    Field(description="An embedded model's precision; auto is bfloat16 where the hardware has it"),
+    Field(
+        description="The precision of a model in this process. `auto` is `bfloat16` where the "
+        "hardware has it, and else `float32`."
+    ),
 ]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
@@ -29,49 +33,57 @@ class ServerSettings(Frozen):
     base_url: str | None = Field(
         default=None,
         repr=False,
-        description="A server, such as http://localhost:8000/v1; "
-        "unset runs the model in this process",
+        description="An OpenAI-compatible server, such as `http://localhost:8000/v1`. Unset: the "
+        "model runs in this process.",
     )
     more_base_urls: tuple[str, ...] = Field(
         default=(),
         repr=False,
-        description="Other servers with the same model and key, which share the load with base_url",
+        description="Other servers with the same model and key, which share the load with "
+        "`base_url`.",
     )
     api_key_env: str | None = Field(
         default=None,
         pattern=r"^[A-Z_][A-Z0-9_]*$",
-        description="The name of the environment variable that holds the key, in capitals; "
-        "unset means OPENAI_API_KEY for OpenAI and no key elsewhere",
+        description="The name, in capitals, of the environment variable that holds the key. "
+        "Unset: `OPENAI_API_KEY` for OpenAI, and no key elsewhere.",
     )
     check_name: bool = Field(
-        default=True, description="Stop if the server lists its models and this is not among them"
+        default=True,
+        description="Stop if the server lists its models and this one is not among them.",
     )
     concurrency: int = Field(
-        default=16, ge=1, description="The most requests worked on at once, on all servers together"
+        default=16,
+        ge=1,
+        description="The most requests at once, on all servers together or in this process.",
     )
     requests_per_minute: PositiveInt | None = Field(
-        default=None, description="The most requests sent in a minute, retries included"
+        default=None,
+        description="The most requests to send in a minute, retries included. Unset: no limit.",
     )
     tokens_per_minute: PositiveInt | None = Field(
         default=None,
-        description="The most tokens asked for in a minute: prompts, and replies at their limit",
+        description="The most tokens to ask for in a minute, counting each reply at its limit. "
+        "Unset: no limit.",
     )
     retries: int = Field(
         default=5,
         ge=0,
-        description="Further tries after a timeout or server fault; 0 also waits out no outage",
+        description="Further tries after a timeout or a server's fault. With 0, no outage or rate "
+        "limit is waited out either.",
     )
     patience: float = Field(
         default=1800,
         ge=0,
-        description="Seconds to wait for a server that is away or limiting the rate",
+        description="Seconds to wait for a server that is away or limiting the rate, before the "
+        "run stops.",
     )
-    timeout: float = Field(default=600, gt=0, description="Seconds to wait for a server's reply")
+    timeout: float = Field(default=600, gt=0, description="Seconds to wait for one whole reply.")
     stop_after_failures: int = Field(
         default=16,
         ge=1,
-        description="Stop the run when the server has failed this many requests in a row, "
-        "each after its retries",
+        description="Stop the run when the server has failed this many requests in a row, each "
+        "after its retries.",
     )
 
     @property
@@ -93,50 +105,59 @@ class ModelSettings(ServerSettings):
     name: str = Field(
         default="HuggingFaceTB/SmolLM2-360M-Instruct",
         min_length=1,
-        description="The server's name for the model; without base_url, a Hub name or a folder",
+        description="The server's name for the model. Without `base_url`, a name on the Hugging "
+        "Face Hub or a folder. The default is only for trying Interleave out.",
     )
     version: str | None = Field(
         default=None,
-        description="Any label. Stored replies belong to the name and this, "
-        "so change it when a server has another model under the same name",
+        description="Any label. Stored replies belong to `name` and this, so change it when a "
+        "server has another model under the same name.",
     )
     context_tokens: int | None = Field(
         default=None,
         ge=1,
-        description="The most tokens in a prompt and its reply; unset is the model's own limit",
+        description="The most tokens in a prompt and its reply. A longer request fails without "
+        "being sent. Unset: the model's own limit.",
     )
     reasoning_effort: str | None = Field(
-        default=None, description="Passed to a server's reasoning model: none, low, medium, high"
+        default=None,
+        description="Passed to a server's reasoning model, such as `none`, `low`, `medium` or "
+        "`high`.",
     )
     reasoning_tokens: int = Field(
         default=0,
         ge=0,
-        description="Added to each reply's token limit on a server, as hidden reasoning counts too",
+        description="Added to each reply's token limit on a server. Set it for a reasoning model, "
+        "whose hidden tokens count against that limit.",
     )
     input_price: Price | None = Field(
-        default=None, description="For a million prompt tokens, in any one currency"
+        default=None,
+        description="The price of a million prompt tokens, in any one currency. Give it with "
+        "`output_price`, or give neither.",
     )
     output_price: Price | None = Field(
-        default=None, description="For a million reply tokens, hidden reasoning included"
+        default=None, description="The price of a million reply tokens, hidden reasoning included."
     )
     cached_input_price: Price | None = Field(
         default=None,
-        description="For a million prompt tokens read from the cache; unset is input_price",
+        description="The price of a million prompt tokens that the server reads from its cache. "
+        "Unset: `input_price`.",
     )
     cache_write_price: Price | None = Field(
         default=None,
-        description="For a million prompt tokens written to the cache; unset is input_price",
+        description="The price of a million prompt tokens that the server writes to its cache. "
+        "Unset: `input_price`.",
     )
     batch: Literal["off", "api", "files"] = Field(
         default="off",
-        description="api uses the server's Batch API; "
-        "files writes the requests in the run folder, for an offline engine",
+        description="`api` sends the requests through the server's Batch API. `files` writes them "
+        "in the run's folder, for an offline engine.",
     )
     batch_discount: float = Field(
         default=0,
         ge=0,
         le=1,
-        description="The share taken off the prices in a batch: 0.5 at OpenAI",
+        description="The share that is taken off the prices in a batch: 0.5 at OpenAI.",
     )
     device: Device = "auto"
     dtype: Dtype = "auto"
@@ -156,8 +177,8 @@ class VisionSettings(ModelSettings):
     # It has no default: a model small enough to be one writes false descriptions.
     name: str = Field(
         min_length=1,
-        description="The model that reads pictures: the server's name for it; "
-        "without base_url, a Hub name or a folder",
+        description="The server's name for the model that reads pictures. Without `base_url`, a "
+        "name on the Hugging Face Hub or a folder.",
     )
 
 
@@ -165,12 +186,15 @@ class ScorerSettings(ServerSettings):
     name: str = Field(
         default="HuggingFaceTB/SmolLM2-135M-Instruct",
         min_length=1,
-        description="The Hub name or folder of the model that scores text for the gates; "
-        "with base_url, only its tokenizer is read here",
+        description="The model that scores text for the gates: a name on the Hugging Face Hub, or "
+        "a folder. With `base_url`, only its tokenizer and configuration are read "
+        "here.",
     )
-    server: Literal["vllm", "sglang"] = Field(default="vllm", description="What runs at base_url")
+    server: Literal["vllm", "sglang"] = Field(
+        default="vllm", description="Which server runs at `base_url`."
+    )
     served_name: str | None = Field(
-        default=None, description="The server's name for the model, if it is not `name`"
+        default=None, description="The server's name for the model. Unset: `name`."
     )
     device: Device = "auto"
     dtype: Dtype = "auto"

@@ -61,6 +61,33 @@ def test_a_higher_limit_asks_again_only_what_was_cut_off(raised, server, tmp_pat
     assert ({reply.finish for reply in replies}, spend.requests) == ({"stop"}, 1)
 
 
+def thinking(server, spent):
+    """A reasoning model. For the requests that `spent` picks, it needs 100 tokens to answer."""
+
+    async def answer(request, body):
+        made = completion(body)
+        if body["max_tokens"] < 100 and spent(len(server.asked)):
+            made["choices"] = [{"message": {"content": ""}, "finish_reason": "length"}]
+        return web.json_response(made)
+
+    return answer
+
+
+def test_a_model_that_only_reasons_stops_the_run_until_it_has_room(server, tmp_path):
+    server.answer, asked = thinking(server, lambda count: count % 10), questions(100)
+    with pytest.raises(InterleaveError, match=r"mock used its whole.*reasoning_tokens"):
+        command(tmp_path, server.base_url, asked, concurrency=4)
+    assert len(server.asked) < 30
+    outcomes, _ = command(tmp_path, server.base_url, asked, reasoning_tokens=60)
+    assert answered(outcomes, asked) == 100
+
+
+def test_a_model_that_reasons_too_long_now_and_then_does_not(server, tmp_path):
+    server.answer = thinking(server, lambda count: count % 4 == 0)
+    outcomes, _ = command(tmp_path, server.base_url, questions(100), concurrency=4)
+    assert 16 < sum(reply.finish == "length" for reply in outcomes) < 50
+
+
 def test_a_new_version_asks_again(server, tmp_path):
     command(tmp_path, server.base_url, questions(1))
     assert command(tmp_path, server.base_url, questions(1), version="2")[1].requests == 1

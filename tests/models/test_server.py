@@ -14,6 +14,7 @@ from interleave.models.server import client
 from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Response, retry_after
 from interleave.models.server.names import listed_names, same_model
+from interleave.models.server.wire import Wire
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
 from schemas.models import Reply
 from tests.models.asking import CITY, ask, outcomes, request
@@ -68,6 +69,11 @@ def test_adapts_once_to_a_reasoning_model():
     assert len(server.requests) <= 10 + 2 * 3
     assert server.requests[-1]["max_completion_tokens"] == 100
     assert server.requests[-1]["reasoning_effort"] == "low"
+
+
+def test_openai_never_gets_the_deprecated_limit():
+    body = Wire(ModelSettings(base_url="https://api.openai.com/v1")).body(request())
+    assert body["max_completion_tokens"] == 40 and "max_tokens" not in body
 
 
 def test_a_repeated_rejection_of_a_field_ends():

@@ -1,6 +1,7 @@
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 
 import pytest
 
@@ -109,6 +110,20 @@ def test_faults_are_retried_and_keys_stay_hidden(scorer_at, monkeypatch):
     assert [key for _, key in requests] == ["Bearer secret-key"] * 2
 
 
+def test_closing_ends_a_wait_for_the_server(scorer_at):
+    asked = threading.Event()
+    limited = 429, {}, {}
+    with (
+        scoring_server(lambda path, body: asked.set() or limited) as (url, _),
+        ThreadPoolExecutor(1) as thread,
+    ):
+        scorer = scorer_at(url, patience=60)
+        scoring = thread.submit(scorer.score, CONTINUATIONS[:1])
+        assert asked.wait(30)
+        scorer.close()
+        assert isinstance(scoring.exception(30), CancelledError)
+
+
 def test_another_model_is_refused(answer, scorer_at):
     with scoring_server(answer) as (url, _), pytest.raises(InterleaveError, match="It has: served"):
         scorer_at(url, served_name=None).check()
@@ -118,7 +133,8 @@ def test_it_needs_no_torch_and_exits_quietly(answer, tiny_folder):
     code = (
         "import sys; from interleave.models import *;"
         "s = ScorerSettings(name=sys.argv[1], base_url=sys.argv[2], served_name='served');"
-        "scorer = open_scorer(s); scorer.check(); assert 'torch' not in sys.modules"
+        "scorer = open_scorer(s); scorer.check();"
+        "assert not {'torch', 'transformers'} & {*sys.modules}"
     )
     with scoring_server(answer) as (url, _):
         done = subprocess.run([sys.executable, "-c", code, tiny_folder, url], capture_output=True)

@@ -71,24 +71,27 @@ class Batches:
 
     async def collect(self, show: Show) -> bool:
         """True if a batch has ended, so that its requests have replies or can be queued again."""
-        batches = self._queue.sent(self.wire.identity)
-        written = [batch for batch in batches if batch.route == "files"]
+        written = self._sent("files")
         waiting = [batch for batch in written if not self._collect_file(batch)]
         news = len(waiting) < len(written)
-        if self._remote and (jobs := [batch for batch in batches if batch.route == "api"]):
+        if self._remote and (jobs := self._sent("api")):
             await self._await_jobs(self._remote, jobs, show)
             news = True
         self._in_round = 0
         if self._filer.quota:
             raise InterleaveError(self._filer.quota)
-        for batch in () if news else waiting:
-            _log.warning("%s", self._instructions(batch))
+        if not news:
+            for batch in waiting:
+                _log.warning("%s", self._instructions(batch))
         return news
 
     async def aclose(self) -> None:
         self._drafts.take()
         if self._remote:
-            await self._remote.aclose()
+            await self._remote.endpoint.aclose()
+
+    def _sent(self, route: str) -> list[Batch]:
+        return [batch for batch in self._queue.sent(self.wire.identity) if batch.route == route]
 
     def _collect_file(self, batch: Batch) -> bool:
         results = self._queue.results_file(batch)
@@ -122,9 +125,7 @@ class Batches:
                 job = await self._poll(remote, batch, total)
                 done[batch.name] = job.done if job else sizes[batch.name]
                 show(sum(done.values()), total)
-            if not (
-                batches := [b for b in self._queue.sent(self.wire.identity) if b.route == "api"]
-            ):
+            if not (batches := self._sent("api")):
                 return
             await asyncio.sleep(backoff(polls))
             polls += 1

@@ -2,11 +2,10 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
-from functools import cached_property
 from itertools import count
 from pathlib import Path
 from time import monotonic
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
 from pydantic import BaseModel
@@ -18,9 +17,6 @@ from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Fault, Response, cause, classify, retry_after
 from interleave.models.settings import ModelSettings
 from schemas.errors import InterleaveError
-
-if TYPE_CHECKING:
-    from interleave.models.server.transport import Transport
 
 ROUTE = "/v1/chat/completions"
 _PASSING = {Fault.RATE, Fault.BROKEN, Fault.SILENT, Fault.RUBBISH}
@@ -62,9 +58,8 @@ class Job(_Named):
 
     @property
     def done(self) -> int:
-        return (
-            self.request_counts.completed + self.request_counts.failed if self.request_counts else 0
-        )
+        counts = self.request_counts or _Counts()
+        return counts.completed + counts.failed
 
     @property
     def problem(self) -> _Problem:
@@ -87,7 +82,7 @@ class Remote:
         self._was_reached = False
 
     async def upload(self, file: Path) -> str:
-        return (await self._read(lambda: self._transport.upload(file), _Named)).id
+        return (await self._read(lambda: self.endpoint.transport.upload(file), _Named)).id
 
     async def create(self, batch: Batch) -> str:
         """A try with no clear answer may have made the batch, so the next one looks first."""
@@ -97,7 +92,9 @@ class Remote:
         async def once() -> Response:
             if next(tries) and (made := await self.find(batch)):
                 return Response(200, {}, to_json({"id": made}).decode())
-            return await self._transport.send("batches", to_json(body), self._settings.timeout)
+            return await self.endpoint.transport.send(
+                "batches", to_json(body), self._settings.timeout
+            )
 
         return (await self._read(once, _Named)).id
 
@@ -119,21 +116,15 @@ class Remote:
         return await self._get(f"batches/{quote(batch_id, safe='')}", Job, {})
 
     async def download(self, file_id: str, target: Path) -> None:
-        await self._persist(lambda: self._transport.download(file_id, target), lambda text: True)
-
-    async def aclose(self) -> None:
-        if "_transport" in vars(self):
-            await self._transport.aclose()
-
-    @cached_property
-    def _transport(self) -> "Transport":
-        from interleave.models.server.transport import Transport
-
-        return Transport(self.endpoint)
+        await self._persist(
+            lambda: self.endpoint.transport.download(file_id, target), lambda text: True
+        )
 
     async def _get(self, path: str, shape: type[Shape], query: dict[str, object]) -> Shape:
         seconds = self._settings.timeout
-        return await self._read(lambda: self._transport.send(path, None, seconds, query), shape)
+        return await self._read(
+            lambda: self.endpoint.transport.send(path, None, seconds, query), shape
+        )
 
     async def _read(self, send: Callable[[], Awaitable[Response]], shape: type[Shape]) -> Shape:
         def fits(text: str) -> bool:

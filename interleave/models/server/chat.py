@@ -34,7 +34,7 @@ class ServerChat(MeteredChat):
         async with self._client.slot():
             reply = await self._ask(request, fewest, meter)
         if cut := cut_prompt(reply, fewest):
-            raise PromptTooLongError(self._client.about_server(cut))
+            raise PromptTooLongError(self._client.endpoint.about(cut))
         return reply
 
     async def aclose(self) -> None:

@@ -97,27 +97,16 @@ class Client:
         while True:
             server = await self._pool.take(tried)
             try:
-                if absent := await self._health.absence(server):
-                    failure = Failure(classify(absent), absent, server.endpoint)
-                else:
+                if not (failure := await self._health.absence(server)):
                     await self._admit(tokens, meter)
-                    assert server.transport, "the listing opened it"
-                    epoch, started = server.window.epoch, monotonic()
-                    response = await server.transport.send(path, content, self._settings.timeout)
-                    if response.status == 200 and (reply := read(response.text)) is not None:
-                        server.window.replied(epoch, monotonic() - started)
-                        self._health.replied(server)
-                        self.has_replied, self._failures_in_a_row = True, 0
-                        return reply
-                    if meter:
-                        meter.release(may_be_billed(response))
-                    failure = Failure(classify(response), response, server.endpoint)
-                    senseless = failure.fault is Fault.RUBBISH and not patient
-                    if senseless or failure.fault in ABOUT_THE_REQUEST or self._is_fatal(failure):
-                        return failure
+                    epoch = server.window.epoch
+                    outcome = await self._send(server, path, content, read, meter)
+                    if not isinstance(outcome, Failure) or self._is_final(outcome, patient):
+                        return outcome
+                    failure = outcome
                     # Before any reply, it may be just a request that failed in the last run too.
-                    is_news = not first_failure and (self.has_replied or response.status == 503)
-                    self._health.failed(server, failure, epoch, is_news)
+                    is_telling = self.has_replied or failure.response.status == 503
+                    self._health.failed(server, failure, epoch, is_telling and not first_failure)
             finally:
                 self._pool.give_back(server)
             first_failure = first_failure or monotonic()
@@ -131,6 +120,7 @@ class Client:
                     self._failures_in_a_row += 1
                     return failure
                 retries += 1
+            # In an outage, the pool decides when a server is tried again.
             if not (self._settings.waiting_seconds and self._pool.is_away):
                 await asyncio.sleep((asked or backoff(rounds)) * random.uniform(1, 1.25))
                 rounds += 1
@@ -144,15 +134,11 @@ class Client:
             return InterleaveError(about(f"failed {count}. Last, it {why}"))
         return (PromptTooLongError if failure.fault is Fault.TOO_LONG else RequestError)(about(why))
 
-    def about_server(self, predicate: str) -> str:
-        return self.endpoint.about(predicate)
-
     async def aclose(self) -> None:
         for server in self._pool.servers:
             if server.listing:
                 server.listing.cancel()
-            if server.transport:
-                await server.transport.aclose()
+            await server.endpoint.aclose()
 
     async def _admit(self, tokens: int, meter: Meter | None) -> None:
         if meter:
@@ -167,6 +153,29 @@ class Client:
             if meter:
                 meter.release(billed=False)
             raise
+
+    async def _send(
+        self,
+        server: Server,
+        path: str,
+        content: bytes,
+        read: Callable[[str], T | None],
+        meter: Meter | None,
+    ) -> T | Failure:
+        epoch, started = server.window.epoch, monotonic()
+        response = await server.endpoint.transport.send(path, content, self._settings.timeout)
+        if response.status == 200 and (reply := read(response.text)) is not None:
+            server.window.replied(epoch, monotonic() - started)
+            self._health.replied(server)
+            self.has_replied, self._failures_in_a_row = True, 0
+            return reply
+        if meter:
+            meter.release(may_be_billed(response))
+        return Failure(classify(response), response, server.endpoint)
+
+    def _is_final(self, failure: Failure, patient: bool) -> bool:
+        senseless = failure.fault is Fault.RUBBISH and not patient
+        return senseless or failure.fault in ABOUT_THE_REQUEST or self._is_fatal(failure)
 
     def _is_fatal(self, failure: Failure) -> bool:
         if self.has_replied:

@@ -1,11 +1,16 @@
-"""Where a server is and how to sign in, with the secrets kept apart from what may be shown."""
+"""Where a server is and how to reach it, with the secrets kept apart from what may be shown."""
 
 import os
 import re
 from base64 import b64encode
+from functools import cached_property
+from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
 from schemas.errors import InterleaveError
+
+if TYPE_CHECKING:
+    from interleave.models.server.transport import Transport
 
 # Some gateways take the key as a part of the path.
 _KEY_LIKE_SEGMENT = re.compile(r"[^/]{20,}")
@@ -36,6 +41,17 @@ class Endpoint:
         secrets += _KEY_LIKE_SEGMENT.findall(path)
         spellings = {form for each in secrets for form in (each, quote(each, safe=""))}
         self._secrets = sorted(spellings, key=len, reverse=True)
+
+    @cached_property
+    def transport(self) -> "Transport":
+        """Opened at the first request, as importing `openai` takes a second."""
+        from interleave.models.server.transport import Transport
+
+        return Transport(self)
+
+    async def aclose(self) -> None:
+        if "transport" in vars(self):
+            await self.transport.aclose()
 
     def authorization(self) -> str | None:
         if not self.key_variable:

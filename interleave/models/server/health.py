@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable
 from time import monotonic
 
-from interleave.models.server.faults import Failure, Fault, Response, cause, classify, retry_after
+from interleave.models.server.faults import Failure, Fault, cause, classify, retry_after
 from interleave.models.server.names import listed_names, same_model
 from interleave.models.server.pool import Pool, Server
 from interleave.models.settings import ServerSettings
@@ -35,25 +35,22 @@ class Health:
         server.next_look = server.absences = server.new_failures = 0
         self._waiting_since = None
 
-    async def absence(self, server: Server) -> Response | None:
+    async def absence(self, server: Server) -> Failure | None:
         """The list of models is free, so it shows whether a server that failed is still there."""
         listing = server.listing = server.listing or asyncio.create_task(self._list(server))
         return listing.result() if listing.done() else await asyncio.shield(listing)
 
-    async def _list(self, server: Server) -> Response | None:
+    async def _list(self, server: Server) -> Failure | None:
         """Any refusal is left for the first request to explain: a key may be for chat only."""
-        from interleave.models.server.transport import Transport
-
-        server.transport = server.transport or Transport(server.endpoint)
-
-        response = await server.transport.send("models", None, _LISTING_SECONDS)
+        response = await server.endpoint.transport.send("models", None, _LISTING_SECONDS)
         status = response.status
         self._was_reached |= status is not None
         # llama-server sends 503 while it loads.
         if status is None or status == 503 or (status >= 500 and server.lists_models):
             server.listing = None
-            self._found_away(server, Failure(classify(response), response, server.endpoint))
-            return response
+            failure = Failure(classify(response), response, server.endpoint)
+            self._found_away(server, failure)
+            return failure
         name, names = self._model, listed_names(response.text)
         server.lists_models |= bool(names)
         if self._settings.check_name and names and not any(same_model(name, n) for n in names):

@@ -5,24 +5,19 @@ import random
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from time import monotonic
-from typing import TYPE_CHECKING
 
 from interleave.models.server.endpoint import Endpoint
-from interleave.models.server.faults import Response
+from interleave.models.server.faults import Failure
 from interleave.models.server.window import Window
 from schemas.errors import InterleaveError
-
-if TYPE_CHECKING:
-    from interleave.models.server.transport import Transport
 
 
 @dataclass(eq=False)
 class Server:
     endpoint: Endpoint
     window: Window
-    transport: "Transport | None" = None
-    listing: asyncio.Task[Response | None] | None = None
-    """Its result is the response that shows the server to be away. Cleared by any failure."""
+    listing: asyncio.Task[Failure | None] | None = None
+    """Its result is the failure that shows the server to be away. Cleared by any failure."""
     lists_models: bool = False
     in_flight: int = 0
     new_failures: int = 0

@@ -4,6 +4,7 @@ import asyncio
 import threading
 import weakref
 from collections.abc import Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from functools import cached_property
 
@@ -20,6 +21,8 @@ _PROBE = Continuation(context="One, two,", target=" three, four.")
 # Before the first score, these mean that the server does not know the request.
 _CANNOT_SCORE = {Fault.ROUTE, Fault.INVALID, Fault.SETTING, Fault.MAX_TOKENS, Fault.RUBBISH}
 _CLOSING_SECONDS = 5
+# On Windows, Ctrl-C does not end a wait for another thread, so waits are short.
+_WAIT_SECONDS = 0.2
 
 
 class ServerScorer:
@@ -31,7 +34,8 @@ class ServerScorer:
         self._loop = asyncio.new_event_loop()
         thread = threading.Thread(target=_serve, args=(self._loop,), name="scorer", daemon=True)
         thread.start()
-        weakref.finalize(self, _close, self._client, self._loop, thread)
+        self.close = weakref.finalize(self, _close, self._client, self._loop, thread)
+        """Also ends the calls of `score` that wait for a server that is away."""
 
     def check(self) -> None:
         """Scores a few tokens."""
@@ -46,7 +50,9 @@ class ServerScorer:
         pairs = self._encoder.encode(continuations)
         job = asyncio.run_coroutine_threadsafe(self._sums(pairs), self._loop)
         try:
-            sums = job.result()
+            while not (job.done() or self._loop.is_closed()):
+                wait([job], _WAIT_SECONDS)
+            sums = job.result(timeout=0)
         finally:
             job.cancel()
         return [

@@ -1,6 +1,7 @@
 """How many tokens a prompt has, without the model's tokenizer."""
 
 import json
+import string
 import struct
 from functools import lru_cache
 from math import ceil
@@ -12,33 +13,24 @@ from schemas.models import ChatRequest, Picture
 # Some chat templates add a system prompt of their own.
 _TEMPLATE = 600
 _TURN = 16
-# gpt-4o-mini's count for a picture and each 512-pixel tile, far above other models' counts.
+# For a picture and each 512-pixel tile: the most that any known model counts, by far.
 _PICTURE, _TILE = 2833, 5667
 _USUAL_PICTURE = 1500
 _BYTES_IN_A_SHORT_TOKEN = 3
 
 
-def _table(letter: str, digit: str, space: str, sign: str) -> bytes:
-    """Gives each byte as its kind. Those beyond ASCII are letters."""
-    return (
-        "".join(
-            letter
-            if each.isalpha()
-            else digit
-            if each.isdigit()
-            else space
-            if each <= " "
-            else sign
-            for each in map(chr, range(128))
-        )
-        .encode()
-        .ljust(256, letter.encode())
-    )
+def _marking(marked: str, neutral: str = "") -> bytes:
+    """A table for `bytes.translate`: x for the marked, - for the neutral and . for the rest."""
+    characters = map(chr, range(256))
+    return "".join(
+        "x" if it in marked else "-" if it in neutral else "." for it in characters
+    ).encode()
 
 
+_LETTERS = string.ascii_letters + "".join(map(chr, range(128, 256)))
 # Each makes "x." the end of one kind of piece, five times as fast as a pattern would find them.
 # A sign before a word may share its token.
-_PIECE_ENDS = _table(*"x..."), _table(*".x.."), _table(*"-..x")
+_PIECE_ENDS = _marking(_LETTERS), _marking(string.digits), _marking(string.punctuation, _LETTERS)
 
 
 def most_prompt_tokens(request: ChatRequest) -> int:

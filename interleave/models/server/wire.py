@@ -3,6 +3,7 @@
 from base64 import b64encode
 from typing import Any
 
+from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Fault
 from interleave.models.settings import ModelSettings
 from schemas.errors import PromptTooLongError
@@ -17,6 +18,9 @@ class Wire:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self.rejected: set[Fault] = set()
+        # OpenAI has deprecated max_tokens, and learning that from a batch would take a day.
+        if settings.base_url and Endpoint(settings.base_url, None).is_openai:
+            self.rejected.add(Fault.MAX_TOKENS)
         # No address: replies outlive a server that moves, and do not depend on which one answered.
         self.identity = f"{settings.name}, served"
         if settings.version:
