@@ -22,7 +22,7 @@ from gates.prospects import subject
 from interleave.restructure.assemble import assemble_solution
 from interleave.restructure.plan import Solution
 from interleave.restructure.planner import Planner, PlanSettings
-from interleave.restructure.units import Outline, outline
+from interleave.restructure.units import outline
 from interleave.screening import ExerciseSettings, Screen, ScreenSettings
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
@@ -62,7 +62,7 @@ def funnel() -> Counter[str]:
 
 
 def judged(reply: Reply, document: Document) -> tuple[Chain, list[Verdict]]:
-    unsolved = Outline(outline(document).problem, units=())
+    unsolved = outline(document).unsolved()
     return JUDGE(assemble_solution(Solution.model_validate(reply), unsolved), document)
 
 

@@ -4,7 +4,7 @@ import re
 
 from xxhash import xxh3_128_digest
 
-from gates.duplicates import problem_text
+from gates.duplicates import whole_problem
 from gates.text.words import MATHS
 from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
@@ -28,7 +28,7 @@ class Drills:
         """The first `cap` exercises of a family pass. Worked examples always do."""
         if document.form != "exercise":
             return verdict("drill", None)
-        family = xxh3_128_digest(shape(problem_text(document)).encode(errors="replace"))
+        family = xxh3_128_digest(shape(whole_problem(document)).encode(errors="replace"))
         first, count = self._families.get(family, (document.id, 0))
         self._families[family] = first, count + 1
         if count < self._cap:

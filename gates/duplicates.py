@@ -47,11 +47,11 @@ def document_text(document: Document) -> str:
         # Jokes are short, and their pictures have no words yet, so only the same one is a twin.
         whole = [document.section, document.game.language, *(each.text for each in document.blocks)]
         return xxh3_128_digest("\n".join(whole).encode()).hex()
-    *given, question = _SENTENCE_END.split(problem_text(document))
+    *given, question = _SENTENCE_END.split(whole_problem(document))
     return " ".join([*given, _ASKS, question, _part(document, "solution")])
 
 
-def problem_text(document: Document) -> str:
+def whole_problem(document: Document) -> str:
     """With figures as their descriptions, and without the opening that books word as they like."""
     problem = without_opening(_part(document, "problem"))
     return f"{_part(document, 'context')}\n{problem}".strip()

@@ -1,17 +1,15 @@
 """The model's numbers, equations and claims come from the source or follow from it."""
 
 from collections.abc import Iterator
-from decimal import Decimal
 
 from gates.text.facts import Facts
-from gates.text.numbers import numbers, points, rounds_to, spelled_numbers
+from gates.text.numbers import EVERYDAY, numbers, points, rounds_to, spelled_numbers
 from gates.text.relations import relations
 from gates.text.words import shared_share, stem, terms
 from gates.verdicts import Fault, source_text, text_of, verdict
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 
-_EVERYDAY_NUMBERS = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
 _MIN_SUPPORT = 0.4
 # The model never sees the pixels, so it may only shorten what the book says of them.
 _MIN_FIGURE_SUPPORT = 0.7
@@ -49,16 +47,14 @@ def _unsupported_equation(step: Step, facts: Facts) -> Fault | None:
 
 
 def _unsupported_number(step: Step, source: str, facts: Facts) -> Fault | None:
-    known = set(numbers(source) | spelled_numbers(source) | _EVERYDAY_NUMBERS)
+    known = set(numbers(source) | spelled_numbers(source) | EVERYDAY)
     for x, y in sorted(points(step.text) - points(source)):
         if facts.is_on_a_curve(x, y):
             known |= {abs(x), abs(y)}
         elif x or y:
             return Fault("point", f"({x}, {y}) is not in the source, nor on one of its curves")
     for relation in relations(step.text):
-        for left, sign, right in zip(
-            relation.sides, relation.signs, relation.sides[1:], strict=False
-        ):
+        for left, sign, right in relation.links():
             if sign in "=≈" and numbers(left) <= known and facts.proves(left, sign, right):
                 known |= numbers(right)
     for number in sorted(numbers(step.text) - known):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gates.text.pictures import ABOUT_SEEING, LABEL, POINTER
-from gates.text.words import MATHS, copied_share, ngrams, terms, words
+from gates.text.words import MATHS, copied_share, loops, terms, words
 from gates.verdicts import Fault, source_text, text_of, verdict
 from schemas.chain import ANSWER_LEAD, Chain, Step, Verdict
 from schemas.document import Document
@@ -57,8 +57,7 @@ def _garbled(step: Step) -> Fault | None:
         return Fault("broken-maths", "its maths is not closed, or stands outside $ signs")
     if _ABOUT_THE_PLAN.search(prose):
         return Fault("off-stage", "it speaks of the prompt, or holds markup")
-    grams = ngrams(prose, 4)
-    if len(set(grams)) < 0.75 * len(grams):
+    if loops(prose):
         return Fault("loop", "it repeats itself")
     return None
 

@@ -22,7 +22,7 @@ from interleave.models import ScorerSettings, open_scorer
 from interleave.restructure.assemble import assemble, assemble_solution
 from interleave.restructure.plan import Plan, Solution
 from interleave.restructure.planner import Planner, PlanSettings
-from interleave.restructure.units import Outline, outline
+from interleave.restructure.units import outline
 from interleave.shards import ShardSettings
 from schemas.chain import Chain
 from schemas.document import Document
@@ -36,7 +36,7 @@ def drafts() -> Iterator[tuple[Document, Chain]]:
         if "plan" in row:
             yield document, assemble(Plan.model_validate(row["plan"]), numbered)
         else:
-            unsolved = Outline(numbered.problem, units=())
+            unsolved = numbered.unsolved()
             yield document, assemble_solution(Solution.model_validate(row["reply"]), unsolved)
 
 

@@ -6,9 +6,9 @@ needs a timeout. The modules are imported late because mpmath and pint are slow 
 
 from typing import Literal
 
-__all__ = ["Outcome", "compare", "false_equality", "is_checkable"]
+__all__ = ["Comparison", "compare", "false_equality", "is_checkable"]
 
-Outcome = Literal["equal", "different", "unverified"]
+Comparison = Literal["equal", "different", "unverified"]
 
 
 def is_checkable(expected: str) -> bool:
@@ -18,7 +18,7 @@ def is_checkable(expected: str) -> bool:
     return checkable(expected) is not None
 
 
-def compare(expected: str, given: str, problem: str = "") -> Outcome:
+def compare(expected: str, given: str, problem: str = "") -> Comparison:
     """Judges `given` against the book's answer. The problem sets the form and the precision."""
     from gates.equivalence.matching import judge
 

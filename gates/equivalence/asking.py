@@ -5,9 +5,10 @@ from contextlib import suppress
 from functools import cached_property
 
 from gates.equivalence import units, vocabulary
+from gates.equivalence.clauses import SIGN
 from gates.equivalence.notation import normalise
-from gates.equivalence.reading import SIGN
-from gates.equivalence.syntax import Node, Unreadable, parse
+from gates.equivalence.syntax import parse
+from gates.equivalence.tree import Node, Unreadable
 from gates.text.numbers import spelled_numbers
 from gates.text.words import MATHS
 

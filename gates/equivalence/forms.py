@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gates.equivalence.asking import Problem
-from gates.equivalence.syntax import Node, is_integer, negative, number
+from gates.equivalence.tree import Node, is_integer, negative, number
 from gates.equivalence.values import identical, is_constant, value
 
 _TEN = number("10")

@@ -1,49 +1,34 @@
 """Whether one value of the model's is one value of the book's."""
 
-import math
-import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 
-from gates.equivalence import rounding, units
+from gates.equivalence import rounding
 from gates.equivalence.asking import Problem
-from gates.equivalence.forms import in_asked_form, style
-from gates.equivalence.reading import Item
+from gates.equivalence.clauses import Item
+from gates.equivalence.footing import Footing, footing_of
+from gates.equivalence.forms import in_asked_form
+from gates.equivalence.numeric import is_rounding, same_tree
 from gates.equivalence.regions import MIRRORED, is_unbounded
-from gates.equivalence.syntax import Node, Unreadable, negative, parse
+from gates.equivalence.syntax import parse
+from gates.equivalence.tree import Node, negative
 from gates.equivalence.values import (
-    MP,
-    differ_by_a_constant,
     identical,
     is_constant,
     ratio,
-    samples,
 )
-
-_ANGLE = frozenset({("radian", 1)})
-
-
-@dataclass(frozen=True)
-class _Reading:
-    """How the model's numbers are taken into the book's unit, and how closely they must agree."""
-
-    problem: Problem
-    scale: float = 1
-    shift: float = 0
-    rounded: bool = False
-    measured: bool = False
 
 
 def same_value(book: Item, given: Item, problem: Problem) -> bool:
     if book.closed or given.closed:
         return book.closed == given.closed
-    reading = _reading(book, given, problem)
-    if reading is None:
+    footing = footing_of(book, given, problem)
+    if footing is None:
         return False
     if book.signs or given.signs:
         return book.unit == given.unit and _same_relation(book, given, problem)
     if book.region and given.region and not (book.values and given.values):
-        return _same_region(book, given, reading)
+        return _same_region(book, given, footing)
     if not (book.values and given.values and is_consistent(given)):
         return False
     if (
@@ -59,15 +44,15 @@ def same_value(book: Item, given: Item, problem: Problem) -> bool:
             return False
     if len(book.values) > 1 and problem.asks("form") and not book.name:
         return len(book.values) == len(given.values) and all(
-            any(_same(ours, theirs, reading) for theirs in given.values) for ours in book.values
+            any(same_tree(ours, theirs, footing) for theirs in given.values) for ours in book.values
         )
     ours, theirs = _results(book), _results(given)
     if len(ours) == 1:
-        return any(_same(ours[0], result, reading) for result in theirs)
+        return any(same_tree(ours[0], result, footing) for result in theirs)
     if not rounding.digits(theirs[0]) or problem.asks("exact value"):
-        return _same(ours[0], theirs[0], reading)
-    as_printed = _same(ours[1], theirs[0], replace(reading, rounded=True))
-    return as_printed and (reading.scale != 1 or _is_rounding(ours[0], theirs[0]))
+        return same_tree(ours[0], theirs[0], footing)
+    as_printed = same_tree(ours[1], theirs[0], replace(footing, rounded=True))
+    return as_printed and (footing.scale != 1 or is_rounding(ours[0], theirs[0]))
 
 
 def _results(item: Item) -> tuple[Node, ...]:
@@ -86,129 +71,13 @@ def is_consistent(item: Item) -> bool:
             return False
     return bool(item.signs) or all(
         identical(exact, written)
-        or ((item.rounded or written.has_decimals()) and _is_rounding(exact, written))
+        or ((item.rounded or written.has_decimals()) and is_rounding(exact, written))
         for exact, written in pairwise(item.values)
     )
 
 
-def _is_rounding(exact: Node, written: Node) -> bool:
-    shown = rounding.digits(written)
-    if shown is None or not is_constant(exact):
-        return False
-    return rounding.rounds_to(*next(samples(exact, written)), shown[1])
-
-
-def _reading(book: Item, given: Item, problem: Problem) -> _Reading | None:
-    """None if the units cannot be the same."""
-    ours, theirs = (units.unit(item.unit) if item.unit else units.NONE for item in (book, given))
-    if bool(book.unit) != bool(given.unit):
-        stated = ours if book.unit else theirs
-        bases = {base for base, _ in stated.dimension}
-        goes_unsaid = bases in ({"dollar"}, {"unit"}, {"radian"}) and stated.scale == 1
-        implied = problem.units_asked if book.unit else problem.units_named
-        if (
-            stated.dimension == _ANGLE
-            and stated.scale != 1
-            and _has_pi(given if book.unit else book)
-        ):
-            ours, theirs = (unit._replace(dimension=_ANGLE) for unit in (ours, theirs))
-        elif goes_unsaid or (bases and (stated in implied or _only_of_its_kind(stated, problem))):
-            ours = theirs = stated
-        elif bases:
-            raise Unreadable("a unit on one side only")
-    if ours.dimension != theirs.dimension:
-        return None
-    scale, shift = theirs.scale / ours.scale, (theirs.zero - ours.zero) / ours.scale
-    if math.isclose(scale, 1, rel_tol=1e-12) and not shift:
-        scale = 1
-    elif problem.asks("style") or ours in problem.units_asked:
-        return None
-    elif ours.zero != theirs.zero and re.search("change|differ|increase|rise|Δ", problem.text):
-        raise Unreadable("a temperature, or a difference of two")
-    measured = bool(ours.dimension) and ("dollar", 1) not in ours.dimension
-    return _Reading(problem, scale, shift, book.rounded, measured)
-
-
-def _has_pi(item: Item) -> bool:
-    return any(node.text == "π" for value in item.values for node in value.walk())
-
-
-def _only_of_its_kind(unit: units.Unit, problem: Problem) -> bool:
-    """A problem told wholly in feet has its answer in feet."""
-    return {named for named in problem.units_named if named.dimension == unit.dimension} == {unit}
-
-
-def _same(book: Node, given: Node, reading: _Reading) -> bool:
-    if book.kind == given.kind == "union":
-        return len(book.args) == len(given.args) and all(
-            any(_same(ours, theirs, reading) for theirs in given.args) for ours in book.args
-        )
-    if book.kind == given.kind == "list":
-        return _same_list(book, given, reading)
-    if not reading.problem.asks("form"):
-        book, given = _as_vector(book, given), _as_vector(given, book)
-    if book.has("list") or given.has("list"):
-        return False
-    if book.text == "°" and book.args[0].has_decimals():
-        # An angle inside a pair is rounded in degrees, whichever unit the model uses.
-        turned = given.args[0] if given.text == "°" else Node("product", (given, parse("180/π")))
-        return _same_number(book.args[0], turned, reading)
-    if not _same_number(book, given, reading):
-        return False
-    return reading.scale != 1 or in_asked_form(book, given, reading.problem)
-
-
-def _same_list(book: Node, given: Node, reading: _Reading) -> bool:
-    brackets = {book.text, given.text}
-    if len(book.args) != len(given.args) or (len(brackets) > 1 and brackets != {"()", "⟨⟩"}):
-        return False
-    return all(_same(a, b, reading) for a, b in zip(book.args, given.args, strict=True))
-
-
-def _as_vector(node: Node, other: Node) -> Node:
-    """`⟨1, 2⟩` as `1i + 2j`, where the other answer is written that way."""
-    if node.kind != "list" or node.text not in ("⟨⟩", "()") or len(node.args) > 3:
-        return node
-    if node.symbols() & {"j", "k"} or not other.symbols() & {"j", "k"}:
-        return node
-    terms = zip(node.args, map(parse, "ijk"), strict=False)
-    return Node("sum", tuple(Node("product", term) for term in terms))
-
-
-def _without_constant(node: Node, names: str) -> Node | None:
-    rest = [term for term in node.terms() if not (term.kind == "symbol" and term.text in names)]
-    if len(rest) != len(node.terms()) - 1 or all(map(is_constant, rest)):
-        return None
-    return Node("sum", tuple(rest))
-
-
-def _same_number(book: Node, given: Node, reading: _Reading) -> bool:
-    problem = reading.problem
-    if (ours := _without_constant(book, "C")) and (problem.asks("calculus") or not problem.text):
-        theirs = _without_constant(given, "CcK")
-        return theirs is not None and differ_by_a_constant(ours, theirs)
-    converted = (reading.scale, reading.shift) != (1, 0)
-    if not (is_constant(book) and is_constant(given)):
-        return not converted and identical(book, given)
-    if not converted and identical(book, given):
-        return True
-    x, y = next(samples(book, given))
-    if converted:
-        y = y * MP.mpf(reading.scale) + MP.mpf(reading.shift)
-        if abs(x - y) <= 1e-12 * max(abs(x), abs(reading.shift)):
-            return True
-    place = rounding.book_place(book, problem, rounded=reading.rounded, measured=reading.measured)
-    if place is not None and rounding.rounds_to(y, x, place):
-        return True
-    # The book may print the exact value although the problem asks for a rounded one.
-    shown = rounding.digits(given)
-    if shown is None or problem.places is None or converted or style(book) == "number":
-        return False
-    return shown[1] <= -problem.places and _is_rounding(book, given)
-
-
-def _same_region(book: Item, given: Item, reading: _Reading) -> bool:
-    problem = reading.problem
+def _same_region(book: Item, given: Item, footing: Footing) -> bool:
+    problem = footing.problem
     if book.values and problem.asks("interval notation") and given.name:
         return False
     # Without a sign of it in the problem, `(1, 3)` is a point.
@@ -218,8 +87,8 @@ def _same_region(book: Item, given: Item, reading: _Reading) -> bool:
         return False
     return len(book.region) == len(given.region) and all(
         (a.has_low, a.has_high) == (b.has_low, b.has_high)
-        and _same(a.low, b.low, reading)
-        and _same(a.high, b.high, reading)
+        and same_tree(a.low, b.low, footing)
+        and same_tree(a.high, b.high, footing)
         for a, b in zip(book.region, given.region, strict=True)
     )
 

@@ -4,11 +4,12 @@ import re
 from contextlib import suppress
 from dataclasses import replace
 
-from gates.equivalence import Outcome, vocabulary
+from gates.equivalence import Comparison, vocabulary
 from gates.equivalence.asking import Problem
+from gates.equivalence.clauses import Item
 from gates.equivalence.items import is_consistent, same_value
-from gates.equivalence.reading import Item, Part, read, read_book
-from gates.equivalence.syntax import Node, Unreadable
+from gates.equivalence.reading import Part, read, read_book
+from gates.equivalence.tree import Node, Unreadable
 from gates.equivalence.values import is_constant
 
 _DERIVATIVE = re.compile(r"[yf]'(?:\(x\))?|dy/dx")
@@ -24,12 +25,12 @@ def checkable(expected: str) -> tuple[Part, ...] | None:
     return None
 
 
-def judge(expected: str, given: str, problem_text: str) -> Outcome:
+def judge(expected: str, given: str, problem_text: str) -> Comparison:
     book = checkable(expected)
     if book is None:
         return "unverified"
     problem = Problem(problem_text)
-    outcome: Outcome = "unverified"
+    found: Comparison = "unverified"
     # Models also put units and words between dollars, so the markup gets a second reading.
     for trust_markup in (True, False):
         try:
@@ -37,8 +38,8 @@ def judge(expected: str, given: str, problem_text: str) -> Outcome:
                 return "equal"
         except Unreadable:
             continue
-        outcome = "different"
-    return outcome
+        found = "different"
+    return found
 
 
 def _same_answer(book: tuple[Part, ...], given: tuple[Part, ...], problem: Problem) -> bool:

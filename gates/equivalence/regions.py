@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from gates.equivalence.syntax import Node, Unreadable, negative
+from gates.equivalence.tree import Node, Unreadable, negative
 from gates.equivalence.values import Value, is_constant, value
 
 INFINITY = Node("constant", text="∞")

@@ -2,7 +2,7 @@
 
 from gates.equivalence.asking import Problem
 from gates.equivalence.forms import scientific
-from gates.equivalence.syntax import Node
+from gates.equivalence.tree import Node
 from gates.equivalence.values import MP, Value
 
 _SLIVER = 1e-9

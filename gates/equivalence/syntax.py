@@ -1,11 +1,12 @@
-"""Normalised maths as a tree that keeps its written form, since a drill is judged on form."""
+"""Parses normalised maths, and refuses what has two readings."""
 
 import re
-from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
 
 from gates.equivalence.notation import FUNCTION, narrow
+from gates.equivalence.tree import Node, Unreadable, is_integer, negative, number
+
+__all__ = ["Node", "Unreadable", "parse"]
 
 _MAX_TOKENS = 300
 _MAX_DEPTH = 16
@@ -14,45 +15,6 @@ _SYMBOL = r"(?:d(?=[xyzt])|Δ ?)?[^\W\d_](?:_(?:\{[^{}]*\}|\w))?'*"
 _TOKEN = re.compile(rf"{_NUMBER}|\\[A-Za-z]+|{FUNCTION}|{_SYMBOL}|\S")
 _BRACKETS = {"(": ")]", "[": ")]", "{": "}", "⟨": "⟩", "⦃": "⦄"}
 _ENDS = frozenset([*"+-*/,)]}⟩⦄∪", ""])
-
-
-class Unreadable(ValueError):
-    """The text is beyond what can be checked."""
-
-
-class Node(NamedTuple):
-    kind: str
-    args: tuple["Node", ...] = ()
-    text: str = ""
-    """A number's digits, a symbol's or function's name, or a list's brackets."""
-
-    def walk(self) -> Iterator["Node"]:
-        yield self
-        for argument in self.args:
-            yield from argument.walk()
-
-    def has(self, *kinds: str) -> bool:
-        return any(node.kind in kinds for node in self.walk())
-
-    def has_decimals(self) -> bool:
-        return any("." in node.text for node in self.walk())
-
-    def symbols(self) -> frozenset[str]:
-        return frozenset(node.text for node in self.walk() if node.kind == "symbol")
-
-    def unsigned(self) -> "Node":
-        return self.args[0] if self.kind == "negative" else self
-
-    def terms(self) -> tuple["Node", ...]:
-        return self.args if self.kind == "sum" else (self,)
-
-
-def number(digits: str) -> Node:
-    return Node("number", text=digits)
-
-
-def negative(node: Node) -> Node:
-    return Node("negative", (node,))
 
 
 @lru_cache(maxsize=4096)
@@ -72,10 +34,6 @@ def parse(text: str) -> Node:
 
 def _joined(kind: str, nodes: list[Node]) -> Node:
     return nodes[0] if len(nodes) == 1 else Node(kind, tuple(nodes))
-
-
-def is_integer(node: Node) -> bool:
-    return node.kind == "number" and node.text.isdigit()
 
 
 def _is_function(token: str) -> bool:

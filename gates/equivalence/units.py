@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from gates.equivalence.syntax import Unreadable
+from gates.equivalence.tree import Unreadable
 
 _PREFIXED = "m g s A K N J W V C F H T Ω Hz Pa eV Wb L mol cal Bq Gy Ci rad Wh"
 _SYMBOLS = "in ft yd mi lb oz gal qt pt min h hr yr atm psi hp mph rpm u ly Btu torr mmHg dB"

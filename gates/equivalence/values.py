@@ -9,7 +9,7 @@ from zlib import crc32
 
 import mpmath  # type: ignore[import-untyped]
 
-from gates.equivalence.syntax import Node, Unreadable
+from gates.equivalence.tree import Node, Unreadable
 
 Value = Any
 """An mpmath number, real or complex."""

@@ -7,7 +7,8 @@ from contextlib import suppress
 from gates.equivalence import rounding, units
 from gates.equivalence.forms import style
 from gates.equivalence.notation import normalise
-from gates.equivalence.syntax import Node, Unreadable, parse
+from gates.equivalence.syntax import parse
+from gates.equivalence.tree import Node, Unreadable
 from gates.equivalence.values import FAR, MP, Value, identical, is_constant, ratio, value
 from gates.text.relations import Relation, relations
 
@@ -57,7 +58,7 @@ def first_false(text: str) -> str | None:
 
 
 def _links(relation: Relation) -> Iterator[tuple[str, str, str]]:
-    for left, sign, right in zip(relation.sides, relation.signs, relation.sides[1:], strict=False):
+    for left, sign, right in relation.links():
         if sign in "=≈" and max(len(left), len(right)) <= _MAX_SIDE:
             yield left, sign, right
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from gates.gain import vocabulary
 from gates.gain.setting import Setting
 from gates.text.facts import Facts
-from gates.text.numbers import numbers, spelled_numbers
+from gates.text.numbers import EVERYDAY, numbers, spelled_numbers
 from gates.text.pictures import LAYOUT, POINTER
 from gates.text.relations import relations
 from gates.text.spoken import in_symbols
@@ -17,7 +17,6 @@ from schemas.models import Likelihood
 
 Signals = dict[str, float]
 
-_EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
 _FIRST_UNSPACED = "\u3000"
 _NEXT = 700
 """The characters after an image that it can be expected to serve."""
@@ -161,7 +160,7 @@ def _quantities(text: str) -> frozenset[Decimal]:
 
 def _digits(found: frozenset[Decimal]) -> frozenset[Decimal]:
     """Without their powers of ten, so that 120 cm is 1.2 m."""
-    return frozenset(number.scaleb(-number.adjusted()) for number in found - _EVERYDAY)
+    return frozenset(number.scaleb(-number.adjusted()) for number in found - EVERYDAY)
 
 
 def _subjects(text: str) -> frozenset[str]:

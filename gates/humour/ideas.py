@@ -2,9 +2,9 @@
 
 import re
 
-from gates.text.words import copied_share, flatten, terms, words
+from gates.text.words import UNSPACED, copied_share, flatten, terms, words
 
-_UNSPACED = re.compile("[\u3040-\u30ff\u3400-\u9fff]")
+_UNSPACED = re.compile(f"[{UNSPACED}]")
 _KATAKANA = re.compile("[\u30a1-\u30fc]{2,}")
 _KANA = re.compile("[\u3040-\u30ff]")
 _FILLERS = terms(

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from gates.humour.admission import admission
 from gates.humour.ideas import ideas, quoted_share, script_language, size
 from gates.pruning import prune
-from gates.text.words import ngrams
+from gates.text.words import loops
 from gates.verdicts import Fault, text_of, verdict
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
@@ -65,7 +65,7 @@ def _wording(text: str, document: Document, examples: str) -> Fault | None:
         return Fault("language", f"it is not in {LANGUAGE_NAMES[document.game.language]}")
     if _OFF_STAGE.search(text):
         return Fault("off-stage", "it speaks of the plan or of a known answer, or holds markup")
-    if len(set(grams := ngrams(text, 4))) < 0.75 * len(grams):
+    if loops(text):
         return Fault("loop", "it repeats itself")
     if quoted_share(text, examples) > _MOST_QUOTED:
         return Fault("echo", "it repeats the prompt's example")

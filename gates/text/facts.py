@@ -46,12 +46,11 @@ class Facts:
 
     def supports(self, relation: Relation) -> bool:
         """True if each link is stated, holds for the source's values, or only names something."""
-        links = zip(relation.sides, relation.signs, relation.sides[1:], strict=False)
         return all(
             (spelling(left), sign, spelling(right)) in self._stated
             or (sign in _EQUAL and self._only_names(left, right))
             or self.proves(left, sign, right)
-            for left, sign, right in links
+            for left, sign, right in relation.links()
         )
 
     def _only_names(self, left: str, right: str) -> bool:

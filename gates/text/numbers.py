@@ -7,6 +7,8 @@ from functools import lru_cache
 from gates.text.words import flatten
 
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
+EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
+"""Numbers that any text may use without a source."""
 _POINT = re.compile(rf"\(\s*(-?\s*(?:{NUMBER}))\s*,\s*(-?\s*(?:{NUMBER}))\s*\)")
 _AXIS_RANGE = re.compile(
     r"\b(?:ax[ie]s|number line|plane|grid|scale)\b[^.;]{0,60}?\bfrom \$?(?:-|negative )?[\d.,]+\$?"

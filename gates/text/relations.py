@@ -1,6 +1,7 @@
 """The equations and inequalities that a text states, in maths or typed into its prose."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -22,6 +23,10 @@ class Relation(NamedTuple):
 
     sides: tuple[str, ...]
     signs: tuple[str, ...]
+
+    def links(self) -> Iterator[tuple[str, str, str]]:
+        """Each sign between its two sides."""
+        return zip(self.sides, self.signs, self.sides[1:], strict=False)
 
     def __str__(self) -> str:
         pairs = zip(self.signs, self.sides[1:], strict=True)

@@ -31,8 +31,8 @@ _OPENING = re.compile(
     r"^(?:in|for) the (?:following|next) (?:\w+ )?(?:exercise|problem)s?[,:]\s*([a-z](?=[a-z]))?",
     re.I,
 )
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"\\[a-z]+|([{_UNSPACED}]|\d+(?:\.\d+)?|[a-z]+|[^\W\d_{_UNSPACED}a-z]+)")
+UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
+_WORD = re.compile(rf"\\[a-z]+|([{UNSPACED}]|\d+(?:\.\d+)?|[a-z]+|[^\W\d_{UNSPACED}a-z]+)")
 _COMMON = """a about above after again all also an and another any are as at be because been before
 being below both but by can could did do does each either first for from get give given gives go
 had has have here how however i if in into is it its just let like may me more most much must my
@@ -78,6 +78,12 @@ def without_opening(problem: str) -> str:
 def ngrams(text: str, size: int) -> list[tuple[str, ...]]:
     found = words(text)
     return list(zip(*(found[offset:] for offset in range(size)), strict=False))
+
+
+def loops(text: str) -> bool:
+    """Over a quarter of its runs of four words come again."""
+    grams = ngrams(text, 4)
+    return len(set(grams)) < 0.75 * len(grams)
 
 
 def copied_share(text: str, other: str, size: int = 4) -> float:

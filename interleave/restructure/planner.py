@@ -20,7 +20,7 @@ from interleave.restructure.plan import (
     shared_plan_schema,
     solution_schema,
 )
-from interleave.restructure.units import Outline, outline
+from interleave.restructure.units import outline
 from schemas.base import Frozen
 from schemas.chain import Chain
 from schemas.document import Document
@@ -107,7 +107,7 @@ class Planner:
                 500 + len(text) // 3,
                 lambda reply: assemble(parse_reply(reply, Plan), numbered),
             )
-        unsolved = Outline(numbered.problem, units=())
+        unsolved = numbered.unsolved()
         return _Task(
             self._prompts["exercise"],
             unsolved.prompt(),

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from gates.text.pictures import ASKS_FOR_PICTURE
+from gates.text.numbers import numbers
+from gates.text.pictures import ASKS_FOR_PICTURE, LABEL
+from gates.text.relations import relations
 from gates.text.words import MATHS, shared_share, without_opening
 from schemas.document import Block, Document, Figure
 
@@ -33,6 +35,13 @@ class Unit:
     def is_movable_figure(self) -> bool:
         return self.figure is not None and self.block.part in ("solution", "commentary")
 
+    @property
+    def calculates(self) -> bool:
+        """It works out a number, in a paragraph that needs no figure."""
+        steps = (relation.sides for relation in relations(self.text))
+        stands_alone = self.block.kind == "text" and not LABEL.search(self.block.text)
+        return stands_alone and any(len(sides) > 2 and numbers(sides[-1]) for sides in steps)
+
 
 @dataclass(frozen=True)
 class Outline:
@@ -46,6 +55,15 @@ class Outline:
     def asks_for_picture(self) -> bool:
         asked = (unit for unit in (*self.problem, *self.units) if unit.block.part == "problem")
         return not self.narrative and any(ASKS_FOR_PICTURE.search(unit.text) for unit in asked)
+
+    def cites(self, figure_id: str) -> bool:
+        cited = LABEL.findall(" ".join(unit.text for unit in self.units if unit.is_prose))
+        figures = (unit.figure for unit in self.units if unit.figure)
+        return any(each.id == figure_id and each.label in cited for each in figures)
+
+    def unsolved(self) -> "Outline":
+        """The problem alone, for a model that must not see the answer."""
+        return Outline(self.problem, units=())
 
     def replaceable(self) -> list[int]:
         """The numbers of the units that a plan may rewrite or drop."""
