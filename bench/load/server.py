@@ -70,6 +70,11 @@ def _plan(prompt: str) -> dict:
     return {"steps": [move, {"keep_through": units}]}
 
 
+def _scored(index: int, tokens: list[int]) -> str:
+    places = ",".join(f'{{"{token}":{{"logprob":-{token % 7}.5}}}}' for token in tokens[1:])
+    return f'{{"index":{index},"prompt_logprobs":[null,{places}]}}'
+
+
 def _serve(seconds: float) -> None:
     counts, seen = Counter[str](), set[int]()
 
@@ -89,9 +94,10 @@ def _serve(seconds: float) -> None:
 
     async def score(request: web.Request) -> web.Response:
         counts["scores"] += 1
-        tokens = (await request.json())["prompt"][1:]
-        places = ",".join(f'{{"{token}":{{"logprob":-{token % 7}.5}}}}' for token in tokens)
-        return web.json_response(text=f'{{"choices":[{{"prompt_logprobs":[null,{places}]}}]}}')
+        prompt = (await request.json())["prompt"]
+        prompts = prompt if isinstance(prompt[0], list) else [prompt]
+        choices = ",".join(_scored(index, tokens) for index, tokens in enumerate(prompts))
+        return web.json_response(text=f'{{"choices":[{choices}]}}')
 
     async def models(request: web.Request) -> web.Response:
         return web.json_response({"data": [{"id": MODEL}]})
