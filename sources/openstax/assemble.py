@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from schemas.document import Document, Figure
+from sources.openstax import givens
 from sources.openstax.body import render_item
 from sources.openstax.draft import LINK, Draft
 from sources.openstax.items import Item
 from sources.openstax.labels import labelled
 from sources.openstax.links import Linker
 from sources.openstax.pictured.proofread import proofread
+from sources.openstax.prose import with_prose_outside
 from sources.openstax.repository import FileError, Module, Repository
 from sources.openstax.unlinked import PRINTED_NUMBER, may_point_elsewhere
 from sources.textbook.answer import final_answer, whole_answer
@@ -40,7 +42,17 @@ def assemble(
         title = LINK.sub(lambda link: draft.links[int(link[1])].text or "the text", title)
     labels: dict[Piece, str] = {}
     if cited or any(piece.kind == "figure" for piece in pieces):
+        for photograph in givens.decorations(pieces, cited):
+            pieces = givens.without(photograph, pieces, cited)
+            draft.warnings.append(
+                f"a decorative photograph is left out: {photograph.description[:60]}"
+            )
+        if givens.gives_away(pieces):
+            draft.holes.append("the description of its given figure states the answer")
         pieces, labels = labelled(pieces, cited)
+    for piece in pieces:
+        if piece.kind in ("text", "list", "table"):
+            piece.text = with_prose_outside(piece.text)
     if any(piece.transcribed for piece in pieces):
         pieces, faults = proofread(pieces)
         draft.holes += faults
@@ -79,7 +91,7 @@ def assemble(
 def _is_all_answer(item: Item, pieces: list[Piece]) -> bool:
     """A long solution to an exercise is still only an answer if it is in parts or a paragraph."""
     work = [each for each in pieces if each.part == "solution"]
-    if item.form != "exercise" or any(each.kind == "figure" or each.transcribed for each in work):
+    if item.form != "exercise" or any(each.transcribed for each in work):
         return False
     return len(work) == 1 or len(_PART_MARKER.findall(" ".join(each.text for each in work))) > 1
 

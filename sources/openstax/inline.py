@@ -5,11 +5,12 @@ from functools import lru_cache
 
 from lxml import etree
 
-from sources.openstax.cnxml import MATHML, Element, name_of, plain, single_spaced
+from sources.openstax.cnxml import MATHML, Element, name_of, plain
 from sources.openstax.draft import BREAK, LINK, Draft, Link
-from sources.openstax.fragments import joined, with_hyphen
+from sources.openstax.fragments import with_hyphen
 from sources.openstax.mathml import MathError, to_latex
 from sources.openstax.repository import Module
+from sources.openstax.spacing import tidy
 from sources.textbook.piece import CLOSE, MATHS, OPEN
 
 _CHARACTERS = str.maketrans(
@@ -24,24 +25,9 @@ _SHORT_WORDS = re.compile(
     "|[a-z]*[aeiou][a-z]*(?<=...)|why|try|dry|fly|sky|[a-z]th",
     re.I,
 )
+_PADDING = re.compile(r" (?=[-+=])|(?<=[-+=]) |(?<=\d) (?=[A-Za-z]\b)")
 _TOKEN = re.compile(r"(\d+(?:\.\d+)?)|([A-Za-z]{3,}(?: [A-Za-z]+)*)|([^\W\d_])|(\S)")
-_SCRIPTED_BASE = re.compile(rf"(?<![\w.,\\])(\d+(?:[.,]\d+)*){OPEN}(?=\^)(?!\^\S*{CLOSE}[A-Z])")
-_COEFFICIENT = re.compile(rf"(?<![\w.,/\\$])(\d+(?:\.\d+)?){OPEN}(?=[A-Za-z]\b)")
-_POWER_OF_TEN = re.compile(
-    rf"(?<![\w.,])(\d+(?:\.\d+)?) ?(?:(?:×|{OPEN}\\times{CLOSE}) ?{OPEN})(?=10\^)"
-)
-# These start with a literal and look behind it, which lets the search skip ahead.
 _SPECIAL = re.compile(f"[{''.join(map(chr, _CHARACTERS))}]")
-_ATTACHED = re.compile(rf"{OPEN}(?<=\S{OPEN})")
-_ARGUMENT = re.compile(rf"{CLOSE}\({OPEN}([^{CLOSE}]*){CLOSE}\)")
-_HYPHEN_IN_MATHS = re.compile(rf"\\text\{{-\}}{CLOSE}(?: (?!and |or |to )(?=[A-Za-z]))?")
-_CRAMPED = re.compile(
-    rf"{OPEN}(?:(?<=[a-z]{{3}}.)|(?<=[a-z]:.)|(?<=[a-z]{{2}},.)|(?<={CLOSE},.))(?![_^])"
-)
-_CRAMPED_PART = re.compile(r"\)(?=[A-Z][a-z]+ )(?<=(?<!\S)\([a-h]\))")
-_TOUCHING = re.compile(rf"{CLOSE}{OPEN}(.)")
-_SPACE_BEFORE_STOP = re.compile(rf"([{CLOSE}\x04)]) (?=[.,;:?)](?!\d|\.))")
-_SPACE_AFTER_BRACKET = re.compile(rf"\( (?=[{OPEN}\x03])")
 _STOPS = ".,;:?"
 _STOP_IN_MATHS = re.compile(rf"(?<!\\)(?<!\\right)(?<![., {OPEN}]) ?([{_STOPS}]){CLOSE}")
 
@@ -57,28 +43,6 @@ def split_stop(maths: str) -> tuple[str, str]:
     """A formula, and the punctuation at its end, which belongs to the sentence around it."""
     stop = maths[-2] in _STOPS and _STOP_IN_MATHS.search(maths, len(maths) - 3)
     return (maths[: stop.start()] + CLOSE, stop[1]) if stop else (maths, "")
-
-
-def tidy(text: str) -> str:
-    """Joins what was marked up in fragments, and normalises the spacing."""
-    text = single_spaced(text)
-    if ")" in text:
-        text = _CRAMPED_PART.sub(") ", text)
-    if "-}" in text:
-        text = _HYPHEN_IN_MATHS.sub(f"{CLOSE}-", text).replace(OPEN + CLOSE, "")
-    if _ATTACHED.search(text):
-        # Touching formulas would read as `$$`.
-        text = _TOUCHING.sub(lambda match: match[1] if match[1] in "^_" else " " + match[1], text)
-        text = _SCRIPTED_BASE.sub(lambda match: OPEN + match[1].replace(",", "{,}"), text)
-        text = _CRAMPED.sub(f" {OPEN}", _ARGUMENT.sub(rf"(\1){CLOSE}", text))
-        text = _COEFFICIENT.sub(rf"{OPEN}\1", text)
-    if f"{OPEN}10^" in text:
-        text = _POWER_OF_TEN.sub(rf"{OPEN}\1 \\times ", text)
-    if OPEN in text:
-        text = joined(text)
-    if _SPACE_BEFORE_STOP.search(text):
-        text = _SPACE_BEFORE_STOP.sub(r"\1", text)
-    return _SPACE_AFTER_BRACKET.sub("(", text) if "( " in text else text
 
 
 class Inline:
@@ -153,7 +117,7 @@ class Inline:
             return text
         fragments = MATHS.split(text.strip())
         fragments[::2] = [_latex(each.replace(r"\$", "$"), words=True) for each in fragments[::2]]
-        latex = " ".join(filter(None, fragments))
+        latex = _PADDING.sub("", " ".join(filter(None, fragments)))
         script = sign + (latex if len(latex) == 1 else f"{{{latex}}}")
         return OPEN + script + CLOSE + " " * text[-1].isspace()
 

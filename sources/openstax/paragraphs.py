@@ -3,8 +3,8 @@
 import re
 
 from sources.openstax.draft import BREAK
-from sources.openstax.inline import tidy
 from sources.openstax.mathml import is_display
+from sources.openstax.spacing import tidy
 from sources.textbook.piece import MATHS, Piece
 
 _SOFT_BREAK = re.compile(rf"(?<=[^.?!:\s{BREAK}]) ?{BREAK}[ {BREAK}]*(?=[a-z])")

@@ -1,6 +1,7 @@
 """Divides an example into problem, solution and commentary, by its headings."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
 
 from schemas.document import Part
@@ -19,6 +20,7 @@ _REST = (
     r"(?:\s+(?:(?:for|to|of)\s+)?(?:parts?\s+)?(?P<which>\(?\w\)?(?:(?:,| and|, and) \(?\w\)?)*)"
     r"|\s+\d+\.\d+|\s*(?:[:—–]|\bfor\b|\busing\b|\bby\b)\s*(?P<topic>\S.*))?[\s.:]*"
 )
+_RUN_IN = re.compile(r"(Strategy|Solution|Discussion)[.:] (?=\S)")
 _PATTERNS = {part: re.compile(f"(?:{words}){_REST}", re.I) for part, words in _HEADINGS.items()}
 
 
@@ -40,8 +42,19 @@ def _is_unmarked_heading(piece: Piece) -> bool:
     return piece.kind == "text" and named is not None and named[1] != piece.text
 
 
+def _with_run_in_headings(pieces: list[Piece]) -> Iterator[Piece]:
+    """For an example whose `Solution:` is plain text at the start of a paragraph."""
+    for piece in pieces:
+        if piece.kind == "text" and (heading := _RUN_IN.match(piece.text)):
+            yield Piece("heading", heading[1])
+            piece.text = piece.text[heading.end() :]
+        yield piece
+
+
 def divide(pieces: list[Piece]) -> tuple[str, list[Piece]]:
     """The title, and the pieces with their parts set and the bare headings gone."""
+    if not any(piece.kind == "heading" for piece in pieces[1:]):
+        pieces = list(_with_run_in_headings(pieces))
     title, label = "", ""
     part: Part = "problem"
     kept: list[Piece] = []

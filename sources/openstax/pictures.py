@@ -4,8 +4,9 @@ import re
 from functools import lru_cache
 
 from sources.openstax.cnxml import CNXML, Element, single_spaced
-from sources.openstax.inline import escape, tidy
+from sources.openstax.inline import escape
 from sources.openstax.repository import Module
+from sources.openstax.spacing import tidy
 from sources.textbook.piece import Piece
 
 _FILE_NAME = re.compile(r"\S+\.(png|jpe?g|gif|svg|eps)|\w+_\w+_\S+", re.I)
@@ -19,15 +20,22 @@ _DIAGRAM = re.compile(
     r"\b(graphs?|graphed|plot(s|ted)?|number ?lines?|coordinate (plane|system|grid)|ax[ie]s|grid"
     r"|counters?|tiles?|blocks?|rods?|envelopes?|shaded|slices?|wedges?|diagram|drawing|photo\w*"
     r"|illustration|schematic|map|tree|triangles?|rectangles?|trapezoids?|circles|(a|the) circle"
-    r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?)\b"
+    r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?"
+    r"|boxes|flow ?chart)\b"
 )
 _SCENE = re.compile(
     r"\b(regions?|bounded|vectors?|angles?|surfaces?|planes?|circuits?|wires?|forces?|rays?|solid"
-    r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen)\b"
+    r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen"
+    r"|drawn|radius|velocity|speed|acceleration|person|waves?|distribution|arrows?|labell?ed|columns)\b"
 )
-_NUMBERED_STEP = re.compile(r"(^|“)Step \w+(\.| is to| of the)")
+_NUMBERED_STEP = re.compile(
+    r"(^|“|says |In )[Ss]tep \w+([.,:-]| is to| of the)"
+    r"|^(The|In the) \w+ (step\b|row (has )?the statement)"
+)
+_DATA_TABLE = re.compile(r"\b(table|chart)\b.*\b(header|heading|row is labeled|column is labeled)")
 _STEPS = re.compile(
-    r"\b(step|simplif(y|ies|ied)|substitut\w+|(line|row|column|cell) (says|reads|states))\b"
+    r"\b(step|steps (of|for|on|to)|simplif(y|ies|ied)|substitut\w+"
+    r"|(line|row|column|cell) (says|reads|states))\b"
 )
 _SPOKEN_MATHS = re.compile(
     r"\b(equals?|plus|minus|times|divided|equations?|expressions?|quantity"
@@ -66,6 +74,8 @@ def is_working(description: str, in_table: bool) -> bool:
     if is_diagram(description):
         return False
     lowered = description.lower()
+    if _DATA_TABLE.search(lowered) and "step" not in lowered:
+        return False
     if in_table or _STEPS.search(lowered):
         return True
     spoken = len(_SPOKEN_MATHS.findall(lowered))

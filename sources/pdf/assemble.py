@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from schemas.document import Block, Document, Figure, Part, Provenance
 from sources.pdf.crops import Cropper
@@ -146,14 +147,10 @@ def _renumbered(text: str, numbers: dict[str, int]) -> str:
 
 
 def _answer(pieces: Sequence[Piece], blocks: Sequence[Block]) -> str | None:
-    """None unless the text is sound from the answer to the end."""
+    """None unless the text is sound from the answer's first line to the end."""
     answer = final_answer(pieces)
-    for block in reversed(blocks):
-        if block.crop:
-            break
-        if answer and answer in block.text:
-            return answer
-    return None
+    sound = "\n".join(block.text for block in takewhile(lambda x: not x.crop, reversed(blocks)))
+    return answer if answer and all(line in sound for line in answer.split("\n")) else None
 
 
 def _holes(example: Example, placed: Placed) -> Iterator[str]:

@@ -14,9 +14,12 @@ class Phrase:
         self.pattern = re.compile(pattern, re.I)
         self.cues = cues.split()
 
-    def search(self, text: str) -> re.Match[str] | None:
+    def may_match(self, text: str) -> bool:
         lowered = text.lower()
-        for cue in self.cues:
+        for cue in self.cues:  # noqa: SIM110 (a generator is twice as slow)
             if cue in lowered:
-                return self.pattern.search(text)
-        return None
+                return True
+        return False
+
+    def search(self, text: str) -> re.Match[str] | None:
+        return self.pattern.search(text) if self.may_match(text) else None

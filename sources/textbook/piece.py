@@ -27,8 +27,6 @@ class Piece:
     """Paths relative to the repository."""
     transcribed: bool = False
     """The text was written to describe a picture, not to be printed."""
-    summarised: bool = False
-    """It was written to describe a whole table."""
 
 
 def finish(piece: Piece) -> str:

@@ -101,6 +101,9 @@ def test_a_crash_costs_one_example(shelf, monkeypatch):
 LEAVES = st.sampled_from(
     [
         *["Find it. ", "x", "2", "$", "ⓐ", " ", ".", "|", "Solution", "Check: ", "<newline/>"],
+        *["(a) ", "(b) ", "CO", "(", ")", "[", "]", "/", "°", "Solution: "],
+        "<m:math><m:mtext>Let </m:mtext><m:mi>y</m:mi><m:mtext>-axis</m:mtext></m:math>",
+        '<figure id="t"><media alt="A photo."><image src="a.png"/></media></figure>',
         "the previous example ",
         "<m:math><m:mi>y</m:mi><m:mo>.</m:mo></m:math>",
         "<m:math><m:mo>?</m:mo></m:math>",
@@ -146,4 +149,6 @@ def test_any_markup_gives_a_consistent_document(
     shown = [block.figure for block in document.blocks if block.kind == "figure"]
     assert shown == [each.id for each in document.figures]
     work = [block.text for block in document.blocks if block.part == "solution"]
-    assert document.answer is None or any(document.answer in text for text in work)
+    assert document.answer is None or all(
+        any(line in text for text in work) for line in document.answer.split("\n")
+    )

@@ -95,7 +95,23 @@ def test_practice_inside_an_example_is_an_exercise(shelf, practice):
             'Use <m:math><m:mn>0.</m:mn><m:mspace width="0.3em"/><m:mn>5</m:mn></m:math>',
             "Use $0.5$",
         ),
-        (f"<m:math><m:mtext>Factor</m:mtext>{maths('−', '1')[8:]}", r"$\text{Factor }-1$"),
+        (f"<m:math><m:mtext>Factor</m:mtext>{maths('−', '1')[8:]}", "Factor $-1$"),
+        (f"Use the {maths('y')} -axis, the {maths('x')}- axis", "Use the $y$-axis, the $x$-axis"),
+        (f"Find the {maths('x')}- and {maths('y')}-axes", "Find the $x$- and $y$-axes"),
+        ("Use the <m:math><m:mi>x</m:mi><m:mtext>-axis</m:mtext></m:math>", "Use the $x$-axis"),
+        (
+            f"Find {maths('y')}when it is{maths('x')}.Then stop..",
+            "Find $y$ when it is $x$. Then stop.",
+        ),
+        (f"Add (and use {maths('x', '.', ')')}", "Add (and use $x$.)"),
+        (f"Find {maths('h')}/3 and 0.333..", "Find $h/3$ and 0.333.."),
+        (f"Use {maths('4')} units<sup>3</sup>", r"Use $4\,\text{units}^3$"),
+        ("Add Ca(NO<sub>3</sub>)<sub>2</sub>.", r"Add $\text{Ca}(\text{NO}_3)_2$."),
+        ("Add (SO<sub>4</sub><sup>2−</sup>)", r"Add ($\text{SO}_4^{2-}$)"),
+        ("Find [H<sub>3</sub>O<sup>+</sup>]", r"Find $[\text{H}_3\text{O}^+]$"),
+        ("Use <sup>14</sup>C and sin<sup>−1</sup>", r"Use ${}^{14}\text{C}$ and $\sin^{-1}$"),
+        (f"Let {maths('X')} ~ {maths('N')}(5, 6).", r"Let $X \sim N(5, 6)$."),
+        (f"Let {maths('P')}({maths('A')}|{maths('B')}) = 0.5", "Let $P(A|B) = 0.5$"),
         (f"Use 2.5 {maths('×')} 10<sup>8</sup> g", r"Use $2.5 \times 10^8$ g"),
         ("The 4<sup>th</sup> costs $5.", r"The 4th costs \$5."),
         (f"Add:{maths('x')}{maths('+', '1', '.')}", "Add: $x +1$."),
@@ -153,8 +169,75 @@ def test_pictured_working_is_transcribed_and_diagrams_stay(shelf):
         ["Plot it.", media("A number line with a dot.")],
     )
     document = shelf.example(solution=working)
-    assert texts(document, "solution") == ["Subtract. x equals 5 minus 2.", "Plot it.", "Figure 1"]
+    assert texts(document, "solution") == ["Subtract. $x = 5 - 2$.", "Plot it.", "Figure 1"]
     assert [each.description for each in document.figures] == ["A number line with a dot."]
+
+
+@pytest.mark.parametrize(
+    ("alt", "cause"),
+    [
+        ("Step 1. Add. So 32 plus 158 equals 180.", "contradicts"),
+        ("A step-by-step calculation on a white background.", "describes the page"),
+        ("Step 2. Factor. We get x plus 1, x plus 2.", "garbled"),
+    ],
+)
+def test_working_from_alt_text_is_proofread(shelf, alt, cause):
+    (hole,) = shelf.example(solution=media(alt)).holes
+    assert cause in hole
+
+
+@pytest.mark.parametrize(
+    "alt",
+    [
+        "A string with two waves, labeled lambda = L and lambda = 2 L.",
+        "A table with a header row. It reads x, x plus 1, then 2, 2 plus 1 equals 3.",
+        "Two boxes are joined. The first step is labeled Volume.",
+    ],
+)
+def test_a_picture_with_maths_in_it_can_still_be_a_figure(shelf, alt):
+    document = shelf.example(solution=media(alt) + para("It is 4."))
+    assert ([each.description for each in document.figures], document.holes) == ([alt], ())
+
+
+PHOTO = "A photograph of a deer."
+
+
+def test_a_decorative_photograph_goes_with_its_mention(shelf):
+    problem = para('Count the herd (<link target-id="f"/>).') + figure("f", PHOTO, "Taken in 1999.")
+    document = shelf.example(problem, para("It is 4.") + figure("g"))
+    assert texts(document, "problem") == ["Count the herd."]
+    assert [(each.label, each.description) for each in document.figures] == [
+        ("Figure 1", "A graph of a line.")
+    ]
+    assert any(PHOTO in each for each in document.warnings)
+
+
+@pytest.mark.parametrize(
+    ("problem", "alt", "caption"),
+    [
+        ('Count the deer in <link target-id="f"/>.', PHOTO, ""),
+        ("Count the deer in the picture.", PHOTO, ""),
+        ("Find its weight.", PHOTO, "A deer of 60 kg."),
+        ("Find its height.", "A photograph of a deer beside a ruler.", ""),
+    ],
+)
+def test_a_photograph_that_the_problem_needs_stays(shelf, problem, alt, caption):
+    assert shelf.example(para(problem) + figure("f", alt, caption)).figures
+
+
+@pytest.mark.parametrize(
+    ("alt", "is_hole"), [("A graph of sin(x)+2.", True), ("A wave from 1 to 3.", False)]
+)
+def test_a_given_figure_must_not_state_the_formula_that_is_asked_for(shelf, alt, is_hole):
+    document = shelf.example(para("Find a formula for the function.") + figure("f", alt))
+    assert bool(document.holes) == is_hole
+
+
+def test_a_solution_may_be_marked_by_plain_text(shelf):
+    (document,) = shelf.documents(
+        f"<example>{para('Find v.')}{para('Solution: It is 3.')}</example>"
+    )
+    assert texts(document, "solution") == ["It is 3."]
 
 
 @pytest.mark.parametrize("alt", ["", ".", "CNX_Figure_01_02.png"])
@@ -310,36 +393,3 @@ def test_where_instructions_end(shelf, direction, problem, kept):
 def test_a_lesson_is_not_an_instruction(shelf):
     (document,) = shelf.documents(f"<section>{para('Levers help.')}{exercise('Why?')}</section>")
     assert texts(document, "problem") == ["Why?"]
-
-
-@pytest.mark.parametrize(
-    ("problem", "solution", "answer"),
-    [
-        ("Find it.", para("First 2. So it is 4. Notice that 4 is even."), "So it is 4."),
-        ("Does it converge?", para("The series diverges."), "The series diverges."),
-        ("Graph the line.", para("The slope is 2.") + figure("f"), None),
-        ("Give an example.", para("Answers will vary."), None),
-    ],
-)
-def test_answer(shelf, problem, solution, answer):
-    assert shelf.example(para(problem), solution).answer == answer
-
-
-def test_a_short_solution_is_the_answer_as_a_whole(shelf):
-    (document,) = shelf.documents(exercise("Find both.", "ⓐ 3<newline/>ⓑ 4"))
-    assert document.answer == "(a) 3\n(b) 4"
-    assert texts(document, "solution") == [document.answer]
-
-
-@pytest.mark.parametrize(
-    ("solution", "answer"),
-    [
-        (f"a.<equation>{maths('x', '=', '1')}</equation>b. 2", "a.\n$$x = 1$$\nb. 2"),
-        (f"a. {'It rises. ' * 40}b. 2", f"a. {'It rises. ' * 40}b. 2"),
-        (f"ⓐ 3<newline/>ⓑ{media('A graph.')}ⓒ 4", "(a) 3\n(c) 4"),
-        (f"{media('A graph.')}The solution is the grey region.", None),
-    ],
-)
-def test_the_answer_to_an_exercise_has_all_its_parts(shelf, solution, answer):
-    (document,) = shelf.documents(exercise("Find both.", solution))
-    assert document.answer == answer

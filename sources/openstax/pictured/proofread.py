@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, zip_longest
+from itertools import zip_longest
 
 from sources.openstax.pictured.contradictions import contradictions
 from sources.openstax.pictured.retelling import LAYOUT
@@ -16,7 +16,10 @@ _BARE_INSTRUCTION = re.compile(r"(?:Step \d\. )?(?:Check|Simplify|Verify)\b[A-Za
 _GARBLED = re.compile(
     r"\b[Nn]egative (?:is|and|into|times) |^how |su(?:b|per)script|\d by \d+ (?:divided|plus|x)|"
     r"(?<![A-Za-z'’-])[b-z] [2-9]\b(?! ?[A-Za-z]\b)|[_^]|^[^(]*[^(a-z]\)| a 1 "
-    r"|square of \w \+|^a \d"
+    r"|square of \w \+|^a \d|(?:equals?|equal to|get|becomes) (?:minus )?\d+ by \d"
+    # A pair or a product whose brackets were left unsaid.
+    r"|(?:pair|solution|points?)(?: is)? (?:minus )?\d+, (?:minus |negative )?\d"
+    r"|get \d*[a-z] (?:plus|minus) \d+, \d*[a-z] (?:plus|minus)"
 )
 # Read as it stands, `x plus 1 times x minus 3` is not the product that was meant.
 _MISLEADING = re.compile(
@@ -33,11 +36,14 @@ _SAYS_BRACKETS = re.compile(r"quantit|parenthes")
 
 def proofread(pieces: list[Piece]) -> tuple[list[Piece], list[str]]:
     """The pieces without repeats and with LaTeX for spoken maths, and why they cannot be used."""
-    pieces = _without_echoes(pieces)
-    if not any(piece.summarised for piece in pieces):
-        return pieces, []
-    pieces = _without_repeats(pieces)
+    pieces = _without_repeats(_without_echoes(pieces))
     lines = [each for each in pieces if each.transcribed and each.kind != "figure"]
+    fault = next(_unmendable(pieces, lines), None) or _write_maths(pieces, lines)
+    return pieces, [f"the description of its pictured working {fault}"] if fault else []
+
+
+def _write_maths(pieces: list[Piece], lines: list[Piece]) -> str | None:
+    """Gives the lines LaTeX for their spoken maths, and tells what is wrong with it."""
     problem = " ".join(each.text for each in pieces if each.part == "problem")
     # There, `90 m squared` is an area and not 90m^2.
     units = {"m"} if "meter" in problem else set()
@@ -46,16 +52,13 @@ def proofread(pieces: list[Piece]) -> tuple[list[Piece], list[str]]:
         for line in lines
     ]
     printed = " ".join(e.text for e in pieces if e.part == "solution")
-    slips = contradictions(said, problem, printed)
-    faults = chain(
-        (f"contradicts itself or the problem: {x}" for x in slips), _unmendable(pieces, lines)
-    )
-    fault = next(faults, None)
+    if slip := next(contradictions(said, problem, printed), None):
+        return f"contradicts itself or the problem: {slip}"
     for line, (text, found) in zip(lines, said, strict=True):
         line.text = written(text, found)
-    if not fault and sum(len(_IN_WORDS.findall(each.text)) for each in lines) > _MOST_IN_WORDS:
-        fault = "has too much maths in words that cannot be checked"
-    return pieces, [f"its table's summary {fault}"] if fault else []
+    if sum(len(_IN_WORDS.findall(each.text)) for each in lines) > _MOST_IN_WORDS:
+        return "has too much maths in words that cannot be checked"
+    return None
 
 
 def _unmendable(pieces: list[Piece], lines: list[Piece]) -> Iterator[str]:
@@ -97,12 +100,12 @@ def _without_repeats(pieces: list[Piece]) -> list[Piece]:
     """A summary runs on into what is printed after it, and may leave an instruction stranded."""
     kept: list[Piece] = []
     for piece in pieces:
-        if piece.kind == "text" and not piece.summarised and kept and kept[-1].summarised:
+        if piece.kind == "text" and not piece.transcribed and kept and kept[-1].transcribed:
             printed = terms(piece.text)
             while kept and _is_echo(kept[-1], printed):
                 kept.pop()
         last = kept[-1] if kept else None
-        if last and last.kind == piece.kind == "text" and (last.summarised or piece.summarised):
+        if last and last.kind == piece.kind == "text" and (last.transcribed or piece.transcribed):
             if piece.text.startswith(last.text):
                 kept.pop()
             elif last.text.startswith(piece.text):
@@ -118,7 +121,7 @@ def _is_echo(piece: Piece, printed: frozenset[str | float]) -> bool:
     said = terms(piece.text)
     has_words = any(isinstance(each, str) for each in said)
     return (
-        piece.summarised
+        piece.transcribed
         and piece.kind == "text"
         and has_words
         and len(said) > 1

@@ -106,6 +106,8 @@ LAYOUT = re.compile(
     r"|arrows?|underlined?|underlines|labeled|tick marks|values ranges? from"
     r"|(?:this|of the) figure|(?:this|the|an?) (?:image|picture|table (?:that|with|to))"
     r"|(?:top|table|and|part \w|expression(?: now)?) shows|figures? (?:(?:also )?shows?|indicates)"
+    r"|fonts?|background|display(?:s|ed|ing)|illustrat\w+|step-by-step|^steps (?:of|for)"
+    r"|mathematical (?:equation|expression|notation)s?"
     r"|(?:is|are) shown|comma|question mark|check ?mark|equals? sign)\b|(?:below|under) “"
 )
 """What is left of the page after all edits: such a line cannot be mended by rule.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from sources.openstax.cnxml import CNXML, Element
 from sources.openstax.items import owner
 from sources.openstax.pictured.narration import is_instruction
-from sources.openstax.pictured.transcript import summarised_steps, with_diagrams
+from sources.openstax.pictured.transcript import transcribed_steps, with_diagrams
 from sources.openstax.pictures import alt_text, is_diagram, meaningful
 from sources.openstax.tables import Cell, Row, working_lines
 from sources.textbook.piece import Piece
@@ -161,4 +161,4 @@ def merged(table: Element, rows: list[Row], blind: list[bool]) -> list[Piece]:
 
 
 def _steps(table: Element) -> list[Piece]:
-    return summarised_steps(summary_of(table))
+    return transcribed_steps(summary_of(table))

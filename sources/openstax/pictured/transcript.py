@@ -3,9 +3,10 @@
 import re
 from dataclasses import replace
 
-from sources.openstax.inline import escape, tidy
+from sources.openstax.inline import escape
 from sources.openstax.pictured.narration import narrated_steps
 from sources.openstax.pictured.retelling import retold
+from sources.openstax.spacing import tidy
 from sources.textbook.piece import Piece
 
 _DRAWING = re.compile(
@@ -19,30 +20,25 @@ _OPENING_VARIABLE = re.compile(
 )
 _DETAIL = re.compile(
     r"^(?:The|An?|It|There|One|Two|Both|No)\b(?!.*\b(?:we|solution|notation)\b)"
-    r".*\b(?:ax[ie]s (?!of)|label\w+|drawn|plotted|graphed|shaded|marked|passes|goes through)"
+    r".*\b(?:ax[ie]s (?!of sym)|label\w+|drawn|plotted|graphed|shaded|marked|passes|goes through)"
 )
 
 
 def transcribed_steps(description: str) -> list[Piece]:
-    steps = narrated_steps(escape(description))
+    steps = retold(narrated_steps(_with_small_variables(escape(description))))
     return [Piece("text", tidy(step), transcribed=True) for step in steps]
 
 
-def summarised_steps(summary: str) -> list[Piece]:
-    steps = retold(narrated_steps(_with_small_variables(escape(summary))))
-    return [Piece("text", tidy(step), transcribed=True, summarised=True) for step in steps]
-
-
-def _with_small_variables(summary: str) -> str:
+def _with_small_variables(description: str) -> str:
     """A variable that opens a sentence gets a capital, which would make it another variable."""
 
     def restore(match: re.Match[str]) -> str:
         letter = match[0]
-        is_capital = re.search(rf"[a-z\d,] ?(?<![A-Za-z]){letter}\b", summary)
-        is_small = re.search(rf"(?<![A-Za-z]){letter.lower()}\b", summary)
+        is_capital = re.search(rf"[a-z\d,] ?(?<![A-Za-z]){letter}\b", description)
+        is_small = re.search(rf"(?<![A-Za-z]){letter.lower()}\b", description)
         return letter.lower() if is_small and not is_capital else letter
 
-    return _OPENING_VARIABLE.sub(restore, summary)
+    return _OPENING_VARIABLE.sub(restore, description)
 
 
 def transcribed_picture(picture: Piece, description: str) -> list[Piece]:

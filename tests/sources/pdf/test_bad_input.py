@@ -85,4 +85,5 @@ def test_damaged_pages_never_break_our_own_code(tmp_path, seed):
         return
     for document in documents:
         assert all(each.isprintable() for block in document.blocks for each in block.text.split())
-        assert not document.answer or any(document.answer in b.text for b in document.blocks)
+        for line in (document.answer or "").splitlines():
+            assert any(line in block.text for block in document.blocks)

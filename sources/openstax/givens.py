@@ -1,0 +1,73 @@
+"""Figures that would spoil a problem: a photograph that only decorates, a telltale description."""
+
+import re
+
+from sources.openstax.draft import MENTION
+from sources.textbook.piece import Piece
+from sources.textbook.wording import numbers
+
+_PHOTOGRAPH = re.compile(r"[^.]{0,40}\b(?:photo(?:graph)?s?|artist’s \w+)\b", re.I)
+_INFORMATIVE = re.compile(
+    r"\b(?:label|arrow|diagram|illustrat|draw|graph|sketch|schematic|vector|angle|ax[ie]s|scale"
+    r"|ruler|reading|inset|molecul|structur|equation)|\d",
+    re.I,
+)
+_POINTS_AT_PICTURE = re.compile(r"\b(?:photo\w*|pictured?s?|images?|figures?|shown)\b", re.I)
+_YEAR = re.compile(r"\b(?:1[5-9]|20)\d\ds?\b")
+_ASKS_FOR_FORMULA = re.compile(
+    r"\b(?:write|find|determine|give)\b[^.?]{0,30}\b(?:equation|formula)s? (?:for|of) (?:the|each)"
+    r" (?:[\w-]+ ){0,2}(?:graph|function|line|parabola|curve)",
+    re.I,
+)
+_FORMULA = re.compile(
+    r"\b(?:y|[fgh]\(x\)) ?(?:=|equals) ?[^.,;=]{0,25}(?<![a-z])x\b(?![ -]ax| ?=| y)"
+    r"|(?:sin|cos|tan|sec|csc|cot|log|ln)\([^)]*x"
+)
+
+
+def decorations(pieces: list[Piece], cited: list[tuple[str, Piece]]) -> list[Piece]:
+    """The photographs that hold nothing to reason with, and that the text can do without."""
+    return [
+        each
+        for each in pieces
+        if each.kind == "figure"
+        and _PHOTOGRAPH.match(each.description)
+        and not _INFORMATIVE.search(each.description)
+        and not _is_needed(each, pieces, cited)
+    ]
+
+
+def without(photograph: Piece, pieces: list[Piece], cited: list[tuple[str, Piece]]) -> list[Piece]:
+    mention = _aside(photograph, cited)
+    for piece in pieces:
+        piece.text = mention.sub("", piece.text).strip()
+    return [
+        each for each in pieces if each is not photograph and (each.text or each.kind == "figure")
+    ]
+
+
+def _aside(figure: Piece, cited: list[tuple[str, Piece]]) -> re.Pattern[str]:
+    """A mention that can go without harm to its sentence."""
+    indexes = "|".join(str(at) for at, (_, each) in enumerate(cited) if each is figure)
+    mention = f"\x06(?:{indexes})\x04"
+    return re.compile(rf" ?\((?:[Ss]ee )?{mention}\.?\)|(?:^|(?<=[.?!]) )See {mention}\.")
+
+
+def _is_needed(photograph: Piece, pieces: list[Piece], cited: list[tuple[str, Piece]]) -> bool:
+    others = [each for each in pieces if each is not photograph]
+    text = _aside(photograph, cited).sub("", " ".join(each.text for each in others))
+    if any(cited[int(index)][1] is photograph for index in MENTION.findall(text)):
+        return True
+    own_part = " ".join(each.text for each in others if each.part == photograph.part)
+    given = " ".join(each.text for each in others if each.part in ("context", "problem"))
+    # Its caption may hold a measure that the problem does not repeat.
+    measures = set(numbers(_YEAR.sub("", photograph.text))) - set(numbers(given)) - {1, 2}
+    return bool(measures or not own_part or _POINTS_AT_PICTURE.search(own_part))
+
+
+def gives_away(pieces: list[Piece]) -> bool:
+    """Whether the problem asks for a graph's formula, and the graph's description states it."""
+    problem = [each for each in pieces if each.part == "problem"]
+    asked = " ".join(each.text for each in problem if each.kind != "figure")
+    described = " ".join(each.description for each in problem)
+    return bool(_ASKS_FOR_FORMULA.search(asked) and "=" not in asked and _FORMULA.search(described))
