@@ -1,0 +1,38 @@
+"""A source's figure as the picture that ships. The review page shows the same."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PIL import Image
+
+from interleave.rendering.faults import Fault, cause_of
+from interleave.rendering.svg_labels import with_drawn_labels
+from interleave.seeing.formats import decode
+from interleave.seeing.pixels import LONGEST_SIDE, PictureError, file_hash, side_by_side
+from schemas.document import Figure
+from schemas.pictures import picture_bytes
+
+
+def figure_image(figure: Figure) -> Image.Image | Fault:
+    """Call it in a child process, as a bad file can hang or crash a decoder."""
+    panels = []
+    for place, path in enumerate(map(Path, figure.files)):
+        try:
+            found = file_hash(path)
+        except PictureError:
+            return Fault("source/missing", f"{path} is missing, or cannot be opened")
+        if figure.sha256 and found != figure.sha256[place]:
+            return Fault("source/changed", f"{path} has changed since the run")
+        try:
+            panels.append(_panel(path))
+        except Exception as error:
+            return Fault("source/unreadable", f"{path}: {cause_of(error)}")
+    return side_by_side(panels)
+
+
+def _panel(path: Path) -> Image.Image:
+    if path.suffix.lower() != ".svg" or b"<foreignObject" not in (svg := picture_bytes(path)):
+        return decode(path, LONGEST_SIDE)
+    with TemporaryDirectory() as scratch:
+        (drawn := Path(scratch, "drawn.svg")).write_bytes(with_drawn_labels(svg))
+        return decode(drawn, LONGEST_SIDE)
