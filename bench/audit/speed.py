@@ -64,7 +64,7 @@ def measure(folder: Path) -> None:
             )
 
         started = perf_counter()
-        with served(folder, "--reviewer", "timer") as (url, _):
+        with served(folder, "--reviewer", "timer") as (url, server):
             page.goto(url)
             page.wait_for_selector("article")
             print(f"From the command to the first chain: {perf_counter() - started:.1f} s")
@@ -77,6 +77,8 @@ def measure(folder: Path) -> None:
             timed(
                 "Reject, as the shards are rewritten", _NEXT, "r1", _CHAINS, _READING_MILLISECONDS
             )
+            server.terminate()
+            server.communicate()
 
 
 def main() -> None:

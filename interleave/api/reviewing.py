@@ -53,7 +53,7 @@ def review(
     if ballot and (rejected or size is not None or seed is not None):
         raise InterleaveError("a ballot has no batch: leave out --size, --seed and --rejected")
     name = reviewer_name(reviewer) if reviewer else ""
-    with suppress(KeyError, OSError):  # In a container, the page may have to ask for a name.
+    with suppress(ImportError, KeyError, OSError):  # Without a login name, the page asks.
         name = name or getpass.getuser()
     with ExitStack() as stack:
         if ballot:
@@ -131,14 +131,18 @@ def review_import(
     files: str | Path | Sequence[str | Path],
     *,
     reviewer: str | None = None,
+    encoding: str | None = None,
     progress: bool = False,
 ) -> "Imported":
-    """`files` are sheets, or other runs' folders. `reviewer` is for rows that name none."""
+    """`files` are sheets, or other runs' folders. `reviewer` is for rows that name none.
+
+    `encoding` is for CSV files that are not Unicode.
+    """
     from interleave.audit.importing import import_reviews
     from interleave.audit.keeper import refresh_shards
 
     paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
-    imported = import_reviews(_audited(folder), paths, reviewer)
+    imported = import_reviews(_audited(folder), paths, reviewer, encoding)
     return imported.model_copy(update={"shard_error": refresh_shards(Path(folder), progress)})
 
 

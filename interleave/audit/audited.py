@@ -1,5 +1,7 @@
 """A run as its reviewers see it: the summaries of its chains, and its two batches."""
 
+import itertools
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -8,6 +10,7 @@ from interleave.audit.batches import draw
 from interleave.audit.reviews import remember_options, remembered_options
 from interleave.audit.settings import ReviewSettings
 from interleave.corpus import Summary, read_corpus
+from interleave.recipe import Recipe
 from interleave.run_folder import stored_recipe
 from interleave.toml_files import validated
 from schemas.errors import InterleaveError
@@ -23,19 +26,33 @@ class ChangedError(InterleaveError):
         super().__init__("a rerun has changed this")
 
 
-def gate_of(chain: Summary) -> str:
+def _source_of(chain: Summary) -> str:
+    return chain.source
+
+
+def _gate_of(chain: Summary) -> str:
     return chain.cause.partition("/")[0]
 
 
 def _is_judgeable_reject(chain: Summary) -> bool:
     is_whole = chain.status == "rejected" and chain.text_hash is not None
-    return is_whole and gate_of(chain) not in _UNSEEN_FAULTS
+    return is_whole and _gate_of(chain) not in _UNSEEN_FAULTS
 
 
 def stamp(path: Path) -> tuple[int, ...]:
     """Changes when the file is replaced."""
     found = path.stat()
     return found.st_ino, found.st_mtime_ns, found.st_size
+
+
+def _settings(recipe: Recipe, options: Mapping[str, int]) -> ReviewSettings:
+    return validated(recipe.review.model_dump() | dict(options), ReviewSettings, "options")
+
+
+def first_to_review(folder: Path, chains: Iterable[Summary], size: int) -> list[Summary]:
+    """The review's batch among `chains`, were it of this size."""
+    seed = _settings(stored_recipe(folder), remembered_options(folder)).seed
+    return draw(chains, _source_of, size, seed).chains
 
 
 class AuditedRun:
@@ -49,15 +66,14 @@ class AuditedRun:
             self.summaries = list(stored.summaries())
         self.recipe = stored_recipe(folder)
         self._remembered = remembered_options(folder) | options
-        chosen = self.recipe.review.model_dump() | self._remembered
-        self.settings = validated(chosen, ReviewSettings, "options")
+        self.settings = _settings(self.recipe, self._remembered)
         if options:
             remember_options(folder, options)
         size, seed = self.settings.size, self.settings.seed
         accepted = (each for each in self.summaries if each.status == "accepted")
-        self.batch = draw(accepted, lambda each: each.source, size, seed)
+        self.batch = draw(accepted, _source_of, size, seed)
         rejected = filter(_is_judgeable_reject, self.summaries)
-        self.gate_rejects = draw(rejected, gate_of, self.settings.rejected_size, seed)
+        self.gate_rejects = draw(rejected, _gate_of, self.settings.rejected_size, seed)
 
     def is_current(self) -> bool:
         same_corpus = self._stamp == stamp(self.folder / corpus.FILE)
@@ -73,14 +89,11 @@ class AuditedRun:
     def sampled(self) -> set[str | None]:
         return {each.text_hash for each in (*self.batch.chains, *self.gate_rejects.chains)}
 
-    @cached_property
-    def _by_name(self) -> dict[tuple[str, str], Summary]:
-        return {(each.id, each.text_hash or ""): each for each in self.summaries}
-
     def find(self, name: str, text: str) -> Summary:
         """By id and text hash, which, unlike a place, mean the same after a rerun."""
-        if found := self._by_name.get((name, text)):
-            return found
+        for each in itertools.chain(self.batch.chains, self.gate_rejects.chains, self.summaries):
+            if each.id == name and (each.text_hash or "") == text:
+                return each
         raise ChangedError
 
     def outcome(self, summary: Summary) -> Outcome:

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from math import ceil, floor, hypot
 from typing import NamedTuple
 
-from scipy.special import betaincinv  # type: ignore[import-untyped]
-
 from schemas.base import Frozen
 
 _TAIL = 0.025
@@ -25,6 +23,8 @@ class Estimate(Frozen):
 
 def binomial(successes: float, trials: float) -> Estimate:
     """Clopper and Pearson's interval, which keeps its width at 0% and 100%."""
+    from scipy.special import betaincinv  # type: ignore[import-untyped]  # It is slow to load.
+
     failures = trials - successes
     return Estimate(
         value=successes / trials,

@@ -1,11 +1,20 @@
-"""Keeps the shards in step with the rejections, off the path of a keystroke."""
+"""Keeps the shards in step with the rejections, in a process of its own.
 
+There it takes no time from the page, and if the server is killed it still applies the last
+verdicts before it ends.
+"""
+
+import os
 import sqlite3
+import subprocess
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Thread
 from time import monotonic
+
+from filelock import FileLock
 
 from interleave.audit.rejections import rejected_texts
 from interleave.audit.reviews import FILE
@@ -16,14 +25,18 @@ from schemas.errors import InterleaveError
 _PAUSE_SECONDS = 1.0
 _REST_FACTOR = 3
 _FAILURES = InterleaveError, OSError, sqlite3.Error
+_STAGE = "Bringing the shards up to date"
 
 
 def refresh_shards(folder: Path, progress: bool = False) -> str:
-    """Returns what went wrong, if anything did."""
+    """Waits for any keeper that is at work. Returns what went wrong, if anything did."""
+    if not (folder / FILE).is_file():
+        return ""
+    turn = FileLock(folder / ".republish.lock") if os.access(folder, os.W_OK) else nullcontext()
     try:
-        if (folder / FILE).is_file():
-            with run_progress(progress) as display:
-                display.stage("Bringing the shards up to date")
+        with run_progress(progress) as display:
+            display.stage(_STAGE)
+            with turn:
                 republish(folder)
     except _FAILURES as error:
         return (
@@ -34,35 +47,57 @@ def refresh_shards(folder: Path, progress: bool = False) -> str:
 
 
 class ShardKeeper:
-    """Works at the start, in case a server was killed, and whenever the rejections change."""
-
     def __init__(self, folder: Path) -> None:
         self.error = ""
+        """Of the latest attempt."""
         self._folder = folder
-        self._stopped = Event()
 
     @contextmanager
     def working(self, progress: bool) -> Iterator[None]:
-        (thread := Thread(target=self._work, daemon=True)).start()
+        start = f"import sys; sys.path[:] = sys.argv[2:]; from {__name__} import _keep; _keep()"
+        keeper = subprocess.Popen(
+            [sys.executable, "-X", "utf8", "-c", start, self._folder, *sys.path],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            encoding="utf-8",
+            # Out of reach of Ctrl-C, and of the terminal's closing.
+            start_new_session=True,
+            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        )
+        Thread(target=self._listen, args=[keeper], daemon=True).start()
         try:
             yield
         finally:
-            self._stopped.set()
+            assert keeper.stdin, "it is a pipe"
+            keeper.stdin.close()
             with run_progress(progress) as display:
-                display.stage("Bringing the shards up to date")
-                thread.join()
-                error = refresh_shards(self._folder)
-        if error:
+                display.stage(_STAGE)
+                keeper.wait()
+        if error := refresh_shards(self._folder, progress):
             raise InterleaveError(error)
 
-    def _work(self) -> None:
-        rest, applied = 0.0, None
-        while not self._stopped.wait(rest):
-            started = monotonic()
-            try:
-                if (rejected := rejected_texts(self._folder)) != applied or self.error:
-                    self.error, applied = refresh_shards(self._folder), rejected
-            except _FAILURES as error:
-                self.error = str(error)
-            # Large shards take long to write, and the page needs the processor too.
-            rest = _PAUSE_SECONDS + _REST_FACTOR * (monotonic() - started)
+    def _listen(self, keeper: "subprocess.Popen[str]") -> None:
+        assert keeper.stdout, "it is a pipe"
+        with keeper.stdout as lines:
+            for line in lines:
+                self.error = line.strip()
+
+
+def _keep() -> None:
+    """Works at the start, whenever the rejections change, and when the server's pipe closes."""
+    folder = Path(sys.argv[1])
+    if sys.platform != "win32":
+        os.nice(10)
+    (server := Thread(target=sys.stdin.read, daemon=True)).start()
+    applied = None
+    while server.is_alive():
+        started = monotonic()
+        with suppress(*_FAILURES):
+            if (rejected := rejected_texts(folder)) != applied:
+                error = refresh_shards(folder)
+                applied = None if error else rejected
+                print(error, flush=True)
+        # Large shards take long to write, so rejections are gathered in between.
+        server.join(_PAUSE_SECONDS + _REST_FACTOR * (monotonic() - started))
+    refresh_shards(folder)

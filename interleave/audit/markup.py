@@ -23,6 +23,7 @@ _CODE = r"`[^`\n]+`"
 _PIECE = re.compile(rf"({_CODE}|{MATHS.pattern})", re.DOTALL)
 _CELL = re.compile(rf"\|((?:{_CODE}|{MATHS.pattern}|\\\||[^|])*)")
 _RULE = re.compile(r"[|\s:-]+")
+_STOP = re.compile(r"(-[a-z]{1,12})?[.,;:?!)]?")
 _LONGEST_TEXT = 50_000
 # The converter recurses without a limit, and each level of nesting takes one of these marks.
 _NESTING = re.compile(r"[\\{^_]")
@@ -96,8 +97,8 @@ def _inline(text: str) -> Markup:
             words, following = words.removesuffix("\n"), following.removeprefix("\n")
             drawn = maths(piece)
         else:
-            # A browser would let the stop after a formula open the next line.
-            stop = following[:1] if following[:1] in ".,;:?!)" else ""
+            # A browser would let the stop after a formula, or "-axis", open the next line.
+            stop = found[0] if (found := _STOP.match(following)) else ""
             drawn = Markup('<span class="joined">{}{}</span>').format(maths(piece), stop)
             following = following.removeprefix(stop)
         parts += [_plain(words), drawn]

@@ -7,34 +7,53 @@ from pathlib import Path
 
 from PIL import Image
 
+from interleave.rendering.faults import Fault
+from interleave.rendering.figures import figure_image
 from interleave.rendering.store import read_images
-from interleave.seeing import PictureError, open_picture
-from interleave.seeing.pixels import file_hash, side_by_side
+from interleave.seeing import PictureError
 from schemas.document import Figure
 from schemas.outcome import Outcome
 from schemas.pictures import picture_bytes
+from sources.isolation import DecodeError, isolated
 
 MEDIA_TYPE = "image/webp"
-_SIDE = 1200
+_SIDE = 1280
+_SECONDS = 60
 
 
 def pictures_of(folder: Path, outcome: Outcome) -> dict[str, Callable[[], bytes]]:
-    """By `figure:ID` for the source's, and `step:ID` for those that the run has rendered."""
+    """By `step:ID` for those that the run has rendered.
+
+    A source's figure is drawn as a render would: `figure:ID` from files, `markup:ID` from its text.
+    """
     figures = outcome.document.figures if outcome.document else ()
     with read_images(folder) as store:
         rendered = store.of(outcome)
-    return {f"figure:{each.id}": partial(_figure, each) for each in figures if each.files} | {
-        f"step:{step}": partial(bitmap, image.path) for step, image in rendered.items()
-    }
+    return {
+        f"{'figure' if each.files else 'markup'}:{each.id}": partial(_figure, each)
+        for each in figures
+        if each.files or each.markup
+    } | {f"step:{step}": partial(bitmap, image.path) for step, image in rendered.items()}
 
 
 @lru_cache(64)
 def _figure(figure: Figure) -> bytes:
-    files = [Path(each) for each in figure.files]
-    panels = [open_picture(file, _SIDE) for file in files]
-    if figure.sha256 and tuple(map(file_hash, files)) != figure.sha256:
-        raise PictureError(f"{files[0].name}: has changed since the run")
-    return _encoded(side_by_side(panels))
+    try:
+        return isolated(_SECONDS, _drawn, figure)
+    except DecodeError as error:
+        raise PictureError(f"{figure.label}: {error}") from None
+
+
+def _drawn(figure: Figure) -> bytes:
+    if figure.files:
+        if isinstance(image := figure_image(figure), Fault):
+            raise DecodeError(image.cause)
+        return _encoded(image)
+    from interleave.rendering.jobs import from_markup
+
+    if not (drawn := from_markup(figure.markup)):
+        raise DecodeError("a model has to redraw it")
+    return _encoded(Image.open(BytesIO(drawn.png)))
 
 
 def bitmap(path: str | Path) -> bytes:
@@ -43,10 +62,10 @@ def bitmap(path: str | Path) -> bytes:
         image = Image.open(BytesIO(picture_bytes(path)), formats=formats).convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise PictureError(f"{Path(path).name}: does not decode") from None
-    image.thumbnail((_SIDE, _SIDE))
     return _encoded(image)
 
 
 def _encoded(image: Image.Image) -> bytes:
+    image.thumbnail((_SIDE, _SIDE))
     image.save(encoded := BytesIO(), "WEBP", quality=88, method=1)
     return encoded.getvalue()

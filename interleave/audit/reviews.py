@@ -85,10 +85,11 @@ def reviewer_name(typed: str) -> str:
 
 
 def read_reviews(folder: Path, text_hash: str | None = None) -> dict[str, dict[str, Review]]:
-    query = "SELECT text_hash, reviewer, review FROM reviews"
-    rows = _rows(folder, f"{query} WHERE text_hash = ?", text_hash) if text_hash else None
+    query = (
+        "SELECT text_hash, reviewer, review FROM reviews WHERE text_hash = coalesce(?, text_hash)"
+    )
     panels: dict[str, dict[str, Review]] = {}
-    for text, reviewer, stored in _rows(folder, query) if rows is None else rows:
+    for text, reviewer, stored in _rows(folder, query, text_hash):
         panels.setdefault(text, {})[reviewer] = Review.model_validate_json(stored)
     return panels
 
@@ -123,7 +124,7 @@ def _connect(folder: Path) -> sqlite3.Connection:
     return connect(folder / FILE, FORMAT, _TABLES)
 
 
-def _rows(folder: Path, query: str, *values: str) -> list[tuple[str, ...]]:
+def _rows(folder: Path, query: str, *values: str | None) -> list[tuple[str, ...]]:
     if not (folder / FILE).is_file():
         return []
     with closing(_connect(folder)) as database:

@@ -4,6 +4,7 @@ import json
 import secrets
 import socket
 import sqlite3
+import sys
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from http import HTTPStatus
@@ -33,6 +34,9 @@ _HEADERS = {
 
 
 class Server(ThreadingHTTPServer):
+    # On Windows it would let a second server take a port that is in use.
+    allow_reuse_address = sys.platform != "win32"
+
     def __init__(self, routes: Routes, host: str, port: int) -> None:
         self.routes = routes
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET

@@ -6,7 +6,11 @@ from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from hashlib import sha256
+from itertools import zip_longest
+from math import ceil
 from pathlib import Path
+
+from rich.cells import cell_len
 
 from interleave.audit.images import markable_images
 from interleave.audit.phrases import words
@@ -25,17 +29,18 @@ FINGERPRINT_LEAD = "text-"
 FORMULA_LEAD = r"\s*[=+\-@＝＋－＠]"
 
 _CELL_CHARACTERS = 15_000  # Excel holds 32,767 UTF-16 units, and a character may take two.
+_ROW_LINES, _LINE_CHARACTERS = 25, 75
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ud800-\udfff\ufffe\uffff]")
 # Opened with the wrong separator, a CSV file has cells that begin in the middle of ours.
 _INNER_FORMULA = re.compile(r"(?<=[;\t\n])(?=\"*[=+\-@])|(?<=,)(?=\"*[=@])")
-_WIDTHS = {"number": 8, "chain": 80, "source": 70, "note": 30}
+_WIDTHS = {"number": 8, "chain": 75, "source": 75, "note": 30}
 
 
 def write_batch(folder: Path, outcomes: Iterable[Outcome], reviewer: str, out: Path) -> None:
     writers: dict[str, Callable[[Path], object]] = {
         ".html": lambda path: path.write_bytes(_offline_page(folder, outcomes, reviewer).encode()),
-        ".xlsx": lambda path: _write_workbook(_table(outcomes, reviewer), path),
-        ".csv": lambda path: _write_csv(_table(outcomes, reviewer), path),
+        ".xlsx": lambda path: _write_workbook(_table(outcomes, reviewer, _screenfuls), path),
+        ".csv": lambda path: _write_csv(_table(outcomes, reviewer, _cellfuls), path),
     }
     if not (write := writers.get(out.suffix.lower())):
         raise InterleaveError(f"{out}: the name must end in {', '.join(writers)}")
@@ -74,18 +79,34 @@ def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> s
     return page(folder.resolve().name, ("common", "offline", "queue", "chains", "start"), data).html
 
 
-def _table(outcomes: Iterable[Outcome], reviewer: str) -> list[list[str]]:
-    """A text too long for a cell goes on in the next rows, which have no fingerprint."""
+def _table(
+    outcomes: Iterable[Outcome], reviewer: str, cut: Callable[[str], list[str]]
+) -> list[list[str]]:
+    """A text too long for a cell goes on in the next rows, any of which takes the verdict."""
     rows = [["number", "chain", "source", *ANSWERS, "reviewer", "id", "fingerprint"]]
     for number, outcome in enumerate(outcomes, start=1):
-        chain, source = _chain_text(outcome), _source_text(outcome)
-        ends = [reviewer, outcome.id, FINGERPRINT_LEAD + _text_of(outcome)]
-        for start in range(0, max(len(chain), len(source), 1), _CELL_CHARACTERS):
-            texts = [text[start : start + _CELL_CHARACTERS] for text in (chain, source)]
-            row = [str(number), *texts, *[""] * len(ANSWERS), *ends]
-            rows.append(list(map(_inert, row)))
-            ends = [""] * len(ends)
+        ends = [*[""] * len(ANSWERS), reviewer, outcome.id, FINGERPRINT_LEAD + _text_of(outcome)]
+        cells = zip_longest(cut(_chain_text(outcome)), cut(_source_text(outcome)), fillvalue="")
+        rows += [list(map(_inert, [str(number), *texts, *ends])) for texts in cells]
     return rows
+
+
+def _cellfuls(text: str, size: int = _CELL_CHARACTERS) -> list[str]:
+    return [text[start : start + size] for start in range(0, len(text) or 1, size)]
+
+
+def _screenfuls(text: str) -> list[str]:
+    """Cut between lines, as a row cannot grow past 409 points and would hide the rest."""
+    cells, used = [""], 0
+    for line in text.splitlines(keepends=True):
+        for piece in _cellfuls(line, _ROW_LINES * _LINE_CHARACTERS // 2):
+            lines = ceil(cell_len(piece) / _LINE_CHARACTERS) or 1
+            if used + lines > _ROW_LINES:
+                cells.append("")
+                used = 0
+            cells[-1] += piece
+            used += lines
+    return [cell.strip("\n") for cell in cells]
 
 
 def _inert(cell: str) -> str:
@@ -118,19 +139,24 @@ def _write_csv(rows: Sequence[Sequence[str]], path: Path) -> None:
 
 def _write_workbook(rows: Sequence[Sequence[str]], path: Path) -> None:
     from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font, PatternFill
+    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
     from openpyxl.utils import get_column_letter
     from openpyxl.worksheet.datavalidation import DataValidation
 
     book = Workbook()
     sheet, header = book.worksheets[0], rows[0]
     sheet.title, sheet.freeze_panes = "Verdicts", "A2"
+    sheet.auto_filter.ref = f"A1:{get_column_letter(len(header))}{len(rows)}"
     for number, row in enumerate(rows, start=1):
+        opens_a_chain = number > 1 and row[0] != rows[number - 2][0]
         for column, (name, text) in enumerate(zip(header, row, strict=True), start=1):
             cell = sheet.cell(number, column, text or None)
             cell.number_format = "@" if name in ANSWERS else "General"
             cell.alignment = Alignment(wrap_text=True, vertical="top")
-            cell.font = Font(bold=number == 1)
+            if number == 1:
+                cell.font = Font(bold=True)
+            if opens_a_chain:
+                cell.border = Border(top=Side("medium"))
             if name in (*ANSWERS, "reviewer"):
                 cell.fill = PatternFill("solid", fgColor="FFF8E1")
     choices = {"verdict": ["accept", "reject"], "reason": list(map(words, REASONS))}

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from rich.cells import cell_len, set_cell_size
+
 from gates.gain.thresholds import Calibration
 from interleave.audit import phrases
 from interleave.audit.ballots import Tally
@@ -17,9 +19,9 @@ _LISTED = 20
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
     cells = [list(map(str, row)) for row in (header, *rows)]
-    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
     for number, row in enumerate(cells if rows else ()):
-        line = "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True))
+        line = "  ".join(map(set_cell_size, row, widths))
         say(("" if number else "\n") + line.rstrip(), None if number else "bold")
 
 
@@ -77,8 +79,10 @@ def print_comparison(found: Comparison) -> None:
     _print_table(
         ["Fault", "Before", "After"],
         [
-            [words(name), *(f"{e.faults.get(name, 0)} of {e.overall.judged}" for e in both)]
-            for both in [(before, after)]
+            [
+                words(name),
+                *(f"{e.faults.get(name, 0)} of {e.overall.judged}" for e in (before, after)),
+            ]
             for name in before.faults | after.faults
         ],
     )
@@ -99,8 +103,9 @@ def print_import(found: Imported) -> None:
         say(f"left out: {problem}", "red", stderr=True)
     say(
         f"Reviews: {found.added:,} added, {found.changed:,} changed, {found.unchanged:,} already "
-        f"there. Rows passed over: {found.blank:,} blank, {found.outdated:,} of texts that the run "
-        f"does not hold, {len(found.problems):,} unreadable."
+        f"there. Passed over: {counted(found.blank, 'chain')} left blank, "
+        f"{counted(found.outdated, 'review')} of texts that the run does not hold, "
+        f"{counted(len(found.problems), 'unreadable row')}."
     )
 
 

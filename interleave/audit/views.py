@@ -136,7 +136,7 @@ def gates_view(outcome: Outcome, pictures: Collection[str], others: Panel) -> st
 
 
 def _picture_of(image: Markable, pictures: Collection[str]) -> str | None:
-    names = f"step:{image.step.id}", f"figure:{image.step.figure}"
+    names = f"step:{image.step.id}", f"figure:{image.step.figure}", f"markup:{image.step.figure}"
     return next((name for name in names if name in pictures), None)
 
 

@@ -113,11 +113,16 @@ def review_import(
     folder: Folder,
     files: Annotated[list[Path], typer.Argument(help="Sheets, or another run's folder.")],
     reviewer: Annotated[str | None, typer.Option(help="For rows that name no reviewer.")] = None,
+    encoding: Annotated[
+        str | None, typer.Option(help="Of a CSV file that is not Unicode, such as cp1252 or gbk.")
+    ] = None,
 ) -> None:
     """Read verdicts from spreadsheets or another run."""
     from interleave.audit.terminal import print_import
 
-    imported = interleave.review_import(folder, files, reviewer=reviewer, progress=True)
+    imported = interleave.review_import(
+        folder, files, reviewer=reviewer, encoding=encoding, progress=True
+    )
     print_import(imported)
     if imported.shard_error:
         raise InterleaveError(imported.shard_error)

@@ -45,7 +45,7 @@ def test_a_batch_is_judged_by_keyboard(page, run):
         at(page, 1)
         expect(page.locator(".step.model").first).to_be_visible()
         assert page.locator(".scores b").count() == 0
-        at(page, 1, "a")
+        page.dispatch_event("body", "keydown", {"key": "ф", "code": "KeyA"})
         at(page, 2, "n", *"a r", "Enter", "r", "4")
         at(page, 3, "1", "a")
         expect(page.locator("#last")).to_contain_text("marked bad")
@@ -103,7 +103,7 @@ def test_verdicts_outlive_a_killed_server_and_reach_the_shards(page, run):
         page.goto(url)
         at(page, 1, "r", "4")
         expect(page.locator("#saved")).to_have_text("Saved")
-        eventually(lambda: chains[0].id not in in_shards(run))
+    eventually(lambda: len(ids := in_shards(run)) == 39 and chains[0].id not in ids)
     at(page, 2, "r", "4")
     expect(page.locator("#alert")).to_contain_text("1 not saved yet")
     assert reviews_by(run, "ann")[:2] == [LEAK, None]

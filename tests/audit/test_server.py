@@ -97,6 +97,21 @@ def test_only_the_pictures_that_the_run_saw_are_served(tmp_path):
             assert ask(server, path)[0] == 404
 
 
+def test_a_diagram_written_as_text_is_shown_as_it_will_ship(tmp_path):
+    (outcome,) = made_up("design", 1)
+    sources = "flowchart LR\na --> b", "@startuml\n[a] --> [b]\n@enduml"
+    figures = [
+        figure.model_copy(update={"files": (), "markup": markup})
+        for figure, markup in zip(outcome.document.figures, sources, strict=True)
+    ]
+    document = outcome.document.model_copy(update={"figures": tuple(figures)})
+    run = write_run(tmp_path, [outcome.model_copy(update={"document": document})])
+    with serving(chain_routes(run)) as server:
+        chain, names = entry(batch(run)[0]), [f"markup:{each.id}" for each in figures]
+        assert any(name in ask(server, "/api/item", **chain)[1] for name in names)
+        assert [ask(server, "/api/picture", name=name, **chain)[0] for name in names] == [200, 404]
+
+
 def test_scores_and_other_verdicts_are_not_sent_before_one_has_judged(server, run):
     chain = batch(run)[0]
     judge(run, "bob", [chain], [LEAK])

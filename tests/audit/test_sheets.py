@@ -46,6 +46,7 @@ def filled(run, typed=TYPED, encoding="utf-8", title="", change=str, **dialect):
         {"delimiter": ";", "encoding": "utf-8-sig", "change": str.upper},
         {"delimiter": "\t", "title": "Audit, May\r\n\r\n", "change": " {} ".format},
         {"delimiter": ";", "encoding": "cp1252", "title": "sep=;\n"},
+        {"delimiter": "\t", "encoding": "utf-16"},
     ],
 )
 def test_a_sheet_as_excel_saves_it_gives_the_same_verdicts(run, saved):
@@ -59,9 +60,10 @@ def test_a_workbook_goes_out_and_comes_back(run, tmp_path):
     interleave.review_export(run, path := tmp_path / "batch.XLSX", reviewer="Ann")
     sheet = (book := load_workbook(path)).active
     columns = {cell.value: cell.column for cell in sheet[1]}
-    for row, cells in enumerate([*TYPED[:2], {"needless images": 1.0}], start=2):
+    rows = {cell.value: cell.row for cell in sheet["A"]}
+    for number, cells in enumerate([*TYPED[:2], {"needless images": 1.0}], start=1):
         for name, value in cells.items():
-            sheet.cell(row, columns[name], value)
+            sheet.cell(rows[str(number)], columns[name], value)
     book.create_sheet("Notes", 0)
     book.save(path)
     assert interleave.review_import(run, path).added == 3
@@ -79,13 +81,44 @@ def test_each_bad_row_is_named_and_the_rest_come_in(run):
         {"verdict": "accept", "note": "café"},
         {"verdict": "reject", "reason": "too dull"},
         {"verdict": "reject", "fingerprint": "text-" + "0" * 32},
+        {"reason": "too long"},
     ]
     found = interleave.review_import(run, filled(run, typed, "cp1252"), reviewer="bob")
-    causes = "neither accept", "yet gives", "fingerprint", "no image '7'", "not UTF-8"
-    for row, (problem, cause) in enumerate(zip(found.problems, causes, strict=True), start=1):
+    causes = "neither accept", "yet gives", "fingerprint", "no image '7'", "not UTF-8", "no verdict"
+    for row, problem, cause in zip((1, 2, 3, 4, 5, 8), found.problems, causes, strict=True):
         assert f"row {2 * row}: " in problem and cause in problem
-    assert (found.added, found.outdated, found.blank) == (1, 1, 1)
+    assert (found.added, found.outdated, found.blank) == (1, 1, 0)
     assert reviews_by(run, "bob")[5] == Review(verdict="reject", reason="other", note="too dull")
+
+
+def test_a_sheet_in_a_windows_code_page_takes_its_name(run):
+    sheet = filled(run, [{"verdict": "✓", "reviewer": "张三"}, {"verdict": "Fail"}], "gb18030")
+    assert interleave.review_import(run, sheet).added == 0
+    assert interleave.review_import(run, sheet, encoding="gb18030").added == 2
+    assert reviews_by(run, "张三")[:2] == [ACCEPT, Review(verdict="reject", reason="other")]
+    with pytest.raises(InterleaveError, match="no encoding"):
+        interleave.review_import(run, sheet, encoding="ansi-ish")
+
+
+def test_a_long_chain_fits_its_rows_and_any_of_them_takes_the_verdict(tmp_path):
+    (outcome,) = made_up("openstax", 1)
+    lines = [f"Line {number}." for number in range(90)]
+    run = write_run(tmp_path / "run", [rewritten(outcome, "\n".join(lines))])
+    interleave.review_export(run, path := tmp_path / "a.xlsx", reviewer="ann")
+    header, *rows = (book := load_workbook(path)).active.rows
+    rows = [dict(zip((cell.value for cell in header), row, strict=True)) for row in rows]
+    texts = [row["chain"].value for row in rows]
+    assert max(text.count("\n") for text in texts) < 25
+    assert "\n".join(texts).endswith("\n".join(lines))
+    rows[0]["helpful images"].value, rows[1]["note"].value = "1", "long"
+    rows[-1]["verdict"].value = "reject"
+    book.active["M1"] = book.active["N1"] = "Remark"
+    book.save(path)
+    found = interleave.review_import(run, path)
+    assert (found.added, found.blank, found.problems) == (1, 0, ())
+    assert reviews_by(run, "ann") == [
+        Review(verdict="reject", reason="other", note="long", images={"1": "helpful"})
+    ]
 
 
 def test_of_two_rows_that_differ_the_rejection_stands(run):
@@ -112,7 +145,7 @@ def test_a_sheet_that_cannot_be_placed_is_refused(run, typed, cause):
 def test_any_file_gives_rows_or_one_line(tmp_path, start, rest):
     (path := tmp_path / "any").write_bytes(start + rest)
     try:
-        rows = read_table(path)
+        rows = read_table(path, ["verdict", "fingerprint"])
     except InterleaveError as error:
         assert str(path) in str(error) and "\n" not in str(error)
     else:

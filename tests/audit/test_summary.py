@@ -9,11 +9,21 @@ from bench.audit.runs import made_up, write_run
 from interleave import InterleaveError
 from interleave.audit.audited import AuditedRun
 from interleave.audit.images import markable_images
+from interleave.audit.keeper import ShardKeeper
 from interleave.audit.rejections import rejected_texts
 from interleave.audit.reviews import FILE, Review
 from interleave.cli import app
 from interleave.run_folder import locked
-from tests.audit.helpers import ACCEPT, LEAK, batch, in_shards, judge, outcomes, rewritten
+from tests.audit.helpers import (
+    ACCEPT,
+    LEAK,
+    batch,
+    eventually,
+    in_shards,
+    judge,
+    outcomes,
+    rewritten,
+)
 
 
 def passes(run):
@@ -66,6 +76,16 @@ def test_stale_shards_are_never_passed_over_in_silence(run):
         assert "may still hold" in interleave.review_summary(run).shard_error
         assert not passes(run)
     assert passes(run) and len(in_shards(run)) == 39
+
+
+def test_the_keeper_follows_the_rejections_and_tells_what_stops_it(run):
+    keeper = ShardKeeper(run)
+    judge(run, "ann", batch(run), [LEAK])
+    with keeper.working(progress=False):
+        with locked(run):
+            eventually(lambda: "may still hold" in keeper.error)
+        eventually(lambda: not keeper.error)
+        assert len(in_shards(run)) == 39
 
 
 def test_a_verdict_outlives_a_rerun_only_with_its_text(run):

@@ -14,7 +14,9 @@ const undoSteps = () => JSON.parse(sessionStorage.getItem(undoName())) ?? [];
 
 function loadPictures(node, entry) {
   for (const image of $$("img[data-picture]", node)) {
-    image.onerror = () => image.replaceWith(element("p", "chip warn", "The picture cannot be read"));
+    const isText = image.dataset.picture.startsWith("markup:");
+    const fault = isText ? "A model will redraw this diagram" : "The picture cannot be read";
+    image.onerror = () => image.replaceWith(element("p", "chip warn", fault));
     image.src = backend.picture(entry, image.dataset.picture);
     image.decode().catch(() => {});
   }

@@ -33,7 +33,9 @@ function press(name, event = {}) {
 }
 
 document.onkeydown = (event) => {
-  const { key, target } = event;
+  const { code, target } = event;
+  // On a Cyrillic or Greek keyboard, a letter counts by its place.
+  const key = /^[^ -~]$/.test(event.key) && code.startsWith("Key") ? code[3].toLowerCase() : event.key;
   if (target.matches("input, textarea, select")) {
     if (key === "Escape" || (key === "Enter" && target.id === "reviewer")) target.blur();
     return;
