@@ -30,11 +30,13 @@ def render(
     base_url: str | None = None,
     api_key_env: str | None = None,
     limit: int | None = None,
+    prune: bool = False,
     progress: bool = False,
 ) -> RenderSummary:
     """Gives each shipped chain its images, or resumes doing so.
 
     Each table of `recipe` replaces the run's own, and the other arguments override both.
+    `prune` then deletes the pictures that no accepted chain shows.
     """
     if limit is not None and limit < 1:
         raise InterleaveError(f"limit must be at least 1, not {limit}")
@@ -53,4 +55,4 @@ def render(
                 "give it again with --base-url or --recipe"
             )
     with run_progress(progress) as display:
-        return finish(render_run(Path(folder), settings, limit, display))
+        return finish(render_run(Path(folder), settings, limit, prune, display))

@@ -25,7 +25,12 @@ def render(
     api_key_env: Annotated[
         str | None, typer.Option(help="The environment variable that holds the server's key.")
     ] = None,
-    limit: Annotated[int | None, typer.Option(help="Try it on an even spread of N chains.")] = None,
+    limit: Annotated[
+        int | None, typer.Option(help="Try it on the first N chains that `review` shows.")
+    ] = None,
+    prune: Annotated[
+        bool, typer.Option("--prune", help="Delete the pictures that no accepted chain shows.")
+    ] = False,
 ) -> None:
     """Give the accepted chains their images. Run it again to resume."""
     from interleave.rendering.display import print_render
@@ -38,6 +43,7 @@ def render(
             base_url=base_url,
             api_key_env=api_key_env,
             limit=limit,
+            prune=prune,
             progress=True,
         )
     except KeyboardInterrupt:

@@ -38,5 +38,7 @@ def print_render(summary: RenderSummary, folder: Path) -> None:
         f"{spent.requests:,} new requests, of {spent.prompt_tokens + spent.completion_tokens:,} "
         "tokens."
     )
+    if summary.pruned:
+        say(f"Deleted {summary.pruned:,} pictures that no accepted chain shows.")
     if summary.causes:
         say(f"{folder / FAILURES_FILE} lists each image that is missing.")

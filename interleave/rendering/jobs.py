@@ -10,33 +10,19 @@ from tempfile import TemporaryDirectory
 from PIL import Image
 
 from interleave.drawing import Earlier, SpecError, draw
+from interleave.drawing.art import draw_art, is_art
 from interleave.drawing.graphs import GraphSpec, draw_graph
-from interleave.rendering.art import draw_art, is_art
-from interleave.rendering.faults import Fault
-from interleave.rendering.labels import check_labels
+from interleave.drawing.labels import check_labels
+from interleave.rendering.faults import Fault, cause_of
+from interleave.rendering.figures import figure_image
 from interleave.seeing.formats import decode
-from interleave.seeing.pixels import LONGEST_SIDE, PictureError, file_hash, side_by_side
+from interleave.seeing.pixels import LONGEST_SIDE
 from schemas.document import Figure
-from schemas.errors import first_line
 
 
 def from_files(figure: Figure) -> bytes | Fault:
-    panels = []
-    for place, path in enumerate(map(Path, figure.files)):
-        try:
-            found = file_hash(path)
-        except PictureError:
-            return Fault("source/missing", f"{path} is missing, or cannot be opened")
-        if figure.sha256 and found != figure.sha256[place]:
-            return Fault("source/changed", f"{path} has changed since the run")
-        try:
-            panels.append(decode(path, LONGEST_SIDE))
-        except Exception as error:
-            return Fault("source/unreadable", f"{path}: {_cause(error)}")
-        if path.suffix.lower() == ".svg" and b"<foreignObject" in path.read_bytes():
-            why = "its labels are HTML, which only a browser draws; export it as PNG or PDF"
-            return Fault("source/unreadable", f"{path}: {why}")
-    return _png(side_by_side(panels))
+    image = figure_image(figure)
+    return image if isinstance(image, Fault) else _png(image)
 
 
 def from_markup(markup: str) -> Earlier | None:
@@ -57,7 +43,7 @@ def from_spec(spec: str, chain_text: str, earlier: Sequence[Earlier]) -> bytes |
         return Fault("spec/invalid", str(error))
     except (ArithmeticError, LookupError, ValueError, RecursionError) as error:
         # These follow from the spec, so another run would end the same way.
-        return Fault("spec/invalid", f"it cannot be drawn ({_cause(error)}): simplify it")
+        return Fault("spec/invalid", f"it cannot be drawn ({cause_of(error)}): simplify it")
 
 
 def from_scene(encoded: str) -> bytes | Fault:
@@ -69,11 +55,7 @@ def from_scene(encoded: str) -> bytes | Fault:
         except (MemoryError, ImportError):
             raise
         except Exception as error:
-            return Fault("spec/scene", f"the image model's picture: {_cause(error)}")
-
-
-def _cause(error: Exception) -> str:
-    return first_line(error)[:200] or type(error).__name__
+            return Fault("spec/scene", f"the image model's picture: {cause_of(error)}")
 
 
 def _png(image: Image.Image) -> bytes:

@@ -1,11 +1,13 @@
 """Gives every shipped chain its images. Running it again resumes it."""
 
 import asyncio
+from collections.abc import Iterator
 from pathlib import Path
 
-from interleave.corpus import read_corpus
+from interleave.audit.audited import first_to_review
+from interleave.corpus import Corpus, read_corpus
 from interleave.progress import RunProgress
-from interleave.publishing import shipped, shipped_places
+from interleave.publishing import shipped_places
 from interleave.recipe import Recipe
 from interleave.rendering.illustrating import illustrate
 from interleave.rendering.store import ImageStore, write_images
@@ -13,45 +15,49 @@ from interleave.rendering.studio import Studio, open_studio
 from interleave.rendering.summary import RenderSummary, Tally
 from interleave.run_folder import locked
 from interleave.tasks import task_group
+from schemas.outcome import Outcome
 
 
 async def render_run(
-    folder: Path, recipe: Recipe, limit: int | None, progress: RunProgress
+    folder: Path, recipe: Recipe, limit: int | None, prune: bool, progress: RunProgress
 ) -> RenderSummary:
-    with locked(folder), write_images(folder) as store:
-        async with open_studio(recipe, folder) as studio:
+    with locked(folder), read_corpus(folder) as corpus, write_images(folder) as store:
+        shipped = shipped_places(folder, corpus)
+        places = _sample(folder, corpus, shipped, limit) if limit else shipped
+        async with open_studio(recipe, folder, progress) as studio:
             # One round does it, unless replies come in batches.
             while True:
-                tally = await _round(folder, limit, store, studio, progress)
+                progress.stage("Rendering", len(places))
+                tally = Tally(beyond_limit=len(shipped) - len(places))
+                await _round(map(corpus.at, places), store, studio, tally, progress)
                 progress.stage("Waiting for batches")
                 if not await studio.calls.next_round(progress.reach):
-                    return tally.write(folder, studio.calls.spend, recipe)
+                    break
+            # A reviewer may take a rejection back, so those chains keep their pictures.
+            pruned = store.keep_only(corpus.outcomes("accepted")) if prune else 0
+            return tally.write(folder, studio.calls.spend, recipe, pruned)
+
+
+def _sample(folder: Path, corpus: Corpus, shipped: list[int], size: int) -> list[int]:
+    """The chains that the review shows, so that their pictures get looked at."""
+    places = set(shipped)
+    chains = (each for each in corpus.summaries("accepted") if each.place in places)
+    return [each.place for each in first_to_review(folder, chains, size)]
 
 
 async def _round(
-    folder: Path, limit: int | None, store: ImageStore, studio: Studio, progress: RunProgress
-) -> Tally:
-    total, tally = _count(folder) or 1, Tally()
-    taken = min(limit or total, total)
-    progress.stage("Rendering", taken)
-    chains = enumerate(shipped(folder))
-
+    chains: Iterator[Outcome],
+    store: ImageStore,
+    studio: Studio,
+    tally: Tally,
+    progress: RunProgress,
+) -> None:
     async def work() -> None:
-        for place, outcome in chains:
-            if place * taken % total < taken:  # An even spread of `taken` in `total`.
-                tally.add(await illustrate(outcome, store, studio))
-                progress.advance()
-            else:
-                tally.skip()
-            if not place % 64:
-                await asyncio.sleep(0)  # Lets Ctrl-C in while finished chains fly by.
+        for outcome in chains:
+            tally.add(await illustrate(outcome, store, studio))
+            progress.advance()
+            await asyncio.sleep(0)  # Lets Ctrl-C in while finished chains fly by.
 
     async with task_group() as group:
         for _ in range(studio.width):
             group.create_task(work())
-    return tally
-
-
-def _count(folder: Path) -> int:
-    with read_corpus(folder) as corpus:
-        return len(shipped_places(folder, corpus))

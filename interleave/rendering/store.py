@@ -1,8 +1,9 @@
 """A run's pictures: PNG files named by their hashes, and an index of the steps that show them."""
 
 import json
+import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from hashlib import sha256
 from pathlib import Path
@@ -28,6 +29,7 @@ _TABLES = """
     );
     CREATE TABLE IF NOT EXISTS verdicts (chain BLOB PRIMARY KEY, stamp TEXT, failure TEXT)
 """
+_DIGEST = re.compile("[0-9a-f]{64}")
 
 Origin = Literal["file", "markup", "spec", "scene"]
 
@@ -126,6 +128,20 @@ class ImageStore:
 
     def forget(self, outcome: Outcome, step: int) -> None:
         self._rows("DELETE FROM images WHERE chain = ? AND step = ?", _key(outcome), step)
+
+    def keep_only(self, outcomes: Iterable[Outcome]) -> int:
+        """Deletes every other chain's pictures, and returns the number of files."""
+        wanted = set(map(_key, outcomes))
+        for table in "images", "verdicts":
+            for (chain,) in self._rows(f"SELECT DISTINCT chain FROM {table}"):
+                if chain not in wanted:
+                    self._rows(f"DELETE FROM {table} WHERE chain = ?", chain)
+        shown = {digest for (digest,) in self._rows("SELECT sha256 FROM images")}
+        ours = (path for path in self._files.glob("??/*.png") if _DIGEST.fullmatch(path.stem))
+        stale = [path for path in ours if path.stem not in shown]
+        for path in stale:
+            path.unlink()
+        return len(stale)
 
     def verdict(self, outcome: Outcome, stamp: str) -> Failure | None:
         """The failure that the same models, settings and code would only repeat."""

@@ -1,15 +1,17 @@
 """The models and the workers that a render has at hand."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Callable, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import aclosing, asynccontextmanager, closing
+from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from interleave.calls import Calls
+from interleave.draining import DRAIN_SECONDS, DrainingChat
 from interleave.ledger import LEDGER_FILE, Ledger
+from interleave.progress import RunProgress
 from interleave.recipe import Recipe
 from interleave.rendering.asking import Prompts
 from interleave.rendering.faults import ImageError
@@ -59,28 +61,45 @@ class Studio:
 
 
 @asynccontextmanager
-async def open_studio(recipe: Recipe, folder: Path) -> AsyncIterator[Studio]:
+async def open_studio(recipe: Recipe, folder: Path, progress: RunProgress) -> AsyncIterator[Studio]:
     settings = recipe.render
     if settings.judge and not recipe.vision:
         raise InterleaveError("render.judge needs a [vision] model in the recipe")
     workers = open_workers(recipe.workers)
-    threads = ThreadPoolExecutor(workers.size)
+    async with AsyncExitStack() as stack:
+        threads = ThreadPoolExecutor(workers.size)
+        stack.callback(threads.shutdown, wait=False, cancel_futures=True)
+        ledger = stack.enter_context(closing(Ledger(folder / LEDGER_FILE)))
+        calls = await stack.enter_async_context(aclosing(Calls(ledger, recipe.budget, folder)))
+        writer = DrainingChat(calls.chat(recipe.model))
+        vision = DrainingChat(calls.chat(recipe.vision)) if recipe.vision else None
+        scenes = DrainingChat(open_scenes(settings.scenes, calls)) if settings.scenes else None
+        await stack.enter_async_context(
+            _drained([writer, *filter(None, (vision, scenes))], progress)
+        )
+        stamp = stamp_of(
+            code_stamp(),
+            settings.model_dump(exclude={"scenes", "seconds"}),
+            [chat and chat.identity for chat in (writer, vision, scenes)],
+            recipe.model.reasoning_tokens,
+            recipe.vision and recipe.vision.reasoning_tokens,
+        )
+        prompts = Prompts(settings.max_tokens)
+        yield Studio(settings, calls, prompts, writer, vision, scenes, workers, threads, stamp)
+
+
+@asynccontextmanager
+async def _drained(chats: Sequence[DrainingChat], progress: RunProgress) -> AsyncIterator[None]:
     try:
-        with closing(Ledger(folder / LEDGER_FILE)) as ledger:
-            async with aclosing(Calls(ledger, recipe.budget, folder)) as calls:
-                writer = calls.chat(recipe.model)
-                vision = calls.chat(recipe.vision) if recipe.vision else None
-                scenes = open_scenes(settings.scenes, calls) if settings.scenes else None
-                stamp = stamp_of(
-                    code_stamp(),
-                    settings.model_dump(exclude={"scenes", "seconds"}),
-                    [chat and chat.identity for chat in (writer, vision, scenes)],
-                    recipe.model.reasoning_tokens,
-                    recipe.vision and recipe.vision.reasoning_tokens,
-                )
-                prompts = Prompts(settings.max_tokens)
-                yield Studio(
-                    settings, calls, prompts, writer, vision, scenes, workers, threads, stamp
-                )
+        yield
+    except asyncio.CancelledError:
+        if paid := [request for chat in chats for request in chat.in_flight]:
+            progress.say(
+                f"Waiting up to {DRAIN_SECONDS} s for {len(paid)} replies that are already "
+                "paid for. Ctrl-C again leaves at once."
+            )
+            await asyncio.wait(paid, timeout=DRAIN_SECONDS)
+        raise
     finally:
-        threads.shutdown(wait=False, cancel_futures=True)
+        for chat in chats:
+            await chat.aclose()

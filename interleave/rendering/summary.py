@@ -46,17 +46,16 @@ class RenderSummary(Frozen):
     spent: Spend
     models: dict[str, str]
     """By the job that each had."""
+    pruned: int = 0
+    """Files that this run deleted, as no accepted chain shows them any more."""
 
 
 class Tally:
-    def __init__(self) -> None:
-        self._counts = Counter[str]()
+    def __init__(self, beyond_limit: int) -> None:
+        self._counts = Counter(beyond_limit=beyond_limit)
         self._made = Counter[str]()
         self._failures: list[Failure] = []
         self._paid = Paid()
-
-    def skip(self) -> None:
-        self._counts["beyond_limit"] += 1
 
     def add(self, result: Illustrated) -> None:
         has_failed = any(not each.cause.startswith(WAITING) for each in result.failures)
@@ -70,7 +69,7 @@ class Tally:
         for paid in [e.paid for e in result.images.values()] + [e.paid for e in result.failures]:
             self._paid = self._paid.plus(paid)
 
-    def write(self, folder: Path, spent: Spend, recipe: Recipe) -> RenderSummary:
+    def write(self, folder: Path, spent: Spend, recipe: Recipe, pruned: int) -> RenderSummary:
         failures = sorted(self._failures, key=lambda each: (each.id, each.step))
         groups = defaultdict(list)
         for failure in failures:
@@ -87,6 +86,7 @@ class Tally:
             completion_tokens=self._paid.completion_tokens,
             cost=self._paid.cost,
             spent=spent,
+            pruned=pruned,
             models={job: model.name for job, model in models.items() if model},
         )
         write_lines(folder / FAILURES_FILE, (e.model_dump_json(exclude={"paid"}) for e in failures))

@@ -2,7 +2,7 @@ import pymupdf
 import pytest
 from PIL import Image, ImageChops
 
-from interleave.rendering.art import draw_art, is_art
+from interleave.drawing.art import draw_art, is_art
 from schemas.document import Figure
 from tests.rendering.runs import (
     TREE,
@@ -63,7 +63,7 @@ def test_a_lost_figure_costs_no_tokens_and_can_come_back(tmp_path, harm, cause):
         assert render(run, server).complete == 1
 
 
-@pytest.mark.parametrize("text", ["version 1", SVG.format("<foreignObject/>")])
+@pytest.mark.parametrize("text", ["version 1", SVG.format("<foreignObject><img/></foreignObject>")])
 def test_a_file_that_cannot_be_shown_whole_fails_alone(tmp_path, text):
     (bad := tmp_path / "a.svg").write_text(text)
     good = figure(picture(tmp_path / "b.png"))

@@ -1,7 +1,9 @@
+import asyncio
 import json
 import sqlite3
 import time
 from contextlib import closing
+from threading import Event
 
 import pytest
 from PIL import Image, ImageChops
@@ -9,11 +11,16 @@ from typer.testing import CliRunner
 
 import interleave
 from bench.common import rows
+from interleave.audit.audited import AuditedRun
+from interleave.audit.reviews import Review, save_reviews
 from interleave.cli import app
+from interleave.progress import run_progress
 from interleave.rendering import jobs
-from interleave.run_folder import locked
+from interleave.rendering.stage import render_run
+from interleave.run_folder import locked, stored_recipe
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
+from schemas.tagged import text_hash
 from tests.rendering.runs import (
     BOX,
     BROKEN,
@@ -206,7 +213,48 @@ def test_the_command_takes_a_limit_and_some_tables(tmp_path):
         result = CliRunner().invoke(app, ["render", str(run), f"--recipe={recipe}", "--limit=3"])
     assert result.exit_code == 0
     assert "4 are beyond the limit" in result.output
-    assert [name for name, images in stored(run).items() if images] == ["c0", "c3", "c5"]
+    reviewed = {each.id for each in AuditedRun(run, size=3).batch.chains}
+    assert {name for name, images in stored(run).items() if images} == reviewed
+
+
+def test_pruning_deletes_only_our_pictures_of_chains_that_are_gone(tmp_path):
+    red, blue = (figure(picture(tmp_path / f"{each}.png", each)) for each in ("red", "blue"))
+    run = write_run(tmp_path / "run", chain("kept", red), chain("gone", red, blue))
+    render(run)
+    shared, stale = (each.path for each in stored(run)["gone"])
+    theirs = picture(stale.with_name("mine.png"))
+    write_run(run, kept := chain("kept", red))
+    rejection = text_hash(kept.chain.steps), "ann", Review(verdict="reject")
+    save_reviews(run, [rejection])
+    assert render(run).pruned == 0 and stale.exists()
+    assert interleave.render(run, prune=True).pruned == 1
+    assert shared.exists() and theirs.exists() and not stale.exists()
+
+
+def test_a_reply_that_is_paid_for_outlives_ctrl_c(tmp_path):
+    asked, stopped = Event(), Event()
+
+    def answer(_):
+        asked.set()
+        stopped.wait(60)
+        return spec_reply(TREE)
+
+    async def interrupted():
+        with run_progress(False) as progress:
+            progress.say = lambda _: stopped.set()
+            job = asyncio.create_task(render_run(run, stored_recipe(run), None, False, progress))
+            await asyncio.to_thread(asked.wait, 60)
+            job.cancel()
+            await asyncio.wait([job])
+        assert job.cancelled()
+
+    with mock_server(answer) as server:
+        model = {"name": "mock", "base_url": server.base_url}
+        run = write_run(tmp_path, chain("one", "A tree."), model=model)
+        asyncio.run(interrupted())
+        stopped.set()
+        assert render(run).complete == 1
+    assert len(server.requests) == 1
 
 
 def test_mistakes_stop_it_with_one_line(tmp_path):
