@@ -8,24 +8,13 @@ import numpy as np
 from interleave.drawing import checks
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import arc, resampled
 from interleave.drawing.marks import Angle, Axes, Components, Measure, Tick
 from interleave.drawing.places import polar, unit
 from interleave.drawing.placing import size_of
 from interleave.drawing.shapes import crossing, located, span
-from interleave.drawing.sheet import (
-    BLUE,
-    COLOURS,
-    GREY,
-    THICK,
-    THIN,
-    Layer,
-    Length,
-    Sheet,
-    Spot,
-    arc,
-    resampled,
-)
-from interleave.drawing.strokes import beside, colour_of, head, past, stroke
+from interleave.drawing.sheet import BLUE, COLOURS, GREY, THICK, THIN, Layer, Length, Sheet, Spot
+from interleave.drawing.strokes import beside, colour_of, favouring, head, past, stroke
 
 
 def angle(sheet: Sheet, mark: Angle) -> None:
@@ -119,11 +108,7 @@ def measure(sheet: Sheet, mark: Measure) -> None:
         sheet.line([foot + 7 * way, top + 8 * way], GREY, 1.2)
     sheet.wanted.append(room(offset))
     stroke(sheet, z, ["both"] if abs(end - start) > 24 else [], colour, THIN)
-    spots = [
-        spot._replace(cost=spot.cost + 2 * ((spot.direction / way).real < 0))
-        for spot in beside(sheet, z)
-    ]
-    sheet.label(mark.label, spots, colour)
+    sheet.label(mark.label, favouring(beside(sheet, z), way), colour)
     sheet.claims.lengths.append(Length(mark.label, span(sheet, *mark.measure)))
 
 
@@ -157,10 +142,7 @@ def components(sheet: Sheet, mark: Components) -> None:
         sheet.claims.parts.append((text, abs(part) / whole))
         sheet.line([tail + part, tip], GREY, 1.2, dashed=True)
         stroke(sheet, [tail, tail + part], ["arrow", "dashed"], colour, THICK)
-        spots = [
-            spot._replace(cost=spot.cost + ((spot.direction / (tip - tail - part)).real > 0))
-            for spot in beside(sheet, [tail, tail + part], 0.75, 4)
-        ]
+        spots = favouring(beside(sheet, [tail, tail + part], 0.75, 4), tail + part - tip, 1)
         sheet.label(text, spots + past(tail + part, unit(part), 0.9), colour)
         sheet.claims.lengths.append(Length(text, size * abs(part) / whole, is_arrow=True))
 

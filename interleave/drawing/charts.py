@@ -4,6 +4,7 @@ import numpy as np
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import constant_or_none
+from interleave.drawing.geometry import Frame, Rect, arc
 from interleave.drawing.lettering import letter
 from interleave.drawing.places import polar
 from interleave.drawing.scales import Ticks, checked_range, draw_axes, number, numbered
@@ -15,13 +16,9 @@ from interleave.drawing.sheet import (
     THICK,
     THIN,
     WHITE,
-    Frame,
-    Label,
     Layer,
-    Rect,
     Sheet,
     Spot,
-    arc,
 )
 from interleave.drawing.specs import Chart
 
@@ -124,9 +121,10 @@ def _bars(
         sheet.fill(z, PALETTE[count], 0.55)
         sheet.line(z, PALETTE[count], THIN)
         if total <= 14:
-            spot = Spot((z[1] + z[2]) / 2, 1j if height >= 0 else -1j)
-            text = number(height, bool(heights.max() >= 1e4))
-            sheet.labels.append(Label(text, [spot], BLACK, SMALL - 2, 300, True, False))
+            end, foot = (z[1] + z[2]) / 2, (z[0] + z[3]) / 2
+            # Under the deepest bar, the axis leaves no room.
+            spots = [Spot(end, 1j)] if height >= 0 else [Spot(end, -1j), Spot(foot, 1j, 5)]
+            sheet.scale_mark(number(height, bool(heights.max() >= 1e4)), spots, SMALL - 2)
 
 
 def _legend(sheet: Sheet, spec: Chart) -> None:
@@ -167,7 +165,7 @@ def _boxes(spec: Chart) -> Sheet:
     for value, text in numbered(left, right, _WIDTH):
         x = sheet.frame(complex(value)).real
         sheet.line([x - 6j, x + 6j], BLACK, THIN, layer=Layer.BACK)
-        sheet.labels.append(Label(text, [Spot(x, -1j, 0, 12)], BLACK, SMALL, 300, True, False))
+        sheet.scale_mark(text, [Spot(x, -1j, 0, 12)])
     sheet.pin(spec.labels[0], Spot(_WIDTH / 2, -1j, 0, 52), size=SMALL + 3, widest=_WIDTH)
     for count, series in enumerate(spec.series):
         z, colour = sheet.frame(values[count] + 1j * (len(values) - count)), PALETTE[count]
@@ -177,6 +175,6 @@ def _boxes(spec: Chart) -> Sheet:
             sheet.line(line, colour)
         for point, value in zip(z, series.values, strict=True):
             spots = [Spot(point, 1j, 0, 36), Spot(point, -1j, 2, 36)]
-            sheet.labels.append(Label(number(value), spots, colour, SMALL - 2, 300, True, False))
+            sheet.scale_mark(number(value), spots, SMALL - 2, colour)
         sheet.pin(series.label, Spot(complex(-10, z[0].imag), -1), size=SMALL + 3, widest=200)
     return sheet

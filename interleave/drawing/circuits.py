@@ -8,8 +8,9 @@ import numpy as np
 from interleave.drawing.errors import SpecError
 from interleave.drawing.figures import UNSET, add_marks, blaming, define, fit
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import arc
 from interleave.drawing.places import unit
-from interleave.drawing.sheet import BLACK, BOLD, NORMAL, RED, SMALL, Label, Sheet, Spot, arc
+from interleave.drawing.sheet import BLACK, BOLD, NORMAL, RED, SMALL, Sheet, Spot
 from interleave.drawing.specs import Circuit, Part
 from interleave.drawing.strokes import head, past
 
@@ -131,7 +132,7 @@ def _details(sheet: Sheet, part: Part, middle: complex, way: complex, half: floa
             sheet.line(middle + 14 * (_TURNS / np.pi - 1) + 8j * np.sin(_TURNS), BLACK, NORMAL)
         case "ammeter" | "voltmeter":
             name = rf"$\mathrm{{{part.part[0].upper()}}}$"
-            sheet.labels.append(Label(name, [Spot(middle)], BLACK, SMALL + 2, movable=False))
+            sheet.pin(name, Spot(middle), size=SMALL + 2)
         case "switch" | "closed_switch" | "terminals":
             for end in middle - half * way, middle + half * way:
                 sheet.dot(end, BLACK, hollow=True, radius=3.5)

@@ -10,22 +10,12 @@ from matplotlib.path import Path
 from interleave.drawing import checks
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import Rect
 from interleave.drawing.marks import Area, Curve, Rectangles, Region, Tangent
 from interleave.drawing.places import unit
 from interleave.drawing.sampling import difference, grid, locus, traced, zeros
 from interleave.drawing.shapes import across, located
-from interleave.drawing.sheet import (
-    BLUE,
-    GREY,
-    NORMAL,
-    PALETTE,
-    THICK,
-    THIN,
-    Layer,
-    Rect,
-    Shape,
-    Sheet,
-)
+from interleave.drawing.sheet import BLUE, GREY, NORMAL, PALETTE, THICK, THIN, Layer, Shape, Sheet
 from interleave.drawing.strokes import beside, colour_of, length_of, past, stroke, within
 
 _FULL_TURN = "0", "2*pi"

@@ -9,8 +9,9 @@ from matplotlib.transforms import Affine2D
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.figures import blaming
+from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.lettering import Lettering, letter
-from interleave.drawing.sheet import GREY, Colour, Frame, Layer, Rect, Shape, Sheet
+from interleave.drawing.sheet import GREY, Colour, Layer, Shape, Sheet
 from interleave.drawing.specs import Derivation, Working
 from interleave.drawing.strokes import smoothed
 

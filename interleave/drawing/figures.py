@@ -7,13 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from interleave.drawing import annotations, curves, marks, shapes
+from interleave.drawing import annotations, curves, marks, outlines, shapes
 from interleave.drawing.errors import SpecError
+from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.marks import NAMES, AnyMark
 from interleave.drawing.placing import size_of
 from interleave.drawing.sampling import definition, locus
 from interleave.drawing.scales import Ticks, checked_range, draw_axes, in_pi, numbered
-from interleave.drawing.sheet import GREY, SMALL, Frame, Label, Rect, Sheet, Spot
+from interleave.drawing.sheet import GREY, SMALL, Label, Sheet, Spot
 from interleave.drawing.specs import Diagram, Plot
 
 _WIDTH, _HEIGHT = 720, 540
@@ -24,10 +25,10 @@ _DRAWERS: dict[type, Callable[[Sheet, Any], None]] = {
     marks.Area: curves.area,
     marks.Rectangles: curves.rectangles,
     marks.Axes: annotations.axes,
-    marks.Polygon: shapes.polygon,
-    marks.Box: shapes.box,
-    marks.Circle: shapes.circle,
-    marks.Arc: shapes.circle,
+    marks.Polygon: outlines.polygon,
+    marks.Box: outlines.box,
+    marks.Circle: outlines.circle,
+    marks.Arc: outlines.circle,
     marks.Curve: curves.curve,
     marks.Line: shapes.line,
     marks.Tangent: curves.tangent,
@@ -93,7 +94,7 @@ def fit(sheet: Sheet, all_marks: Sequence[AnyMark], *more: complex, most: float 
 def _extent(sheet: Sheet, mark: AnyMark) -> Sequence[complex]:
     match mark:
         case marks.Circle() | marks.Arc():
-            return list(shapes.rim(sheet.scope, mark))
+            return list(outlines.rim(sheet.scope, mark))
         case marks.Curve():
             return list(curves.extent(sheet, mark))
         case marks.Note():

@@ -5,9 +5,10 @@ import numpy as np
 from interleave.drawing import annotations, checks
 from interleave.drawing.errors import SpecError
 from interleave.drawing.figures import UNSET, add_marks, blaming, define, fit, say_not_to_scale
+from interleave.drawing.geometry import arc
 from interleave.drawing.marks import Angle
 from interleave.drawing.places import polar
-from interleave.drawing.sheet import BLACK, BLUE, GREY, THICK, Length, Sheet, arc
+from interleave.drawing.sheet import BLACK, BLUE, GREY, THICK, Length, Sheet
 from interleave.drawing.specs import Forces, Incline
 from interleave.drawing.strokes import beside, past, stroke
 

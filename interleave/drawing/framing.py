@@ -4,7 +4,7 @@ import numpy as np
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
-from interleave.drawing.sheet import Rect
+from interleave.drawing.geometry import Rect
 
 _REACH = 16
 _CLEARANCE = 4

@@ -14,8 +14,7 @@ _FUNCTIONS = {"sin": "sine", "cos": "cosine", "tan": "tangent", "log": "logarith
 def check_labels(spec_json: str, chain_text: str, earlier: Sequence[Earlier]) -> None:
     spec = parse_spec(spec_json)
     if isinstance(spec, GraphSpec):
-        specs = (parse_spec(each.spec) for each in earlier if each.spec)
-        shown = " ; ".join(graph_labels(spec, [e for e in specs if isinstance(e, GraphSpec)]))
+        shown = " ; ".join(graph_labels(spec, earlier_graphs(earlier)))
     else:
         shown = " ; ".join(_labels(spec.model_dump()))
     said = set(words(chain_text))
@@ -27,6 +26,11 @@ def check_labels(spec_json: str, chain_text: str, earlier: Sequence[Earlier]) ->
     if len(strange) > max(len(named) / 2, 2):
         some = ", ".join(sorted(strange)[:5])
         raise SpecError(f"most words in the labels are not the chain's ({some}): use its own")
+
+
+def earlier_graphs(earlier: Sequence[Earlier]) -> list[GraphSpec]:
+    specs = (parse_spec(each.spec) for each in earlier if each.spec)
+    return [each for each in specs if isinstance(each, GraphSpec)]
 
 
 def _labels(value: object, key: str = "") -> Iterator[str]:

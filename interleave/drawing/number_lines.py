@@ -9,20 +9,9 @@ import numpy as np
 from interleave.drawing.errors import SpecError
 from interleave.drawing.figures import add_marks, blaming
 from interleave.drawing.formulas import constant, function, latex, split, tree
+from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.scales import checked_range, numbered
-from interleave.drawing.sheet import (
-    BLACK,
-    GREY,
-    PALETTE,
-    SMALL,
-    THIN,
-    Colour,
-    Frame,
-    Label,
-    Rect,
-    Sheet,
-    Spot,
-)
+from interleave.drawing.sheet import BLACK, GREY, PALETTE, SMALL, THIN, Colour, Label, Sheet, Spot
 from interleave.drawing.specs import NumberLine, Signs
 from interleave.drawing.strokes import stroke
 
@@ -116,7 +105,7 @@ def _axis(sheet: Sheet, spec: NumberLine, values: dict[float, str]) -> None:
             sheet.labels.append(Label(f"${shown}$", spots, size=SMALL + 3))
         elif all(abs(value - other) * sheet.frame.scale.real > 2 for other in values):
             spots = [Spot(point + slide, -1j, abs(slide), 18) for slide in (0, 14, -14)]
-            sheet.labels.append(Label(text, spots, BLACK, SMALL + 3, 300, True, False))
+            sheet.scale_mark(text, spots, SMALL + 3)
 
 
 def _shade(sheet: Sheet, intervals: list[_Interval], row: int, colour: Colour) -> None:

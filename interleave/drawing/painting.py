@@ -11,9 +11,10 @@ from PIL import Image, ImageChops
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import Rect, pairs
 from interleave.drawing.lettering import letter
 from interleave.drawing.placing import INK, Placed, boxes_at, place
-from interleave.drawing.sheet import BLACK, BOLD, GREY, WHITE, Layer, Rect, Shape, Sheet
+from interleave.drawing.sheet import BLACK, BOLD, GREY, WHITE, Layer, Shape, Sheet
 
 MAX_SIDE = 2000
 _MARGIN = 56
@@ -110,10 +111,10 @@ def _write(sheet: Sheet, canvas: _Canvas, limit: Rect) -> None:
 def _inked(placed: Placed) -> Iterable[Shape]:
     label, box = placed.label, placed.box
     if placed.covers:
-        plate = Path([(z.real, z.imag) for z in box.grown(6, 6).corners])
+        plate = Path(pairs(box.grown(6, 6).corners))
         yield Shape(Layer.FRONT, plate, WHITE, 0, fill=(*WHITE, 0.92))
     if placed.leader:
-        yield Shape(Layer.FRONT, Path([(z.real, z.imag) for z in placed.leader]), GREY, 1.5)
+        yield Shape(Layer.FRONT, Path(pairs(placed.leader)), GREY, 1.5)
         end = Path.circle((placed.leader[0].real, placed.leader[0].imag), 2.5)
         yield Shape(Layer.FRONT, end, GREY, 0, fill=(*GREY, 1))
     lettering = letter(label.text, False, label.widest / label.size)

@@ -16,11 +16,13 @@ from interleave.drawing.derivations import derivation
 from interleave.drawing.errors import SpecError
 from interleave.drawing.figures import UNSET, add_marks, define, diagram, plot
 from interleave.drawing.forces import forces
+from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
+from interleave.drawing.labels import earlier_graphs
 from interleave.drawing.number_lines import number_line
 from interleave.drawing.painting import paint, paint_over
 from interleave.drawing.reading import parse_spec
-from interleave.drawing.sheet import RED, Claims, Frame, Rect, Sheet
+from interleave.drawing.sheet import RED, Claims, Sheet
 from interleave.drawing.specs import Overlay, Spec
 
 _KINDS: dict[str, Callable[[Any], Sheet]] = {
@@ -49,8 +51,7 @@ def picture(spec: Spec, chain_text: str, earlier: Sequence[Earlier]) -> bytes:
 
 
 def _graph(spec: GraphSpec, earlier: Sequence[Earlier], chain_text: str) -> Image.Image:
-    specs = (parse_spec(each.spec) for each in earlier if each.spec)
-    graphs = [each for each in specs if isinstance(each, GraphSpec)]
+    graphs = earlier_graphs(earlier)
     agree(Sheet(UNSET, claims=Claims(stated=graph_labels(spec, graphs))), chain_text)
     return draw_graph(spec, graphs)
 

@@ -8,9 +8,10 @@ from PIL import Image
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import Rect
 from interleave.drawing.lettering import letter
 from interleave.drawing.places import polar
-from interleave.drawing.sheet import SMALL, Label, Rect, Sheet, Spot
+from interleave.drawing.sheet import SMALL, Label, Sheet, Spot
 
 INK = 185
 """Anything darker is ink. Shading and grids are lighter, and a label may stand on them."""

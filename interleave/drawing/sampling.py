@@ -9,7 +9,7 @@ from contourpy import contour_generator
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array, Functions, checked, evaluate, function, split
-from interleave.drawing.sheet import Frame, Rect
+from interleave.drawing.geometry import Frame, Rect
 
 _NAMED = re.compile(r"([^\W\d_](?:_\w|_\{\w+\})?'*)(?:\((\w+)\))?")
 _HALVINGS = 44

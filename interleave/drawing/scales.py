@@ -7,7 +7,8 @@ from fractions import Fraction
 import numpy as np
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.sheet import BLACK, SMALL, THIN, Label, Layer, Sheet, Spot, resampled
+from interleave.drawing.geometry import resampled
+from interleave.drawing.sheet import BLACK, THIN, Layer, Sheet, Spot
 from interleave.drawing.strokes import head, past
 
 Ticks = Sequence[tuple[float, str]]
@@ -93,7 +94,7 @@ def draw_axes(
                 slides = (0, 8, -8, 15, -15) if axis == "x" else (0, 7, -7)
                 spots = [Spot(point + each * way, out, abs(each) / 4, 12) for each in slides]
             if text and spots:
-                sheet.labels.append(Label(text, spots, BLACK, SMALL, 300, True, False))
+                sheet.scale_mark(text, spots)
         sheet.line([start, end + 14 * way], BLACK, 2, layer=Layer.BACK)
         sheet.rulers.append(resampled(np.array([start, end]), 6))
         head(sheet, end + 24 * way, way, BLACK, 15)

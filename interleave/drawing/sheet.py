@@ -1,6 +1,6 @@
 """What a drawing is made of before it is painted. Lengths are pixels, with y upward."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import NamedTuple
@@ -10,6 +10,7 @@ from matplotlib.path import Path
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import Frame, Rect, pairs, resampled
 from interleave.drawing.places import Scope, polar
 
 Colour = tuple[float, float, float]
@@ -27,63 +28,8 @@ WHITE: Colour = (1, 1, 1)
 PALETTE = list(COLOURS.values())[:5]
 THIN, NORMAL, THICK, BOLD = 1.6, 2.6, 3.6, 6.0
 SMALL, MEDIUM = 25, 31
+_WIDEST = 300
 _MAX_INKED = 80_000
-
-
-class Rect(NamedTuple):
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    @staticmethod
-    def around(points: Array) -> "Rect":
-        z = np.asarray(points, dtype=complex)
-        z = z[np.isfinite(z)]
-        return Rect(*map(float, (z.real.min(), z.imag.min(), z.real.max(), z.imag.max())))
-
-    @property
-    def width(self) -> float:
-        return self.right - self.left
-
-    @property
-    def height(self) -> float:
-        return self.top - self.bottom
-
-    @property
-    def centre(self) -> complex:
-        return complex(self.left + self.right, self.bottom + self.top) / 2
-
-    @property
-    def corners(self) -> list[complex]:
-        xs, ys = (self.left, self.right, self.right, self.left), (self.bottom, self.top)
-        return [complex(x, ys[place // 2]) for place, x in enumerate(xs)]
-
-    def grown(self, x: float, y: float) -> "Rect":
-        return Rect(self.left - x, self.bottom - y, self.right + x, self.top + y)
-
-    def holds(self, z: Array) -> Array:
-        across = (self.left <= z.real) & (z.real <= self.right)
-        return across & (self.bottom <= z.imag) & (z.imag <= self.top)
-
-
-class Frame(NamedTuple):
-    """From the spec's coordinates to pixels."""
-
-    window: Rect
-    """The part of the plane that is shown, in the spec's coordinates."""
-    scale: complex
-    """Pixels to a unit across, and to a unit up."""
-    warp: Callable[[Array], Array] | None = None
-    """Replaces the scale across, where a sign chart spaces its cuts evenly."""
-
-    def __call__(self, z: Array) -> Array:
-        x = self.warp(z.real) if self.warp else (z.real - self.window.left) * self.scale.real
-        return x + 1j * ((z.imag - self.window.bottom) * self.scale.imag)
-
-    @property
-    def view(self) -> Rect:
-        return Rect.around(self(np.array(self.window.corners)))
 
 
 class Layer(IntEnum):
@@ -119,7 +65,7 @@ class Label(NamedTuple):
     spots: Sequence[Spot]
     colour: Colour = BLACK
     size: float = MEDIUM
-    widest: float = 300
+    widest: float = _WIDEST
     scale_mark: bool = False
     """A number that we put on an axis. It gives way to the model's labels, and is not checked."""
     movable: bool = True
@@ -200,7 +146,7 @@ class Sheet:
         layer: Layer = Layer.LINES,
     ) -> None:
         z = np.asarray(points, dtype=complex)
-        self.shapes.append(Shape(layer, _path(z), colour, width, dashed))
+        self.shapes.append(Shape(layer, Path(pairs(z)), colour, width, dashed))
         self.inked += float(np.abs(np.diff(z)).sum())
         if self.inked > _MAX_INKED:
             raise SpecError("the drawing is too dense to read: draw fewer or calmer lines")
@@ -210,8 +156,7 @@ class Sheet:
     def fill(
         self, points: Array, colour: Colour, opacity: float = 0.17, layer: Layer = Layer.BACK
     ) -> None:
-        path = _path(np.asarray(points, dtype=complex))
-        self.shapes.append(Shape(layer, path, colour, 0, fill=(*colour, opacity)))
+        self.shapes.append(Shape(layer, Path(pairs(points)), colour, 0, fill=(*colour, opacity)))
 
     def dot(self, centre: complex, colour: Colour, hollow: bool = False, radius: float = 6) -> None:
         path = Path.circle((centre.real, centre.imag), radius + hollow)
@@ -223,10 +168,22 @@ class Sheet:
         if text:
             self.labels.append(Label(text, list(spots), colour))
 
-    def pin(self, text: str, spot: Spot, colour: Colour = BLACK, **look: float) -> None:
+    def pin(
+        self,
+        text: str,
+        spot: Spot,
+        colour: Colour = BLACK,
+        size: float = MEDIUM,
+        widest: float = _WIDEST,
+    ) -> None:
         """A label that means nothing anywhere else."""
         if text:
-            self.labels.append(Label(text, [spot], colour, movable=False)._replace(**look))  # type: ignore[arg-type]
+            self.labels.append(Label(text, [spot], colour, size, widest, movable=False))
+
+    def scale_mark(
+        self, text: str, spots: Sequence[Spot], size: float = SMALL, colour: Colour = BLACK
+    ) -> None:
+        self.labels.append(Label(text, spots, colour, size, scale_mark=True, movable=False))
 
     def outward(self, point: complex, direction: complex) -> float:
         """From 0, if the direction leads away from the middle of the drawing, to 1."""
@@ -242,17 +199,3 @@ class Sheet:
             for step, way in enumerate(directions)
             for extra in (0, 14)
         ]
-
-
-def _path(z: Array) -> Path:
-    return Path(np.column_stack([z.real, z.imag]))
-
-
-def resampled(z: Array, step: float) -> Array:
-    """Points at even distances along a line."""
-    along = np.concatenate([[0], np.cumsum(np.abs(np.diff(z)))])
-    return np.interp(np.linspace(0, along[-1], min(int(along[-1] / step) + 2, 2000)), along, z)
-
-
-def arc(centre: complex, radius: float, start: float, end: float) -> Array:
-    return centre + radius * np.exp(1j * np.radians(np.linspace(start, end, 97)))

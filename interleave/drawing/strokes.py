@@ -6,6 +6,7 @@ import numpy as np
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array
+from interleave.drawing.geometry import resampled
 from interleave.drawing.places import unit
 from interleave.drawing.sheet import (
     BLACK,
@@ -18,7 +19,6 @@ from interleave.drawing.sheet import (
     Layer,
     Sheet,
     Spot,
-    resampled,
 )
 
 Style = Collection[str]
@@ -118,6 +118,11 @@ def beside(
                 Spot(fine[at], way, cost + extra / 12, gap + extra, gap < 12) for extra in (0, 10)
             ]
     return sorted(spots, key=lambda spot: spot.cost)
+
+
+def favouring(spots: list[Spot], side: complex, cost: float = 2) -> list[Spot]:
+    """Those on the other side cost more."""
+    return [e._replace(cost=e.cost + cost * ((e.direction / side).real < 0)) for e in spots]
 
 
 def past(tip: complex, way: complex, cost: float = 0) -> list[Spot]:

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from interleave.drawing import SpecError
 from interleave.drawing.formulas import constant, function
+from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.places import Scope
 from interleave.drawing.sampling import locus, traced, zeros
-from interleave.drawing.sheet import Frame, Rect
 
 FRAME = Frame(Rect(-5, -5, 5, 5), 60 + 60j)
 

@@ -1,6 +1,5 @@
 """Turns a network into a sketch, and adds to that sketch without moving what is on it."""
 
-from collections.abc import Iterator
 from copy import deepcopy
 
 import numpy as np
@@ -9,10 +8,11 @@ from matplotlib.transforms import Bbox
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs import routing
+from interleave.drawing.graphs.board import Board
 from interleave.drawing.graphs.layout import Layout, Placed, lay_out
 from interleave.drawing.graphs.looks import edge_label, is_hidden
 from interleave.drawing.graphs.network import Group, Network
-from interleave.drawing.graphs.parts import cluster_part, edge_part, node_part, outline_of
+from interleave.drawing.graphs.parts import outline_of
 from interleave.drawing.graphs.sketch import (
     SMALL,
     Label,
@@ -32,120 +32,72 @@ _CLUSTER_MARGIN = 12
 _DETOUR = 200
 
 
-class Diagram:
+class Diagram(Board):
     def __init__(self) -> None:
-        self.network = Network()
+        super().__init__()
         self._shown = Network()
-        self._nodes: dict[str, Placed] = {}
-        self._edges: dict[int, Placed] = {}
-        self._clusters: dict[str, Bbox] = {}
-        self._title: list[Part] = []
-        self._before = self.network
-        """What is not in it is new."""
 
     def update(self) -> None:
         """Places whatever the network has gained since the last call."""
         network = self.network
         if all(map(is_hidden, network.nodes.values())):
             raise SpecError("the graph has no nodes")
-        if not self._nodes:
-            self._nodes, self._edges, self._clusters = lay_out(network)
+        if not self.nodes:
+            self.nodes, self.edges, self.clusters = lay_out(network)
         else:
-            self._before = self._shown
+            self.before = self._shown
             self._add_nodes()
         self._add_edges()
-        if (title := network.root.attributes.get("label")) and not self._title:
+        if (title := network.root.attributes.get("label")) and not self.title:
             page = extent(self.parts())
             text = wrap(title, max(page.width, 300))
             top = np.array([(page.x0 + page.x1) / 2, page.y0 - 12 - measure(text)[1] / 2])
-            self._title = [Part(frozenset(), (), (Label(text, top),))]
+            self.title = [Part(frozenset(), (), (Label(text, top),))]
         network.settled = len(network.edges)
         self._shown = deepcopy(network)
 
-    def parts(self) -> list[Part]:
-        return [*self._parts(), *self._title]
-
-    def _parts(self) -> Iterator[Part]:
-        network, before = self.network, self._before
-        old_clusters = {group.name for group in before.clusters()}
-        for group in network.clusters():
-            if group.name in self._clusters and not is_hidden(group.attributes):
-                part = cluster_part(group, self._clusters[group.name])
-                yield part._replace(is_new=group.name not in old_clusters)
-        for place, placed in self._edges.items():
-            if not is_hidden((edge := network.edges[place]).attributes):
-                yield edge_part(edge, placed)._replace(is_new=place >= len(before.edges))
-        for name, placed in self._nodes.items():
-            if not is_hidden(attributes := network.nodes[name]):
-                yield node_part(name, attributes, placed)._replace(is_new=name not in before.nodes)
-
-    def _obstacles(self) -> routing.Obstacles:
-        found = routing.Obstacles()
-        for name in self._nodes:
-            if not is_hidden(self.network.nodes[name]):
-                found.boxes.append(self._box(name))
-        for place, placed in self._edges.items():
-            self._avoid(place, placed, found)
-        for group in self.network.clusters():
-            if group.name in self._clusters:
-                labels = cluster_part(group, self._clusters[group.name]).labels
-                found.boxes += [label.box for label in labels]
-        return found
-
-    def _avoid(self, place: int, placed: Placed, obstacles: routing.Obstacles) -> None:
-        if not is_hidden((edge := self.network.edges[place]).attributes):
-            obstacles.boxes += [label.box for label in edge_part(edge, placed).labels]
-            for path in [*placed.paths, *(head for head, _ in placed.heads)]:
-                obstacles.add_line(path)
-
-    def _outline(self, name: str) -> Path:
-        return outline_of(name, self.network.nodes[name], self._nodes[name])
-
-    def _box(self, name: str) -> Bbox:
-        return bounds(self._outline(name))
-
     def _add_nodes(self) -> None:
-        network, before = self.network, self._before
+        network, before = self.network, self.before
         for place, edge in enumerate(before.edges):
             if edge_label(edge) != edge_label(network.edges[place]):
-                del self._edges[place]
+                del self.edges[place]
         if network.nodes != before.nodes:
             fresh = lay_out(network)
             for name, attributes in network.nodes.items():
                 if name not in before.nodes:
-                    self._nodes[name] = fresh.nodes[name].moved_to(self._spot(name, fresh))
+                    self.nodes[name] = fresh.nodes[name].moved_to(self._spot(name, fresh))
                 elif attributes != before.nodes[name]:
                     self._restyle(name, fresh)
         for group in reversed(network.clusters()):
             box = self._frame(group)
             if self._trespassers(group, box):
                 raise SpecError(f"{group.name} cannot enclose only its own nodes: draw afresh")
-            self._clusters[group.name] = box
+            self.clusters[group.name] = box
 
     def _restyle(self, name: str, fresh: Layout) -> None:
-        old = bounds(outline_of(name, self._before.nodes[name], self._nodes[name]))
-        self._nodes[name] = fresh.nodes[name].moved_to(self._nodes[name].position)
-        if np.abs(size_of(self._box(name)) - old.size).max() > 2:
-            for place, edge in enumerate(self._before.edges):
+        old = bounds(outline_of(name, self.before.nodes[name], self.nodes[name]))
+        self.nodes[name] = fresh.nodes[name].moved_to(self.nodes[name].position)
+        if np.abs(size_of(self.box(name)) - old.size).max() > 2:
+            for place, edge in enumerate(self.before.edges):
                 if name in (edge.tail.node, edge.head.node):
-                    self._edges.pop(place, None)
+                    self.edges.pop(place, None)
 
     def _spot(self, name: str, fresh: Layout) -> Point:
         """As near as there is room to where a fresh layout has it among its neighbours."""
         pairs = [(edge.tail.node, edge.head.node) for edge in self.network.edges]
-        linked = [n for pair in pairs if name in pair for n in pair if n in self._nodes]
-        shifts = [self._nodes[n].position - fresh.nodes[n].position for n in linked or self._nodes]
+        linked = [n for pair in pairs if name in pair for n in pair if n in self.nodes]
+        shifts = [self.nodes[n].position - fresh.nodes[n].position for n in linked or self.nodes]
         wanted = fresh.nodes[name].position + np.mean(shifts, axis=0)
         size = size_of(bounds(outline_of(name, self.network.nodes[name], fresh.nodes[name])))
-        obstacles, page = self._obstacles(), extent(self.parts())
+        obstacles, page = self.obstacles(), extent(self.parts())
         homes = [group for group in self.network.clusters() if name in group.members()]
         own = {group.name for group in homes}
         foreign = [
-            box.padded(_CLUSTER_MARGIN) for key, box in self._clusters.items() if key not in own
+            box.padded(_CLUSTER_MARGIN) for key, box in self.clusters.items() if key not in own
         ]
         labels = [edge_label(e) for e in self.network.edges if name in (e.tail.node, e.head.node)]
         room = np.max([(0, 0), *(measure(label, SMALL) for label in labels)], axis=0)
-        near = [self._box(each) for each in linked]
+        near = [self.box(each) for each in linked]
         best, least = None, np.inf
         for spot in routing.spots_near(wanted := np.maximum(wanted, page.min + size / 2)):
             cost, box = np.hypot(*(spot - wanted)), box_at(spot, size)
@@ -160,7 +112,7 @@ class Diagram:
                 or any(self._trespassers(group, self._frame(group, box)) for group in homes)
             ):
                 continue
-            cost += _DETOUR * sum(obstacles.hides(spot, self._nodes[n].position) for n in linked)
+            cost += _DETOUR * sum(obstacles.hides(spot, self.nodes[n].position) for n in linked)
             if cost < least:
                 best, least = spot, cost
         if best is None:
@@ -169,9 +121,9 @@ class Diagram:
 
     def _frame(self, group: Group, *more: Bbox) -> Bbox:
         """The cluster's box, grown to hold its members."""
-        old = self._clusters.get(group.name)
-        inside = [self._box(n) for n in group.members() if n in self._nodes]
-        inside += [self._clusters[g.name] for g in group.groups if g.name in self._clusters]
+        old = self.clusters.get(group.name)
+        inside = [self.box(n) for n in group.members() if n in self.nodes]
+        inside += [self.clusters[g.name] for g in group.groups if g.name in self.clusters]
         outside = [b for b in [*inside, *more] if not old or old.count_contains(b.corners()) < 4]
         if old and not outside:
             return old
@@ -181,20 +133,20 @@ class Diagram:
         return Bbox.union([box, old]) if old else box
 
     def _trespassers(self, group: Group, box: Bbox) -> bool:
-        others = self._nodes.keys() - set(group.members())
-        return bool(box.count_overlaps([self._box(name) for name in others]))
+        others = self.nodes.keys() - set(group.members())
+        return bool(box.count_overlaps([self.box(name) for name in others]))
 
     def _add_edges(self) -> None:
-        waiting = {p: e for p, e in enumerate(self.network.edges) if p not in self._edges}
+        waiting = {p: e for p, e in enumerate(self.network.edges) if p not in self.edges}
         waiting = {p: e for p, e in waiting.items() if not is_hidden(e.attributes)}
         if not waiting:
             return
-        obstacles, page = self._obstacles(), extent(self.parts())
+        obstacles, page = self.obstacles(), extent(self.parts())
         pairs = [{edge.tail.node, edge.head.node} for edge in waiting.values()]
         routes = {}
         for place, edge in waiting.items():
             ends = edge.tail.node, edge.head.node
-            tail, head = map(self._outline, ends)
+            tail, head = map(self.outline, ends)
             bend = pairs.count(set(ends)) == 2
             routes[place] = routing.route(tail, head, obstacles, page, " -> ".join(ends), bend)
             obstacles.add_line(Path(routes[place]))
@@ -204,4 +156,4 @@ class Diagram:
             if label := edge_label(edge):
                 spot = routing.label_spot(routes[place], measure(label, SMALL), obstacles, label)
                 obstacles.boxes.append(box_at(spot, measure(label, SMALL)))
-            self._edges[place] = Placed(spot, [path], heads)
+            self.edges[place] = Placed(spot, [path], heads)

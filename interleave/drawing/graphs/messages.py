@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.mermaid import not_understood, plain, statements
+from interleave.drawing.graphs.mermaid_text import not_understood, plain, statements
 from interleave.drawing.graphs.network import MAX_DEPTH
 
 MAX_PARTICIPANTS = 14

@@ -11,8 +11,8 @@ from matplotlib.path import Path
 from matplotlib.transforms import Affine2D, Bbox
 
 from interleave.drawing.errors import SpecError
+from interleave.drawing.geometry import pairs, resampled
 from interleave.drawing.lettering import letter, pieces
-from interleave.drawing.sheet import resampled
 
 NORMAL, SMALL = 14.5, 13.0
 INK, MUTED, FAINT = "#1a1a1a", "#62626a", "#f6f7f9"
@@ -150,5 +150,5 @@ def arrowhead(tip: Point, behind: Point) -> Path:
 
 def sampled(path: Path) -> Any:
     """Points along it, close together."""
-    points = resampled(np.concatenate(path.to_polygons(closed_only=False)) @ np.array([1, 1j]), 2)
-    return np.column_stack([points.real, points.imag])
+    corners = np.concatenate(path.to_polygons(closed_only=False))
+    return pairs(resampled(corners @ np.array([1, 1j]), 2))

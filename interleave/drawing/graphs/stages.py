@@ -9,7 +9,8 @@ from matplotlib.transforms import Bbox
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.diagram import Diagram
 from interleave.drawing.graphs.dot import read_dot
-from interleave.drawing.graphs.mermaid import read_mermaid, statements
+from interleave.drawing.graphs.mermaid import read_mermaid
+from interleave.drawing.graphs.mermaid_text import statements
 from interleave.drawing.graphs.messages import read_exchange
 from interleave.drawing.graphs.sequence import Sequence as SequenceDiagram
 from interleave.drawing.graphs.sketch import Part, extent
