@@ -122,7 +122,7 @@ def read_formulas() -> list[str]:
             "",
             etree.tostring(math, encoding="unicode", with_tail=False),
         )
-        for module in sorted(folder.glob("*/modules/*/index.cnxml"))
+        for module in sorted(folder.rglob("index.cnxml"))
         for math in etree.parse(module).iter("{*}math")
     ]
 

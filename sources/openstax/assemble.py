@@ -41,22 +41,17 @@ def assemble(
         pieces, cited = linker.placement.pieces, linker.cited
         title = LINK.sub(lambda link: draft.links[int(link[1])].text or "the text", title)
     labels: dict[Piece, str] = {}
-    if cited or any(piece.kind == "figure" for piece in pieces):
-        for photograph in givens.decorations(pieces, cited):
-            pieces = givens.without(photograph, pieces, cited)
-            draft.warnings.append(
-                f"a decorative photograph is left out: {photograph.description[:60]}"
-            )
-        if givens.gives_away(pieces):
-            draft.holes.append("the description of its given figure states the answer")
-        pieces, labels = labelled(pieces, cited)
+    if cited or "figure" in [piece.kind for piece in pieces]:
+        pieces, labels = labelled(givens.screened(pieces, cited, draft), cited)
+    is_transcribed = False
     for piece in pieces:
-        if piece.kind in ("text", "list", "table"):
+        is_transcribed |= piece.transcribed
+        if "\\text" in piece.text and piece.kind in ("text", "list", "table"):
             piece.text = with_prose_outside(piece.text)
-    if any(piece.transcribed for piece in pieces):
+    if is_transcribed:
         pieces, faults = proofread(pieces)
         draft.holes += faults
-    solution_length = sum(len(piece.text) for piece in pieces if piece.part == "solution")
+    solution_length = sum([len(piece.text) for piece in pieces if piece.part == "solution"])
     answer_only = item.form == "exercise" and solution_length <= _ANSWER_ONLY
     pieces = _joined(pieces, answer_only)
     draft.holes += list(_gaps(pieces, draft, title))
@@ -69,8 +64,8 @@ def assemble(
         for piece in pieces
     ]
     figures = [
-        _figure(piece, labels[piece], blocks, repository, draft)
-        for piece in pieces
+        _figure(piece, label, blocks, repository, draft)
+        for piece, label in labels.items()
         if piece.kind == "figure"
     ]
     is_whole = answer_only or _is_all_answer(item, pieces)
@@ -151,7 +146,6 @@ def _figure(
             files.append(str(repository.file(path)))
         except FileError as error:
             draft.warnings.append(str(error))
-    mention = re.compile(rf"{label}(?!\d|\.\d)")
     return Figure(
         id=_id(label),
         label=label,
@@ -161,6 +155,8 @@ def _figure(
         cited_by=tuple(
             index
             for index, block in enumerate(blocks)
-            if block["kind"] != "figure" and mention.search(block["text"])
+            if block["kind"] != "figure"
+            and label in block["text"]
+            and re.search(rf"{label}(?!\.?\d)", block["text"])
         ),
     )

@@ -1,5 +1,6 @@
 """The books of a repository: their chapters, licence and credit."""
 
+import posixpath
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,6 +26,8 @@ class Chapter:
 class Book:
     repository: Repository
     slug: str
+    path: str
+    """Of its collection file, within the repository."""
     title: str
     authors: str
     by_openstax: bool
@@ -51,7 +54,7 @@ def read_books(repository: Repository) -> Iterator[tuple[str, Book | Unreadable]
     try:
         entries = repository.xml(INDEX).findall("{*}book")
         if not entries:
-            raise FileError(f"{repository.prefix}{INDEX}: it lists no book")
+            raise FileError(f"{repository.shown(INDEX)}: it lists no book")
     except FileError as error:
         yield "", unreadable(repository.prefix + INDEX, error)
         return
@@ -78,7 +81,7 @@ def _book(repository: Repository, slug: str, path: str) -> Book:
     root = repository.xml(path)
     modules = _modules(root)
     if not modules:
-        raise FileError(f"{repository.prefix}{path}: the collection lists no module")
+        raise FileError(f"{repository.shown(path)}: the collection lists no module")
     # Units group chapters without taking a number.
     chapters = [
         each
@@ -88,6 +91,7 @@ def _book(repository: Repository, slug: str, path: str) -> Book:
     return Book(
         repository=repository,
         slug=slug,
+        path=posixpath.normpath(path),
         title=plain(root.find("{*}metadata/{*}title")) or slug,
         authors=", ".join(filter(None, map(str.strip, root.get("authors", "").split(",")))),
         by_openstax=_has_openstax_preface(repository, modules[0]),

@@ -1,6 +1,8 @@
 """From a location to the folders of the repositories that it names."""
 
+import zipfile
 from pathlib import Path
+from typing import NamedTuple
 
 from schemas.errors import InterleaveError
 from sources import git
@@ -20,30 +22,64 @@ CATALOGUE = {
     "chemistry-bundle": "32c719622fbb7a0ca729cd645c1df4cf4e7d5b3a",
     "calculus-bundle": "HEAD",
 }
+# A ZIP download has a folder round the repository, and Windows unpacks it into one more.
+_DEPTHS = ("*", "*/*")
+_WHOLE = ("META-INF", INDEX, "collections", "modules")
 
 
-def locate(location: str) -> tuple[Path, list[Path]]:
-    """The location's folder, and the repositories that it is or holds."""
-    folder = _folder(location).resolve()
-    if (folder / INDEX).exists():
-        return folder, [folder]
-    repositories = sorted(index.parents[1] for index in folder.glob(f"*/{INDEX}"))
-    if not repositories:
-        raise InterleaveError(
-            f"{git.without_credentials(location)} holds no OpenStax book: "
-            f"neither it nor a folder in it has {INDEX}"
+class Place(NamedTuple):
+    """What a location names: whole repositories, or one collection or module of a repository."""
+
+    folder: Path
+    repositories: list[Path]
+    collection: str | None = None
+    """Its path in the repository."""
+    module_id: str | None = None
+
+
+def locate(location: str) -> Place:
+    path = _path(location).resolve()
+    if (path / INDEX).exists():
+        return Place(path, [path])
+    found = [index.parents[1] for depth in _DEPTHS for index in path.glob(f"{depth}/{INDEX}")]
+    if outermost := [each for each in found if each.parent not in found]:
+        return Place(path, sorted(outermost, key=lambda each: each.parts))
+    root = next((each for each in path.parents[:3] if (each / INDEX).exists()), None)
+    if root and (place := _part_of(root, path)):
+        return place
+    if path.is_file():
+        cause = (
+            "unpack it first"
+            if zipfile.is_zipfile(path)
+            else f"it is in no repository with {INDEX}"
         )
-    return folder, repositories
+    else:
+        cause = f"neither it nor a folder in it has {INDEX}"
+    raise InterleaveError(f"{git.without_credentials(location)} holds no OpenStax book: {cause}")
 
 
-def _folder(location: str) -> Path:
+def _part_of(root: Path, path: Path) -> Place | None:
+    within = path.relative_to(root)
+    if within.as_posix() in _WHOLE:
+        return Place(root, [root])
+    match within.parts:
+        case ["collections", _]:
+            return Place(root, [root], collection=within.as_posix())
+        case ["modules", module_id] | ["modules", module_id, "index.cnxml"]:
+            return Place(root, [root], module_id=module_id)
+    return None
+
+
+def _path(location: str) -> Path:
     if git.is_url(location):
         return git.checkout(location)
-    if (folder := Path(location).expanduser()).is_dir():
-        return folder
+    if (path := Path(location).expanduser()).is_dir():
+        return path
     for name, revision in CATALOGUE.items():
         if location in (name, name.removesuffix("-bundle")):
             return git.checkout(f"{REMOTE.format(name=name)}#{revision}")
+    if path.is_file():
+        return path
     names = ", ".join(name.removesuffix("-bundle") for name in CATALOGUE)
     raise InterleaveError(
         f"{git.without_credentials(location)!r} is not a folder, a git URL or a catalogue name; "

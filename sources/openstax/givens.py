@@ -2,7 +2,7 @@
 
 import re
 
-from sources.openstax.draft import MENTION
+from sources.openstax.draft import MENTION, Draft
 from sources.textbook.piece import Piece
 from sources.textbook.wording import numbers
 
@@ -25,25 +25,22 @@ _FORMULA = re.compile(
 )
 
 
-def decorations(pieces: list[Piece], cited: list[tuple[str, Piece]]) -> list[Piece]:
-    """The photographs that hold nothing to reason with, and that the text can do without."""
-    return [
-        each
-        for each in pieces
-        if each.kind == "figure"
-        and _PHOTOGRAPH.match(each.description)
-        and not _INFORMATIVE.search(each.description)
-        and not _is_needed(each, pieces, cited)
-    ]
+def screened(pieces: list[Piece], cited: list[tuple[str, Piece]], draft: Draft) -> list[Piece]:
+    """The pieces without the photographs that hold nothing to reason with."""
+    for figure in [each for each in pieces if _is_photograph(each)]:
+        if not _is_needed(figure, pieces, cited):
+            mention = _aside(figure, cited)
+            for piece in pieces:
+                piece.text = mention.sub("", piece.text).strip()
+            pieces = [x for x in pieces if x is not figure and (x.text or x.kind == "figure")]
+            draft.warnings.append(f"a decorative photograph is left out: {figure.description[:60]}")
+    if _gives_away(pieces):
+        draft.holes.append("the description of its given figure states the answer")
+    return pieces
 
 
-def without(photograph: Piece, pieces: list[Piece], cited: list[tuple[str, Piece]]) -> list[Piece]:
-    mention = _aside(photograph, cited)
-    for piece in pieces:
-        piece.text = mention.sub("", piece.text).strip()
-    return [
-        each for each in pieces if each is not photograph and (each.text or each.kind == "figure")
-    ]
+def _is_photograph(piece: Piece) -> bool:
+    return bool(_PHOTOGRAPH.match(piece.description) and not _INFORMATIVE.search(piece.description))
 
 
 def _aside(figure: Piece, cited: list[tuple[str, Piece]]) -> re.Pattern[str]:
@@ -65,9 +62,14 @@ def _is_needed(photograph: Piece, pieces: list[Piece], cited: list[tuple[str, Pi
     return bool(measures or not own_part or _POINTS_AT_PICTURE.search(own_part))
 
 
-def gives_away(pieces: list[Piece]) -> bool:
+def _gives_away(pieces: list[Piece]) -> bool:
     """Whether the problem asks for a graph's formula, and the graph's description states it."""
     problem = [each for each in pieces if each.part == "problem"]
     asked = " ".join(each.text for each in problem if each.kind != "figure")
     described = " ".join(each.description for each in problem)
-    return bool(_ASKS_FOR_FORMULA.search(asked) and "=" not in asked and _FORMULA.search(described))
+    return bool(
+        described
+        and "=" not in asked
+        and _ASKS_FOR_FORMULA.search(asked)
+        and _FORMULA.search(described)
+    )

@@ -1,8 +1,7 @@
 """Finds a module's worked examples and solved exercises."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from sources.openstax.cnxml import (
     CNXML,
@@ -17,11 +16,10 @@ from sources.openstax.cnxml import (
 from sources.openstax.parts import PRACTICE_TITLE
 from sources.openstax.repository import Module
 
-_ITEM_TAGS = [CNXML + tag for tag in ("example", "note", "exercise")]
+ITEM_TAGS = [CNXML + tag for tag in ("example", "note", "exercise")]
 
 
-@dataclass(frozen=True)
-class Item:
+class Item(NamedTuple):
     id: str
     form: Literal["example", "exercise"]
     element: Element
@@ -30,20 +28,25 @@ class Item:
 
 
 def find_items(module: Module) -> Iterator[Item]:
-    for number, element in enumerate(module.root.iter(*_ITEM_TAGS), 1):
+    for number, element in enumerate(module.root.iter(*ITEM_TAGS), 1):
+        is_exercise = name_of(element) == "exercise"
+        if not (_is_solved(element) if is_exercise else is_example(element)):
+            continue
+        if owner(element) is not None:
+            continue
         own_id = element.get("id") or f"item-{number}"
-        if is_example(element) and owner(element) is None:
-            body, practice = split_practice(element)
-            yield Item(own_id, "example", element, body if practice else None)
-            if any(_holds_answer(each) for each in practice):
-                yield Item(f"{own_id}-practice", "exercise", element, practice)
-        elif name_of(element) == "exercise" and _is_solved(element) and owner(element) is None:
+        if is_exercise:
             yield Item(own_id, "exercise", element)
+            continue
+        body, practice = split_practice(element)
+        yield Item(own_id, "example", element, body if practice else None)
+        if any(_holds_answer(each) for each in practice):
+            yield Item(f"{own_id}-practice", "exercise", element, practice)
 
 
 def owner(element: Element) -> Element | None:
     """The example or exercise that the element is a part of."""
-    for ancestor in element.iterancestors(*_ITEM_TAGS):
+    for ancestor in element.iterancestors(*ITEM_TAGS):
         if is_example(ancestor) or name_of(ancestor) == "exercise":
             return ancestor
         if is_practice(ancestor):
@@ -72,7 +75,9 @@ def _holds_answer(element: Element) -> bool:
 
 
 def _is_solved(exercise: Element) -> bool:
-    for solution in exercise.iterchildren(CNXML + "solution"):
-        if characters(solution).strip() or next(solution.iter(CNXML + "media"), None) is not None:
+    for child in exercise[:]:
+        if name_of(child) == "solution" and (
+            characters(child).strip() or next(child.iter(CNXML + "media"), None) is not None
+        ):
             return True
     return False

@@ -3,14 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
 from schemas.document import Document, Unreadable
 from schemas.licence import licence_class
 from sources.openstax.assemble import assemble
 from sources.openstax.books import Book, stated_licence, unreadable
 from sources.openstax.cnxml import CNXML, Element, classes, plain, title
-from sources.openstax.items import find_items
+from sources.openstax.items import ITEM_TAGS, find_items
 from sources.openstax.repository import FileError, Module
 from sources.openstax.selection import Selected, select
 from sources.pieces import Piece
@@ -47,6 +47,8 @@ def _read_module(selected: Selected, settings: SourceSettings) -> Iterator[Docum
     warnings = []
     if settings.licence not in (None, licence):
         warnings.append(f"the declared licence is ignored: the book states {licence}")
+    section = _section(module.title, module)
+    reviewed = _reviewed(module)
     seen: Counter[str] = Counter()
     for item in find_items(module):
         seen[item.id] += 1
@@ -57,7 +59,7 @@ def _read_module(selected: Selected, settings: SourceSettings) -> Iterator[Docum
         provenance = {
             "id": f"openstax:{name}",
             "source": "openstax",
-            "section": _section(item.element, module),
+            "section": reviewed.get(item.element, section),
             "licence": licence,
             "attribution": attribution,
             "origin": origin,
@@ -77,16 +79,18 @@ def _terms(books: list[Book], module: Module, declared: str | None) -> tuple[Boo
     return max(offers, key=lambda offer: _STRICTNESS.index(licence_class(offer[1])))
 
 
-def _section(element: Element, module: Module) -> str:
+def _section(heading: str, module: Module) -> str:
     """Named by title, because sister books reprint a section under a new module id."""
-    heading = module.title
-    # A chapter's review sits in its last module, grouped under the titles of the sections reviewed.
-    sections = list(element.iterancestors(CNXML + "section"))
-    if len(sections) > 1 and "review-exercises" in classes(sections[-1]):
-        heading = plain(title(sections[-2])) or heading
-    return f"openstax:{_slug(heading) or module.id}"
+    slug = "-".join(re.findall(r"\w+", heading.casefold()))
+    return f"openstax:{slug or module.id}"
 
 
-@lru_cache(maxsize=64)
-def _slug(heading: str) -> str:
-    return "-".join(re.findall(r"\w+", heading.casefold()))
+def _reviewed(module: Module) -> dict[Element, str]:
+    """A chapter's review sits in its last module, under the titles of the sections reviewed."""
+    sections = {}
+    for review in module.root.iterfind(f"{CNXML}content/{CNXML}section"):
+        if "review-exercises" in classes(review):
+            for group in review.iterchildren(CNXML + "section"):
+                section = _section(plain(title(group)) or module.title, module)
+                sections |= dict.fromkeys(group.iter(*ITEM_TAGS), section)
+    return sections

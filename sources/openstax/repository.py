@@ -1,6 +1,7 @@
 """The files of one repository. Nothing outside its folder is ever opened."""
 
 import os
+import posixpath
 import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
@@ -72,34 +73,36 @@ class Repository:
 
     def file(self, path: str) -> Path:
         """The real path of an existing file, given relative to the repository."""
-        folder, name = os.path.split(path)
+        folder, name = os.path.split(os.path.normpath(path))
         parent = self._real(folder)
         try:
             real = parent / name if parent else None
-            if real is None or name == ".." or real.is_symlink():
-                real = inside(self.folder, Path(path))
+            if real and (name == ".." or real.is_symlink()):
+                real = inside(self.folder, real)
             if real is None:
-                raise FileError(f"{self._shown(path)}: the path leaves the book, so it is not read")
+                raise FileError(f"{self.shown(path)}: the path leaves the book, so it is not read")
             if not real.is_file():
-                raise FileError(f"{self._shown(path)}: the file is missing")
+                raise FileError(f"{self.shown(path)}: the file is missing")
         except OSError as error:
-            raise FileError(f"{self._shown(path)}: the path cannot be followed") from error
+            raise FileError(f"{self.shown(path)}: the path cannot be followed") from error
         return real
 
     def _resolved(self, folder: str) -> Path | None:
         return inside(self.folder, Path(folder))
 
-    def _shown(self, path: str) -> str:
-        return self.prefix + os.path.normpath(path)
+    def shown(self, path: str) -> str:
+        return self.prefix + posixpath.normpath(path)
 
     def xml(self, path: str) -> Element:
-        shown = self._shown(path)
+        """Without the text for teachers, so that no later step can let it through."""
+        shown = self.shown(path)
         parser = etree.XMLParser(resolve_entities=False, remove_comments=True, remove_pis=True)
         try:
             file = self.file(path)
             if file.stat().st_size > MAX_BYTES:
                 raise FileError(f"{shown}: the file is larger than {MAX_BYTES >> 20} MB")
-            root = etree.fromstring(file.read_bytes(), parser)
+            content = file.read_bytes()
+            root = etree.fromstring(content, parser)
         except OSError as error:
             raise FileError(f"{shown}: {error.strerror}") from error
         except etree.XMLSyntaxError as error:
@@ -107,6 +110,11 @@ class Repository:
         dtd = root.getroottree().docinfo.internalDTD
         if dtd is not None and (dtd.entities() or next(root.iter(etree.Entity), None) is not None):
             raise FileError(f"{shown}: it uses an XML entity, and entities are never expanded")
+        # Searching the bytes is faster than searching the tree. UTF-16 has a NUL in each letter.
+        if b"teacher" in content or b"instructor" in content or b"\0" in content:
+            for element in _FOR_TEACHERS(root):
+                element.tag = "teacher"
+            etree.strip_elements(root, "teacher", with_tail=False)
         return root
 
     def _module(self, module_id: str) -> Module:
@@ -116,12 +124,4 @@ class Repository:
         root = self.xml(path)
         if root.tag != CNXML + "document":
             raise FileError(f"{self.prefix}{path}: it is not a CNXML document")
-        _remove_teacher_text(root)
         return Module(module_id, path, root)
-
-
-def _remove_teacher_text(root: Element) -> None:
-    """Cut as the module is loaded, so that no later step can let it through."""
-    for element in _FOR_TEACHERS(root):
-        element.tag = "teacher"
-    etree.strip_elements(root, "teacher", with_tail=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from schemas.document import Unreadable
 from schemas.errors import InterleaveError
 from sources.openstax.books import Book, Chapter, read_books, unreadable
-from sources.openstax.catalogue import locate
+from sources.openstax.catalogue import INDEX, Place, locate
 from sources.openstax.repository import Repository
 from sources.settings import SourceSettings
 
@@ -23,7 +23,8 @@ class Selected:
 
 
 def select(settings: SourceSettings) -> list[Selected | Unreadable]:
-    shelf = _shelf(settings.location)
+    place = locate(settings.location)
+    shelf = _shelf(place)
     slugs = [slug for slug, _ in shelf if slug]
     for slug in settings.books:
         if slug not in slugs:
@@ -33,7 +34,9 @@ def select(settings: SourceSettings) -> list[Selected | Unreadable]:
             valid = f"the books are {', '.join(slugs) or 'unknown'}"
             raise InterleaveError("; ".join([f"there is no book {slug!r}", valid, *lost]))
     wanted = [book for slug, book in shelf if not settings.books or slug in settings.books]
-    books = [book for book in wanted if isinstance(book, Book)]
+    books = [
+        book for book in wanted if isinstance(book, Book) and place.collection in (None, book.path)
+    ]
     _check_chapters(books, settings.chapters)
 
     modules: dict[tuple[Repository, str], Selected] = {}
@@ -43,16 +46,19 @@ def select(settings: SourceSettings) -> list[Selected | Unreadable]:
                 modules.setdefault((each.repository, module_id), Selected(module_id, each))
     for book in books:
         for module_id in _chosen_modules(book, settings.chapters):
-            modules[book.repository, module_id].books.append(book)
+            if place.module_id in (None, module_id):
+                modules[book.repository, module_id].books.append(book)
     broken = [book for book in wanted if isinstance(book, Unreadable)]
-    return [*broken, *(module for module in modules.values() if module.books)]
+    chosen = [module for module in modules.values() if module.books]
+    if not (broken or chosen):
+        raise InterleaveError(f"{settings.location} is in none of the selected books of {INDEX}")
+    return [*broken, *chosen]
 
 
-def _shelf(location: str) -> list[tuple[str, Book | Unreadable]]:
-    folder, repositories = locate(location)
+def _shelf(place: Place) -> list[tuple[str, Book | Unreadable]]:
     shelf: list[tuple[str, Book | Unreadable]] = []
-    for path in repositories:
-        prefix = "" if path == folder else f"{path.name}/"
+    for path in place.repositories:
+        prefix = "" if path == place.folder else f"{path.relative_to(place.folder).as_posix()}/"
         for slug, book in read_books(Repository(path, prefix)):
             if slug and slug in dict(shelf):
                 book = unreadable(prefix + slug, f"{prefix}{slug}: an earlier book has this slug")

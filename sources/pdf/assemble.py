@@ -73,6 +73,10 @@ class Assembler:
     def _mentioned(self) -> set[str]:
         return {number for each in self.elements for number in _mentions(each)}
 
+    @cached_property
+    def _illustrations(self) -> list[Illustration]:
+        return [each for each in self.elements if isinstance(each, Illustration)]
+
     def _with_figures(self, example: Example) -> Placed:
         """A cited figure follows its first mention. One that only others cite is theirs."""
         own: Placed = [("problem", each) for each in example.problem]
@@ -92,7 +96,7 @@ class Assembler:
 
     def _nearest(self, number: str, page: int) -> Illustration | None:
         """Some books start their numbers again in each chapter."""
-        named = (e for e in self.elements if isinstance(e, Illustration) and e.number == number)
+        named = (each for each in self._illustrations if each.number == number)
         return min(named, key=lambda figure: abs(figure.page - page), default=None)
 
     def _piece(

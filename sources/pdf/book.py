@@ -69,7 +69,7 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
         ignored = declared not in (None, licence)
         warnings = [f"the declared licence is ignored: the PDF states {licence}"] * ignored
         # The hash tells apart the `notes.pdf` of two courses.
-        book = f"pdf:{_slug(name.removesuffix('.pdf'))}-{sha256(data).hexdigest()[:8]}"
+        book = f"pdf:{_slug(re.sub('(?i)[.]pdf$', '', name))}-{sha256(data).hexdigest()[:8]}"
         assembler = Assembler(elements, vocabulary, Cropper(pdf, crops))
         on_page: Counter[int] = Counter()
         documents = []

@@ -52,12 +52,14 @@ def read(settings: SourceSettings) -> Iterator[Piece]:
 
 
 def _pdfs(folder: Path) -> list[Path]:
-    """Hidden files are left out: macOS puts a `._` twin beside each one."""
-    return sorted(
+    """Hidden files and folders are left out: macOS puts a `._` twin beside each file."""
+    found = (
         path
         for path in folder.rglob("*.[pP][dD][fF]")
-        if not path.is_dir() and not path.name.startswith(".")
+        if not path.is_dir() and not any(x.startswith(".") for x in path.relative_to(folder).parts)
     )
+    # Windows would compare the paths themselves without their case.
+    return sorted(found, key=lambda path: path.parts)
 
 
 def _shown(name: Path) -> str:

@@ -88,6 +88,14 @@ def test_bom_and_crlf(shelf):
     assert shelf.read() == [expected]
 
 
+def test_teacher_text_is_left_out_of_a_utf_16_file(shelf):
+    expected = shelf.example('<para>Find it.</para><note class="os-teacher">Secret.</note>')
+    file = shelf.folder / "modules/m1/index.cnxml"
+    file.write_bytes(file.read_text(encoding="utf-8").encode("utf-16"))
+    assert shelf.read() == [expected]
+    assert "Secret" not in expected.model_dump_json()
+
+
 def test_a_crash_costs_one_example(shelf, monkeypatch):
     real = reader.assemble
     monkeypatch.setattr(

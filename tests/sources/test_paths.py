@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sources.paths import existing, inside, portable
+from tests.sources.marks import needs_links
 
 
 def test_paths_stay_inside(tmp_path):
@@ -16,6 +17,7 @@ def test_paths_stay_inside(tmp_path):
         assert inside(root, Path(path)) is None
 
 
+@needs_links
 def test_no_spelling_of_a_link_leads_out(tmp_path):
     root = tmp_path / "root"
     root.mkdir()

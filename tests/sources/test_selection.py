@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -64,6 +65,39 @@ def test_a_folder_of_repositories_keeps_the_ids_and_reports_a_copy(bundle):
     assert ids(documents) == expected
     assert "copy/first" in first.reason
     assert "copy/second" in second.reason
+
+
+@pytest.mark.parametrize(
+    ("path", "expected"),
+    [
+        ("META-INF/books.xml", ["first:m1:e", "first:m2:e", "second:m3:e"]),
+        ("modules", ["first:m1:e", "first:m2:e", "second:m3:e"]),
+        ("collections/second.collection.xml", ["first:m2:e", "second:m3:e"]),
+        ("modules/m2", ["first:m2:e"]),
+        ("modules/m3/index.cnxml", ["second:m3:e"]),
+    ],
+)
+def test_a_path_within_a_repository_reads_that_part(bundle, path, expected):
+    bundle.folder /= path
+    assert ids(bundle.read()) == expected
+
+
+def test_a_module_that_no_book_lists_is_refused(bundle):
+    bundle.folder = bundle.module("draft", bundle.markup())
+    with pytest.raises(InterleaveError, match="in none of the selected books"):
+        bundle.read()
+
+
+def test_a_zip_download_is_read_once_it_is_unpacked(bundle, tmp_path):
+    expected = ids(bundle.read())
+    bundle.folder = Path(shutil.make_archive(tmp_path / "main", "zip", tmp_path, "book"))
+    with pytest.raises(InterleaveError, match="unpack it first"):
+        bundle.read()
+    shutil.unpack_archive(bundle.folder, tmp_path / "我的 books" / "main")
+    bundle.folder = tmp_path / "我的 books"
+    documents = bundle.read()
+    assert ids(documents) == expected
+    assert documents[0].origin == "main/book/modules/m1/index.cnxml#e"
 
 
 def test_repeated_element_ids_stay_distinct(shelf):

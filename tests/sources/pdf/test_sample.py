@@ -61,6 +61,13 @@ def test_documents_do_not_depend_on_where_the_file_is(read, tmp_path):
     assert read(tmp_path) == read(SAMPLE)
 
 
+def test_an_upper_case_extension_and_hidden_copies_change_nothing(read, tmp_path):
+    for name in ("讲 义/notes.PDF", "讲 义/._notes.PDF", "讲 义/.Trash/notes.pdf"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        shutil.copy(SAMPLE, tmp_path / name)
+    assert [each.id for each in read(tmp_path / "讲 义")] == [each.id for each in read(SAMPLE)]
+
+
 def test_the_script_makes_the_sample(read, tmp_path):
     assert [*map(texts, read(make(tmp_path / "a.pdf")))] == [*map(texts, read(SAMPLE))]
 
