@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 
-from bench.audit.browser import CHROMIUM, chromium
 from bench.audit.runs import write_run
 from tests.audit.helpers import outcomes
 
@@ -21,6 +20,8 @@ def run(_made, tmp_path):
 
 @pytest.fixture(scope="module")
 def browser():
+    from bench.audit.browser import CHROMIUM, chromium  # The other tests need no Playwright.
+
     if not CHROMIUM:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
     with chromium() as opened:

@@ -64,6 +64,10 @@ def test_a_formula_that_cannot_be_drawn_is_shown_as_written(latex):
     assert tree(prose(f"${latex}$")).find(".//code").text == f"${latex}$"
 
 
+def test_a_formula_keeps_its_hyphenated_word_on_its_line():
+    assert tree(prose("The $x$-axis, then")).find_class("joined")[0].text_content() == "x-axis,"
+
+
 def test_code_is_highlighted_with_or_without_a_file_name():
     assert '<span class="k">def</span>' in code("def f():\n    return 1", "a/b.py:1-2@abc")
     assert '<span class="kd">func</span>' in code("func f() {\n\tdefer g()\n\tx := 1\n}", None)

@@ -117,6 +117,34 @@ def test_mermaid_links_shapes_and_groups():
 
 
 @pytest.mark.parametrize(
+    ("source", "labels"),
+    [
+        ("flowchart TD\nclick[Press] --> direction\nclick click callback", ["Press", "direction"]),
+        ("flowchart TD\na[/api] --> b[/in/] o--o c[/out\\]", ["/api", "in", "out"]),
+        ('sequenceDiagram\na->>b: say</br>"hi"', ["a", "b", 'say\n"hi"']),
+        ('flowchart TD\na["fa:fa-user User"]', ["User"]),
+        ('stateDiagram-v2\nstate "Idle" as s\ns : entry\ns : exit\ns', ["Idle\nentry\nexit"]),
+        ("sequenceDiagram\na->>b: one;\nb->>a: 1 #lt;", ["a", "b", "one", "1 <"]),
+        (r'digraph { "two\nlines" -> b; b [label="C:\\new"] }', ["two\nlines", "C:\\new"]),
+    ],
+)
+def test_every_label_is_drawn_as_its_language_means_it(source, labels):
+    assert [text for text, *_ in places(graph(source))] == labels
+
+
+def test_a_tree_keeps_the_heads_that_its_edges_ask_for():
+    def heads(kind):
+        parts, _ = sketched(graph(f"digraph {{ a -> b [arrowhead={kind}] }}"), [])
+        (edge,) = (part for part in parts if "a -> b" in part.names)
+        return [stroke.fill for stroke in edge.strokes[1:]]
+
+    assert heads("none") == [] and heads("odiamond") == ["white"] != heads("normal")
+    with pytest.raises(SpecError, match="arrowhead of b -> a"):
+        addition = graph("digraph { b -> a [arrowhead=tee] }", extends=True)
+        draw_graph(addition, [graph("digraph { a -> b }")])
+
+
+@pytest.mark.parametrize(
     ("source", "fault"),
     [
         ('digraph { a [image="a.png"] }', "cannot show a file"),

@@ -14,6 +14,7 @@ from PIL import Image
 
 from bench.drawing import GALLERY, gallery
 from interleave.drawing import Earlier, SpecError, draw, parse_spec, spec_prompt
+from interleave.drawing.charts import chart
 from interleave.drawing.figures import diagram as lay_out
 from interleave.drawing.lettering import letter, pieces
 from interleave.drawing.painting import paint
@@ -78,6 +79,13 @@ def test_bars_are_in_proportion():
     heights = (image[..., BLUE] - image[..., RED] > 50).sum(0)
     low, high = (np.median(half[half > 0]) for half in np.array_split(heights, 2))
     assert high / low == pytest.approx(3, abs=0.06)
+
+
+def test_the_deepest_bar_shows_its_value():
+    spec = {"kind": "chart", "type": "bar", "x": ["a", "b"], "series": [{"values": [-7, 30]}]}
+    sheet = chart(parse_spec(json.dumps(spec)))
+    paint(sheet)
+    assert len(sheet.taken) == len(sheet.labels)
 
 
 def test_labels_keep_off_the_lines_and_each_other():

@@ -10,7 +10,7 @@ from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs import routing
 from interleave.drawing.graphs.board import Board
 from interleave.drawing.graphs.layout import Layout, Placed, lay_out
-from interleave.drawing.graphs.looks import edge_label, is_hidden
+from interleave.drawing.graphs.looks import edge_label, has_plain_heads, heads_of, is_hidden
 from interleave.drawing.graphs.network import Group, Network
 from interleave.drawing.graphs.parts import outline_of
 from interleave.drawing.graphs.sketch import (
@@ -146,12 +146,16 @@ class Diagram(Board):
         routes = {}
         for place, edge in waiting.items():
             ends = edge.tail.node, edge.head.node
+            if not has_plain_heads(edge):
+                raise SpecError(
+                    f"the arrowhead of {' -> '.join(ends)} needs a new graph, in dot's layout"
+                )
             tail, head = map(self.outline, ends)
             bend = pairs.count(set(ends)) == 2
             routes[place] = routing.route(tail, head, obstacles, page, " -> ".join(ends), bend)
             obstacles.add_line(Path(routes[place]))
         for place, edge in waiting.items():
-            path, heads = routing.with_heads(routes[place], edge.attributes["dir"])
+            path, heads = routing.with_heads(routes[place], heads_of(edge))
             spot = None
             if label := edge_label(edge):
                 spot = routing.label_spot(routes[place], measure(label, SMALL), obstacles, label)

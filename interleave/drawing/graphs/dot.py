@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _NAMES_A_FILE = ("image", "imagepath", "shapefile")
-_BREAK = re.compile(r"(\$[^$]+\$)|\\[nlr]")
+_BREAK = re.compile(r"(\$[^$]+\$)|\\(\\)|\\[nlr]")
 _HTML_STYLE = re.compile(r"</?(b|i|u|font)\b[^<>]*>", re.IGNORECASE)
 
 
@@ -101,7 +101,9 @@ class _Reader:
         node, ports = self.name(), []
         while self.take(":"):
             ports.append(self.name())
-        self._graph.declare(node, group, defaults["node"])
+        attributes = self._graph.declare(node, group, defaults["node"])
+        if "\\" in node:
+            attributes.setdefault("label", _unescaped(node))
         return End(node, *ports[:1])
 
     def _attributes(self) -> Attributes:
@@ -117,9 +119,12 @@ class _Reader:
         if key.lower() in _NAMES_A_FILE:
             raise SpecError(f"`{key}` is not allowed: a graph cannot show a file")
         self.need("=")
-        value = self.name()
-        # Inside maths, \n, \l and \r begin commands such as \neq, \leq and \rho.
-        attributes[key] = _BREAK.sub(lambda match: match[1] or "\n", value).rstrip("\n")
+        attributes[key] = _unescaped(self.name())
+
+
+def _unescaped(text: str) -> str:
+    # Inside maths, \n, \l and \r begin commands such as \neq, \leq and \rho.
+    return _BREAK.sub(lambda match: match[1] or match[2] or "\n", text).rstrip("\n")
 
 
 def _from_html(label: str) -> str:

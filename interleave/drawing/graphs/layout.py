@@ -11,7 +11,7 @@ from matplotlib.transforms import Affine2D, Bbox
 from pygraphviz import AGraph  # type: ignore[import-untyped]
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.looks import edge_label
+from interleave.drawing.graphs.looks import edge_label, has_plain_heads
 from interleave.drawing.graphs.network import Network
 from interleave.drawing.graphs.skeleton import skeleton
 from interleave.drawing.graphs.sketch import SMALL, Point, measure
@@ -61,7 +61,8 @@ def lay_out(network: Network) -> Layout:
     if engine != "dot":
         return _spread(network, engine, label[0])
     has_ports = any(edge.tail.port or edge.head.port for edge in network.edges)
-    if is_tree and label[0] < _SHORT_LABEL and not has_ports:
+    is_plain = not has_ports and all(map(has_plain_heads, network.edges))
+    if is_tree and is_plain and label[0] < _SHORT_LABEL:
         return _tree(network, label)
     spacing = f"ranksep={_RANK_GAP / 72:.2f} nodesep={_NODE_GAP / 72:.2f}"
     return _asked(network, engine, f"graph [{spacing} {'ordering=out' * is_tree}]", True)

@@ -18,6 +18,7 @@ _SAME_SHAPES = {
     "mrecord": "record",
     "mdiamond": "diamond",
 }
+_SAME_HEADS = {"vee": "normal", "open": "normal"}
 _NODE_WIDTH, _ROUND_WIDTH, _EDGE_WIDTH = 190, 110, 150
 _CELL_PADDING = 14, 10
 
@@ -54,6 +55,21 @@ def edge_label(edge: Edge) -> str:
     if stray := edge.attributes.keys() & {"headlabel", "taillabel"}:
         raise SpecError(f"{min(stray)} is not drawn: put its words in the edge's label")
     return wrap(edge.attributes.get("label", edge.attributes.get("xlabel", "")), _EDGE_WIDTH, SMALL)
+
+
+def heads_of(edge: Edge) -> tuple[str, str]:
+    """At its head and at its tail: "none", "normal", or a shape with a meaning of its own."""
+    stated = edge.attributes
+    head, tail = (
+        stated.get(key, "normal") if stated["dir"] in (way, "both") else "none"
+        for key, way in (("arrowhead", "forward"), ("arrowtail", "back"))
+    )
+    return _SAME_HEADS.get(head, head), _SAME_HEADS.get(tail, tail)
+
+
+def has_plain_heads(edge: Edge) -> bool:
+    """Only Graphviz draws the others."""
+    return {"none", "normal"}.issuperset(heads_of(edge))
 
 
 def cells(attributes: Attributes) -> tuple[list[Cell], bool]:

@@ -15,6 +15,9 @@ _SHAPES = {
     ("[[", "]]"): "component",
     ("{{", "}}"): "hexagon",
     ("[/", "/]"): "parallelogram",
+    ("[\\", "\\]"): "parallelogram",
+    ("[/", "\\]"): "trapezium",
+    ("[\\", "/]"): "trapezium",
     ("[", "]"): "box",
     ("(", ")"): "box",
     ("{", "}"): "diamond",
@@ -23,13 +26,13 @@ _SHAPES = {
 _ID = re.compile(r"\s*(\[\*\]|\w+(?:[-.]\w+)*)")
 _CLASS = re.compile(r"(?::::([\w-]*\w))?\s*(&?)")
 _LINK = re.compile(
-    r'\s*(?P<back><)?(?:(?:--|==|-\.)(?![-=.>]|[ox] )(?P<inner>\s*"[^"]*"\s*|.+?)'
+    r'\s*(?P<back><|[ox](?=[-=]))?(?:(?:--|==|-\.)(?![-=.>]|[ox] )(?P<inner>\s*"[^"]*"\s*|.+?)'
     r"(?:-{2,}|={2,}|\.+-)|[-=.]{2,}|~~~+)(?P<head>>|[ox](?=[\s|]))?\s*(?:\|(?P<label>[^|]*)\|)?"
 )
 _HEADS = {"o": "dot", "x": "tee"}
 _COLOURS = {"fill": "fillcolor", "stroke": "color"}
 _STATE_SHAPES = {"choice": "diamond", "fork": "point", "join": "point"}
-_UNDRAWN = re.compile(r"(direction|click|accTitle|accDescr)\b")
+_UNDRAWN = re.compile(r"direction +\w+;?$|click +\w|acc(Title|Descr) *:")
 
 
 def read_mermaid(source: str, network: Network) -> None:
@@ -54,6 +57,7 @@ class _Reader:
         self._network = network
         self.open = [network.root]
         self._classes: dict[str, Attributes] = {}
+        self._descriptions: dict[str, list[str]] = {}
         self._styled: list[tuple[str, str]] = []
 
     def style(self, line: str) -> bool:
@@ -98,12 +102,15 @@ class _Reader:
         elif found := re.fullmatch(
             r'(?:state +)?(?:"(.*)" +as +)?([\w.]+) *(\{|<<(\w+)>>|:.*)?', line
         ):
-            label = plain(found[1] or (found[3] or "").partition(":")[2] or found[2])
+            # Each description of a state adds a line to it.
+            lines = self._descriptions.setdefault(found[2], [])
+            lines += map(plain, filter(None, [found[1], (found[3] or "").partition(":")[2]]))
+            label = "\n".join(lines)
             if found[3] == "{":
-                self._enter(found[2], label)
+                self._enter(found[2], label or found[2])
             else:
                 shape = _STATE_SHAPES.get(found[4])
-                look = {"shape": shape, "label": ""} if shape else {"label": label}
+                look = {"shape": shape, "label": ""} if shape else {"label": label or found[2]}
                 self._network.nodes[self._state(found[2], "")].update(look)
         elif line == "}" and len(self.open) > 1:
             self.open.pop()
@@ -125,9 +132,7 @@ class _Reader:
                 if end.node in groups:
                     edge.attributes[border] = end.node
                     inside = End(groups[end.node].members()[-1 if key == "tail" else 0])
-                    edge = (
-                        edge._replace(tail=inside) if key == "tail" else edge._replace(head=inside)
-                    )
+                    edge = edge._replace(**{key: inside})  # type: ignore[arg-type]
             network.edges[place] = edge
         for name, style in self._styled:
             found = groups[name].attributes if name in groups else network.nodes.get(name, {})
@@ -159,7 +164,9 @@ class _Reader:
             names.append(found[1])
             attributes, rest = self._declare(found[1]), rest[found.end() :].lstrip()
             for (left, right), shape in _SHAPES.items():
-                pattern = rf'{re.escape(left)}\s*("[^"]*"|.*?)\s*{re.escape(right)}'
+                # A label such as [/api] is no slanted shape that ends in a later node.
+                bare = r"[^\]]*?" if left[-1] in "/\\" else ".*?"
+                pattern = rf'{re.escape(left)}\s*("[^"]*"|{bare})\s*{re.escape(right)}'
                 if label := re.match(pattern, rest):
                     attributes.update(shape=shape, label=plain(label[1]))
                     rest = rest[label.end() :]
@@ -179,6 +186,7 @@ def _link(link: re.Match[str]) -> Attributes:
     return {
         "dir": "both" if link["back"] else "forward" if link["head"] else "none",
         "arrowhead": _HEADS.get(link["head"], "normal"),
+        "arrowtail": _HEADS.get(link["back"], "normal"),
         "style": next((style for mark, style in styles.items() if mark in line), ""),
         "label": plain(link["label"] or link["inner"] or ""),
     }

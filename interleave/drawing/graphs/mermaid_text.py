@@ -18,8 +18,9 @@ def statements(source: str) -> list[str]:
 
 
 def plain(label: str) -> str:
-    text = re.sub(r"(?i)\s*(<br\s*/?>|\\n)\s*", "\n", label.strip().strip('"`'))
-    text = re.sub(r"(?i)</?(b|i|u|em|strong|small|code)>|\*\*", "", text)
+    text = re.sub(r'^"`?([^"]*?)`?"$', r"\1", label.strip())
+    text = re.sub(r"(?i)\s*(</?br\s*/?>|\\n)\s*", "\n", text)
+    text = re.sub(r"(?i)</?(b|i|u|em|strong|small|code)>|\*\*|\bfa[bklrs]?:fa-[\w-]+ *", "", text)
     if tag := re.search(r"(?i)<(img|a|div|span|table|svg|script|iframe)\b", text):
         raise SpecError(f"HTML such as {tag[0]}> is not drawn")
     text = re.sub(r"(?<!&)#(\d{1,5});", r"&#\1;", re.sub(r"#(quot|lt|gt|amp);", r"&\1;", text))

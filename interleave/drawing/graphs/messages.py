@@ -44,6 +44,7 @@ def read_exchange(source: str, exchange: Exchange) -> None:
     events: list[Event] = []
     frames: list[str] = []
     for line in statements(source)[1:]:
+        line = re.sub(r"([&#]\w+;)$|;$", r"\1", line)  # Not the end of an entity.
         if found := re.fullmatch(rf"(?:participant|actor) +({_NAME})(?: +as +(.+))?", line):
             exchange.participants[found[1]] = plain(found[2] or found[1])
             if frames[-1:] == ["box"]:

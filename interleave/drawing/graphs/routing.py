@@ -104,10 +104,11 @@ def _controls(
         yield abs(bend), start + along * share + side, end - along * share + side
 
 
-def with_heads(points: Any, direction: str) -> tuple[Path, list[tuple[Path, bool]]]:
+def with_heads(points: Any, kinds: Sequence[str]) -> tuple[Path, list[tuple[Path, bool]]]:
+    """`kinds` are of the head at its end, and of that at its start."""
     heads = []
-    for wanted in (("forward", "both"), ("back", "both")):
-        if direction in wanted:
+    for kind in kinds:
+        if kind != "none":
             shaft = points[np.hypot(*(points - points[-1]).T) > 7]
             heads.append((arrowhead(points[-1], shaft[-1] if len(shaft) else points[0]), True))
             points = shaft if len(shaft) > 1 else points
