@@ -30,7 +30,7 @@ from schemas.document import Document
 Row = dict[str, Any]
 Reply = dict[str, Any]
 PLANTED = "The result is"
-JUDGE = Judge(lambda chain, document: (), Planner(PlanSettings()).examples)  # type: ignore[arg-type]
+JUDGE = Judge(lambda chain, document: (), Planner(PlanSettings()).examples)
 
 
 @cache

@@ -1,18 +1,21 @@
 """The chain reaches the source's answer by the source's steps, in their order."""
 
+import re
 from collections.abc import Iterator
 
 from gates.text.numbers import numbers, spelled_numbers
-from gates.text.pictures import STAGING
+from gates.text.pictures import ASKS_FOR_PICTURE, STAGING
 from gates.text.relations import relations, spelling
 from gates.text.spoken import in_symbols
+from gates.text.symbols import orphaned_symbol
 from gates.text.words import MATHS, shared_share, terms
-from gates.verdicts import Fault, text_of, verdict, working
+from gates.verdicts import Fault, chain_gate, text_of, verdict, working
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 
 _MIN_KEPT_TERMS = 0.3
 _MIN_TERMS_ELSEWHERE = 0.6
+_INFINITY = re.compile(r"infinity|\\infty|∞")
 
 
 def rewrites(chain: Chain, document: Document) -> Iterator[Verdict]:
@@ -35,6 +38,8 @@ def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault 
             needed &= numbers(text_of(after, "TEXT"))
     if lost := needed - numbers(said) - spelled_numbers(said):
         return Fault("lost-number", f"it drops {min(lost)}")
+    if step.tag == "IMAGE" and (symbol := orphaned_symbol(original, chain)):
+        return Fault("lost-symbol", f"it drops {symbol}, which the working uses")
     if step.tag == "TEXT":
         spelled = spelling(said) + spelling(in_symbols(said))
         for relation in relations(original):
@@ -74,8 +79,22 @@ def _states(text: str, answer: str) -> bool:
     )
 
 
-def answer(chain: Chain, document: Document) -> Iterator[Verdict]:
-    yield verdict("answer", _missing_answer(chain, document) or _disorder(chain, document))
+@chain_gate("answer")
+def answer(chain: Chain, document: Document) -> Fault | None:
+    return _missing_answer(chain, document) or _disorder(chain, document)
+
+
+@chain_gate("drawing")
+def asked_picture(chain: Chain, document: Document) -> Fault | None:
+    """To "graph this formula", a description without a number or an equation is no answer."""
+    problem = text_of((step for step in chain.steps if step.part == "problem"), "TEXT")
+    drawn = in_symbols(text_of((step for step in chain.steps if step.role != "given"), "IMAGE"))
+    is_asked = ASKS_FOR_PICTURE.search(problem) and MATHS.search(problem)
+    if not (drawn and is_asked) or document.is_narrative:
+        return None
+    if numbers(drawn) or spelled_numbers(drawn) or relations(drawn) or _INFINITY.search(drawn):
+        return None
+    return Fault("vague", "the picture that is asked for is described without a number or formula")
 
 
 def _missing_answer(chain: Chain, document: Document) -> Fault | None:

@@ -1,20 +1,35 @@
 """Runs the gates: first those that prune steps, then those that judge what is left."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from pkgutil import resolve_name
 
-from gates.answer import answer, rewrites
-from gates.coherence import givens, interleaved, references
-from gates.gain.gate import InformationGain
-from gates.grounding import grounding
+from gates.coherence import interleaved
 from gates.humour.judge import judge_joke
-from gates.leak import leak
+from gates.losses import losses
 from gates.pruning import drop_asides, prune
 from gates.solution import SolvedCorrectly
-from gates.sourced import real_figures, verbatim_code
 from gates.verdicts import Fault, Gate, verdict
 from gates.wording import Wording
-from schemas.chain import Chain, Step, Verdict
+from schemas.chain import Chain, Verdict
 from schemas.document import Document
+
+# One line here registers a gate. They run in this order.
+STEP_GATES = (
+    "gates.sourced:real_figures",
+    "gates.grounding:grounding",
+    "gates.answer:rewrites",
+    "gates.leak:leak",
+    "gates.leak:shaded_solution",
+    "gates.plotted:plotted_points",
+)
+CHAIN_GATES = (
+    "gates.answer:answer",
+    "gates.answer:asked_picture",
+    "gates.arithmetic:arithmetic",
+    "gates.sourced:verbatim_code",
+    "gates.coherence:givens",
+    "gates.coherence:references",
+)
 
 # Faults that show a writer who has lost the thread, not one whom a strict gate caught out.
 _CARELESS = {"broken-maths", "echo", "equation", "loop", "off-stage", "repeat", "reversed"}
@@ -23,34 +38,35 @@ _MOST_CARELESS = 1 / 3
 
 class Judge:
     def __init__(
-        self, gain: InformationGain, prompt_examples: str = "", keep_unverified: bool = False
+        self, gain: Gate, prompt_examples: str = "", keep_unverified: bool = False
     ) -> None:
         self._prompt_examples = prompt_examples
-        # Cheap gates come first, so the scorer sees only what they leave.
+        # `gain` is last, so the scorer sees only what the cheap gates leave.
         self.step_gates: Sequence[Gate] = (
-            real_figures,
             Wording(prompt_examples),
-            grounding,
-            rewrites,
-            leak,
+            *map(resolve_name, STEP_GATES),
             gain,
         )
         # `interleaved` is last: a chain that fails only there still gives decision samples.
         self.chain_gates: Sequence[Gate] = (
             SolvedCorrectly(keep_unverified),
-            answer,
-            verbatim_code,
-            givens,
-            references,
+            *map(resolve_name, CHAIN_GATES),
             interleaved,
         )
 
     def __call__(self, draft: Chain, document: Document) -> tuple[Chain, list[Verdict]]:
         if document.game:
             return judge_joke(draft, document, self._prompt_examples)
+        chain, verdicts = self._pruned(draft, document)
+        if loss := next(losses(draft, chain, document), None):
+            return chain, [*verdicts, loss]
+        whole = (each for gate in self.chain_gates for each in gate(chain, document))
+        return chain, [*verdicts, *whole]
+
+    def _pruned(self, draft: Chain, document: Document) -> tuple[Chain, Iterable[Verdict]]:
+        """Pruning changes what other steps rest on, so the gates start again until none prunes."""
         chain = draft
         latest: dict[tuple[str, int | None, str | None, bool], Verdict] = {}
-        # Pruning changes what other steps rest on, so the gates start again until none prunes.
         pending = list(self.step_gates)
         while pending:
             found = list(_distrust(draft, chain, latest.values()))
@@ -60,14 +76,7 @@ class Judge:
                 latest[each.gate, each.step, each.text, each.passed] = each
             if failed := {each.step for each in found if not each.passed}:
                 chain, pending = prune(chain, failed), list(self.step_gates)
-        chain = drop_asides(chain, document)
-        if lost := _irreplaceable(draft, chain):
-            fault = Fault(
-                "lost-step", f"the chain cannot do without a pruned step: {lost.text[:80]}"
-            )
-            return chain, [*latest.values(), verdict("answer", fault)]
-        whole = (each for gate in self.chain_gates for each in gate(chain, document))
-        return chain, [*latest.values(), *whole]
+        return drop_asides(chain, document), latest.values()
 
 
 def _distrust(draft: Chain, chain: Chain, verdicts: Collection[Verdict]) -> Iterator[Verdict]:
@@ -77,12 +86,6 @@ def _distrust(draft: Chain, chain: Chain, verdicts: Collection[Verdict]) -> Iter
     if careless and careless >= _MOST_CARELESS * written:
         fault = Fault("careless-plan", f"{careless} of the plan's {written} steps are garbled")
         yield from (verdict("trust", fault, step) for step in chain.steps if step.author == "model")
-
-
-def _irreplaceable(draft: Chain, chain: Chain) -> Step | None:
-    kept = {step.id for step in chain.steps}
-    lost = (step for step in draft.steps if step.id not in kept)
-    return next((s for s in lost if s.role == "answer" or (draft.solved and s.tag == "TEXT")), None)
 
 
 def rejection(verdicts: Iterable[Verdict]) -> Verdict | None:

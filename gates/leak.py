@@ -1,13 +1,14 @@
 """No result appears before the steps that derive it, and no later text is copied forward."""
 
+import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
 from gates.text.arithmetic import symbol
 from gates.text.numbers import numbers, points, spelled_numbers
 from gates.text.relations import relations, spelling
-from gates.text.words import copied_share
-from gates.verdicts import Fault, text_of, verdict, working
+from gates.text.words import copied_share, flatten
+from gates.verdicts import Fault, step_gate, text_of, verdict, working
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 
@@ -15,6 +16,8 @@ _MAX_COPIED = 0.6
 _MIN_RESULT_LENGTH = 6
 _CONSTANTS = frozenset({Decimal(1), Decimal(2)})
 _FEW_NUMBERS, _SCALE_MARKS = 4, 6
+_INTERVAL = re.compile(r"[(\[] ?-?(?:∞|[\d.]+), ?-?(?:∞|[\d.]+) ?[)\]]")
+_SOLUTION_SET = re.compile(r"\bshad(?:ed|ing)\b|\bbracket|\binterval notation", re.IGNORECASE)
 
 
 def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
@@ -27,6 +30,25 @@ def leak(chain: Chain, document: Document) -> Iterator[Verdict]:
             and (step.author == "model" or step.home or step.role in ("reasoning", "derivation"))
         ):
             yield verdict("leak", leak_in(step, chain), step)
+
+
+@step_gate("leak")
+def shaded_solution(step: Step, chain: Chain, document: Document) -> Fault | None:
+    """A sign chart that comes with its solution shaded has no new number, yet tells the answer."""
+    if step.role != "reasoning" or "number line" not in step.text.lower():
+        return None
+    before, after = chain.around(step)
+    later = working(after)
+    answer = document.answer or text_of(later[-1:])
+    intervals = set(_INTERVAL.findall(flatten(answer)))
+    ends = numbers(" ".join(intervals))
+    if not (ends and ends <= numbers(step.text) and _SOLUTION_SET.search(step.text)):
+        return None
+    # An image may make the very next step.
+    reached = spelling(text_of([*working(before), *later[:1]]))
+    if all(spelling(each) in reached for each in intervals):
+        return None
+    return Fault("result", "it shades the solution before the steps that derive it")
 
 
 def leak_in(step: Step, chain: Chain) -> Fault | None:

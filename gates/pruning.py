@@ -3,8 +3,12 @@
 import re
 from collections.abc import Collection
 
+from gates.text.pictures import ELSEWHERE
 from schemas.chain import Chain, Step
 from schemas.document import Document
+
+_AS_ELSEWHERE = rf"[Aa]s (?:we (?:did|saw) |shown |discussed )?in (?i:{ELSEWHERE.pattern})"
+_OPENS_AS_ELSEWHERE = re.compile(rf"(?:^|(?<=[.?] )){_AS_ELSEWHERE}, ([a-z])")
 
 
 def prune(chain: Chain, failed: Collection[int | None]) -> Chain:
@@ -28,21 +32,24 @@ def prune(chain: Chain, failed: Collection[int | None]) -> Chain:
 
 
 def drop_asides(chain: Chain, document: Document) -> Chain:
-    """Removes "see Figure 2" and its kin where that figure is not shown, and emptied steps."""
+    """Removes "see Figure 2" and its kin where that figure is not shown, and emptied steps.
+
+    "As in the previous example" goes too, since a chain stands alone.
+    """
     shown = {step.figure for step in chain.steps}
-    labels = [re.escape(figure.label) for figure in document.figures if figure.id not in shown]
-    steps: list[Step] = list(chain.steps)
-    if labels:
+    asides = [rf", {_AS_ELSEWHERE}(?=[.:,])"]
+    if labels := [re.escape(each.label) for each in document.figures if each.id not in shown]:
         label = rf"(?:{'|'.join(labels)})(?!\d)(?: ?\([a-z]\))?"
-        aside = re.compile(
-            rf" ?\((?:[Ss]ee |as (?:shown )?in )?{label}\.?\)"
-            rf"|(?:^|(?<=[.?]) )See {label}\."
-            rf"|,? as (?:shown |illustrated |seen )?in {label}(?=[.:,])"
-        )
-        steps = [
-            step
-            if step.tag == "CODE"
-            else step.model_copy(update={"text": aside.sub("", step.text).strip()})
-            for step in steps
+        asides += [
+            rf" ?\((?:[Ss]ee |as (?:shown )?in )?{label}\.?\)",
+            rf"(?:^|(?<=[.?]) )See {label}\.",
+            rf",? as (?:shown |illustrated |seen )?in {label}(?=[.:,])",
         ]
+    aside = re.compile("|".join(asides))
+    steps = (step if step.tag == "CODE" else _without(aside, step) for step in chain.steps)
     return chain.with_steps(step for step in steps if step.text)
+
+
+def _without(aside: re.Pattern[str], step: Step) -> Step:
+    text = _OPENS_AS_ELSEWHERE.sub(lambda match: match[1].upper(), aside.sub("", step.text))
+    return step if text == step.text else step.model_copy(update={"text": text.strip()})

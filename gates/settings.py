@@ -22,7 +22,8 @@ class GateSettings(Frozen):
     )
     direct_test: NonNegativeInt = Field(
         default=0,
-        description="The model finishes each problem this many times with and without each image.",
+        description="The model finishes each problem this many times with and without each image. "
+        "An image goes if the model never fails without it. 0 turns the test off.",
     )
 
     def threshold(self, scorer: str) -> float:

@@ -1,6 +1,6 @@
-"""What every gate shares: its signature, and how a fault becomes a verdict."""
+"""What every gate shares: its signature, how a fault becomes a verdict, and the texts it reads."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from schemas.chain import Chain, Step, Verdict
@@ -24,6 +24,25 @@ def verdict(gate: str, fault: Fault | None, step: Step | None = None, **scores: 
         text=step.text if step else None,
         scores={name: round(score, 3) for name, score in scores.items()},
     )
+
+
+def chain_gate(name: str) -> Callable[[Callable[[Chain, Document], Fault | None]], Gate]:
+    """Makes a gate of a function that finds fault with a whole chain, which is then rejected."""
+    return lambda check: lambda chain, document: [verdict(name, check(chain, document))]
+
+
+def step_gate(name: str) -> Callable[[Callable[[Step, Chain, Document], Fault | None]], Gate]:
+    """Makes a gate of a function that finds fault with one step, which is then pruned."""
+
+    def gate_of(check: Callable[[Step, Chain, Document], Fault | None]) -> Gate:
+        def gate(chain: Chain, document: Document) -> Iterator[Verdict]:
+            for step in chain.steps:
+                if fault := check(step, chain, document):
+                    yield verdict(name, fault, step)
+
+        return gate
+
+    return gate_of
 
 
 def text_of(steps: Iterable[Step], *tags: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from gates.text.pictures import ABOUT_SEEING, LABEL, POINTER
-from gates.text.words import MATHS, copied_share, loops, terms, words
+from gates.text.words import MATHS, copied_share, loops, stem, terms, words
 from gates.verdicts import Fault, source_text, text_of, verdict
 from schemas.chain import ANSWER_LEAD, Chain, Step, Verdict
 from schemas.document import Document
@@ -14,10 +14,12 @@ _MIN_WORDS, _MAX_WORDS = 4, 130
 _MAX_COPIED = 0.6
 _MAX_ECHOED = 0.5
 _ABOUT_THE_PLAN = re.compile(
-    r"\b(?:keep_through|no_picture|json|(?:the|this) (?:plan|book|textbook|source text))\b"
+    r"\b(?:keep_through|no_picture|(?:the|this) source text)\b"
     r"|\b(?:unit|sentence)s? \d|\[(?:TEXT|IMAGE|CODE|DECISION|\d+)\]|https?://|</?\w+>",
     re.IGNORECASE,
 )
+# These are off stage unless the source is about them: a book on a table, a format in JSON.
+_PLAN_OR_SUBJECT = re.compile(r"\b(?:json|(?:the|this) (?:plan|book|textbook))\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,9 +29,10 @@ class Wording:
 
     def __call__(self, chain: Chain, document: Document) -> Iterator[Verdict]:
         source = source_text(document)
+        problem = text_of(step for step in chain.steps if step.part == "problem")
         for step in chain.steps:
             if step.author == "model" and step.text:
-                fault = _garbled(step) or _stray_pointer(step, chain, source)
+                fault = _garbled(step, source or problem) or _stray_pointer(step, chain, source)
                 # Working repeats itself by nature, and its answer is checked.
                 if not fault and not (chain.solved and step.tag == "TEXT"):
                     fault = (
@@ -46,7 +49,7 @@ class Wording:
         return Fault("echo", "it repeats the prompt's example") if echoed > limit else None
 
 
-def _garbled(step: Step) -> Fault | None:
+def _garbled(step: Step, source: str) -> Fault | None:
     text, prose = step.text, MATHS.sub("", re.sub("`[^`]*`", "", step.text))
     is_working = step.tag == "TEXT" and bool(
         MATHS.search(text) or re.search(rf"\d|^{ANSWER_LEAD}", text)
@@ -55,7 +58,8 @@ def _garbled(step: Step) -> Fault | None:
         return Fault("length", f"a step takes {_MIN_WORDS} to {_MAX_WORDS} words")
     if re.search(r"(?<!\\)\$|\\[A-Za-z]|[{}]", prose) or text.count("{") != text.count("}"):
         return Fault("broken-maths", "its maths is not closed, or stands outside $ signs")
-    if _ABOUT_THE_PLAN.search(prose):
+    named = {stem(words(phrase)[-1]) for phrase in _PLAN_OR_SUBJECT.findall(prose)}
+    if _ABOUT_THE_PLAN.search(prose) or (named and not named <= terms(source)):
         return Fault("off-stage", "it speaks of the prompt, or holds markup")
     if loops(prose):
         return Fault("loop", "it repeats itself")

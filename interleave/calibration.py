@@ -2,45 +2,65 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from heapq import nsmallest
 from itertools import pairwise
 from pathlib import Path
 from random import Random
+from zlib import crc32
 
 from gates.gain.controls import Case, controls
 from gates.gain.metrics import auc, auc_interval, share_reaching, threshold_for
 from gates.gain.score import assess
-from gates.gain.thresholds import Calibration, Separation
+from gates.gain.thresholds import Calibration, Separation, read_calibration
 from gates.verdicts import working
 from interleave.progress import RunProgress
 from interleave.restructure.assemble import book_chain
 from interleave.restructure.units import outline
-from schemas.chain import Chain
+from schemas.chain import Chain, Step
 from schemas.document import Document
 from schemas.errors import InterleaveError
 from schemas.files import replacing, write_lines
 from schemas.models import Scorer
 
+Scores = Sequence[float]
+Groups = Mapping[str, Scores]
+
 REAL = "real"
 BAD = "found bad"
+_POOL = 5000
 _FEWEST_JUDGED = 3
+# What it takes to go under the built-in threshold: real images, or good and bad ones each.
+_ENOUGH_REAL, _ENOUGH_JUDGED = 50, 20
 _ROUNDING = 0.0005  # A run stores its scores to three decimals.
 
 
 def real_images(made: Iterable[tuple[Document, Chain | None]]) -> Iterator[Case]:
     """The books' figures with working still to come, kept or not, and a run's new drawings."""
     for document, chain in made:
-        printed = book_chain(outline(document)) if document.figures else None
-        for source, is_figure in (printed, True), (chain, False):
-            for step in source.steps if source and not document.holes else ():
-                if source and step.role == "reasoning" and bool(step.figure) == is_figure:
-                    following = working(source.around(step)[1])
-                    if any(each.part == "solution" for each in following):
-                        yield Case(REAL, document, source, step)
+        if document.holes:
+            continue
+        if document.figures and not (document.is_narrative or document.game):
+            printed = book_chain(outline(document))
+            yield from (Case(REAL, document, printed, image) for image in _aids(printed))
+        if chain:
+            drawn = (image for image in _aids(chain) if not image.figure)
+            yield from (Case(REAL, document, chain, image) for image in drawn)
 
 
-def with_controls(pool: Sequence[Case], images: int) -> list[Case]:
+def _aids(chain: Chain) -> Iterator[Step]:
+    for image in (step for step in chain.steps if step.role == "reasoning"):
+        if any(step.part == "solution" for step in working(chain.around(image)[1])):
+            yield image
+
+
+def with_controls(found: Iterable[Case], images: int) -> list[Case]:
+    # Of a large corpus it holds some whole sections, so that an image still has its neighbours.
+    pool = nsmallest(max(images, _POOL), found, lambda case: crc32(case.document.section.encode()))
     if not pool:
-        raise InterleaveError("there is no reasoning image to calibrate on")
+        raise InterleaveError(
+            "there is no reasoning image to calibrate on; "
+            "given figures, and those of papers, designs and jokes, do not count"
+        )
     real = Random(0).sample(pool, min(images, len(pool)))
     return [*real, *controls(real, pool)]
 
@@ -57,25 +77,22 @@ def score_cases(
     return scores
 
 
-def calibrated(
-    real: Sequence[float], fakes: Mapping[str, Sequence[float]], scorer: str, rate: float
-) -> Calibration:
-    threshold = threshold_for([score for each in fakes.values() for score in each], rate)
-    return Calibration(
-        scorer=scorer,
-        threshold=threshold,
-        false_accept_rate=rate,
-        real_images=len(real),
-        real_accepted=share_reaching(real, threshold),
-        controls={name: separation(real, each, threshold) for name, each in fakes.items()},
+def calibrated(real: Scores, fakes: Groups, scorer: str, rate: float) -> Calibration:
+    """Most fakes score near 0, and none is merely needless, so they alone may set it too low."""
+    doubt = ""
+    if len(real) < _ENOUGH_REAL:
+        doubt = f"a lower one needs {_ENOUGH_REAL} real images"
+    elif rate <= (usual := read_calibration().false_accept_rate):
+        doubt = f"a lower one keeps more needless images, and needs a rate over {usual}"
+    threshold, warning = _held_up(
+        threshold_for([score for each in fakes.values() for score in each], rate), doubt
     )
+    return calibration_at(real, fakes, scorer, threshold, rate, warning)
 
 
-def fitted(
-    good: Sequence[float], bad: Sequence[float], scorer: str, rate: float | None
-) -> Calibration:
+def fitted(good: Scores, bad: Scores, scorer: str, rate: float | None) -> Calibration:
     """To reviewers' verdicts. Without a `rate`, the threshold that best tells the two apart."""
-    if min(len(good), len(bad)) < _FEWEST_JUDGED:
+    if (fewest := min(len(good), len(bad))) < _FEWEST_JUDGED:
         raise InterleaveError(
             f"a fit needs {_FEWEST_JUDGED} good and {_FEWEST_JUDGED} bad images with scores, and "
             f"the reviews give {len(good)} and {len(bad)}; mark more with `interleave review`"
@@ -86,23 +103,45 @@ def fitted(
     def margin(threshold: float) -> float:
         return share_reaching(good, threshold) - share_reaching(bad, threshold)
 
-    if rate is None:
-        # Only between judged scores: nothing is known of the images under them.
-        between = ((low + high) / 2 for low, high in pairwise(sorted({*good, *bad})))
-        threshold = max(between, key=margin)
-    else:
-        threshold = threshold_for(bad, rate) + _ROUNDING
-    return Calibration(
-        scorer=scorer,
-        threshold=threshold,
-        false_accept_rate=share_reaching(bad, threshold) if rate is None else rate,
-        real_images=len(good),
-        real_accepted=share_reaching(good, threshold),
-        controls={BAD: separation(good, bad, threshold)},
+    # Only between judged scores: nothing is known of the images under them.
+    between = ((low + high) / 2 for low, high in pairwise(sorted({*good, *bad})))
+    best = max(between, key=margin) if rate is None else threshold_for(bad, rate) + _ROUNDING
+    doubt = f"a lower one needs {_ENOUGH_JUDGED} good and {_ENOUGH_JUDGED} bad images"
+    threshold, warning = _held_up(best, doubt if fewest < _ENOUGH_JUDGED else "")
+    rate = share_reaching(bad, threshold) if rate is None else rate
+    return calibration_at(good, {BAD: bad}, scorer, threshold, rate, warning)
+
+
+def _held_up(threshold: float, doubt: str) -> tuple[float, str]:
+    """In doubt it goes no lower than the built-in threshold, and says so."""
+    if not doubt or threshold >= (built_in := read_calibration().threshold):
+        return threshold, ""
+    return (
+        built_in,
+        f"These scores give {threshold:.3f}, but the built-in threshold stays: {doubt}.",
     )
 
 
-def separation(real: Sequence[float], fakes: Sequence[float], threshold: float) -> Separation:
+def calibration_at(
+    real: Scores, fakes: Groups, scorer: str, threshold: float, rate: float, warning: str = ""
+) -> Calibration:
+    if not (kept := share_reaching(real, threshold)):
+        raise InterleaveError(
+            f"a threshold of {threshold:.3f} would keep none of the {len(real)} real images; "
+            "calibrate on more of them, or allow a higher false-accept rate"
+        )
+    return Calibration(
+        scorer=scorer,
+        threshold=threshold,
+        false_accept_rate=rate,
+        real_images=len(real),
+        real_accepted=kept,
+        controls={name: separation(real, each, threshold) for name, each in fakes.items()},
+        warning=warning,
+    )
+
+
+def separation(real: Scores, fakes: Scores, threshold: float) -> Separation:
     return Separation(
         images=len(fakes),
         auc=auc(real, fakes),
@@ -111,12 +150,12 @@ def separation(real: Sequence[float], fakes: Sequence[float], threshold: float) 
     )
 
 
-def save(calibration: Calibration, scores: Mapping[str, Sequence[float]], out: Path) -> None:
+def save(calibration: Calibration, scores: Groups, out: Path) -> None:
     write_lines(out / "calibration.json", [calibration.model_dump_json(indent=2)])
     plot(scores, calibration.threshold, out / "calibration.png")
 
 
-def plot(scores: Mapping[str, Sequence[float]], threshold: float, path: Path) -> None:
+def plot(scores: Groups, threshold: float, path: Path) -> None:
     """A row of dots for each group. The first group is the one that the others are set against."""
     from matplotlib.figure import Figure
 

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from gates.judge import Judge, rejection
 from gates.text.pictures import ASKS_FOR_PICTURE, DERIVATION, LABEL
@@ -19,9 +19,10 @@ MAX_STEPS = 500
 SOURCELESS = Document(
     id="", source="", section="", licence="", attribution="", origin="", form="example", blocks=()
 )
-_SLOPPY_TAG = re.compile(
-    r"^[ \t]*\[(text|image|code|decision|context|continue)\]:?", re.IGNORECASE | re.MULTILINE
-)
+_TAGS = "|".join(get_args(Tag))
+# The format puts a backslash before a literal tag, so a bare one starts a step wherever it is.
+_TYPED_TAG = re.compile(rf"(?<!\\)\[({_TAGS})\]:?|^[ \t]*\[((?i:{_TAGS}))\]:?", re.MULTILINE)
+_ARRAY = re.compile(r"\[\s*(?:\{|$)")
 
 
 class CheckedImage(Frozen):
@@ -47,6 +48,8 @@ def check_file(path: Path, judge: Judge) -> Iterator[Checked]:
     try:
         with path.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, start=1):
+                if number == 1 and _ARRAY.match(line):
+                    raise InterleaveError(f"{path} is a JSON array; save one object to a line")
                 if line.strip():
                     yield _check_line(line, f"{path.name}:{number}", judge)
     except UnicodeDecodeError:
@@ -63,18 +66,18 @@ def _check_line(line: str, place: str, judge: Judge) -> Checked:
         name = fields["id"] if isinstance(fields.get("id"), str | int) else place
         if not isinstance(text := fields.get("text"), str):
             raise ValueError('the row is not an object with a "text" string')
+        f"{name}{text}".encode()  # JSON can spell half a character, which no file can hold.
         return check_chain(name, text, judge)
+    except UnicodeEncodeError:
+        reason = f"{place}: it holds half of a Unicode character"
+        return Checked(id=place, accepted=False, reason=reason, error=True)
     except (ValueError, RecursionError, RequestError) as error:
         cause = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
         return Checked(id=name, accepted=False, reason=f"{place}: {cause}", error=True)
 
 
 def check_chain(name: str | int, tagged: str, judge: Judge) -> Checked:
-    before, *rest = _SLOPPY_TAG.split("\n".join(tagged.splitlines()))
-    steps = (
-        f"[{tag.upper()}] {text.strip()}" for tag, text in zip(rest[::2], rest[1::2], strict=True)
-    )
-    parsed = parse_tagged("\n".join([before, *steps]).lstrip())
+    parsed = parse_tagged(_as_shards_have_it(tagged))
     if len(parsed) > MAX_STEPS:
         raise ValueError(f"the chain has more than {MAX_STEPS} steps")
     draft = chain_of(parsed)
@@ -89,6 +92,25 @@ def check_chain(name: str | int, tagged: str, judge: Judge) -> Checked:
         text=to_tagged(step.model_copy(update={"tag": parsed[step.id][0]}) for step in chain.steps),
         verdicts=tuple(verdicts),
     )
+
+
+def _as_shards_have_it(typed: str) -> str:
+    """People type tags in lower case, with a colon, or in the middle of a line."""
+    typed = typed.replace("\r\n", "\n")
+    tags: list[re.Match[str]] = []
+    for found in _TYPED_TAG.finditer(typed):
+        # Under a proper [CODE], a line such as `[context]` is a section of a settings file.
+        in_code = tags and "[CODE]" in tags[-1][0]
+        if not (in_code and not found[0].isupper()):
+            tags.append(found)
+    starts = [*(each.start() for each in tags), len(typed)]
+    steps = [typed[: starts[0]].strip()]
+    for found, end in zip(tags, starts[1:], strict=True):
+        tag, text = (found[1] or found[2]).upper(), typed[found.end() : end]
+        # Code keeps the indentation of its first line.
+        text = text.removeprefix(" ").lstrip("\n").rstrip() if tag == "CODE" else text.strip()
+        steps.append(f"[{tag}] {text}")
+    return "\n".join(steps).lstrip()
 
 
 def chain_of(parsed: Sequence[tuple[Tag, str]]) -> Chain:

@@ -1,8 +1,9 @@
 """The direct test: the serving model finishes the problem with an image, and without it."""
 
-import json
 import re
 from collections.abc import Sequence
+
+from pydantic_core import from_json
 
 from gates.completeness import has_working
 from gates.equivalence import compare, is_checkable
@@ -93,6 +94,6 @@ def _messages(prompt: str, steps: Sequence[Step]) -> tuple[Message, ...]:
 
 def _field(reply: str, name: str) -> str:
     try:
-        return tidy(str(json.loads(reply)[name]))
+        return tidy(str(from_json(reply)[name]))
     except (ValueError, LookupError, TypeError):
         return ""

@@ -13,6 +13,7 @@ from interleave.restructure.labels import label_figures
 from interleave.restructure.plan import InvalidPlanError, Plan, parse_reply
 from interleave.restructure.planner import Planner, PlanSettings
 from interleave.restructure.units import outline, sentences
+from schemas.errors import InterleaveError
 from schemas.models import Reply
 from tests.samples import PLANS, draft, sample_documents
 
@@ -89,6 +90,27 @@ def test_an_invalid_plan_says_why(steps, message):
 def test_latex_that_json_swallowed_is_restored():
     plan = parse_reply(r'{"steps":[{"say":"Take $\frac{1}{2}\theta \neq \beta$."}]}', Plan)
     assert plan.steps[0].say == r"Take $\frac{1}{2}\theta \neq \beta$."
+
+
+def test_a_fenced_reply_needs_no_second_request():
+    assert parse_reply('```json\n{"steps":[{"say":"`x`"}]}\n```\n', Plan).steps[0].say == "`x`"
+
+
+def test_only_a_toml_file_replaces_a_prompt(tmp_path):
+    (tmp_path / "textbook.txt").write_text("My notes")
+    for folder in tmp_path, tmp_path / "absent":
+        with pytest.raises(InterleaveError, match=r"plan\.prompts: .* textbook\.toml"):
+            Planner(PlanSettings(prompts=folder))
+    (tmp_path / "paper.toml").write_text('[[messages]]\nrole = "assistant"\ncontent = "Mine"')
+    assert "Mine" in Planner(PlanSettings(prompts=tmp_path)).examples
+
+
+def test_a_given_graph_does_not_ask_for_one():
+    document = sample_documents()["example-lamp"]
+    given, drawn = document.figures
+    given = given.model_copy(update={"description": "Graph of the two cables."})
+    chain = book_chain(outline(document.model_copy(update={"figures": (given, drawn)})))
+    assert [step.role for step in chain.steps if step.role] == ["given", "reasoning"]
 
 
 @pytest.mark.parametrize("reply", ["Sure!", "[]", json.dumps({"steps": [{"paint": 1}]})])

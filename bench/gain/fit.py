@@ -13,10 +13,12 @@ from scipy.special import expit
 from bench.gain.cases import GENUINE, Measured, tuning
 from bench.gain.report import grouped, print_figures
 from gates.gain.controls import CONTROLS
+from gates.gain.metrics import threshold_for
 from gates.gain.score import WEIGHTS, Weights
 from gates.gain.thresholds import SHIPPED
-from interleave.calibration import calibrated
+from interleave.calibration import calibration_at
 from interleave.models import ScorerSettings
+from schemas.files import write_lines
 
 FOLDS = 5
 FALSE_ACCEPT_RATE = 0.05
@@ -124,9 +126,11 @@ def main() -> None:
     measured = tuning()
     scores = grouped(measured, cross_validated(measured))
     fakes = {name: each for name, each in scores.items() if name in CONTROLS}
-    calibration = calibrated(scores["needed"], fakes, ScorerSettings().name, FALSE_ACCEPT_RATE)
-    WEIGHTS.write_text(json.dumps(fit(measured), indent=2) + "\n")
-    SHIPPED.write_text(calibration.model_dump_json(indent=2) + "\n")
+    threshold = threshold_for([each for own in fakes.values() for each in own], FALSE_ACCEPT_RATE)
+    scorer = ScorerSettings().name
+    calibration = calibration_at(scores["needed"], fakes, scorer, threshold, FALSE_ACCEPT_RATE)
+    write_lines(WEIGHTS, [json.dumps(fit(measured), indent=2)])
+    write_lines(SHIPPED, [calibration.model_dump_json(indent=2)])
     print_figures(scores, calibration.threshold)
 
 

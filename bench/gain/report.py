@@ -50,7 +50,7 @@ def print_figures(scores: Scores, threshold: float) -> None:
 
 
 def main() -> None:
-    measured, weights = held_out(), json.loads(WEIGHTS.read_text())
+    measured, weights = held_out(), json.loads(WEIGHTS.read_bytes())
     scores = grouped(measured, [each.scores(weights) for each in measured])
     threshold = threshold_of(ScorerSettings().name, None)
     print_figures(scores, threshold)

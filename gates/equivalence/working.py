@@ -16,15 +16,18 @@ _MAX_STEP = 20_000
 _MAX_SIDE = 400
 _ROUNDED_INPUTS = 0.01
 _ROUNDED_FACTOR = 0.005
+_APPROXIMATION = 0.02
 _SENTENCE = re.compile(r"(?<=[.?!])\s+(?=[A-Z])")
 _DISOWNED = re.compile(
     r"\b(?:false|contradict\w*|impossible|absurd|never|untrue|wrong|incorrect|extraneous|fails?"
     r"|no solutions?|inconsistent|whether|mistake|remainder|mod|modulo)\b"
     r"|(?:\bnot|n't|cannot) (?:be |a |an )?"
     r"(?:true|hold|solution|possible|satisf|equal|work|on |check)"
-    r"|\?|✗|\\[bp]mod",
+    r"|\?|✗|\\[bp]mod|(?<![\w^_])\d+ &?(?:\\neq?|≠) -?\d",
     re.IGNORECASE,
 )
+# Where two calculations run down side by side, a row does not continue the end of the last.
+_TWO_COLUMNS = re.compile(r"\\\\ &?=[^\\]*(?:\\[A-Za-z][^\\]*)*&=")
 _SOLVING = re.compile(
     r"solv|equation|both sides|each side|\bset|intersect|\bif\b|when|suppose", re.I
 )
@@ -45,7 +48,9 @@ def first_false(text: str) -> str | None:
     sentences = _SENTENCE.split(text[:_MAX_STEP])
     for index, sentence in enumerate(sentences):
         # A contradiction is often named only in the sentence after it.
-        if _DISOWNED.search(" ".join(sentences[index : index + 2])):
+        if _DISOWNED.search(" ".join(sentences[index : index + 2])) or _TWO_COLUMNS.search(
+            sentence
+        ):
             continue
         for pattern, replacement in _BEFORE_SPLITTING:
             sentence = re.sub(pattern, replacement, sentence)
@@ -103,6 +108,8 @@ def _is_false(left_text: str, sign: str, right_text: str, in_chain: bool, step: 
     allowed = max(_slack(left.bare, right.bare, loose), _slack(right.bare, left.bare, loose))
     if is_conversion and left.units != right.units:
         allowed = max(allowed, _ROUNDED_FACTOR)
+    if sign == "≈" and not (rounding.digits(left.bare) or rounding.digits(right.bare)):
+        allowed = max(allowed, _APPROXIMATION)  # No written digits say how close it is.
     pairs = [(left.converted, right.converted)]
     if not is_conversion:
         pairs += [(a, b) for a in _readings(left.bare) for b in _readings(right.bare)]

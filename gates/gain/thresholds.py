@@ -26,14 +26,19 @@ class Calibration(Frozen):
     real_images: int
     real_accepted: float
     controls: dict[str, Separation]
+    warning: str = ""
+    """Why the threshold is higher than the scores alone would have it."""
+
+
+def read_calibration(path: Path = SHIPPED) -> Calibration:
+    try:
+        return Calibration.model_validate_json(path.read_text(encoding="utf-8-sig"))
+    except (ValidationError, UnicodeDecodeError):
+        raise InterleaveError(f"{path} was not written by `interleave calibrate`") from None
 
 
 def threshold_of(scorer: str, calibration: Path | None) -> float:
-    path = calibration or SHIPPED
-    try:
-        found = Calibration.model_validate_json(path.read_text(encoding="utf-8-sig"))
-    except (ValidationError, UnicodeDecodeError):
-        raise InterleaveError(f"{path} was not written by `interleave calibrate`") from None
+    found = read_calibration(calibration or SHIPPED)
     if found.scorer != scorer:
         raise InterleaveError(
             f"{calibration or 'the built-in threshold'} belongs to the scorer {found.scorer}, not "

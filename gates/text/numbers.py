@@ -6,6 +6,8 @@ from functools import lru_cache
 
 from gates.text.words import flatten
 
+Point = tuple[Decimal, Decimal]
+
 NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+"
 EVERYDAY = frozenset(map(Decimal, (0, 1, 2, 90, 180, 360)))
 """Numbers that any text may use without a source."""
@@ -56,7 +58,7 @@ def spelled_numbers(text: str) -> frozenset[Decimal]:
     return frozenset(map(Decimal, found - {1, 2}))
 
 
-def points(text: str) -> frozenset[tuple[Decimal, Decimal]]:
+def points(text: str) -> frozenset[Point]:
     text = flatten(text).replace("negative ", "-")
     return frozenset((_value(x), _value(y)) for x, y in _POINT.findall(text))
 

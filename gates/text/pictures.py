@@ -1,9 +1,15 @@
-"""How English text asks for, points at and describes a picture."""
+"""How English text asks for, points at and describes a picture, and points elsewhere."""
 
 import re
 
 LABEL = re.compile(r"\bFigure \d+")
 PART = r"(?:[Ss]ections?|[Aa]ppendix|[Cc]hapter|§) ?(?:\d+|[A-Z]\b)(?:\.\d+)*"
+ELSEWHERE = re.compile(
+    r"(?:the example “[^”]*”|(?:the|an?) (?:previous|preceding|earlier|last) (?:worked )?example"
+    r"|(?:the|an?) (?:previous|preceding|earlier) (?:section|chapter))(?![\w-])",
+    re.IGNORECASE,
+)
+"""Another place in a textbook."""
 _PICTURE = "figure|diagram|sketch|picture|drawing|image|illustration"
 
 POINTER = re.compile(

@@ -1,5 +1,6 @@
 """The gates on their own."""
 
+import os
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
@@ -15,7 +16,7 @@ from interleave.progress import run_progress
 from interleave.recipe import Recipe
 from interleave.selection import select
 from schemas.chain import Chain
-from schemas.document import Document, Unreadable
+from schemas.document import Document
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
 from schemas.outcome import Outcome
@@ -39,9 +40,12 @@ def check(
 
     if Path(chains).resolve() == Path(out).resolve():
         raise InterleaveError(f"{out} is the input; write the verdicts to another file")
+    if Path(out).is_dir():
+        raise InterleaveError(f"{out} is a folder; name the file to write")
     settings = unchanged_recipe(recipe) if recipe else None
     scorer = open_scorer(settings.scorer if settings else ScorerSettings())
     threshold = (settings.gates if settings else GateSettings()).threshold(scorer.identity)
+    scorer.check()
     accepted, errors = 0, []
     with run_progress(progress) as display, closing(Ledger(Path(":memory:"))) as ledger:
         display.stage("Checking chains")
@@ -77,34 +81,44 @@ def calibrate(
     rate = _FALSE_ACCEPT_RATE if false_accept_rate is None else false_accept_rate
     if not (0 <= rate < 1 and images > 0):
         raise InterleaveError("the false-accept rate must be from 0 to under 1, and images over 0")
-    named = [inputs] if isinstance(inputs, Recipe | str | Path) else list(inputs)
-    runs = [each for each in named if not isinstance(each, Recipe) and Path(each).is_dir()]
-    rest = [each for each in named if each not in runs and not isinstance(each, Recipe)]
+    runs, recipe = _runs_and_recipe(inputs)
     if verdicts:
-        if scorer or not runs or runs != named:
+        if scorer or recipe or not runs:
             raise InterleaveError(
                 "--verdicts fits the scores that runs stored: name only their folders"
             )
-        return _fit_to_verdicts([Path(str(each)) for each in runs], Path(out), false_accept_rate)
-    recipe = inputs if isinstance(inputs, Recipe) else unchanged_recipe(rest) if rest else None
+        return _fit_to_verdicts(runs, Path(out), false_accept_rate)
     settings = recipe.scorer if recipe else ScorerSettings()
     opened = open_scorer(settings.model_copy(update=given(name=scorer)))
     opened.check()
-    made: Iterator[tuple[Document | Unreadable | None, Chain | None]]
-    if recipe and not runs:
-        made = ((item, None) for item in select(recipe.sources, recipe.limit))
-    else:
-        made = ((each.document, each.chain) for folder in runs for each in outcomes(folder))
     Path(out).mkdir(parents=True, exist_ok=True)
     with run_progress(progress) as display, closing(Ledger(Path(out, LEDGER_FILE))) as ledger:
         display.stage("Reading images")
-        pool = calibration.real_images((d, chain) for d, chain in made if isinstance(d, Document))
-        cases = calibration.with_controls(list(pool), images)
+        cases = calibration.with_controls(calibration.real_images(_made(runs, recipe)), images)
         scores = calibration.score_cases(cases, RecordedScorer(opened, ledger), display)
     fakes = {name: each for name, each in scores.items() if name != calibration.REAL}
     result = calibration.calibrated(scores[calibration.REAL], fakes, opened.identity, rate)
     calibration.save(result, scores, Path(out))
     return result
+
+
+def _runs_and_recipe(inputs: Inputs) -> tuple[list[Path], Recipe | None]:
+    if isinstance(inputs, Recipe):
+        return [], inputs
+    named = [inputs] if isinstance(inputs, str | Path) else inputs
+    # `Path.is_dir` raises on a source that is a long list of ids.
+    runs = list(filter(os.path.isdir, named))
+    rest = [each for each in named if each not in runs]
+    return list(map(Path, runs)), unchanged_recipe(rest) if rest else None
+
+
+def _made(runs: list[Path], recipe: Recipe | None) -> Iterator[tuple[Document, Chain | None]]:
+    """Beside a run, a recipe only names the scorer."""
+    for folder in runs:
+        yield from ((each.document, each.chain) for each in outcomes(folder) if each.document)
+    if recipe and not runs:
+        read = select(recipe.sources, recipe.limit)
+        yield from ((each, None) for each in read if isinstance(each, Document))
 
 
 def _fit_to_verdicts(folders: list[Path], out: Path, rate: float | None) -> Calibration:

@@ -16,7 +16,7 @@ def check(
     chains: Annotated[Path, typer.Argument(help='JSON Lines of {"id", "text"}, with tagged text.')],
     out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
     recipe: Annotated[
-        Path | None, typer.Option(help="Take the scorer and gates from here.")
+        Path | None, typer.Option(help="A run's recipe, for its [scorer] and [gates].")
     ] = None,
 ) -> None:
     """Gate chains that were made elsewhere."""
@@ -60,4 +60,6 @@ def calibrate(
         verdicts=verdicts,
         progress=True,
     )
-    print_fit(result, out) if verdicts else print_calibration(result, out)
+    (print_fit if verdicts else print_calibration)(result, out)
+    if result.warning:
+        typer.echo(result.warning)

@@ -11,6 +11,7 @@ from schemas.base import Frozen
 # In JSON, an undoubled `\frac` or `\theta` silently becomes a control character.
 _SWALLOWED = {"\b": r"\b", "\f": r"\f", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
 _SWALLOWED_COMMAND = re.compile(r"[\b\f\t\r](?=[a-z])|\n(?=(?:eq?|u|abla|ot)\b[^$]*\$)")
+_FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
 TEXT = {"type": "string"}
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 
@@ -77,7 +78,8 @@ Reply = TypeVar("Reply", bound=Frozen)
 
 def parse_reply(reply: str, shape: type[Reply]) -> Reply:
     try:
-        return shape.model_validate_json(reply)
+        # A server that ignores the schema often fences the JSON, which is not worth a retry.
+        return shape.model_validate_json(_FENCE.sub("", reply))
     except ValidationError as error:
         first = error.errors()[0]
         if len(first["loc"]) > 1 and first["loc"][0] == "steps":

@@ -72,15 +72,21 @@ class NoPlanError(Exception):
         self.code = code
 
 
+def _own_prompts(folder: Path) -> dict[str, Path]:
+    files = {name: folder / f"{name}.toml" for name in _PROMPTS}
+    if not (found := {name: file for name, file in files.items() if file.is_file()}):
+        names = ", ".join(file.name for file in files.values())
+        raise InterleaveError(f"plan.prompts: {folder} is not a folder with one of {names}")
+    return found
+
+
 class Planner:
     def __init__(self, settings: PlanSettings, base_url: str | None = None) -> None:
         self._settings = settings
         self.shares_schema = settings.shared_schema
         if self.shares_schema is None:
             self.shares_schema = bool(base_url and Endpoint(base_url, None).is_openai)
-        own = {path.stem: path for path in settings.prompts.iterdir()} if settings.prompts else {}
-        if settings.prompts and not own.keys() & _PROMPTS:
-            raise InterleaveError(f"{settings.prompts} holds none of: {', '.join(_PROMPTS)}")
+        own = _own_prompts(settings.prompts) if settings.prompts else {}
         self._prompts = {name: load_prompt(name, own.get(name)) for name in _PROMPTS}
         messages = (message for prompt in self._prompts.values() for message in prompt)
         shown = (each for each in messages if each.role == "assistant")

@@ -53,7 +53,9 @@ class Outline:
 
     @property
     def asks_for_picture(self) -> bool:
-        asked = (unit for unit in (*self.problem, *self.units) if unit.block.part == "problem")
+        # A given figure's description may open with "Graph of", which asks for nothing.
+        worded = (unit for unit in (*self.problem, *self.units) if not unit.figure)
+        asked = (unit for unit in worded if unit.block.part == "problem")
         return not self.narrative and any(ASKS_FOR_PICTURE.search(unit.text) for unit in asked)
 
     def cites(self, figure_id: str) -> bool:

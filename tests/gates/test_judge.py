@@ -85,6 +85,14 @@ def test_a_bad_rewrite_gives_way_to_the_source(judge, unit, text, fault, restore
     assert restored in text_of(chain.steps) and text not in text_of(chain.steps)
 
 
+def test_the_model_may_speak_of_a_book_only_if_the_problem_does(judge):
+    chain, document = draft("example-incline", [{"say": "Gravity pulls the book down the plane."}])
+    assert "wording/off-stage" in faults(judge(chain, document)[1])
+    about_books = (*document.blocks, Block(kind="text", text="It is a book.", part="problem"))
+    _, verdicts = judge(chain, document.model_copy(update={"blocks": about_books}))
+    assert "wording/off-stage" not in faults(verdicts)
+
+
 def test_a_pruned_image_takes_its_reason_and_its_reading_along(judge):
     filler = drawing("A helpful diagram that illustrates the relevant quantities of the situation.")
     steps = [{"keep_through": 1}, filler, {"say": "The diagram shows the forces on the block."}]
