@@ -2,6 +2,7 @@
 
 import pytest
 
+from gates.arithmetic import arithmetic
 from gates.judge import Judge
 from gates.verdicts import Fault, step_gate, text_of
 from interleave.checking import SOURCELESS, chain_of
@@ -41,8 +42,6 @@ READ_OFF = "Find $f(3)$ from the graph shown."
 @pytest.mark.parametrize(
     ("fault", "steps"),
     [
-        ("arithmetic/false-equality", ("Find the area.", r"It is $7 \cdot 8 = 54$.")),
-        (None, (r"Check that $7 \cdot 8 = 54$.", r"In fact $7 \cdot 8 = 56$.")),
         ("givens/lost-symbol", (RING, RADIUS, r"An arc has length $R\,d\theta$.")),
         (None, (RING, RADIUS, r"With radius $R$, an arc has length $R\,d\theta$.")),
         (None, (RING, "<Panel (b) has the ring. (pruned)>", r"It is $\int_a^b b\,dq$.")),
@@ -68,6 +67,12 @@ READ_OFF = "Find $f(3)$ from the graph shown."
 )
 def test_a_fault_is_found_and_its_look_alike_passes(fault, steps):
     assert faults(draft(*steps))[:1] == ([fault] if fault else [])
+
+
+def test_false_arithmetic_may_stand_in_the_problem_but_not_in_the_working():
+    false, true = r"So $7 \cdot 8 = 54$.", r"In fact $7 \cdot 8 = 56$."
+    assert [each.code for each in arithmetic(draft(RING, false), SOURCELESS)] == ["false-equality"]
+    assert [each.code for each in arithmetic(draft(false, true), SOURCELESS)] == ["ok"]
 
 
 def test_a_mere_aside_on_another_example_is_cut_out():
