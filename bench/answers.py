@@ -14,11 +14,12 @@ from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import math_verify  # type: ignore[import-untyped]
-from answer_rewrites import EQUALS, MISSES
 
-import sources
-from bench import common
+from bench.common import SAMPLES, books, documents
+from bench.rewrites.equals import EQUALS
+from bench.rewrites.misses import MISSES
 from gates.equivalence import compare, false_equality, is_checkable
+from gates.verdicts import problem_text
 from schemas.document import Document
 
 ANSWERS = 500
@@ -33,24 +34,17 @@ class Pair(NamedTuple):
     problem: str
 
 
-def documents() -> Iterator[Document]:
-    folder = common.books()
-    for book in sorted(folder.iterdir()) if folder else [common.SAMPLES]:
-        found = sources.read(sources.parse_source(f"openstax:{book}"))
-        yield from (document for document in found if isinstance(document, Document))
-
-
 def spread(exercises: list[Document], seed: int) -> list[Document]:
     """The same number from each book, as far as the books allow."""
-    books = defaultdict(list)
+    by_book = defaultdict(list)
     for exercise in random.Random(seed).sample(exercises, len(exercises)):
-        books[exercise.id.split(":")[1]].append(exercise)
-    return list(islice(filter(None, chain(*zip_longest(*books.values()))), ANSWERS))
+        by_book[exercise.id.split(":")[1]].append(exercise)
+    return list(islice(filter(None, chain(*zip_longest(*by_book.values()))), ANSWERS))
 
 
 def pairs(exercise: Document) -> Iterator[Pair]:
     answer = exercise.answer or ""
-    problem = "\n".join(block.text for block in exercise.blocks if block.part == "problem")
+    problem = problem_text(exercise)
     rewrites = [(each.__name__, True, each) for each in EQUALS]
     for kind, is_equal, rewrite in rewrites + [(k, False, each) for k, each in MISSES.items()]:
         if (given := rewrite(answer, problem)) != answer:
@@ -89,7 +83,7 @@ def alarms(everything: list[Document]) -> dict[str, int]:
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    everything = list(documents())
+    everything = list(documents(books() or SAMPLES, "example", "exercise").values())
     exercises = [document for document in everything if document.form == "exercise"]
     start = time.process_time()
     checkable = [each for each in exercises if each.answer and is_checkable(each.answer)]

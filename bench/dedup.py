@@ -1,26 +1,30 @@
 """Near-duplicate search against datatrove's MinHash and rensa, on generated documents.
 
-Needs `pip install datatrove rensa orjson regex 'xxhash<4'`. Every tool reads the same file and
-compares sets of five-word shingles, so one exact Jaccard judges them all.
+Every tool reads the same file and compares sets of five-word shingles, so one exact Jaccard judges
+them all.
 """
 
 import json
 import random
 import string
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-from datatrove.data import Document
-from datatrove.pipeline.dedup import minhash
-from datatrove.utils.hashing import HashConfig
-from datatrove.utils.logging import logger
-from datatrove.utils.word_tokenizers import WordTokenizer
-from rensa import RMinHash, RMinHashLSH
-
 from gates.duplicates import Duplicates
+
+try:
+    from datatrove.data import Document
+    from datatrove.pipeline.dedup import minhash
+    from datatrove.utils.hashing import HashConfig
+    from datatrove.utils.logging import logger
+    from datatrove.utils.word_tokenizers import WordTokenizer
+    from rensa import RMinHash, RMinHashLSH
+except ModuleNotFoundError:
+    sys.exit("the peers are missing: pip install datatrove rensa orjson regex 'xxhash<4'")
 
 DOCUMENTS, WORDS, PAIRS = 20_000, 600, 2_000
 THRESHOLD, SHINGLE = 0.8, 5
@@ -55,12 +59,12 @@ def generate(path: Path) -> dict[int, float]:
             jaccard = len(own & other) / len(own | other)
         likeness[len(texts)] = jaccard
         texts.append(copy)
-    path.write_text("".join(json.dumps(" ".join(text)) + "\n" for text in texts))
+    path.write_text("".join(json.dumps(" ".join(text)) + "\n" for text in texts), encoding="utf-8")
     return likeness
 
 
 def read(path: Path) -> Iterator[tuple[int, str]]:
-    with path.open() as lines:
+    with path.open(encoding="utf-8") as lines:
         yield from enumerate(map(json.loads, lines))
 
 

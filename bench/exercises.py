@@ -1,21 +1,18 @@
 """The way of exercises that print only their answer: triage, the funnel, and solved chains.
 
 The labels are model-labelled and the replies model-written. No model runs here, so the
-information-gain gate is left out.
+information-gain gate is left out. Without the real books, there is only the sample book's funnel.
 """
 
 import json
 import re
-import sys
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
 from typing import Any
 
-from answer_rewrites import MISSES
-from common import books, rows
-
-import sources
+from bench import common
+from bench.rewrites.misses import MISSES
 from gates.completeness import has_working
 from gates.judge import Judge, rejection
 from gates.prospects import subject
@@ -35,9 +32,7 @@ JUDGE = Judge(lambda chain, document: (), Planner(PlanSettings()).examples)
 
 @cache
 def documents() -> dict[str, Document]:
-    folder = books() or sys.exit("set INTERLEAVE_TEST_DATA to a folder that holds openstax/")
-    found = sources.read(sources.parse_source(f"openstax:{folder}"))
-    return {each.id: each for each in found if isinstance(each, Document)}
+    return common.documents(common.books() or common.SAMPLES, "example", "exercise")
 
 
 def triage(labelled: list[Row]) -> dict[str, float]:
@@ -129,19 +124,16 @@ def survivals(spoil: Callable[[Reply], Reply], sound: list[Row]) -> Iterator[boo
             yield is_verified(verdicts) and not is_pruned
 
 
-def main() -> None:
-    labels, replies = rows("exercises-triage.jsonl"), rows("exercises-replies.jsonl")
+def on_labelled_exercises() -> dict[str, Any]:
+    labels, replies = common.rows("exercises-triage.jsonl"), common.rows("exercises-replies.jsonl")
     verdicts = {row["id"]: judged(row["reply"], documents()[row["id"]])[1] for row in replies}
     sound = [row for row in replies if is_verified(verdicts[row["id"]])]
     spoiled = {name: list(survivals(spoil, sound)) for name, spoil in SPOILERS.items()}
-    causes = funnel()
-    result = {
+    return {
         "triage": {
             name: triage([row for row in labels if row["set"] == name])
             for name in ("tuning", "held-out")
         },
-        "answer_only": causes.total(),
-        "funnel": dict(causes.most_common()),
         "replies": {
             name: Counter(ending(verdicts[row["id"]]) for row in replies if row["set"] == name)
             for name in ("first", "second")
@@ -149,9 +141,14 @@ def main() -> None:
         "spoiled": {
             name: {"tried": len(each), "kept": sum(each)} for name, each in spoiled.items()
         },
-        "ratio": round(causes.total() / causes["sent"], 2),
     }
-    print(json.dumps(result))
+
+
+def main() -> None:
+    causes = funnel()
+    result = on_labelled_exercises() if common.books() else {}
+    result |= {"answer_only": causes.total(), "funnel": dict(causes.most_common())}
+    print(json.dumps(result | {"ratio": round(causes.total() / causes["sent"], 2)}))
 
 
 if __name__ == "__main__":
