@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from schemas.errors import InterleaveError
 from sources.arxiv.identifiers import ArxivId, ids_in, parse_id
-from sources.texts import Refusal, encoding_of, read_workbook
+from sources.texts import Refusal, Rows, encoding_of, read_sheet
 
 WORKBOOK = ".xlsx"
 _MAX_BYTES = 256 << 20
@@ -57,16 +57,23 @@ def listed_ids(file: Path) -> list[Listed | BadLine]:
 
 
 def _lines(file: Path) -> list[str]:
-    try:
-        if file.suffix.lower() == WORKBOOK:
-            rows = read_workbook(file, _MAX_BYTES)
-            return [" ".join("; ".join(map(str, row)).split()) for row in rows]
-    except Refusal as refusal:
-        raise InterleaveError(f"{file.name}: {refusal}") from None
+    if file.suffix.lower() == WORKBOOK:
+        try:
+            return _joined(read_sheet(file, _MAX_BYTES, _holds_ids))
+        except Refusal as refusal:
+            raise InterleaveError(f"{file.name}: {refusal}") from None
     if file.stat().st_size > _MAX_BYTES:
         raise InterleaveError(f"{file.name} is over {_MAX_BYTES >> 20} MB, too long for a list")
     # Ids are ASCII, so the titles beside them may be in any code page.
     return file.read_text(encoding_of(file), "replace").split("\n")
+
+
+def _joined(rows: Rows) -> list[str]:
+    return [" ".join("; ".join(map(str, row)).split()) for row in rows]
+
+
+def _holds_ids(rows: Rows) -> bool:
+    return any(ids_in(line)[0] or _cell(line) for line in _joined(rows))
 
 
 def _cell(line: str) -> re.Match[str] | None:

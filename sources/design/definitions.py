@@ -33,6 +33,13 @@ class Definition:
     last: int
     """Lines count from 1, and take in the comment above."""
 
+    def answers_to(self, name: str, qualifier: str) -> bool:
+        """`Order.pay` names its type, and `orders.create` its file or folder."""
+        if name != self.name or not qualifier:
+            return name == self.name
+        places = [self.owner] if self.owner else Path(self.path).with_suffix("").parts[-2:]
+        return qualifier in places
+
 
 class Definitions:
     """Parses only the files that hold a name that is asked for, and each of them once."""
@@ -47,9 +54,15 @@ class Definitions:
                 for word in possibly_defined(self._text(path), file.suffix):
                     self._files_by_word[word].append(path)
 
-    def named(self, name: str) -> list[Definition]:
-        files = self._files_by_word.get(name, ())
-        return [each for path in files for each in self.in_file(path) if each.name == name]
+    def named(self, name: str, qualifier: str) -> list[Definition]:
+        """Stops at the second type or function, since the name is then in doubt."""
+        found: list[Definition] = []
+        for path in self._files_by_word.get(name, ()):
+            if path in self._parsed or qualifier in path or qualifier in self._text(path):
+                found += (each for each in self.in_file(path) if each.answers_to(name, qualifier))
+            if sum(each.kind != "field" for each in found) > 1:
+                break
+        return found
 
     def in_file(self, path: str) -> list[Definition]:
         if path not in self._parsed:

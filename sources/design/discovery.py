@@ -28,7 +28,7 @@ _SECTIONS = [
         r"\b(motivation|rationale|problem (statement|description))\b|动机|背景|意义",
         r"\b(non-?)?goals\b|\bobjectives?\b|目标",
         r"\b(proposal|proposed \w+|decision)\b|方案|决策",
-        r"\b(design|architecture)\b|设计|架构",
+        r"\b(design|architecture|specification)\b|设计|架构",
         r"\b(alternatives?|considered options|prior art)\b|备选|替代|对比分析",
         r"\b(drawbacks|consequences|trade-?offs|risks)\b|风险|影响面",
         r"\b(unresolved|open) (questions|issues)\b|未解决",

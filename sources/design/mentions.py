@@ -27,34 +27,37 @@ def meant(
     if not piece.is_prose:
         return
     for link in piece.links:
-        found = _linked(link, repository, document)
-        yield from found if len(found) == 1 else ()
+        linked = _linked(link, repository, document)
+        yield from linked if len(linked) == 1 else ()
     # A name that links to another project means that project's definition.
     foreign = {each.text for each in piece.links if not repository.address(each.target)}
     for mention in _MENTION.finditer(piece.text):
-        name = _NAME.fullmatch(mention["quoted"] or mention["bare"])
-        if not name or mention[0] in foreign:
-            continue
-        *qualifiers, last = _SEPARATOR.split(name["path"])
-        is_call = bool(name["call"])
-        if not (qualifiers or is_call or last[0].isupper() or _COMPOUND.search(last)):
-            continue
-        found = [
-            each for each in definitions_of(repository).named(last) if _answers_to(each, qualifiers)
-        ]
-        is_also_field = any(each.kind == "field" for each in found)
-        if is_call or any(each.kind == "type" for each in found):
-            found = [each for each in found if each.kind != "field"]
-        if len(found) != 1 or found[0].kind == "field":
-            continue
-        if found[0].kind == "type":
-            if _is_clear_type(found[0], piece.text, is_also_field):
-                yield found[0]
-        elif qualifiers or (
-            (is_call or (mention["quoted"] and _COMPOUND.search(last)))
-            and (not found[0].owner or found[0].owner in words)
-        ):
-            yield found[0]
+        if mention[0] not in foreign and (found := _mentioned(mention, repository, words)):
+            yield found
+
+
+def _mentioned(
+    mention: re.Match[str], repository: Repository, words: set[str]
+) -> Definition | None:
+    written = _NAME.fullmatch(mention["quoted"] or mention["bare"])
+    if not written:
+        return None
+    *_, qualifier, name = "", *_SEPARATOR.split(written["path"])
+    is_call, is_compound = bool(written["call"]), bool(_COMPOUND.search(name))
+    if not (qualifier or is_call or is_compound or name[0].isupper()):
+        return None
+    named = definitions_of(repository).named(name, qualifier)
+    found = [each for each in named if each.kind != "field"]
+    if len(found) != 1:
+        return None
+    definition, is_also_field = found[0], len(named) > 1
+    if definition.kind == "type":
+        return definition if _is_clear_type(definition, mention.string, is_also_field) else None
+    if is_also_field and not is_call:
+        return None
+    is_code = is_call or (mention["quoted"] and is_compound)
+    knows_owner = not definition.owner or definition.owner in words
+    return definition if qualifier or (is_code and knows_owner) else None
 
 
 def _linked(link: Link, repository: Repository, document: Path) -> list[Definition]:
@@ -79,15 +82,6 @@ def _linked(link: Link, repository: Repository, document: Path) -> list[Definiti
     if len(named) == 1 or not (repository.commit or "-").startswith(address.revision or ""):
         return named
     return [each for each in defined if each.first <= int(line[1]) <= each.last][-1:]
-
-
-def _answers_to(definition: Definition, qualifiers: list[str]) -> bool:
-    """`Order.pay` names its type, and `orders.create` its file or folder."""
-    if not qualifiers:
-        return True
-    if definition.owner:
-        return qualifiers[-1] == definition.owner
-    return qualifiers[-1] in Path(definition.path).with_suffix("").parts[-2:]
 
 
 def _is_clear_type(definition: Definition, paragraph: str, is_also_field: bool) -> bool:

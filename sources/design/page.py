@@ -7,6 +7,7 @@ from typing import Literal
 from lxml import etree
 
 from sources.design.pieces import Link, Piece
+from sources.texts import without_controls
 
 Element = etree._Element
 
@@ -22,7 +23,7 @@ _EMOJI_NAME = re.compile(r"(?<!\S):[a-z_]{3,30}:(?!\S)")
 
 def pieces_of(html: str) -> list[Piece]:
     parser = etree.HTMLParser(remove_comments=True, remove_pis=True, encoding="utf-8")
-    root = etree.fromstring(f"<body>{html}</body>".encode(), parser)
+    root = etree.fromstring(f"<body>{without_controls(html)}</body>".encode(), parser)
     if any("depth" in error.message for error in parser.error_log):
         raise RecursionError  # The parser stops there, and the rest would be lost.
     return _Flow().read(root)

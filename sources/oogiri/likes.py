@@ -16,7 +16,8 @@ _DECIMAL = re.compile(r"[-+]?[\d.,]*?([.,])\d+(e[-+]?\d+|[km千万])?")
 
 def likes_reader(column: Iterable[object]) -> Callable[[object], float | None]:
     """The whole column tells what `1,234` means. The function raises `ValueError`."""
-    texts = {_tidy(cell) for cell in column if isinstance(cell, str)}
+    # A fraction that is stored as a number says nothing of how the others were typed.
+    texts = {_tidy(str(cell)) for cell in column if isinstance(cell, str | int)}
     doubtful = sorted(text for text in texts if _GROUPED.fullmatch(text))
     points = {
         match[1] for text in texts.difference(doubtful) if (match := _DECIMAL.fullmatch(text))

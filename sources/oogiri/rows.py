@@ -9,10 +9,10 @@ from schemas.game import Task
 from sources.oogiri.columns import Columns
 from sources.oogiri.likes import likes_reader
 from sources.oogiri.tables import Cells, read_table
+from sources.texts import without_controls
 
 _MAX_CHARACTERS = 2000
 _TASKS: dict[str, Task] = {"T2T": "T2T", "I2T": "I2T", "IT2T": "IT2T"}
-_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff\ufeff]")
 
 
 class Row(NamedTuple):
@@ -72,7 +72,7 @@ def _text(role: str, cell: object) -> str:
     # Pandas writes a missing value as NaN.
     if cell is None or cell != cell:
         return ""
-    text = _CONTROL.sub("", str(cell)).strip()
+    text = without_controls(str(cell)).strip()
     if len(text) > _MAX_CHARACTERS:
         raise ValueError(f"its {role} is over {_MAX_CHARACTERS:,} characters long")
     return text

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sources.oogiri.columns import Columns, places_of, plain_name, roles_of
-from sources.texts import Refusal, read_text, read_workbook
+from sources.texts import Refusal, Rows, read_sheet, read_text
 
 SUFFIXES = ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx"
 _MAX_BYTES = 1 << 30
@@ -22,10 +22,19 @@ class Cells(NamedTuple):
     fault: str = ""
 
 
+class _Header(NamedTuple):
+    """The best is the greatest."""
+
+    known: int
+    width: int
+    nearness: int
+    """Its place among the rows, negated."""
+
+
 def read_table(path: Path, columns: Columns) -> list[Cells]:
     suffix = path.suffix.lower()
     if suffix == ".xlsx":
-        rows = list(_sheet(read_workbook(path, _MAX_BYTES), columns))
+        rows = list(_sheet(path, columns))
     elif not (text := read_text(path, _MAX_BYTES)).strip():
         raise Refusal("is empty")
     elif suffix in (".jsonl", ".ndjson"):
@@ -70,7 +79,7 @@ def _delimited(text: str, columns: Columns) -> Iterator[Cells]:
     """The delimiter that is meant is the one that gives the best header."""
     csv.field_size_limit(max(len(text), csv.field_size_limit()))
 
-    def merit(delimiter: str) -> tuple[int, int, int]:
+    def merit(delimiter: str) -> _Header:
         rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
         return _best_header(list(islice(rows, _TITLE_ROWS)), columns)
 
@@ -86,25 +95,23 @@ def _delimited(text: str, columns: Columns) -> Iterator[Cells]:
     return _below_header(rows, lines, columns)
 
 
-def _sheet(rows: Sequence[Sequence[object]], columns: Columns) -> Iterator[Cells]:
+def _sheet(path: Path, columns: Columns) -> Iterator[Cells]:
+    rows = read_sheet(path, _MAX_BYTES, lambda rows: _best_header(rows, columns).known > 1)
     if not rows:
         raise Refusal("is empty")
     return _below_header(rows, range(1, len(rows) + 1), columns)
 
 
-def _best_header(rows: Sequence[Sequence[object]], columns: Columns) -> tuple[int, int, int]:
-    """Of the row with the most known names: their count, its width, and its place, negated."""
+def _best_header(rows: Rows, columns: Columns) -> _Header:
     return max(
-        (sum(bool(roles_of(str(cell), columns)) for cell in row), len(row), -place)
+        _Header(sum(bool(roles_of(str(cell), columns)) for cell in row), len(row), -place)
         for place, row in enumerate(rows[:_TITLE_ROWS])
     )
 
 
-def _below_header(
-    rows: Sequence[Sequence[object]], lines: Sequence[int], columns: Columns
-) -> Iterator[Cells]:
+def _below_header(rows: Rows, lines: Sequence[int], columns: Columns) -> Iterator[Cells]:
     """Titles above the header, empty rows and repeats of the header are passed over."""
-    start = -_best_header(rows, columns)[2]
+    start = -_best_header(rows, columns).nearness
     header = rows[start]
     places = places_of([str(cell) for cell in header], columns)
     for row, line in zip(rows[start:], lines[start:], strict=False):

@@ -21,6 +21,7 @@ from sources.oogiri.wording import is_translators, written_language
 from sources.settings import side_by_side
 from sources.texts import Refusal
 from tests.humour.jokes import FOLDER, names_in, read, samples, source, write
+from tests.sources.marks import needs_links
 
 
 def picture(name):
@@ -125,12 +126,13 @@ def test_excels_unicode_text_and_workbooks(tmp_path):
     for row in rows:
         book.active.append(row)
     second = book.create_sheet("More")
+    second.append(["These were told in May."])
     book.save(tmp_path / "own.xlsx")
     for location in (tmp_path / "own.txt", tmp_path):
         assert [*map(answers, read(location))] == [[("猫 said no", 1.5), ("42", None)]]
-    second.append(["Why?", "Lost"])
+    second.append(["Setup", "Joke"])
     book.save(tmp_path / "own.xlsx")
-    with pytest.raises(InterleaveError, match=r"own.xlsx: it has several sheets \(Sheet, More"):
+    with pytest.raises(InterleaveError, match=r"own.xlsx: it has several tables \(Sheet, More"):
         read(tmp_path)
 
 
@@ -172,7 +174,7 @@ def test_counts_keep_their_value_however_they_are_grouped(numbers, mark):
 
 def test_likes_that_read_two_ways_are_refused():
     assert [*map(likes_reader(["1.2k", "3万"]), ["1.2k", "3万", "n/a"])] == [1200, 30000, None]
-    for cells in (["1.234", "950"], ["1,234", "2"], ["1.5", "2,5"]):
+    for cells in (["1.234", "950"], ["1.234", 950], ["1,234", "2"], ["1.5", "2,5"]):
         with pytest.raises(Refusal):
             likes_reader(cells)
 
@@ -193,6 +195,7 @@ def test_every_row_is_counted_whatever_it_holds(tmp_path_factory, records):
     assert all(each.model_dump_json() for each in found)
 
 
+@needs_links
 def test_ids_reach_no_picture_outside_the_folder(tmp_path):
     (secret := tmp_path / "secret.jpg").write_bytes(picture("cat"))
     names = ["../secret", str(secret), "images/../../secret.jpg", "..\\secret.jpg", "link", "../up"]
@@ -263,6 +266,7 @@ def test_the_split_is_near_its_share_and_a_larger_one_holds_a_smaller(tmp_path):
     assert 70 < len(small) < 130 and small < large
 
 
+@needs_links
 def test_the_hub_name_reads_the_downloaded_files(tmp_path, monkeypatch):
     (blob := tmp_path / "blob").write_bytes((FOLDER / "images.zip").read_bytes())
     row = {"text": "猫の家", "question": None, "star": "3", "type": "I2T", "image": "cat-1"}

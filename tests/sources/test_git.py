@@ -9,6 +9,9 @@ import sources
 from schemas.errors import InterleaveError
 from sources import git
 from sources.openstax import catalogue
+from tests.sources.marks import needs_git
+
+pytestmark = needs_git
 
 
 def run_git(folder, *arguments):

@@ -4,7 +4,6 @@ import zlib
 from base64 import b64decode
 from urllib.parse import unquote
 
-import lxml.html
 from lxml import etree
 
 from sources.design.diagrams.drawing import Drawing
@@ -76,5 +75,5 @@ def _attributes(cell: Element) -> dict[str, str]:
 def _label(cell: dict[str, str]) -> str:
     label = cell.get("value") or cell.get("label", "")
     if "html=1" in cell.get("style", ""):
-        label = text_of(lxml.html.fragment_fromstring(label, create_parent=True))
+        label = text_of(etree.HTML(f"<div>{label}</div>"))
     return label if any(map(str.isalnum, label)) else ""

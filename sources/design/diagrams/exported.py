@@ -1,6 +1,5 @@
 """Describes a picture file by the source that draw.io or PlantUML left in it, or by its labels."""
 
-import re
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,7 +10,6 @@ from sources.design.diagrams import drawio, plantuml, svg
 from sources.design.diagrams.drawing import Drawing
 
 _MAX_BYTES = 16 << 20
-_PLANTUML = re.compile(r"@startuml.*?@enduml", re.S)
 
 
 def describe_picture(file: Path) -> str:
@@ -26,8 +24,9 @@ def _of_png(file: Path) -> str:
             notes = PngImageFile(stream).info
     except (SyntaxError, ValueError, OSError):  # A run finds out whether it is a picture at all.
         return ""
-    if source := _PLANTUML.search(notes.get("plantuml", "")):
-        return _described(plantuml.read(source[0]))
+    source, _, _ = notes.get("plantuml", "").partition("@enduml")  # Its version follows.
+    if "@startuml" in source:
+        return _described(plantuml.read(source))
     return _described(drawio.read(unquote(notes.get("mxfile", ""))))
 
 

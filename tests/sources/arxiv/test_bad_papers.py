@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from schemas.document import Document
 from sources.arxiv.latex.prelude import prelude
 from tests.sources.arxiv.papers import SAMPLE, figure, paper, read, tar, tex, texts, write
+from tests.sources.marks import needs_links
 
 DOUBLING = "".join(
     rf"\def\{a}{{\{b}\{b}\{b}\{b}}}" for a, b in zip("ABCDEFGHIJKL", "BCDEFGHIJKLM", strict=True)
@@ -49,6 +50,7 @@ def test_a_bad_paper_is_refused_and_the_next_is_read(tmp_path, cache, cause, pac
     assert not list(cache.rglob("escape.tex"))
 
 
+@needs_links
 def test_links_do_not_leave_the_folder(tmp_path):
     write(tmp_path, {"secret.tex": "Secret.", "secret.png": "p", "paper/a.txt": ""})
     (tmp_path / "paper/link.tex").symlink_to(tmp_path / "secret.tex")

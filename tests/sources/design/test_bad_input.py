@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from schemas.document import Document
 from sources.design import diagrams
+from tests.sources.marks import needs_links
 
 DOUBLING = "".join(f".. |a{n + 1}| replace:: |a{n}| |a{n}|\n" for n in range(40))
 SIGNS = (
@@ -39,7 +40,7 @@ markup = st.lists(st.sampled_from(FRAGMENTS), max_size=40).map("".join)
         ("a.md", "word " * 300_000, "larger than 1 MB"),
         ("a.md", "> " * 500 + "deep", "nested too deeply"),
         ("a.md", "<div>" * 5000 + "deep", "nested too deeply"),
-        ("a.md", None, "links out of the repository"),
+        pytest.param("a.md", None, "links out of the repository", marks=needs_links),
     ],
     ids=lambda value: str(value)[:20],
 )

@@ -3,6 +3,7 @@
 import pytest
 
 from sources.design.credentials import holds_credentials
+from tests.sources.marks import needs_links
 
 # Joined here, so that no scanner takes this file for a leak.
 TOKEN = "ghp_" + "a1B2c3" * 6
@@ -60,6 +61,7 @@ def test_a_plain_word_names_a_type_in_a_file_of_its_own(project):
     assert brought(project.document("`Order` and `Version`.")) == ["class Order: ..."]
 
 
+@needs_links
 def test_links_choose_among_definitions(project):
     project.write("a.py", "def get(): ...\n\ndef put():\n    pass\n")
     project.write("b.py", "def get(): return 2\n")

@@ -3,6 +3,7 @@
 import pytest
 
 from sources.design import diagrams
+from tests.sources.marks import needs_links
 
 
 @pytest.mark.parametrize(
@@ -35,7 +36,7 @@ def test_link_forms(project, link):
         ("absent.png", "missing"),
         (r"C:\Users\hunter2\a.png", "author's disk"),
         ("../../outside.png", "leaves the repository"),
-        ("linked.png", "leaves the repository"),
+        pytest.param("linked.png", "leaves the repository", marks=needs_links),
         ("pointer.png", "LFS pointer"),
         ("../LICENSE", "not a picture"),
     ],
@@ -43,7 +44,9 @@ def test_link_forms(project, link):
 def test_a_picture_that_cannot_be_had_leaves_a_gap(project, target, cause):
     project.write("design/a.png")
     project.write("design/pointer.png", "version https://git-lfs.github.com/spec/v1\n")
-    (project.folder / "design/linked.png").symlink_to(project.write("../outside.png"))
+    outside = project.write("../outside.png")
+    if target == "linked.png":
+        (project.folder / "design" / target).symlink_to(outside)
     document = project.document(f"![]({target})")
     gap = document.blocks[-1]
     assert (gap.kind, gap.figure, document.figures) == ("figure", None, ())

@@ -9,7 +9,8 @@ def kinds_and_texts(document):
 
 def test_markdown_becomes_plain_text(project):
     assert project.body(
-        "A **bold** [link](https://example.org), `$PATH`, <name> and $5. <!-- hidden -->\n"
+        "\x1b[32mA\x1b[0m **bold** [link](https://example.org),"
+        " `$PATH`, <name> and $5. <!-- hidden -->\n"
         "Set $HOME/$USER when $x^2$ grows.\n\n"
         "1. One\n   - Inner\n2. Two\n\n   ```sh\n   echo  $a <b>\n   ```\n3. Three\n\n"
         "| Key | Use |\n|---|---|\n| `a` | x \\| y |\n\n$$\na < b\n$$\n\n缓存保存\n最近的结果。"

@@ -10,6 +10,7 @@ import pytest
 from schemas.document import Document
 from schemas.errors import InterleaveError
 from sources.design import locations
+from tests.sources.marks import needs_git
 
 
 def ids(results):
@@ -30,9 +31,12 @@ def test_design_documents_are_found_among_the_rest(project):
     for path in wanted + others:
         project.write(path, "# Cache\n\nIt caches.\n")
     project.write("notes/a.md", "# A\n\n## Motivation\n\nSlow.\n\n## Goals\n\n## Alternatives\n")
+    project.write("notes/b.md", "# B\n\n## Abstract\n\nFast.\n\n## Rationale\n\n## Specification\n")
     project.write("rfcs/small-rfc-template.md", "# Title\n\nSay what it does.\n")
     *documents, template = project.read()
-    assert ids(documents) == [f"shop:{path}" for path in [*wanted[1::-1], wanted[2], "notes/a.md"]]
+    assert ids(documents) == [
+        f"shop:{path}" for path in [*wanted[1::-1], wanted[2], "notes/a.md", "notes/b.md"]
+    ]
     assert template.reason == "rfcs/small-rfc-template.md: it is a template, with no design in it"
 
 
@@ -45,6 +49,7 @@ def test_every_way_to_name_a_file_gives_the_same_document(project):
     }
 
 
+@needs_git
 def test_a_remote_gives_its_commit(project, tmp_path, monkeypatch):
     (tmp_path / "cache").mkdir()
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda *_, **__: tmp_path / "cache")
