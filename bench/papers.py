@@ -7,7 +7,6 @@ It takes only the name of the main file from the reader.
 import json
 import os
 import re
-import resource
 import shutil
 import statistics
 import subprocess
@@ -142,14 +141,9 @@ def pandoc_pictures(node: object) -> Iterator[str]:
 
 def cpu_seconds(work: Callable[[], object]) -> float:
     """With child processes. Wall time would measure whatever else the machine is doing."""
-
-    def used() -> float:
-        usages = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-        return sum(each.ru_utime + each.ru_stime for each in usages)
-
-    start = used()
+    start = sum(os.times()[:4])
     work()
-    return used() - start
+    return sum(os.times()[:4]) - start
 
 
 def read_in_new_process(folders: list[Path]) -> None:
