@@ -16,6 +16,7 @@ from sources.openstax.prose import with_prose_outside
 from sources.openstax.repository import FileError, Module, Repository
 from sources.openstax.unlinked import PRINTED_NUMBER, may_point_elsewhere
 from sources.textbook.answer import final_answer, whole_answer
+from sources.textbook.naming import citing
 from sources.textbook.piece import Piece, finish, with_dollars
 
 # An exercise's solution up to this length is an answer, not working.
@@ -72,6 +73,7 @@ def assemble(
     return Document.model_validate(
         {
             **provenance,
+            "attribution": provenance["attribution"] + _credits(labels),
             "form": item.form,
             "title": with_dollars(title),
             "blocks": blocks,
@@ -133,6 +135,13 @@ def _joined(pieces: list[Piece], answer_only: bool) -> list[Piece]:
     return joined
 
 
+def _credits(labels: dict[Piece, str]) -> str:
+    """A third party's credit leaves the caption, but must travel with its picture."""
+    return "".join(
+        [f" ({label}, {piece.credit})" for piece, label in labels.items() if piece.credit]
+    )
+
+
 def _id(label: str) -> str:
     return label.lower().replace(" ", "-")
 
@@ -152,11 +161,5 @@ def _figure(
         caption=with_dollars(piece.text),
         description=piece.description,
         files=tuple(files),
-        cited_by=tuple(
-            index
-            for index, block in enumerate(blocks)
-            if block["kind"] != "figure"
-            and label in block["text"]
-            and re.search(rf"{label}(?!\.?\d)", block["text"])
-        ),
+        cited_by=citing(label, ("" if "figure" in each else each["text"] for each in blocks)),
     )

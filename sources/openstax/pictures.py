@@ -7,7 +7,7 @@ from sources.openstax.cnxml import CNXML, Element, single_spaced
 from sources.openstax.inline import escape
 from sources.openstax.repository import Module
 from sources.openstax.spacing import tidy
-from sources.textbook.piece import Piece
+from sources.textbook.piece import Piece, with_dollars
 
 _FILE_NAME = re.compile(r"\S+\.(png|jpe?g|gif|svg|eps)|\w+_\w+_\S+", re.I)
 _PLACEHOLDER = re.compile(
@@ -90,6 +90,11 @@ def sources_of(media: Element) -> list[str]:
 
 def without_credit(caption: str) -> str:
     return _CREDIT.sub("", caption).strip()
+
+
+def credit_in(caption: str) -> str:
+    found = (each.strip(" .") for each in _CREDIT.findall(with_dollars(caption)))
+    return "; ".join(each[1:-1] if each[0] + each[-1] in ("()", "[]") else each for each in found)
 
 
 def as_figure(module: Module, anchor: Element, media: list[Element], caption: str) -> Piece:

@@ -1,6 +1,5 @@
 """OpenStax books in, Documents out."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
@@ -15,6 +14,7 @@ from sources.openstax.repository import FileError, Module
 from sources.openstax.selection import Selected, select
 from sources.pieces import Piece
 from sources.settings import SourceSettings
+from sources.textbook.naming import slug
 
 _STRICTNESS = ["open", "share-alike", "non-commercial", "restricted"]
 
@@ -81,13 +81,12 @@ def _terms(books: list[Book], module: Module, declared: str | None) -> tuple[Boo
 
 def _section(heading: str, module: Module) -> str:
     """Named by title, because sister books reprint a section under a new module id."""
-    slug = "-".join(re.findall(r"\w+", heading.casefold()))
-    return f"openstax:{slug or module.id}"
+    return f"openstax:{slug(heading) or module.id}"
 
 
 def _reviewed(module: Module) -> dict[Element, str]:
     """A chapter's review sits in its last module, under the titles of the sections reviewed."""
-    sections = {}
+    sections: dict[Element, str] = {}
     for review in module.root.iterfind(f"{CNXML}content/{CNXML}section"):
         if "review-exercises" in classes(review):
             for group in review.iterchildren(CNXML + "section"):

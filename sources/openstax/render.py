@@ -16,7 +16,7 @@ from sources.openstax.cnxml import (
     plain,
     title,
 )
-from sources.openstax.draft import BREAK, Draft
+from sources.openstax.draft import BREAK, LINK, Draft
 from sources.openstax.inline import Inline, escape
 from sources.openstax.lists import marked_items
 from sources.openstax.paragraphs import paragraphs
@@ -169,7 +169,9 @@ class Renderer:
         for each in media:
             if not caption and not pictures.alt_text(each):
                 self._hole(each)
-        return [pictures.as_figure(self.module, figure, media, caption)]
+        picture = pictures.as_figure(self.module, figure, media, caption)
+        picture.credit = pictures.credit_in(LINK.sub("", " ".join(captions)))
+        return [picture]
 
     def _media(self, media: Element) -> list[Piece]:
         description = pictures.alt_text(media)

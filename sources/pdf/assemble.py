@@ -14,6 +14,7 @@ from sources.pdf.layout import Illustration
 from sources.pdf.passages import Passage
 from sources.pdf.signposts import NUMBER
 from sources.textbook.answer import final_answer
+from sources.textbook.naming import citing
 from sources.textbook.piece import CLOSE, Piece, finish, with_dollars
 
 _MENTION = re.compile(
@@ -117,11 +118,7 @@ class Assembler:
             caption=next(block.text for block in blocks if block.figure == name),
             description=f"Labels: {labels}" if labels else "",
             files=(self.cropper.figure(picture.page, picture.box),),
-            cited_by=tuple(
-                place
-                for place, block in enumerate(blocks)
-                if block.kind != "figure" and re.search(rf"{label}(?!\.?\d)", block.text)
-            ),
+            cited_by=citing(label, ("" if each.figure else each.text for each in blocks)),
         )
 
 

@@ -19,12 +19,14 @@ from sources.pdf.passages import find_passages
 from sources.pdf.rendering import open_pdf
 from sources.pdf.signposts import EXAMPLE
 from sources.pdf.terms import stated_licence
+from sources.textbook.naming import slug
 
 MAX_BYTES = 300 << 20
 MAX_PAGES = 3000
 _SAMPLED_PAGES = 20
 _FEWEST_GLYPHS = 40
 _NO_EXAMPLE = "has no worked example: no Example or Problem heading is followed by a solution"
+_DAMAGED = "is damaged, as by a broken download or changed line endings"
 
 
 def count_pages(path: Path) -> int:
@@ -54,8 +56,9 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
                 page.remove_rotation()
         outlines = [margins.outline(page) for page in pdf]
         text = "\n".join(strip.text for each in outlines for strip in each.strips)
+        no_example = f"{_DAMAGED}; what is left {_NO_EXAMPLE}" if pdf.is_repaired else _NO_EXAMPLE
         if not EXAMPLE.search(text):
-            raise DecodeError(_NO_EXAMPLE)
+            raise DecodeError(no_example)
         vocabulary = Counter(re.findall(r"[^\W\d]+(?:-[^\W\d]+)?", text.lower()))
         size = body_size(pdf)
         pages = zip(pdf, margins.bodies(outlines), strict=True)
@@ -63,11 +66,12 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
         elements = find_passages(items, vocabulary)
         examples = list(find_examples(elements))
         if not examples:
-            raise DecodeError(_NO_EXAMPLE)
+            raise DecodeError(no_example)
         stated = stated_licence(pdf)
         licence = stated or declared or "unknown"
-        ignored = declared not in (None, licence)
-        warnings = [f"the declared licence is ignored: the PDF states {licence}"] * ignored
+        warnings = [f"{name} {_DAMAGED}, so some of it may be lost"] if pdf.is_repaired else []
+        if declared not in (None, licence):
+            warnings.append(f"the declared licence is ignored: the PDF states {licence}")
         # The hash tells apart the `notes.pdf` of two courses.
         book = f"pdf:{_slug(re.sub('(?i)[.]pdf$', '', name))}-{sha256(data).hexdigest()[:8]}"
         assembler = Assembler(elements, vocabulary, Cropper(pdf, crops))
@@ -88,7 +92,7 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
 
 
 def _slug(words: str) -> str:
-    return "-".join(re.findall(r"\w+", words.casefold()))[:80]
+    return slug(words)[:80]
 
 
 def _attribution(metadata: dict[str, str], name: str, licence: str) -> str:

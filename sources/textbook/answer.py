@@ -40,7 +40,9 @@ _PART = re.compile(r"\(([a-h])\)(?!\w)|(?:^|(?<=\n))([a-h1-9])\.(?!\S)")
 _LEAD_IN = re.compile(r"(?:Step \d\. )?(?:Simplify|Answer the question)[.:] (?=\S)")
 # It ends the sentence that a displayed result began.
 _AFTERWORD = re.compile(r"(?:which|where|that is|or|for|as|with|since|because|when|if)\b")
-_STATES_VALUE = re.compile(rf"{OPEN}[^{CLOSE}]{{2}}|^{OPEN}.{CLOSE}\.?$|(?<!Step )\d")
+_STATES_VALUE = re.compile(
+    rf"{OPEN}[^{CLOSE}]{{2}}|^{OPEN}.{CLOSE}\.?$|(?<!Step |able )(?<!Figure )\b\d"
+)
 _CONCLUDES = re.compile(
     r"^(?:Since|Because) .*, (?!we )|\b(?:so|therefore|thus|hence),? (?:th[ei]|it)|(?:con|di)verges"
     r"|^The (?:solutions?|answer|domain|range)(?: set)? (?:is|are)\b|\bis (?:un|not )?defined"

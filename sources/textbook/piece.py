@@ -23,6 +23,7 @@ class Piece:
     anchor: Any = None
     """The element of the figure, table or equation that the piece stands for."""
     description: str = ""
+    credit: str = ""
     pictures: tuple[str, ...] = ()
     """Paths relative to the repository."""
     transcribed: bool = False

@@ -10,7 +10,7 @@ from sources.textbook.piece import MATHS, OPEN, Piece
 _SENTENCE_END = re.compile(rf"[.?!](?<!Step \d\.)(?<!^[a-h1-9]\.)[)”]? (?=[A-Z{OPEN}(])")
 _CHECK = Phrase(
     r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?"
-    r"(check|verify)\b|\b(to (check|verify)|check (the|this|our|your|by|it))\b|“Check"
+    r"(check|verify)\b|\b((to|also) (check|verify)|check (the|this|our|your|by|it))\b|“Check"
     r"|^Back to the original",
     cues="check verify back",
 )
@@ -26,7 +26,7 @@ _OPENS_REMARK = re.compile(
     r"\(|(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try|Think|Press)\b"
     r"|(This is the|This (agrees|makes sense)|For the (first|second) \w+, use)\b"
     r"|(This is (roughly|about|just|a perfect)|The (fact that|result makes sense)|Many people)\b"
-    r"|(For (example|instance)|As (predicted|expected)|Fortunately|We cannot|Here again)\b"
+    r"|(For (example|instance)|As (predicted|expected)|Fortunately|We cannot|Here again|To see why)\b"
 )
 _REMARK = re.compile(
     r"\b(?:[Yy]our?\b|leave the check|be careful|calculator\b|(?:[Ww]e|This) (?:can|could) also\b"

@@ -41,6 +41,8 @@ def numbered(*items):
             numbered("Step 1: Add. It is 4.", "It is 2."),
             "It is 4.\n2. It is 2.",
         ),
+        ("Find it.", RESULT + para("It turns (Figure 1).") + figure("f"), "$$x = 4$$"),
+        ("Find it.", RESULT + para("We can also verify it. The graph meets 4."), "$$x = 4$$"),
         ("Give an example.", para("Answers will vary."), None),
     ],
 )

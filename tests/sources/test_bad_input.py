@@ -1,6 +1,7 @@
 """A bad file costs only itself, and is named."""
 
 import re
+import sys
 
 import pytest
 from hypothesis import given
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from schemas.document import Document
 from sources.openstax import reader, repository
 
+UNIX = pytest.mark.skipif(sys.platform == "win32", reason="a symbolic link or a Unix path")
 BOMB = '<!DOCTYPE document [<!ENTITY e0 "ha">{}]>'.format(
     "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(9))
 )
@@ -48,6 +50,8 @@ def test_a_missing_or_huge_module(shelf, monkeypatch):
 def test_a_module_outside_the_book_is_not_read(shelf, new_shelf, tmp_path):
     outside = new_shelf(tmp_path).module("private", shelf.markup())
     assert "leaves the book" in only_failure(shelf, "../../modules/private")
+    if sys.platform == "win32":
+        pytest.skip("Windows restricts symbolic links")
     (shelf.folder / "modules/bad").symlink_to(outside.parent)
     assert "leaves the book" in only_failure(shelf)
 
@@ -65,15 +69,16 @@ def test_a_collection_outside_the_book_is_not_read(shelf, new_shelf, tmp_path):
     [
         ("../../media/gone.png", "media/gone.png: the file is missing"),
         ("../../../private.png", "leaves the book"),
-        ("../../link.png", "leaves the book"),
-        ("{outside}", "leaves the book"),
+        pytest.param("../../link.png", "leaves the book", marks=UNIX),
+        pytest.param("{outside}", "leaves the book", marks=UNIX),
     ],
 )
 def test_a_described_picture_without_a_usable_file_is_a_warning(shelf, tmp_path, src, cause):
     outside = tmp_path / "private.png"
     outside.write_text("png")
     shelf.folder.mkdir()
-    (shelf.folder / "link.png").symlink_to(outside)
+    if "link" in src:
+        (shelf.folder / "link.png").symlink_to(outside)
     document = shelf.example(
         f'<media alt="A graph."><image src="{src.format(outside=outside)}"/></media>'
     )

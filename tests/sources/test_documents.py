@@ -257,6 +257,7 @@ def test_figures_take_the_part_of_what_first_needs_them(shelf):
     assert texts(document, "solution") == ["See Figure 2.", "Figure 2", "It is 4."]
     assert [each.cited_by for each in document.figures] == [(0,), (2,)]
     assert document.figures[1].caption == "A ramp."
+    assert document.attribution.endswith(" (Figure 2, credit: A. Person (2001), Flickr)")
     assert document.figures[1].files == (str(picture),)
 
 

@@ -1,6 +1,7 @@
 import os
 import random
 import shutil
+import sys
 
 import pymupdf
 import pytest
@@ -39,9 +40,9 @@ def test_each_bad_file_is_refused_by_name_and_the_rest_are_read(read, tmp_path):
     locked = pymupdf.open(SAMPLE).tobytes(encryption=pymupdf.PDF_ENCRYPT_AES_256, user_pw="x")
     files = {
         "broken": (b"%PDF-1.7 and no more", "does not decode"),
+        "cut": (SAMPLE.read_bytes()[: SAMPLE.stat().st_size // 2], "is damaged"),
         "empty": (b"", "is empty"),
         "heavy": (b"%PDF", "is giant"),
-        "link": (b"", "leaves the folder"),
         "locked": (locked, "is encrypted"),
         "long": (many_pages(), "is giant"),
         "ocr": (scanned(ocr=True), "is scanned"),
@@ -52,13 +53,24 @@ def test_each_bad_file_is_refused_by_name_and_the_rest_are_read(read, tmp_path):
     for name, (data, _) in files.items():
         (folder / f"{name}.pdf").write_bytes(data)
     os.truncate(folder / "heavy.pdf", book.MAX_BYTES + 1)
-    (folder / "link.pdf").unlink()
-    (folder / "link.pdf").symlink_to(SAMPLE)
     shutil.copy(SAMPLE, folder / "z.PDF")
     results = read(folder)
     for (name, (_, cause)), refusal in zip(files.items(), results, strict=False):
         assert refusal.reason.startswith(f"{name}.pdf: ") and cause in refusal.reason
     assert [type(each) for each in results[len(files) :]] == [Document] * 4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows restricts symbolic links")
+def test_a_link_that_leaves_the_folder_is_not_followed(read, tmp_path):
+    (tmp_path / "link.pdf").symlink_to(SAMPLE)
+    assert [each.reason for each in read(tmp_path)] == [
+        "link.pdf: is a link that leaves the folder"
+    ]
+
+
+def test_examples_from_a_repaired_file_carry_a_warning(read, tmp_path):
+    (tmp_path / "a.pdf").write_bytes(SAMPLE.read_bytes().rpartition(b"startxref")[0])
+    assert ["a.pdf is damaged" in each.warnings[0] for each in read(tmp_path)] == [True] * 4
 
 
 def test_wrong_settings_stop_the_command(read, tmp_path):
