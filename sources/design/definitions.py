@@ -9,8 +9,8 @@ from pathlib import Path
 from tree_sitter import Node, QueryCursor
 
 from sources.design.grammars import SUFFIXES, grammar_for, possibly_defined
-from sources.design.repository import Repository, files_under
-from sources.texts import Refusal
+from sources.design.repository import MAX_BYTES, Repository, files_under
+from sources.texts import Refusal, read_text
 
 _NOT_THE_PRODUCT = re.compile(
     r"(^|/)(tests?|testing|testdata|__tests__|e2e|mocks?|fakes?|fixtures|examples?|dist)/"
@@ -70,8 +70,10 @@ class Definitions:
         return self._parsed[path]
 
     def _text(self, path: str) -> str:
+        """The path is known to lead through no link, and proving that again is slow."""
+        file = self._repository.root / path
         try:
-            text = self._repository.text(Path(path))
+            text = read_text(file, MAX_BYTES) if file.is_file() else ""
         except Refusal:
             return ""
         return "" if _GENERATED.search(text, 0, 2000) else text
