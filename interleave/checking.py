@@ -22,6 +22,7 @@ SOURCELESS = Document(
 _TAGS = "|".join(get_args(Tag))
 # The format puts a backslash before a literal tag, so a bare one starts a step wherever it is.
 _TYPED_TAG = re.compile(rf"(?<!\\)\[({_TAGS})\]:?|^[ \t]*\[((?i:{_TAGS}))\]:?", re.MULTILINE)
+_POINTS_AT_GIVEN = re.compile(rf"{LABEL.pattern}|\b(?:shown|figure|pictured)\b|如图|[:：]\Z")
 _ARRAY = re.compile(r"\[\s*(?:\{|$)")
 
 
@@ -140,8 +141,7 @@ def _role(place: int, parsed: Sequence[tuple[Tag, str]]) -> Role:
         is_last = all(tag != "IMAGE" for tag, _ in parsed[place + 1 :])
         ends = is_last and len(parsed) - place <= 2
         return "answer" if ends and ASKS_FOR_PICTURE.search(problem) else "reasoning"
-    cited = LABEL.search(problem) or re.search(r"\b(?:shown|figure|pictured)\b|如图", problem)
-    if not earlier or (cited and set(earlier[1:]) <= {"IMAGE"}):
+    if not earlier or (_POINTS_AT_GIVEN.search(problem) and set(earlier[1:]) <= {"IMAGE"}):
         return "given"
     return "answer" if ASKS_FOR_PICTURE.search(problem) else "reasoning"
 

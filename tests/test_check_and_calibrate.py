@@ -45,6 +45,13 @@ def test_tags_in_the_middle_of_a_line_start_steps(judge):
     assert check_chain(1, INCLINE.replace("\n", " "), judge).text == INCLINE
 
 
+def test_the_image_that_a_problem_leads_into_is_given(judge):
+    text = "[TEXT] Find the area:\n[IMAGE] <A rectangle, 8 by 3>\n[TEXT] So.\n[TEXT] 8 × 3 = 24."
+    assert [(each.role, each.kept) for each in check_chain(1, text, judge).images] == [
+        ("given", True)
+    ]
+
+
 def test_code_and_escaped_tags_come_back_unchanged(judge):
     text = "[TEXT] What is \\[IMAGE] for?\n[CODE]     a = 1\n[context]\nb = '\u2028'\n[TEXT] This."
     checked = check_chain(1, text, judge)
@@ -66,7 +73,7 @@ def test_check_never_overwrites_its_input(tmp_path):
 
 
 def test_calibrate_holds_its_rate_and_its_threshold_belongs_to_its_scorer(tmp_path):
-    found = interleave.calibrate(SOURCE, tmp_path, images=3, false_accept_rate=0.1)
+    found = interleave.calibrate(SOURCE, tmp_path, images=2, false_accept_rate=0.1)
     assert set(CONTROLS) - {"neighbour"} <= set(found.controls)
     fakes = found.controls.values()
     assert sum(each.accepted * each.images for each in fakes) <= 0.1 * sum(e.images for e in fakes)

@@ -42,6 +42,8 @@ def check(
         raise InterleaveError(f"{out} is the input; write the verdicts to another file")
     if Path(out).is_dir():
         raise InterleaveError(f"{out} is a folder; name the file to write")
+    if not Path(chains).exists():
+        raise InterleaveError(f"{chains} does not exist")
     settings = unchanged_recipe(recipe) if recipe else None
     scorer = open_scorer(settings.scorer if settings else ScorerSettings())
     threshold = (settings.gates if settings else GateSettings()).threshold(scorer.identity)
@@ -91,11 +93,12 @@ def calibrate(
     settings = recipe.scorer if recipe else ScorerSettings()
     opened = open_scorer(settings.model_copy(update=given(name=scorer)))
     opened.check()
-    Path(out).mkdir(parents=True, exist_ok=True)
-    with run_progress(progress) as display, closing(Ledger(Path(out, LEDGER_FILE))) as ledger:
+    with run_progress(progress) as display:
         display.stage("Reading images")
         cases = calibration.with_controls(calibration.real_images(_made(runs, recipe)), images)
-        scores = calibration.score_cases(cases, RecordedScorer(opened, ledger), display)
+        Path(out).mkdir(parents=True, exist_ok=True)
+        with closing(Ledger(Path(out, LEDGER_FILE))) as ledger:
+            scores = calibration.score_cases(cases, RecordedScorer(opened, ledger), display)
     fakes = {name: each for name, each in scores.items() if name != calibration.REAL}
     result = calibration.calibrated(scores[calibration.REAL], fakes, opened.identity, rate)
     calibration.save(result, scores, Path(out))
