@@ -16,8 +16,8 @@ from platformdirs import user_cache_path
 
 import clot
 import interleave
-from clot import summaries
 from clot.judging.evaluation import SHUFFLED
+from clot.stages import summaries
 from interleave.recipe import Recipe
 from schemas.humour import CONTESTS_FILE
 
@@ -49,7 +49,7 @@ def contests(out: Path, full: bool) -> tuple[Path, int]:
     if not full:
         sizes = {"train": 20, "test": 10}
         rows = [r for s, n in sizes.items() for r in [r for r in rows if r["split"] == s][:n]]
-    (file := out / "chosen.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    (file := out / "chosen.jsonl").write_text("\n".join(map(json.dumps, rows)), encoding="utf-8")
     return file, 20 if real else 3
 
 

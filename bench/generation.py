@@ -19,11 +19,13 @@ from llguidance import LLMatcher
 
 from interleave.models import ModelSettings, open_chat
 from interleave.models.embedded.decoding import Vocabulary, compile_grammar
-from interleave.models.embedded.loading import load_model, load_tokenizer
+from interleave.models.embedded.loading import load_model
 from interleave.models.embedded.prompts import encode_prompt
 from schemas.models import ChatRequest, Message
+from schemas.pretrained import load_tokenizer
 
-REQUESTS = 6
+ON_GPU = torch.cuda.is_available()
+REQUESTS = 16 if ON_GPU else 6
 MAX_TOKENS = 200
 SETTINGS = ModelSettings()
 
@@ -138,7 +140,7 @@ def main() -> None:
     plain_seconds, plain_tokens = baseline(requests)
     result = {
         "model": SETTINGS.name,
-        "threads": torch.get_num_threads(),
+        "device": "cuda" if ON_GPU else f"{torch.get_num_threads()} threads",
         "requests": REQUESTS,
         "ours": {"seconds": round(our_seconds, 1), "reply_tokens": our_tokens},
         "baseline": {"seconds": round(plain_seconds, 1), "reply_tokens": plain_tokens},

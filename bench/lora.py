@@ -1,10 +1,12 @@
 """LoRA training beside TRL's SFTTrainer: the same model, examples, batches, adapter and optimiser.
 
-Each time is the CPU seconds from loading the model to the saved adapter.
-Rounding to bfloat16 moves a step's loss by a percent or two, so a short run in float32 must show
-first that the losses agree.
+Each time runs from loading the model to the saved adapter: CPU seconds or, on a GPU, where the
+batches are larger, wall seconds. Rounding to bfloat16 moves a step's loss by a percent or two, so
+a short run in float32 must show first that the losses agree.
+`python bench/lora.py [MODEL]` takes another text model.
 """
 
+import gc
 import json
 import sys
 import tempfile
@@ -13,27 +15,31 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from io import BytesIO
+from itertools import cycle, islice
 from pathlib import Path
 from random import Random
 
 import datasets
 import numpy as np
+import torch
 import transformers
 from peft import LoraConfig, get_peft_model
 from PIL import Image
 from trl import SFTConfig, SFTTrainer
 
 from clot.example import Example
-from clot.model.thread import Thread
+from clot.model.sample import Sample
 from clot.training import MidtrainSettings, TuneSettings, midtrain, read_record, tune
 from clot.training.plan import example_steps
 from schemas.pictures import picture_bytes
 
 ROOT = Path(__file__).parents[1]
 HUMOUR = ROOT / "samples" / "humour"
-TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEXT_MODEL = sys.argv[1] if sys.argv[1:] else "HuggingFaceTB/SmolLM2-135M-Instruct"
 VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
-BATCH, STEPS, PER_PROMPT = 8, 3, 8
+ON_GPU = torch.cuda.is_available()
+BATCH, STEPS = (32, 16) if ON_GPU else (8, 3)
+CHECKED_BATCH, CHECKED_STEPS, PER_PROMPT = 2, 2, 8
 SHARED = {"learning_rate": 5e-4, "schedule": "constant", "warmup": 0}
 MOST_LOSS_GAP = 0.001
 
@@ -42,11 +48,13 @@ Trainers = tuple[Callable, Callable]
 
 _LEAN = {"activation_checkpointing": False, "dtype": "bfloat16"}
 _SINGLY = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": BATCH}
-PEERS = {
-    "defaults": {},
-    "lean, unpadded": _LEAN | _SINGLY,
-    "lean, padding_free": _LEAN | {"padding_free": True},
-}
+# The quickest that were found: a CPU gains nothing from a batch, and pays for its padding.
+BEST = (
+    {"lean, padded": _LEAN, "lean, padding_free": _LEAN | {"padding_free": True}}
+    if ON_GPU
+    else {"lean, unpadded": _LEAN | _SINGLY}
+)
+PEERS = {"defaults": {}, **BEST}
 
 
 def instructions(task: str) -> list[Example]:
@@ -56,7 +64,7 @@ def instructions(task: str) -> list[Example]:
     for row in (row for row in map(json.loads, lines) if row["type"] == task):
         answers[row["question"] or row["image"]].append(row["text"].strip())
     random, made = Random(0), []
-    for key in [*answers][: BATCH * STEPS // PER_PROMPT]:
+    for key in islice(cycle(answers), BATCH * STEPS // PER_PROMPT):
         picture = f"{HUMOUR}/images.zip/images/{key}.jpg" if task == "I2T" else None
         scene = "This picture needs a funny caption." if picture else f"Answer amusingly: {key}"
         others = [text for other in answers if other != key for text in answers[other]]
@@ -76,7 +84,7 @@ def instructions(task: str) -> list[Example]:
 def in_our_order(examples: list[Example], settings: TuneSettings) -> list[Example]:
     pictures = [each.picture for each in examples]
     stubs = [
-        Thread(np.array([number, ~pictures.index(picture) if picture else 0]), np.ones(2, bool))
+        Sample(np.array([number, ~pictures.index(picture) if picture else 0]), np.ones(2, bool))
         for number, picture in enumerate(pictures)
     ]
     return [examples[stub.tokens[0]] for step in example_steps(stubs, settings) for stub in step]
@@ -100,15 +108,16 @@ def chains() -> list[str]:
     lines = (ROOT / "bench/data/chains-tuning.jsonl").read_text(encoding="utf-8").splitlines()
     return [
         f"{row['before']}\n[IMAGE] <{row['images'][0]['description']}>\n{row['after']}"
-        for row in map(json.loads, lines[:BATCH])
+        for row in map(json.loads, lines)
     ]
 
 
-def ours_on_chains(texts: list[str], out: Path, **settings) -> list[float]:
+def ours_on_chains(texts: list[str], steps: int, out: Path, **settings) -> list[float]:
     shard = out / "run/shards/open/train-00000.jsonl"
     shard.parent.mkdir(parents=True)
-    shard.write_text("\n".join(json.dumps({"id": text, "text": text}) for text in texts))
-    chosen = MidtrainSettings(**SHARED, **settings, epochs=STEPS)
+    rows = (json.dumps({"id": str(at), "text": text}) for at, text in enumerate(texts))
+    shard.write_text("\n".join(rows), encoding="utf-8")
+    chosen = MidtrainSettings(**SHARED, **settings, epochs=steps, batch_tokens=10**9)
     midtrain([out / "run"], TEXT_MODEL, chosen, out, progress=False)
     return [*read_record(out).losses.values()]
 
@@ -118,10 +127,10 @@ def ours_on(examples: list[Example], name: str, batch: int, out: Path, **setting
     return [*read_record(out).losses.values()]
 
 
-def peer(name: str, rows: Callable, batch: int, out: Path, **options) -> list[float]:
+def peer(name: str, rows: Callable, batch: int, steps: int, out: Path, **options) -> list[float]:
     sees, ours = name == VISION_MODEL, TuneSettings(**SHARED)
     kind = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
-    model = kind.from_pretrained(name, dtype=options.pop("dtype", "float32"))
+    model = kind.from_pretrained(name, dtype=options.pop("dtype", "float32"), use_kernels=False)
     processor = transformers.AutoProcessor.from_pretrained(name)
     if sees:
         processor.image_processor.do_image_splitting = False
@@ -131,9 +140,9 @@ def peer(name: str, rows: Callable, batch: int, out: Path, **options) -> list[fl
         r=ours.rank, lora_alpha=ours.alpha, target_modules=layers, task_type="CAUSAL_LM"
     )
     config = {
-        "use_cpu": True,
+        "use_cpu": not ON_GPU,
         "per_device_train_batch_size": batch,
-        "max_steps": STEPS,
+        "max_steps": steps,
         "max_length": None,
         "train_sampling_strategy": "sequential",
         "learning_rate": ours.learning_rate,
@@ -155,41 +164,45 @@ def peer(name: str, rows: Callable, batch: int, out: Path, **options) -> list[fl
     return [row["loss"] for row in trainer.state.log_history if "loss" in row]
 
 
-def on_instructions(task: str, batch: int) -> Trainers:
+def on_instructions(task: str, batch: int, steps: int) -> Trainers:
     name = VISION_MODEL if task == "I2T" else TEXT_MODEL
-    examples = instructions(task)[: batch * STEPS]
+    examples = instructions(task)[: batch * steps]
     ordered = in_our_order(examples, TuneSettings(batch_size=batch))
-    theirs = partial(peer, name, lambda it: [completion(each, it) for each in ordered], batch)
+    theirs = partial(
+        peer, name, lambda it: [completion(each, it) for each in ordered], batch, steps
+    )
     return partial(ours_on, examples, name, batch), theirs
 
 
-def on_chains(batch: int) -> Trainers:
-    texts = chains()[:batch]
+def on_chains(batch: int, steps: int) -> Trainers:
+    texts = [*islice(cycle(chains()), batch)]
     theirs = partial(
-        peer, TEXT_MODEL, lambda it: [{"text": it.bos_token + t} for t in texts], batch
+        peer, TEXT_MODEL, lambda it: [{"text": it.bos_token + t} for t in texts], batch, steps
     )
-    return partial(ours_on_chains, texts), theirs
+    return partial(ours_on_chains, texts, steps), theirs
 
 
 def timed(label: str, train: Callable, **options) -> tuple[float, list[float]]:
+    clock = time.perf_counter if ON_GPU else time.process_time
+    gc.collect()
     with tempfile.TemporaryDirectory() as folder:
-        began = time.process_time()
+        began = clock()
         losses = train(Path(folder), **options)
-        seconds = time.process_time() - began
-    shown = " ".join(f"{loss:.4f}" for loss in losses)
+        seconds = clock() - began
+    shown = " ".join(f"{loss:.4f}" for loss in losses[:3])
     print(f"  {label:<24}{seconds:6.1f} s   losses {shown}", flush=True)
     return seconds, losses
 
 
-def compare(task: str, trainers: Callable[[int], Trainers], peers: list[str]) -> dict[str, float]:
+def compare(task: str, trainers: Callable[..., Trainers], peers: list[str]) -> dict[str, float]:
     print(task)
     # This also keeps downloads, and what libraries load on first use, out of the later times.
-    ours, theirs = trainers(2)
+    ours, theirs = trainers(CHECKED_BATCH, CHECKED_STEPS)
     _, expected = timed("float32: TRL", theirs, bf16=False, activation_checkpointing=False)
     _, found = timed("float32: ours", ours, dtype="float32")
     if (gap := float(np.abs(np.divide(found, expected) - 1).max())) > MOST_LOSS_GAP:
         sys.exit(f"the losses differ by {gap:.2%}, so the work is not the same")
-    ours, theirs = trainers(BATCH)
+    ours, theirs = trainers(BATCH, STEPS)
     own, _ = timed("ours", ours)
     ratios = {each: timed(f"TRL {each}", theirs, **PEERS[each])[0] / own for each in peers}
     ratios["best"] = min(ratios.values())
@@ -202,7 +215,7 @@ def main() -> None:
         "text": compare("Text instructions", partial(on_instructions, "T2T"), [*PEERS]),
         "chains": compare("Mid-training", on_chains, [*PEERS]),
         # TRL's other settings are slower with pictures, or do not take them.
-        "images": compare("Pictures", partial(on_instructions, "I2T"), ["lean, unpadded"]),
+        "images": compare("Pictures", partial(on_instructions, "I2T"), [*BEST][:1]),
     }
     print(json.dumps({"ratio": results["images"]["best"], **results}))
 

@@ -1,4 +1,4 @@
-"""Does a model learn from the images in the shards? `python bench/midtraining.py [RUN...]`.
+"""Does a model learn from the images in the shards? `python -m bench.midtraining [RUN...]`.
 
 SmolLM2-135M is mid-trained three times, on the same number of tokens:
 
@@ -8,10 +8,11 @@ SmolLM2-135M is mid-trained three times, on the same number of tokens:
 
 The chains are the runs', or else the books' worked examples as printed. The decisions are the
 model-labelled ones in bench/data. A third of the sections are held out from both.
+Without `--full` it trains and tests on a quarter as much, which is too little to conclude from.
 """
 
+import argparse
 import json
-import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable
@@ -22,11 +23,11 @@ from typing import NamedTuple
 import numpy as np
 
 from bench.common import books, examples, labelled_cases, rows, written_cases
-from clot.model import LeapSettings
-from clot.model.lora import load_adapter, quicken
+from clot.model import RuntimeSettings
+from clot.model.lora import load_adapter, use_lean_forward
 from clot.model.network import Network
+from clot.model.sample import Sample
 from clot.model.scoring import score
-from clot.model.thread import Thread
 from clot.training import MidtrainSettings, midtrain, read_record
 from gates.gain.metrics import auc
 from interleave.restructure.assemble import book_chain
@@ -45,7 +46,7 @@ CHOICES = {True: "Draw here.", False: "Words are enough here."}
 Steps = list[tuple[str, str]]
 
 
-class Sample(NamedTuple):
+class Passage(NamedTuple):
     section: str
     steps: Steps
 
@@ -73,7 +74,7 @@ def shuffled(items: list) -> list:
     return Random(0).sample(items, len(items))
 
 
-def read_chains(runs: list[Path]) -> list[Sample]:
+def read_chains(runs: list[Path]) -> list[Passage]:
     if runs:
         texts = shard_texts(runs)
     elif books():
@@ -84,11 +85,11 @@ def read_chains(runs: list[Path]) -> list[Sample]:
             each for each in written_cases(rows("chains-tuning.jsonl")) if each.label == "needed"
         )
         texts = [(each.document.section, to_tagged(each.chain.steps)) for each in cases]
-    chains = [Sample(section, parse_tagged(text)) for section, text in texts]
+    chains = [Passage(section, parse_tagged(text)) for section, text in texts]
     return [each for each in chains if "IMAGE" in dict(each.steps)]
 
 
-def read_decisions() -> list[Sample]:
+def read_decisions() -> list[Passage]:
     """One for each example whose labels agree, and as many of each kind at each length."""
     labelled = rows("images-tuning.jsonl") + rows("images-held-out.jsonl") if books() else []
     by_example = defaultdict(list)
@@ -102,7 +103,7 @@ def read_decisions() -> list[Sample]:
             draws = case.label == "needed"
             before = (step.text for step in case.chain.around(case.image)[0] if step.tag == "TEXT")
             steps = [("CONTEXT", "\n".join(before)[:CONTEXT]), ("DECISION", CHOICES[draws])]
-            sample = Sample(
+            sample = Passage(
                 case.document.section, steps + [("IMAGE", case.image.text[:FOLLOWING])] * draws
             )
             groups[(sample.held_out, len(steps[0][1]) // 100), draws].append(sample)
@@ -138,11 +139,11 @@ def train(documents: list[Steps], budget: int, count: Callable[[Steps], int], ou
             lines.append(json.dumps({"id": str(number), "text": tagged(steps)}))
     shard = out / "run/shards/open/train-00000.jsonl"
     shard.parent.mkdir(parents=True)
-    shard.write_text("\n".join(lines))
+    shard.write_text("\n".join(lines), encoding="utf-8")
     return midtrain([out / "run"], MODEL, SETTINGS, out)
 
 
-def after_images(chains: list[Sample]) -> list[tuple[str, str, str, str]]:
+def after_images(chains: list[Passage], count: int) -> list[tuple[str, str, str, str]]:
     """Section, the chain through an image, the same with another's image, and the next text."""
     cuts = []
     for section, steps in chains:
@@ -155,7 +156,7 @@ def after_images(chains: list[Sample]) -> list[tuple[str, str, str, str]]:
             following = tagged(steps[place + 1 :]).partition("\n[IMAGE]")[0].partition("\n[DEC")[0]
             if len(tagged(steps[: place + 1])) <= LONGEST_CHAIN and len(following) > FOLLOWING / 2:
                 cuts.append((section, steps[:place], steps[place], following[6 : 6 + FOLLOWING]))
-    del cuts[HELD_OUT_IMAGES:]
+    del cuts[count:]
     return [
         (section, *(f"{tagged([*before, it])}\n[TEXT]" for it in (image, cuts[n - 1][2])), text)
         for n, (section, before, image, text) in enumerate(cuts)
@@ -164,14 +165,14 @@ def after_images(chains: list[Sample]) -> list[tuple[str, str, str, str]]:
 
 def nats(network: Network, pairs: list[tuple[str, str]]) -> np.ndarray:
     """For each context and target, the target's loss and its number of tokens."""
-    threads = []
+    samples = []
     for context, target in pairs:
         start, whole = network.encoder.documents([context, context + target])
-        threads.append(Thread(whole[:-1], np.arange(len(whole) - 1) >= len(start) - 1))
-    return np.array([(-float(each.sum()), len(each)) for each in score(network, threads)])
+        samples.append(Sample(whole[:-1], np.arange(len(whole) - 1) >= len(start) - 1))
+    return np.array([(-float(each.sum()), len(each)) for each in score(network, samples)])
 
 
-def measure(network: Network, cuts: list, decisions: list[Sample]) -> dict[str, np.ndarray]:
+def measure(network: Network, cuts: list, decisions: list[Passage]) -> dict[str, np.ndarray]:
     """For each measure and item, a numerator and a denominator."""
     both = nats(network, [(context, cut[3]) for cut in cuts for context in cut[1:3]])
     own, other = both[::2], both[1::2]
@@ -212,30 +213,30 @@ def report(results: dict, name: str, sections: list[str]) -> dict[str, float]:
     return values
 
 
-def main(runs: list[Path]) -> None:
-    chains, decisions = read_chains(runs), read_decisions()
-    cuts = after_images([each for each in chains if each.held_out])
+def main(runs: list[Path], thinning: int) -> None:
+    chains, decisions = read_chains(runs), read_decisions()[::thinning]
+    cuts = after_images([each for each in chains if each.held_out], HELD_OUT_IMAGES // thinning)
     asked = [each for each in decisions if each.held_out]
     taught = [each.steps for each in decisions if not each.held_out]
     short = [
         it.steps for it in chains if not it.held_out and len(tagged(it.steps)) <= LONGEST_CHAIN
     ]
     print(f"{len(chains)} chains, {len(short)} of them for training; {len(taught)} decisions too")
-    network = Network(MODEL, LeapSettings())
+    network = Network(MODEL, RuntimeSettings())
 
     def count(steps: Steps) -> int:
         return len(network.encoder.documents([tagged(steps)])[0]) - 1
 
     data = arms(short, taught)
-    budget = min(TOKENS, sum(map(count, data["removed"])))
+    budget = min(TOKENS // thinning, sum(map(count, data["removed"])))
     results = {"base": measure(network, cuts, asked)}
     for arm, documents in data.items():
         with tempfile.TemporaryDirectory() as folder:
             adapter = train(documents, budget, count, Path(folder))
             record = read_record(Path(folder))
             print(f"{arm}: {record.examples} documents, {record.tokens:,} tokens", flush=True)
-            trained = Network(MODEL, LeapSettings())
-            quicken(load_adapter(trained.model, adapter))
+            trained = Network(MODEL, RuntimeSettings())
+            use_lean_forward(load_adapter(trained.model, adapter))
         results[arm] = measure(trained, cuts, asked)
     summary = {name: report(results, name, [cut[0] for cut in cuts]) for name in ("loss", "use")}
     for name in ("accuracy", "auc") if asked else ():
@@ -246,4 +247,8 @@ def main(runs: list[Path]) -> None:
 
 
 if __name__ == "__main__":
-    main([*map(Path, sys.argv[1:])])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="*", type=Path)
+    parser.add_argument("--full", action="store_true", help=f"{TOKENS:,} tokens for each arm")
+    arguments = parser.parse_args()
+    main(arguments.runs, 1 if arguments.full else 4)

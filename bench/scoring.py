@@ -1,4 +1,7 @@
-"""Seconds to score chains of one to five images, against one plain forward pass per score."""
+"""Scoring chains of one to five images, against one plain forward pass per score.
+
+The times are CPU seconds or, on a GPU, wall seconds.
+"""
 
 import json
 import time
@@ -16,6 +19,7 @@ from interleave.models.encoding import Encoder
 from interleave.restructure.assemble import book_chain
 from interleave.restructure.units import outline
 from schemas.chain import Chain
+from schemas.pretrained import choose_device
 
 TOLERANCE_NATS = 0.01
 CHAINS_OF_EACH_SIZE = 2
@@ -51,15 +55,17 @@ def sample_chains():
 
 @torch.inference_mode()
 def plain(model, pair):
-    logits = model(torch.tensor([pair.tokens]), use_cache=False).logits[0]
+    logits = model(torch.tensor([pair.tokens], device=model.device), use_cache=False).logits[0]
     table = logits[len(pair.context) - 1 : -1].log_softmax(-1)
     return float(table[range(len(pair.target)), pair.target].sum())
 
 
 def main():
-    settings = ScorerSettings(dtype="float32", device="cpu")
+    settings = ScorerSettings(dtype="float32")
     scorer, encoder = open_scorer(settings), Encoder(settings.name)
     model = AutoModelForCausalLM.from_pretrained(settings.name, dtype=torch.float32)
+    model.to(choose_device(settings.device))
+    clock = time.process_time if model.device.type == "cpu" else time.perf_counter
     ours = baseline = worst = 0.0
     for chain in real_chains() if books() else sample_chains():
         probes = (continuations(setting_of(image, chain)) for image in scored(chain))
@@ -67,11 +73,11 @@ def main():
         if not ours:  # Loads the weights, and warms both sides up.
             scorer.score(asked[:1])
             plain(model, encoder.encode(asked[:1])[0])
-        start = time.perf_counter()
+        start = clock()
         found = scorer.score(asked)
-        middle = time.perf_counter()
+        middle = clock()
         expected = [plain(model, pair) for pair in encoder.encode(asked)]
-        end = time.perf_counter()
+        end = clock()
         ours, baseline = ours + middle - start, baseline + end - middle
         worst = max(
             worst, *(abs(a.log_probability - b) for a, b in zip(found, expected, strict=True))

@@ -3,6 +3,7 @@
 import tomllib
 from importlib.resources import files
 
+from schemas.game import LANGUAGE_NAMES
 from schemas.humour import Contest
 
 WORDING: dict[str, dict[str, str]] = tomllib.loads(
@@ -40,4 +41,4 @@ def mask_prompt(contest: Contest, masked: str) -> str:
 
 
 def language_name(contest: Contest) -> str:
-    return WORDING["languages"][contest.language]
+    return LANGUAGE_NAMES[contest.language]

@@ -6,28 +6,33 @@ from random import Random
 
 from pydantic import Field, NonNegativeInt, PositiveInt
 
+from clot.candidates import FINALISTS, Candidate, Shortlist, judge
 from clot.data.contests import plain
 from clot.data.instructions import Instruction, about_contest
-from clot.leaping import FINALISTS, Candidate, Heat, judge
-from clot.player import Player
+from clot.execution.recorded import RecordedModel
 from clot.prompts import generation_prompt
 from schemas.base import Frozen
 
 
 class RefineSettings(Frozen):
-    rounds: NonNegativeInt = Field(default=1, description="The paper found one enough. 0 skips it.")
+    rounds: NonNegativeInt = Field(
+        default=1, description="Rounds. The paper found one enough, and 0 skips refining."
+    )
     prompts: PositiveInt | None = Field(
         default=None, description="Explore only this many training prompts in a round."
     )
     attempts: PositiveInt = Field(default=1, description="Leaps for each prompt in a round.")
     replay: float = Field(
-        default=1, ge=0, le=1, description="The share of the instruction data that is merged in."
+        default=1,
+        ge=0,
+        le=1,
+        description="The share of the instruction data that is trained on again.",
     )
 
 
 def winners(
-    player: Player,
-    ranked: Sequence[Heat],
+    model: RecordedModel,
+    ranked: Sequence[Shortlist],
     answers: int,
     held_out: Collection[str],
     seed: int,
@@ -40,11 +45,11 @@ def winners(
         new = [c for c in candidates if not ((key := plain(c.text)) in known or key in held_out)]
         true = Random(f"{seed} {contest.id}").choice(contest.answers[:answers])
         if new:
-            finals.append(Heat(contest, [*new[:FINALISTS], Candidate(text=true.text)]))
+            finals.append(Shortlist(contest, [*new[:FINALISTS], Candidate(text=true.text)]))
         else:
             left_out["leaps that only repeated people's answers"] += 1
     kept = []
-    for contest, (best, *_) in judge(player, finals, "3T1", "Choosing"):
+    for contest, (best, *_) in judge(model, finals, "3T1", "Choosing"):
         if any(best.text == answer.text for answer in contest.answers[:answers]):
             left_out["leaps that lost to the true answer"] += 1
         else:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clot.data.contests import plain
 from clot.data.distractors import Distractors
-from clot.quiz import Choice, Quiz, about
+from clot.data.quiz import Choice, Quiz, about
 from schemas.humour import Answer, Contest
 
 RANKED = 5

@@ -12,8 +12,8 @@ from unicodedata import normalize
 
 from PIL import Image
 
+from clot.data.rows import read_rows
 from clot.prompts import one_line, shown_picture
-from clot.rows import read_rows
 from schemas.humour import CONTESTS_FILE, Answer, Contest
 from schemas.pictures import picture_bytes
 

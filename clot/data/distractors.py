@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterable
 from pydantic import Field, PositiveInt
 
 from clot.data.contests import plain
-from clot.player import Job, Player
+from clot.execution.context import StageContext
+from clot.execution.recorded import Job, RecordedModel
 from clot.prompts import WORDING, language_name, one_line, shown_picture
-from clot.workshop import Workshop
 from schemas.base import Frozen
 from schemas.humour import Contest
 
@@ -26,7 +26,7 @@ class DistractorSettings(Frozen):
     rewriter: str | None = Field(
         default=None, description="The model that rewords true answers. Unset: the describer."
     )
-    max_tokens: PositiveInt = Field(default=48, description="The longest distractor.")
+    max_tokens: PositiveInt = Field(default=48, description="The longest distractor, in tokens.")
 
 
 class Distractors:
@@ -36,7 +36,7 @@ class Distractors:
         self,
         start: str,
         settings: DistractorSettings,
-        workshop: Workshop,
+        context: StageContext,
         left_out: Counter[str],
         barred: Collection[str] = (),
     ) -> None:
@@ -44,7 +44,7 @@ class Distractors:
         self._describer = settings.describer or start
         self._rewriter = settings.rewriter or self._describer
         self._max_tokens, self._barred = settings.max_tokens, barred
-        self._workshop, self._left_out = workshop, left_out
+        self._context, self._left_out = context, left_out
 
     def literal(self, contests: Iterable[Contest]) -> dict[str, str]:
         """By the contest's id."""
@@ -55,8 +55,8 @@ class Distractors:
             if contest.description and shown_picture(contest)
         }
         jobs = {name: _literal_job(each) for name, each in by_id.items() if name not in given}
-        player = Player(self._describer, self._workshop, self._left_out)
-        replies = player.write(list(jobs.values()), "Describing", self._max_tokens, 0, 0)
+        recorded = RecordedModel(self._describer, self._context, self._left_out)
+        replies = recorded.write(list(jobs.values()), "Describing", self._max_tokens, 0, 0)
         written = {name: reply[0] for name, reply in zip(jobs, replies, strict=True) if reply}
         lines = {name: _first_sentence(text) for name, text in (given | written).items()}
         return {name: line for name, line in lines.items() if self._allowed(line)}
@@ -70,11 +70,11 @@ class Distractors:
             )
             for contest, answer in answers
         }
-        player = Player(self._rewriter, self._workshop, self._left_out)
+        recorded = RecordedModel(self._rewriter, self._context, self._left_out)
         found = {}
         for seed, temperature in enumerate(_TEMPERATURES):
             jobs = list(waiting.values())
-            replies = player.write(jobs, "Rewriting", self._max_tokens, temperature, seed)
+            replies = recorded.write(jobs, "Rewriting", self._max_tokens, temperature, seed)
             for key, reply in zip(list(waiting), replies, strict=True):
                 line = first_line(reply[0]) if reply else ""
                 if self._allowed(line) and plain(key[1]) not in plain(line):

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import cycle, islice
+from pathlib import Path
 from random import Random
 from typing import Annotated, Literal
 
@@ -10,10 +11,11 @@ from pydantic import Field, PositiveInt
 
 from clot.data.choices import REWRITING, Chooser, Wanted
 from clot.data.distractors import Distractors
+from clot.data.quiz import CHOICES, Choice, Quiz
+from clot.data.rows import read_rows
 from clot.data.words import nouns, phrases
 from clot.example import Example
 from clot.prompts import MASK, generation_prompt, mask_prompt, shown_picture
-from clot.quiz import CHOICES, Choice, Quiz
 from schemas.base import Frozen
 from schemas.humour import Contest
 
@@ -45,6 +47,14 @@ class Instruction(Example):
     kind: str = ""
     contest: str = ""
     format: Literal[1] = 1
+
+
+def read_instructions(file: Path, left_out: Counter[str]) -> list[Instruction]:
+    """A relative picture's path starts at the file's folder."""
+    return [
+        row.model_copy(update={"picture": str(file.parent / row.picture)}) if row.picture else row
+        for row in read_rows(file, Instruction, left_out)
+    ]
 
 
 def instructions(

@@ -8,9 +8,9 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
+from clot.data.quiz import Quiz, shuffled
 from clot.games.words import THEMES
 from clot.prompts import WORDING
-from clot.quiz import Quiz, shuffled
 from schemas.errors import InterleaveError
 from schemas.pretrained import load_tokenizer, load_weights
 

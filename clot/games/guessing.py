@@ -3,9 +3,9 @@
 from pathlib import Path
 from random import Random
 
+from clot.data.quiz import Quiz, shuffled
 from clot.games.words import UNRELATED
 from clot.prompts import WORDING
-from clot.quiz import Quiz, shuffled
 from schemas.errors import InterleaveError
 
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".webp"}

@@ -7,12 +7,13 @@ from typing import Any
 from PIL import Image, ImageOps
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from clot.execution.context import StageContext
 from clot.games.guessing import pictures_by_shape
 from clot.prompts import WORDING
-from clot.workshop import Workshop
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.extras import require
+from schemas.files import replacing
 from schemas.pretrained import choose_device, loading
 
 
@@ -25,16 +26,18 @@ class CloudSettings(Frozen):
         default="monster-labs/control_v1p_sd15_qrcode_monster",
         description="A ControlNet that follows light and dark.",
     )
-    pictures: PositiveInt = Field(default=30, description="For each mask.")
+    pictures: PositiveInt = Field(default=30, description="Pictures for each mask.")
     strength: PositiveFloat = Field(
         default=1, description="How closely a cloud follows its mask. Higher is easier to guess."
     )
     steps: PositiveInt = Field(default=30, description="Denoising steps.")
-    side: int = Field(default=512, ge=16, multiple_of=8, description="In pixels.")
+    side: int = Field(
+        default=512, ge=16, multiple_of=8, description="A picture's width and height, in pixels."
+    )
 
 
 def paint_clouds(
-    masks: Path, out: Path, settings: CloudSettings, workshop: Workshop, seed: int
+    masks: Path, out: Path, settings: CloudSettings, context: StageContext, seed: int
 ) -> list[Path]:
     """A picture's name stands for all that decides it, so one that exists is not painted again."""
     require("diffusion", "diffusers", "accelerate")
@@ -45,20 +48,19 @@ def paint_clouds(
         name = sha256(how.encode() + mask.tobytes()).hexdigest()[:8]
         for number in range(settings.pictures):
             planned[out / shape / f"{name}-{number:03}.png"] = mask, int(name, 16) + number
-    processes = workshop.processes
+    processes = context.processes
     missing = [file for file in planned if not file.exists()]
     processes.gather([])
-    pipeline = _pipeline(settings, workshop.runtime.device) if missing else None
-    for batch in workshop.batches(missing, processes.count, "Painting clouds"):
+    pipeline = _pipeline(settings, context.runtime.device) if missing else None
+    for batch in context.batches(missing, processes.count, "Painting clouds"):
         own = batch[processes.index :][:1]
         painted = [(file, _paint(pipeline, *planned[file], settings)) for file in own]
         for file, picture in processes.gather(painted):
             if picture is None:
-                workshop.say(f"Left out: {file.name}, which the pipeline's safety checker refused")
+                context.say(f"Left out: {file.name}, which the pipeline's safety checker refused")
             elif processes.first:
-                file.parent.mkdir(parents=True, exist_ok=True)
-                picture.save(scratch := file.with_name(f".{file.name}"))
-                scratch.replace(file)
+                with replacing(file) as scratch:
+                    picture.save(scratch, "PNG")
     processes.gather([])
     return [file for file in planned if file.exists()]
 

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import Field, PositiveInt
 
+from clot.data.quiz import Quiz
+from clot.execution.recorded import Job, RecordedModel
 from clot.judging.replies import read_order
 from clot.judging.statistics import Order
-from clot.player import Job, Player
 from clot.prompts import WORDING, one_line
-from clot.quiz import Quiz
 from schemas.base import Frozen
 
 Method = Literal["plain", "cot", "cot-sc", "plot"]
@@ -28,12 +28,12 @@ class AnswerSettings(Frozen):
     chains: PositiveInt = Field(default=5, description="Chains that vote, in self-consistency.")
 
 
-def by_likelihood(player: Player, quizzes: Sequence[Quiz], label: str) -> dict[int, Order]:
-    return answers(player, quizzes, label, "plain", AnswerSettings(), 0)
+def by_likelihood(model: RecordedModel, quizzes: Sequence[Quiz], label: str) -> dict[int, Order]:
+    return answers(model, quizzes, label, "plain", AnswerSettings(), 0)
 
 
 def answers(
-    player: Player,
+    model: RecordedModel,
     quizzes: Sequence[Quiz],
     label: str,
     method: Method,
@@ -41,13 +41,13 @@ def answers(
     seed: int,
 ) -> dict[int, Order]:
     """By the quiz's index. One that the model cannot take is absent."""
-    leads = _leads(player, quizzes, label, method, settings, seed)
+    leads = _leads(model, quizzes, label, method, settings, seed)
     asked = [(at, quizzes[at], lead) for at, each in leads.items() for lead in each]
     prompts = [(quiz, quiz.prompt(*lead, quiz.request)) for _, quiz, lead in asked]
     found: dict[int, list[Order]] = {}
     if settings.scoring == "likelihood":
         jobs = [Job(quiz.picture, (prompt, *quiz.letters)) for quiz, prompt in prompts]
-        for (at, *_), weights in zip(asked, player.weigh(jobs, label), strict=True):
+        for (at, *_), weights in zip(asked, model.weigh(jobs, label), strict=True):
             if weights:
                 order = sorted(range(len(weights)), key=weights.__getitem__, reverse=True)
                 found.setdefault(at, []).append(tuple(order))
@@ -55,7 +55,7 @@ def answers(
         jobs = [Job(quiz.picture, (prompt,)) for quiz, prompt in prompts]
         # Room for a model that copies each option after its letter.
         room = _TOKENS_AN_OPTION * max((quiz.picks for quiz in quizzes), default=1)
-        for (at, quiz, _), reply in zip(asked, player.write(jobs, label, room, 0, 0), strict=True):
+        for (at, quiz, _), reply in zip(asked, model.write(jobs, label, room, 0, 0), strict=True):
             if reply:
                 found.setdefault(at, []).append(read_order(reply[0], quiz))
     return {at: majority(orders, quizzes[at].picks) for at, orders in found.items()}
@@ -73,7 +73,7 @@ def majority(orders: Sequence[Order], picks: int) -> Order:
 
 
 def _leads(
-    player: Player,
+    model: RecordedModel,
     quizzes: Sequence[Quiz],
     label: str,
     method: Method,
@@ -87,7 +87,7 @@ def _leads(
         return {at: [lead] for at in range(len(quizzes))}
     chains, temperature = (settings.chains, _TEMPERATURE) if method == "cot-sc" else (1, 0)
     jobs = [Job(quiz.picture, (quiz.prompt(wording["cot"]),) * chains) for quiz in quizzes]
-    written = player.write(
+    written = model.write(
         jobs, f"{label} (reasoning)", settings.reasoning_tokens, temperature, seed
     )
     return {

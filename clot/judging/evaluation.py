@@ -11,22 +11,25 @@ from pydantic import Field, PositiveInt
 
 from clot.data.choices import Chooser, Wanted
 from clot.data.distractors import Distractors
+from clot.data.quiz import CHOICES, Quiz
+from clot.data.rows import nothing_left
+from clot.execution.context import StageContext
+from clot.execution.recorded import RecordedModel
+from clot.judging import ALL
 from clot.judging.answering import AnswerSettings, Method, answers
-from clot.judging.statistics import ALL, Order, Score, scores
-from clot.player import Player
-from clot.quiz import CHOICES, Quiz
-from clot.workshop import Workshop
+from clot.judging.statistics import Order, Score, scores
 from schemas.base import Frozen
-from schemas.errors import InterleaveError
 from schemas.humour import Contest
 
 SHUFFLED = "{}, pictures shuffled"
 
 
 class EvaluateSettings(AnswerSettings):
-    prompts: PositiveInt | None = Field(default=None, description="Only this many test prompts.")
+    prompts: PositiveInt | None = Field(
+        default=None, description="Ask about only this many test prompts."
+    )
     questions: PositiveInt = Field(
-        default=3, description="Of each kind for each prompt, around its most liked answers."
+        default=3, description="Questions of each kind for each prompt, on its most liked answers."
     )
     baselines: tuple[Literal["cot", "cot-sc", "plot", "direct"], ...] = Field(
         default=(),
@@ -44,7 +47,7 @@ class EvaluateSettings(AnswerSettings):
     )
     vectors: str = Field(
         default="sentence-transformers/all-MiniLM-L6-v2",
-        description="Measures distances between words: an encoder, or a GloVe text file.",
+        description="For distances between words: an encoder, or a GloVe or word2vec text file.",
     )
 
 
@@ -98,7 +101,7 @@ def compete(
     models: Mapping[str, str],
     quizzes: Sequence[Quiz],
     settings: EvaluateSettings,
-    workshop: Workshop,
+    context: StageContext,
     seed: int,
     left_out: Counter[str],
 ) -> tuple[list[Result], dict[str, dict[int, Order]]]:
@@ -109,15 +112,14 @@ def compete(
     entrants = list(_entrants(models, settings, bool(swapped)))
     orders = {}
     for model in dict.fromkeys(models.values()):
-        player = Player(model, workshop, left_out)
+        recorded = RecordedModel(model, context, left_out)
         for each in (each for each in entrants if each.model == model):
             shown = swapped if swapped and each.shuffled else quizzes
             label = f"Asking {each.name}"
-            orders[each.name] = answers(player, shown, label, each.method, settings, seed)
+            orders[each.name] = answers(recorded, shown, label, each.method, settings, seed)
     shared = [at for at in range(len(quizzes)) if all(at in each for each in orders.values())]
     if not shared:
-        causes = "; ".join(f"{count:,} {cause}" for cause, count in left_out.items())
-        raise InterleaveError(f"no question can be put to every model: {causes}")
+        raise nothing_left("no question can be put to every model", left_out)
     taken = {name: [each[at] for at in shared] for name, each in orders.items()}
     asked = [quizzes[at] for at in shared]
     results = [

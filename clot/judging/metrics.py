@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import comb, log2
 from statistics import fmean
 
-from clot.quiz import Quiz
+from clot.data.quiz import Quiz
 
 
 def earned(quiz: Quiz, order: Sequence[int]) -> dict[str, float]:

@@ -3,7 +3,7 @@
 import re
 
 from clot.data.contests import plain
-from clot.quiz import Quiz
+from clot.data.quiz import Quiz
 
 _PREAMBLE = re.compile(r"^.*\b(?:answers?|ranking|order)\b(?: (?:is|are)\b:?|:)", re.I | re.S)
 _NOISE = re.compile(r"[*_`(\[]|\b(?:[Oo]ptions?|[Cc]hoices?)\b")

@@ -7,15 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from clot.data.quiz import CHOICES, Quiz
+from clot.judging import ALL, FEWEST_PROMPTS
 from clot.judging.metrics import by_chance, earned
-from clot.quiz import CHOICES, Quiz
 from schemas.base import Frozen
 
-ALL = "all"
 _RESAMPLES = 2000
 _METRICS = (*CHOICES, "choice", "ndcg", "top1", "clouds", "distance")
-# With fewer, a bootstrap interval is far too narrow.
-FEWEST_PROMPTS = 10
 
 Order = tuple[int, ...] | None
 """The options' indexes, the preferred one first. None stands for an unreadable reply."""

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
@@ -16,7 +16,8 @@ from clot.model.tree import Places, Tree
 NAME = "clot_tree"
 
 # Short branches are read together: a call for each would cost more than the masked-out scores.
-_LEAST_QUERIES = 64
+_LEAST_CPU_QUERIES = 64
+_LEAST_GPU_QUERIES = 1024
 # On a CPU, plain products over a few queries at a time beat the fused kernel, but they keep their
 # scores for the backward pass, which long sequences cannot afford.
 _PLAIN_QUERIES = 128
@@ -26,15 +27,26 @@ _PLAIN_LENGTH = 1536
 class Tile(NamedTuple):
     """A run of queries, and the keys that they may see."""
 
-    distances: NDArray[np.int64]
-    """How many tokens each key lies before each query. Negative where it is hidden."""
-    causal: bool = False
-    """The run is one whole sequence, which needs no mask."""
+    query_depths: Tensor
+    key_depths: Tensor
+    visible: Tensor | None
+    """For each query and key. None if the run is one whole sequence."""
+
+    def mask(self, window: int | None, fused: bool, dtype: torch.dtype) -> Tensor | None:
+        """Zero where a query may see a key, else minus infinity. None stands for causal."""
+        queries, keys, visible = self.query_depths[:, None], self.key_depths, self.visible
+        if visible is None:
+            if fused and len(keys) <= (window or len(keys)):
+                return None
+            visible = keys <= queries
+        if window:
+            visible = visible & (keys > queries - window)
+        return torch.full_like(visible, -torch.inf, dtype=dtype).masked_fill_(visible, 0)
 
 
 @dataclass
 class Memory:
-    """Each layer's keys and values, kept while replies are generated."""
+    """Each layer's keys and values, kept from one forward pass to the next."""
 
     room: int
     used: int = 0
@@ -58,38 +70,42 @@ class Layout:
     memory: Memory | None = None
     _masks: dict[int | None, list[Tensor | None]] = field(default_factory=dict)
 
-    def masks(self, window: int | None, like: Tensor) -> list[Tensor | None]:
+    def masks(self, window: int | None, fused: bool, dtype: torch.dtype) -> list[Tensor | None]:
+        """The layers share them."""
         if window not in self._masks:
-            self._masks[window] = [self._mask(tile, window, like) for tile in self.tiles]
+            self._masks[window] = [tile.mask(window, fused, dtype) for tile in self.tiles]
         return self._masks[window]
 
-    def _mask(self, tile: Tile, window: int | None, like: Tensor) -> Tensor | None:
-        if self.fused and tile.causal and len(tile.distances) <= (window or np.inf):
-            return None
-        visible = (tile.distances >= 0) & (tile.distances < (window or np.inf))
-        return torch.where(torch.from_numpy(visible), 0.0, -torch.inf).to(like)
 
-
-def lay_out(tree: Tree, device: torch.device, memory: Memory | None = None) -> Layout:
-    fused = device.type != "cpu" or tree.depths.max() >= _PLAIN_LENGTH
-    size = len(tree.tokens)
+def lay_out(
+    tree: Tree, device: torch.device, memory: Memory | None = None, part: range | None = None
+) -> Layout:
+    """For the whole row, or for the `part` of it that follows what `memory` holds."""
+    on_cpu = device.type == "cpu"
+    fused = not on_cpu or part is not None or tree.depths.max() >= _PLAIN_LENGTH
+    part = part or range(len(tree.tokens))
+    least = _LEAST_CPU_QUERIES if on_cpu else _LEAST_GPU_QUERIES
+    depths, ends = (torch.tensor(each, device=device) for each in (tree.depths, tree.ends))
     tiles: list[Tile] = []
     keys: list[Places] = []
-    for own in _runs(tree, size if fused else _PLAIN_QUERIES):
-        seen = np.concatenate([np.flatnonzero(tree.ends[: own[0]] > own[0]), own])
-        visible = (seen <= own[:, None]) & (own[:, None] < tree.ends[seen])
-        distances = np.where(visible, tree.depths[own, None] - tree.depths[seen], -1)
-        tiles.append(Tile(distances, len(seen) == len(own) and bool(visible[-1].all())))
-        keys.append(seen)
+    for own in _runs(tree, part, least, len(part) if fused else _PLAIN_QUERIES):
+        keys.append(np.concatenate([np.flatnonzero(tree.ends[: own[0]] > own[0]), own]))
+        seen = torch.tensor(keys[-1], device=device)
+        queries = seen[-len(own) :]
+        whole = len(seen) == len(own) == tree.depths[own[-1]] + 1
+        visible = None if whole else (seen <= queries[:, None]) & (queries[:, None] < ends[seen])
+        tiles.append(Tile(depths[queries], depths[seen], visible))
     places = np.concatenate(keys)
-    gathered = torch.tensor(places, device=device) if len(places) > size else None
-    return Layout(tiles, fused, gathered, memory)
+    in_order = np.array_equal(places, np.arange(part.stop))
+    return Layout(tiles, fused, None if in_order else torch.tensor(places, device=device), memory)
 
 
-def _runs(tree: Tree, longest: int) -> Iterator[Places]:
-    start, size = 0, len(tree.tokens)
-    for end in [*tree.branches[1:], size]:
-        if end - start >= _LEAST_QUERIES or end == size:
+def _runs(tree: Tree, part: range, least: int, longest: int) -> Iterator[Places]:
+    """A long branch starts a run, so that the short ones before it do not cost it a mask."""
+    start = part.start
+    edges = [*(edge for edge in tree.branches if edge in part[1:]), part.stop, part.stop + least]
+    for end, following in pairwise(edges):
+        if max(end - start, following - end) >= least:
             yield from np.array_split(np.arange(start, end), -((start - end) // longest))
             start = end
 
@@ -105,46 +121,59 @@ def _attend(
     scaling: float,
     dropout: float = 0,
     sliding_window: int | None = None,
+    softcap: float | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
     if layout.memory:
         key, value = layout.memory.extend(module.layer_idx, key, value)
     if layout.gathered is not None:
         key, value = key.index_select(2, layout.gathered), value.index_select(2, layout.gathered)
-    rows, columns = zip(*(tile.distances.shape for tile in layout.tiles), strict=True)
-    read = _fused if layout.fused else _plain
+    # The fused kernel cannot cap its scores, and on a GPU it takes a mask or grouped heads.
+    fused = layout.fused and not softcap
+    if fused and not query.is_cpu:
+        repeats = query.shape[1] // key.shape[1]
+        key, value = key.repeat_interleave(repeats, 1), value.repeat_interleave(repeats, 1)
+    rows, columns = zip(*(map(len, tile[:2]) for tile in layout.tiles), strict=True)
     outputs = [
-        read(queries, keys, values, mask, dropout, scaling).transpose(1, 2)
-        for queries, keys, values, mask in zip(
+        _fused(*tile, dropout, scaling) if fused else _plain(*tile, dropout, scaling, softcap)
+        for tile in zip(
             query.split_with_sizes(rows, 2),
             key.split_with_sizes(columns, 2),
             value.split_with_sizes(columns, 2),
-            layout.masks(sliding_window, query),
+            layout.masks(sliding_window, fused, query.dtype),
             strict=True,
         )
     ]
-    return torch.cat(outputs, 1), None
+    return torch.cat([output.transpose(1, 2) for output in outputs], 1), None
 
 
 def _fused(
     queries: Tensor, keys: Tensor, values: Tensor, mask: Any, dropout: float, scale: float
 ) -> Tensor:
-    # A GPU's kernels take a mask or grouped heads, but not both.
-    repeats = queries.shape[1] // keys.shape[1]
-    keys, values = keys.repeat_interleave(repeats, 1), values.repeat_interleave(repeats, 1)
+    causal, grouped = mask is None, queries.shape[1] > keys.shape[1]
     return scaled_dot_product_attention(
-        queries, keys, values, mask, dropout, is_causal=mask is None, scale=scale
+        queries, keys, values, mask, dropout, is_causal=causal, scale=scale, enable_gqa=grouped
     )
 
 
 def _plain(
-    queries: Tensor, keys: Tensor, values: Tensor, mask: Any, dropout: float, scale: float
+    queries: Tensor,
+    keys: Tensor,
+    values: Tensor,
+    mask: Any,
+    dropout: float,
+    scale: float,
+    cap: float | None,
 ) -> Tensor:
     """Query heads that share a key head become extra rows, so that keys are never copied."""
-    grouped = queries.reshape(keys.shape[1], -1, queries.shape[3])
-    masks = mask.repeat(queries.shape[1] // keys.shape[1], 1)
-    weights = torch.baddbmm(masks, grouped, keys.squeeze(0).mT, alpha=scale).softmax(-1)
-    return torch.dropout(weights, dropout, True).bmm(values.squeeze(0)).view(queries.shape)
+    grouped, keys = queries.reshape(keys.shape[1], -1, queries.shape[3]), keys.squeeze(0).mT
+    masks = mask.repeat(queries.shape[1] // len(keys), 1)
+    if cap:
+        scores = torch.tanh(grouped.bmm(keys) * (scale / cap)) * cap + masks
+    else:
+        scores = torch.baddbmm(masks, grouped, keys, alpha=scale)
+    weights = torch.dropout(scores.softmax(-1), dropout, True)
+    return weights.bmm(values.squeeze(0)).view(queries.shape)
 
 
 AttentionInterface.register(NAME, _attend)

@@ -11,8 +11,9 @@ from tokenizers import AddedToken, Tokenizer
 
 from clot.example import Conversation, Shown, Turn
 from clot.model.pictures import Pictures
-from clot.model.thread import Thread, Tokens, UnusableError
+from clot.model.sample import Sample, Tokens, UnusableError
 from schemas.errors import InterleaveError
+from schemas.pretrained import control_tokens
 
 # No data holds these. The first splits a quoted token; the second brackets each reply.
 _BREAK, _EDGE = (f"\ue000{uuid4().hex}\ue001" for _ in range(2))
@@ -28,16 +29,12 @@ class Encoder:
         self._backend.no_truncation()
         self._backend.add_special_tokens([AddedToken(_BREAK, normalized=False)])
         self._break = self._backend.token_to_id(_BREAK)
-        controls = {
-            number: token.content
-            for number, token in self.tokenizer.added_tokens_decoder.items()
-            if token.special or re.fullmatch(r"<.+>|\[.+\]", token.content)
-        }
+        controls = control_tokens(self.tokenizer)
         self._controls = frozenset(controls)
         starts = "|".join(map(re.escape, controls.values())) or _BREAK
         self._quoted = re.compile(f"(?={starts}).")
 
-    def conversation(self, turns: Conversation, ended: bool = True) -> Thread:
+    def conversation(self, turns: Conversation, ended: bool = True) -> Sample:
         """Scores the assistant's text and, if `ended`, the token that ends each reply.
 
         After a user's turn comes the opening of a reply.
@@ -61,7 +58,7 @@ class Encoder:
             for end in np.flatnonzero(control & (starts >= closing))[:1]:
                 scored[end] = ended and not text[closing : starts[end]].strip()
         kept = tokens != self._break
-        return self._with_pictures(Thread(tokens[kept], scored[kept]), turns)
+        return self._with_pictures(Sample(tokens[kept], scored[kept]), turns)
 
     def documents(self, texts: Sequence[str]) -> list[Tokens]:
         """Each between the tokens that open and end a document."""
@@ -116,20 +113,20 @@ class Encoder:
         token: str = self._processor.image_token
         return start + token + end if self._backend.token_to_id(start) is not None else token
 
-    def _with_pictures(self, thread: Thread, turns: Conversation) -> Thread:
+    def _with_pictures(self, sample: Sample, turns: Conversation) -> Sample:
         shown = [part for turn in turns for part in turn.parts if isinstance(part, Shown)]
         if not (shown and self._pictures):
-            return thread
+            return sample
         token = self._backend.token_to_id(self._processor.image_token)
-        places = np.flatnonzero(thread.tokens == token)
+        places = np.flatnonzero(sample.tokens == token)
         if len(places) != len(shown):
             raise UnusableError("refused by the chat template", "it drops a picture")
-        tokens, scored = thread
+        tokens, scored = sample
         for place, part in zip(places[::-1], shown[::-1], strict=True):
             block = self._pictures.find(part.picture).tokens
             tokens = np.concatenate([tokens[:place], block, tokens[place + 1 :]])
             scored = np.insert(scored, place, np.zeros(len(block) - 1, bool))
-        return Thread(tokens, scored)
+        return Sample(tokens, scored)
 
 
 def _valid(text: str) -> str:

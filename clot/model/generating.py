@@ -1,75 +1,76 @@
 """Replies to many prompts at once, all reading one copy of the prefixes that they share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.random import Generator
 from torch import Tensor
 from transformers import LogitsProcessorList, TopPLogitsWarper
 
 from clot.model.attention import Layout, Memory, Tile
 from clot.model.network import Network
-from clot.model.thread import Tokens
+from clot.model.sample import Tokens
 from clot.model.tree import grow
-
-Choose = Callable[[Tensor], int]
 
 
 class Sampling(NamedTuple):
     temperature: float
     top_p: float
 
-    def chooser(self, seed: bytes) -> Choose:
-        """Each reply has its own random numbers, so its batch does not change it."""
-        random = np.random.default_rng(list(seed))
-
-        def choose(logits: Tensor) -> int:
-            if not self.temperature:
-                return int(logits.argmax())
-            scores = logits.float()[None] / self.temperature
-            if self.top_p < 1:
-                scores = TopPLogitsWarper(self.top_p)(None, scores)
-            totals = scores[0].softmax(-1).cpu().numpy().cumsum(dtype=np.float64)
-            return int(np.searchsorted(totals, random.random() * totals[-1], "right"))
-
-        return choose
+    def choose(self, logits: Tensor, randoms: Sequence[Generator]) -> list[int]:
+        """A token for each row. Each has its own random numbers, so no batch changes a reply."""
+        if not self.temperature:
+            return logits.argmax(-1).tolist()
+        # Only these devices have float64, which a sum over a whole vocabulary needs.
+        scores = (logits if logits.is_cuda else logits.cpu()).float() / self.temperature
+        if self.top_p < 1:
+            scores = TopPLogitsWarper(self.top_p)(None, scores)
+        totals = scores.softmax(-1).cumsum(-1, dtype=torch.float64)
+        draws = totals.new_tensor([[random.random()] for random in randoms]) * totals[:, -1:]
+        return torch.searchsorted(totals, draws, right=True)[:, 0].tolist()
 
 
 @torch.inference_mode()
 def reply_together(
-    network: Network, prompts: Sequence[Tokens], choosers: Sequence[Choose], limit: int
+    network: Network,
+    prompts: Sequence[Tokens],
+    sampling: Sampling,
+    randoms: Sequence[Generator],
+    limit: int,
 ) -> list[list[int]]:
     stops = _stops(network)
     tree = grow(prompts)
     size = len(tree.tokens)
     memory = Memory(size + limit * len(prompts))
     # The depth of each remembered token, and which of them each reply sees.
-    depths = np.pad(tree.depths, (0, memory.room - size))
-    visible = np.zeros((len(prompts), memory.room), bool)
+    depths = network.tensor(np.pad(tree.depths, (0, memory.room - size)))
+    visible = depths.new_zeros((len(prompts), memory.room), dtype=torch.bool)
     for row, path in zip(visible, tree.paths, strict=True):
-        row[path] = True
-    last = np.array([path[-1] for path in tree.paths])
+        row[network.tensor(path)] = True
+    last = network.tensor([path[-1] for path in tree.paths])
     inputs = network.tree_inputs(tree, memory)
-    positions = inputs["position_ids"][..., network.tensor(last)]
-    logits = network.model(**inputs, logits_to_keep=network.tensor(last)).logits[0]
+    positions = inputs["position_ids"][..., last]
+    logits = network.model(**inputs, logits_to_keep=last).logits[0]
     memory.used = size
     replies: list[list[int]] = [[] for _ in prompts]
     going = list(range(len(prompts)))
     for step in range(1, limit + 1):
-        chosen = {index: choosers[index](row) for index, row in zip(going, logits, strict=True)}
+        tokens = sampling.choose(logits, [randoms[index] for index in going])
+        chosen = dict(zip(going, tokens, strict=True))
         going = [index for index in going if chosen[index] not in stops]
         for index in going:
             replies[index].append(chosen[index])
         if not going or step == limit:
             break
         end = memory.used + len(going)
-        new = np.arange(memory.used, end)
-        visible[going, new], depths[new] = True, tree.depths[last[going]] + step
-        tile = Tile(np.where(visible[going, :end], depths[new, None] - depths[:end], -1))
+        rows, new = network.tensor(going), network.tensor(range(memory.used, end))
+        visible[rows, new], depths[new] = True, depths[last[rows]] + step
+        tile = Tile(depths[new], depths[:end], visible[rows, :end])
         logits = network.model(
             input_ids=network.tensor([[chosen[index] for index in going]]),
-            position_ids=positions[..., going] + step,
+            position_ids=positions[..., rows] + step,
             layout=Layout([tile], fused=False, memory=memory),
             use_cache=False,
         ).logits[0]
@@ -78,10 +79,12 @@ def reply_together(
 
 
 @torch.inference_mode()
-def reply_alone(network: Network, prompt: Tokens, choose: Choose, limit: int) -> list[int]:
+def reply_alone(
+    network: Network, prompt: Tokens, sampling: Sampling, random: Generator, limit: int
+) -> list[int]:
     def force(_: Tensor, scores: Tensor) -> Tensor:
         return torch.full_like(scores, -torch.inf).index_fill(
-            1, network.tensor([choose(scores[0])]), 0
+            1, network.tensor(sampling.choose(scores, [random])), 0
         )
 
     stops = _stops(network)

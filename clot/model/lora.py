@@ -18,7 +18,7 @@ def load_adapter(model: Any, folder: Path) -> Any:
         return PeftModel.from_pretrained(model, folder)
 
 
-def quicken(model: Any) -> None:
+def use_lean_forward(model: Any) -> None:
     """peft copies each input to float32, and makes three more passes over each output."""
     for layer in model.modules():
         if type(layer) is Linear and not (

@@ -1,19 +1,26 @@
-"""Says in one line that a model does not fit."""
+"""What fits in the device's memory."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import gc
 from typing import Any
 
 import psutil
 import torch
 
-from clot.model.settings import LeapSettings
+from clot.model.settings import RuntimeSettings
 from schemas.errors import InterleaveError
 from schemas.pretrained import choose_device, choose_dtype
 
+# A CPU is saturated by this many tokens, and a GPU by the larger number.
+_CPU_PASS_TOKENS = 1024
+_GPU_PASS_TOKENS = 8192
+# The rest is for gradients, the optimiser, pictures, and passes that come out above the mean.
+_SHARE_FOR_A_PASS = 0.5
 
-def check_room(kind: Any, config: Any, settings: LeapSettings, copies: int) -> None:
-    """Before any download. Linux would let the weights load, and then kill the process."""
+
+def make_room(kind: Any, config: Any, settings: RuntimeSettings, copies: int) -> None:
+    """Refuses a model before any download. Linux would load it, and then kill the process."""
+    # An earlier stage's model lies in reference cycles, and a GPU seldom has room for two.
+    gc.collect()
     if hasattr(config, "quantization_config"):
         return
     with torch.device("meta"):
@@ -29,12 +36,21 @@ def check_room(kind: Any, config: Any, settings: LeapSettings, copies: int) -> N
         )
 
 
-@contextmanager
-def fitting(remedy: str) -> Iterator[None]:
-    try:
-        yield
-    except (MemoryError, RuntimeError) as error:
-        on_cpu = "can't allocate memory" in str(error)
-        if not (on_cpu or isinstance(error, MemoryError | torch.OutOfMemoryError)):
-            raise
-        raise InterleaveError(f"the model does not fit in memory: {remedy}") from error
+def fitting_pass_tokens(model: Any, copies: int = 1, all_layers: bool = False) -> int:
+    """With `all_layers`, every layer's activations are kept for a backward pass."""
+    if model.device.type != "cuda":
+        return _CPU_PASS_TOKENS
+    torch.cuda.empty_cache()
+    free = torch.cuda.mem_get_info(model.device)[0] - (copies - 1) * model.get_memory_footprint()
+    tokens = free * _SHARE_FOR_A_PASS / _bytes_a_token(model, all_layers)
+    return int(min(max(tokens, _CPU_PASS_TOKENS // 2), _GPU_PASS_TOKENS))
+
+
+def _bytes_a_token(model: Any, all_layers: bool) -> int:
+    text = model.config.get_text_config()
+    width, layers = text.hidden_size, text.num_hidden_layers
+    inner = getattr(text, "intermediate_size", None) or 4 * width
+    # What a layer saves for the backward pass, each layer's input, and the logits and their slope.
+    numbers = (layers if all_layers else 2) * (12 * width + 4 * inner) + layers * width
+    size: int = (numbers + 3 * text.vocab_size) * model.dtype.itemsize
+    return size

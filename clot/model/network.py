@@ -11,34 +11,30 @@ from torch import Tensor
 from transformers import AutoModelForCausalLM, AutoModelForImageTextToText
 
 from clot.model import attention
+from clot.model.architectures import packing_obstacle
 from clot.model.encoding import Encoder
 from clot.model.logits import picked, sharpen
-from clot.model.memory import check_room
+from clot.model.memory import fitting_pass_tokens, make_room
 from clot.model.pictures import Pictures
 from clot.model.processors import picture_processor
-from clot.model.settings import LeapSettings
+from clot.model.sample import Sample, Tokens
+from clot.model.settings import RuntimeSettings
 from clot.model.start import identity
-from clot.model.thread import Thread, Tokens
 from clot.model.tree import Places, Tree, divide, grow
 from schemas.pretrained import load_config, load_tokenizer, load_weights, loading
 
-# Tested to give, in a tree, what they give alone. Any other model reads one sequence at a time.
-TREE_TEXT = ("gemma3_text", "granite", "llama", "mistral", "olmo2", "qwen2", "qwen3", "smollm3")
-TREE_VISION = ("idefics3", "llava", "llava_next", "qwen2_vl", "qwen2_5_vl", "qwen3_vl")
 # These take features alone. Any other needs more of what its processor gives, so it gets it all.
 REUSED_FEATURES = ("gemma3", "idefics3", "llava", "llava_next")
-_OWN_TEXT = ("qwen2_vl_text", "qwen2_5_vl_text", "qwen3_vl_text")
 
 
 class Network:
-    def __init__(self, base: str, settings: LeapSettings, copies: int = 1) -> None:
+    def __init__(self, base: str, settings: RuntimeSettings, copies: int = 1) -> None:
         """`copies` is how many times its weights' size the caller needs in memory."""
         config = load_config(base)
         sees = hasattr(config, "vision_config")
         kind = AutoModelForImageTextToText if sees else AutoModelForCausalLM
         with loading(base):
-            check_room(kind, config, settings, copies)
-        self.settings = settings
+            make_room(kind, config, settings, copies)
         self.processor = picture_processor(base, config) if sees else load_tokenizer(base)
         self.model = load_weights(kind, base, settings.device, settings.dtype)
         self.pictures = (
@@ -46,33 +42,32 @@ class Network:
         )
         self.encoder = Encoder(self.processor, self.pictures)
         self.context: int = getattr(config.get_text_config(), "max_position_embeddings", 2**31)
-        self.packs = _packs(config)
+        self.pass_tokens = settings.pass_tokens or fitting_pass_tokens(self.model)
+        self.packs = packing_obstacle(config, vision=True) is None
         if self.packs:
             self.model.get_decoder().set_attn_implementation(attention.NAME)
 
-    def passes(self, threads: Sequence[Thread], processes: int = 1) -> list[list[int]]:
-        """The threads' numbers in groups, as many for each process. Some may be empty."""
+    def passes(self, samples: Sequence[Sample], processes: int = 1) -> list[list[int]]:
+        """The samples' numbers in groups, as many for each process. Some may be empty."""
         if self.packs:
-            groups = divide(
-                [each.needed() for each in threads], self.settings.pass_tokens, processes
-            )
+            groups = divide([each.needed() for each in samples], self.pass_tokens, processes)
         else:
-            groups = [[index] for index in range(len(threads))]
+            groups = [[index] for index in range(len(samples))]
         return groups + [[] for _ in range(-len(groups) % processes)]
 
-    def log_probabilities(self, threads: Sequence[Thread], wrapped: Any = None) -> Tensor:
+    def log_probabilities(self, samples: Sequence[Sample], wrapped: Any = None) -> Tensor:
         """Of each scored token in one of the `passes`. `wrapped` is the trainer's model."""
         model = wrapped or self.model
         if not self.packs:
-            (thread,) = threads
-            return self._alone(thread, model)
-        tree = grow([thread.needed() for thread in threads])
+            (sample,) = samples
+            return self._alone(sample, model)
+        tree = grow([sample.needed() for sample in samples])
         places = [
-            path[np.flatnonzero(thread.scored) - 1]
-            for thread, path in zip(threads, tree.paths, strict=True)
+            path[np.flatnonzero(sample.scored) - 1]
+            for sample, path in zip(samples, tree.paths, strict=True)
         ]
         kept, rows = np.unique(np.concatenate(places), return_inverse=True)
-        targets = np.concatenate([thread.tokens[thread.scored] for thread in threads])
+        targets = np.concatenate([sample.tokens[sample.scored] for sample in samples])
         return self._predict(model, self.tree_inputs(tree), kept, rows, targets)
 
     def tree_inputs(self, tree: Tree, memory: attention.Memory | None = None) -> dict[str, Any]:
@@ -102,10 +97,10 @@ class Network:
     def tensor(self, numbers: Any) -> Tensor:
         return torch.tensor(numbers, dtype=torch.long, device=self.model.device)
 
-    def _alone(self, thread: Thread, model: Any) -> Tensor:
-        places = np.flatnonzero(thread.scored) - 1
-        inputs = self.plain_inputs(thread.needed()) | {"use_cache": False}
-        targets = thread.tokens[thread.scored]
+    def _alone(self, sample: Sample, model: Any) -> Tensor:
+        places = np.flatnonzero(sample.scored) - 1
+        inputs = self.plain_inputs(sample.needed()) | {"use_cache": False}
+        targets = sample.tokens[sample.scored]
         return self._predict(model, inputs, places, np.arange(len(places)), targets)
 
     def _predict(
@@ -139,14 +134,3 @@ class Network:
                 mm_token_type_ids=self.tensor(tokens < 0)[None],
                 image_grid_thw=torch.cat(grids).to(self.model.device),
             )[0]
-
-
-def _packs(config: Any) -> bool:
-    text = config.get_text_config()
-    rope = getattr(text, "rope_parameters", None) or {}
-    return (
-        config.model_type in TREE_TEXT + TREE_VISION
-        and text.model_type in TREE_TEXT + _OWN_TEXT
-        # These rescale every position by the longest sequence in the pass.
-        and rope.get("rope_type") not in {"dynamic", "longrope"}
-    )

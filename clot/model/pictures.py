@@ -14,9 +14,9 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 from transformers.utils.generic import ModelOutput
 
-from clot.model.files import write_whole
-from clot.model.settings import LeapSettings
-from clot.model.thread import Tokens, UnusableError
+from clot.model.sample import Tokens, UnusableError
+from clot.model.settings import RuntimeSettings
+from schemas.files import write_cached
 from schemas.pictures import picture_bytes
 
 _MEMORY_BYTES = 4 * 2**30
@@ -35,7 +35,7 @@ class Known(NamedTuple):
 
 
 class Pictures:
-    def __init__(self, model: Any, processor: Any, settings: LeapSettings, tower: str) -> None:
+    def __init__(self, model: Any, processor: Any, settings: RuntimeSettings, tower: str) -> None:
         """`tower` names the vision weights, which no training here changes."""
         self._model, self._processor, self._settings = model, processor, settings
         self._salt = f"1 {tower} {model.dtype} {settings.image_splitting} {settings.picture_side}"
@@ -102,7 +102,7 @@ class Pictures:
         if layers := output.get("deepstack_features"):
             encoded["deepstack"] = torch.stack([torch.cat(layer) for layer in layers]).cpu()
         if file := self._file(picture.key):
-            write_whole(file, save(encoded))
+            write_cached(file, save(encoded))
         return self._hold(picture.key, encoded)
 
     def _process(self, *paths: str) -> Tensors:

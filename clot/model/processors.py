@@ -1,5 +1,6 @@
 """A vision-language model's processor, for still pictures."""
 
+from pathlib import Path
 from typing import Any
 
 from transformers import PROCESSOR_MAPPING
@@ -20,4 +21,11 @@ def picture_processor(name: str, config: Any) -> Any:
 
 def without_video(kind: Any) -> Any:
     parts = [part for part in kind.get_attributes() if part != "video_processor"]
-    return type(kind.__name__, (kind,), {"get_attributes": staticmethod(lambda: parts)})
+
+    def save_pretrained(self: Any, folder: Path) -> None:
+        kind.save_pretrained(self, folder)
+        # Where torchvision is installed, the missing part is loaded from this file.
+        self.image_processor.save_pretrained(folder)
+
+    members = {"get_attributes": staticmethod(lambda: parts), "save_pretrained": save_pretrained}
+    return type(kind.__name__, (kind,), members)

@@ -1,4 +1,4 @@
-"""The log-probabilities of many threads, in passes of bounded size."""
+"""The log-probabilities of many samples, in passes of bounded size."""
 
 from collections.abc import Sequence
 
@@ -6,18 +6,18 @@ import torch
 from torch import Tensor
 
 from clot.model.network import Network
-from clot.model.thread import Thread
+from clot.model.sample import Sample
 
 
 @torch.no_grad()
-def score(network: Network, threads: Sequence[Thread]) -> list[Tensor]:
-    """For each thread, one number for each scored token."""
-    if not threads:
+def score(network: Network, samples: Sequence[Sample]) -> list[Tensor]:
+    """For each sample, one number for each scored token."""
+    if not samples:
         return []
     scores: dict[int, Tensor] = {}
-    for group in network.passes(threads):
-        chosen = [threads[index] for index in group]
-        sizes = [int(thread.scored.sum()) for thread in chosen]
+    for group in network.passes(samples):
+        chosen = [samples[index] for index in group]
+        sizes = [int(sample.scored.sum()) for sample in chosen]
         found = network.log_probabilities(chosen).cpu().split_with_sizes(sizes)
         scores.update(zip(group, found, strict=True))
-    return [scores[index] for index in range(len(threads))]
+    return [scores[index] for index in range(len(samples))]

@@ -8,10 +8,17 @@ from pydantic import Field, PositiveInt
 from schemas.base import Frozen
 
 
-class LeapSettings(Frozen):
-    device: str = Field(default="auto", description='"auto", "cpu", "cuda" or "cuda:1".')
+class RuntimeSettings(Frozen):
+    device: str = Field(
+        default="auto",
+        pattern=r"^(auto|cpu|(cuda|mps|xpu)(:\d+)?)$",
+        description='"auto" takes a GPU if there is one. Also "cpu", "cuda" or "mps". '
+        "To train on one GPU of several, set CUDA_VISIBLE_DEVICES.",
+    )
     dtype: Literal["auto", "bfloat16", "float32"] = Field(
-        default="auto", description='"auto" is bfloat16 where the hardware has it, else float32.'
+        default="auto",
+        description='"auto" is bfloat16 where the hardware has it, else float32. '
+        "Weights that are trained are always float32.",
     )
     image_splitting: bool = Field(
         default=False,
@@ -22,10 +29,11 @@ class LeapSettings(Frozen):
         description="Shrink pictures to this many pixels on their longer side. "
         "For models such as Qwen-VL, whose picture tokens grow with the pixels.",
     )
-    pass_tokens: PositiveInt = Field(
-        default=1024,
+    pass_tokens: PositiveInt | None = Field(
+        default=None,
         description="Tokens in one forward pass. It sets the memory used, not the batch. "
-        "Raise it on a GPU. A longer example has a pass to itself.",
+        "Unset: 1024 on a CPU, and on a CUDA GPU what its free memory holds, up to 8192. "
+        "A longer example has a pass to itself.",
     )
     features_folder: Path | None = Field(
         default=None,

@@ -37,7 +37,7 @@ def resolve(start: str) -> Start:
     if not isinstance(base, str):
         raise InterleaveError(f"{config} names no base model")
     stated = folder / BASE_FILE
-    if stated.is_file() and stated.read_text().strip() != identity(base):
+    if stated.is_file() and stated.read_text(encoding="utf-8").strip() != identity(base):
         raise InterleaveError(
             f"the base model {base} has moved or changed since the adapter {folder} was trained"
         )

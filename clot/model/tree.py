@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from clot.model.thread import Tokens
+from clot.model.sample import Tokens
 
 Places = NDArray[np.int64]
 
@@ -30,8 +30,8 @@ class Tree(NamedTuple):
     """Where each run of new tokens starts."""
 
 
-def grow(sequences: Sequence[Tokens]) -> Tree:
-    order, shares = _walk(sequences)
+def grow(sequences: Sequence[Tokens], least_shared: int = _LEAST_SHARED) -> Tree:
+    order, shares = _walk(sequences, least_shared)
     size = sum(map(len, sequences)) - sum(shares)
     tokens, depths, ends = np.empty(size, np.int32), np.empty(size, int), np.empty(size, int)
     path = np.empty(0, int)
@@ -53,7 +53,7 @@ def divide(sequences: Sequence[Tokens], size: int, multiple: int = 1) -> list[li
 
     Where it can be, their number is a multiple of `multiple`.
     """
-    order, shares = _walk(sequences)
+    order, shares = _walk(sequences, _LEAST_SHARED)
     costs = np.array([len(sequences[index]) for index in order]) - shares
     total = int(costs.sum())
     count = -(-total // (size * multiple)) * multiple
@@ -73,14 +73,14 @@ def divide(sequences: Sequence[Tokens], size: int, multiple: int = 1) -> list[li
     return groups
 
 
-def _walk(sequences: Sequence[Tokens]) -> tuple[list[int], list[int]]:
+def _walk(sequences: Sequence[Tokens], least_shared: int) -> tuple[list[int], list[int]]:
     """The sequences in depth-first order, and what each shares with the one before it."""
     order = sorted(range(len(sequences)), key=lambda index: sequences[index].tobytes())
-    return order, [0, *(_shared(sequences[a], sequences[b]) for a, b in pairwise(order))]
+    shares = (_shared(sequences[a], sequences[b]) for a, b in pairwise(order))
+    return order, [0, *(shared if shared >= least_shared else 0 for shared in shares)]
 
 
 def _shared(first: Tokens, second: Tokens) -> int:
     length = min(len(first), len(second))
     differences = np.flatnonzero(first[:length] != second[:length])
-    shared = int(differences[0]) if len(differences) else length
-    return shared if shared >= _LEAST_SHARED else 0
+    return int(differences[0]) if len(differences) else length

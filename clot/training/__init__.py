@@ -1,6 +1,6 @@
 """Mid-training, LoRA tuning and merging. Importing this loads no torch."""
 
-from clot.training.chains import sft
+from clot.training.chain_tuning import sft
 from clot.training.merging import merge
 from clot.training.midtraining import midtrain
 from clot.training.record import read_record

@@ -8,7 +8,7 @@ import torch
 from peft import LoraConfig, PeftConfig, get_peft_model, load_peft_weights
 from transformers.pytorch_utils import Conv1D
 
-from clot.model.lora import load_adapter, quicken
+from clot.model.lora import load_adapter, use_lean_forward
 from clot.training.settings import TrainSettings
 from schemas.errors import InterleaveError
 from schemas.pretrained import loading
@@ -44,7 +44,7 @@ def add_adapter(model: Any, settings: TrainSettings, earlier: Path | None) -> An
             layer = model.get_submodule(name)
             layer.lora_A["default"].weight[: len(down)] = down
             layer.lora_B["default"].weight[:, : len(down)] = up / scale
-    quicken(adapted)
+    use_lean_forward(adapted)
     return adapted
 
 

@@ -3,16 +3,16 @@
 from pathlib import Path
 from typing import Literal
 
-from clot.model.files import whole_folder
-from clot.model.settings import LeapSettings
+from clot.libraries import require_training
+from clot.model.settings import RuntimeSettings
 from clot.model.start import resolve
 from schemas.errors import InterleaveError
-from schemas.extras import require
+from schemas.files import whole_folder
 
 
 def merge(adapter: Path, out: Path, dtype: Literal["float32", "bfloat16"] = "float32") -> Path:
     """bfloat16 halves the files, but rounds away the part of the update that is small."""
-    require("train", "peft", "accelerate")
+    require_training()
     base, folder = resolve(str(adapter))
     if not folder:
         raise InterleaveError(f"{adapter} holds no adapter")
@@ -24,7 +24,7 @@ def merge(adapter: Path, out: Path, dtype: Literal["float32", "bfloat16"] = "flo
     from clot.model.lora import load_adapter
     from clot.model.network import Network
 
-    network = Network(base, LeapSettings(device="cpu", dtype="float32"))
+    network = Network(base, RuntimeSettings(device="cpu", dtype="float32"))
     merged = load_adapter(network.model, folder).merge_and_unload(safe_merge=True)
     with whole_folder(target) as scratch:
         merged.to(getattr(torch, dtype)).save_pretrained(scratch)

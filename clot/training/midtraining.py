@@ -8,16 +8,17 @@ from random import Random
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, Field
 from rich.console import Console
 
-from clot.model.thread import Thread, Tokens, UnusableError
+from clot.data.rows import numbered_rows
+from clot.libraries import require_training
+from clot.model.sample import Sample, Tokens, UnusableError
 from clot.training.licences import choose_files
 from clot.training.plan import Plan, document_steps, reading
 from clot.training.record import file_content, finished, new_record
 from clot.training.settings import MidtrainSettings
 from schemas.errors import InterleaveError
-from schemas.extras import require
 from schemas.licence import LicenceClass
 from schemas.mixture import DECISIONS, mix
 
@@ -50,7 +51,7 @@ def midtrain(
     progress: bool = True,
 ) -> Path:
     """Returns the adapter's folder, or the model's for full weights. Call it again to resume."""
-    require("train", "peft", "accelerate")
+    require_training()
     for run in runs:
         if not Path(run, "shards").is_dir() and not Path(run, DECISIONS).is_dir():
             raise InterleaveError(f"{run} holds no shards: give the folder of a finished run")
@@ -97,7 +98,7 @@ def _plan(
     longest = min(settings.max_length, network.context)
     plan.examples, plan.sources = len(chosen), mixture.portions
     plan.steps = document_steps(_pieces(chosen, longest), settings)
-    plan.validation = _pieces(_sample([*held.values()], settings.validation_tokens), longest)
+    plan.validation = _pieces(_draw([*held.values()], settings.validation_tokens), longest)
     plan.notes += mixture.notes
     if cut := sum(len(tokens) > longest for tokens in chosen):
         plan.notes.append(f"{cut:,} documents are over {longest:,} tokens, and train in pieces")
@@ -112,30 +113,26 @@ def _documents(file: Path, network: "Network", plan: Plan) -> Iterator[tuple[str
     while batch := list(islice(rows, _ROWS_AT_ONCE)):
         encoded = network.encoder.documents([row.text for _, row in batch])
         for (where, row), tokens in zip(batch, encoded, strict=True):
-            yield (
-                row.id,
-                _Document(where, DECISIONS if decides else row.source, row.section, tokens),
-            )
+            source = DECISIONS if decides else row.source
+            yield row.id, _Document(where, source, row.section, tokens)
 
 
 def _rows(file: Path, plan: Plan) -> Iterator[tuple[str, _Row]]:
-    with file.open(encoding="utf-8-sig", errors="surrogateescape") as lines:
-        for number, line in enumerate(lines, 1):
-            where = f"{file}, line {number}"
-            try:
-                if line.strip():
-                    yield where, _Row.model_validate_json(line)
-            except ValidationError:
-                plan.leave_out(where, UnusableError("bad row", "not UTF-8 JSON with id and text"))
+    for number, row in numbered_rows(file, _Row):
+        where = f"{file}, line {number}"
+        if isinstance(row, str):
+            plan.leave_out(where, UnusableError("bad row", row))
+        else:
+            yield where, row
 
 
-def _sample(documents: list[_Document], budget: int) -> list[Tokens]:
+def _draw(documents: list[_Document], budget: int) -> list[Tokens]:
     Random(0).shuffle(documents)
     before = np.cumsum([0, *(len(each.tokens) for each in documents)])
     return [each.tokens for each in documents[: np.searchsorted(before, budget)]]
 
 
-def _pieces(documents: Sequence[Tokens], longest: int) -> list[Thread]:
+def _pieces(documents: Sequence[Tokens], longest: int) -> list[Sample]:
     """Pieces overlap by a token, so that each token is predicted once."""
     scored = np.arange(min(longest, max(map(len, documents), default=0))) > 0
     pieces = (
@@ -143,7 +140,7 @@ def _pieces(documents: Sequence[Tokens], longest: int) -> list[Thread]:
         for tokens in documents
         for start in range(0, len(tokens) - 1, longest - 1)
     )
-    return [Thread(piece, scored[: len(piece)]) for piece in pieces]
+    return [Sample(piece, scored[: len(piece)]) for piece in pieces]
 
 
 def _validates(file: Path) -> bool:

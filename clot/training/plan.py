@@ -10,20 +10,20 @@ from typing import TypeVar
 from rich.console import Console
 from rich.progress import track
 
-from clot.model.thread import Thread, UnusableError
+from clot.model.sample import Sample, UnusableError
 from clot.training.record import LeftOut
 from clot.training.settings import MidtrainSettings, TrainSettings, TuneSettings
 from schemas.mixture import Portion
 
 T = TypeVar("T")
-Step = list[Thread]
+Step = list[Sample]
 
 
 @dataclass
 class Plan:
     steps: list[Step] = field(default_factory=list)
     examples: int = 0
-    validation: list[Thread] = field(default_factory=list)
+    validation: list[Sample] = field(default_factory=list)
     sources: tuple[Portion, ...] = ()
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, LeftOut] = field(default_factory=dict)
@@ -33,11 +33,11 @@ class Plan:
         self.left_out[error.cause] = LeftOut(count=before.count + 1, first=before.first)
 
 
-def example_steps(threads: Sequence[Thread], settings: TuneSettings) -> list[Step]:
-    by_picture: dict[int, list[Thread]] = {}
-    for index, thread in enumerate(threads):
-        marks = thread.tokens[thread.tokens < 0]
-        by_picture.setdefault(int(marks[0]) if len(marks) else index, []).append(thread)
+def example_steps(samples: Sequence[Sample], settings: TuneSettings) -> list[Step]:
+    by_picture: dict[int, list[Sample]] = {}
+    for index, sample in enumerate(samples):
+        marks = sample.tokens[sample.tokens < 0]
+        by_picture.setdefault(int(marks[0]) if len(marks) else index, []).append(sample)
 
     def epoch(random: Random) -> list[Step]:
         runs = [
@@ -51,16 +51,16 @@ def example_steps(threads: Sequence[Thread], settings: TuneSettings) -> list[Ste
     return _over_epochs(epoch, settings)
 
 
-def document_steps(threads: Sequence[Thread], settings: MidtrainSettings) -> list[Step]:
+def document_steps(samples: Sequence[Sample], settings: MidtrainSettings) -> list[Step]:
     def epoch(random: Random) -> list[Step]:
-        order = random.sample(threads, len(threads))
-        total = sum(len(thread.tokens) for thread in order)
+        order = random.sample(samples, len(samples))
+        total = sum(len(sample.tokens) for sample in order)
         count = ceil(total / settings.batch_tokens)
         steps: list[Step] = [[] for _ in range(count)]
         before = 0
-        for thread in order:
-            steps[before * count // total].append(thread)
-            before += len(thread.tokens)
+        for sample in order:
+            steps[before * count // total].append(sample)
+            before += len(sample.tokens)
         return [step for step in steps if step]
 
     return _over_epochs(epoch, settings)
@@ -81,5 +81,5 @@ def _over_epochs(epoch: Callable[[Random], list[Step]], settings: TrainSettings)
     return steps[: settings.max_steps]
 
 
-def _cut(threads: list[Thread], size: int) -> list[Step]:
-    return [threads[start : start + size] for start in range(0, len(threads), size)]
+def _cut(samples: list[Sample], size: int) -> list[Step]:
+    return [samples[start : start + size] for start in range(0, len(samples), size)]

@@ -6,18 +6,18 @@ from contextlib import contextmanager
 from hashlib import file_digest, sha256
 from itertools import count
 from pathlib import Path
+from typing import Literal
 
-from filelock import FileLock, Timeout
-from pydantic import Field, JsonValue, ValidationError
+from pydantic import Field, JsonValue
 
-from clot.model.files import write_whole
 from clot.model.start import ADAPTER_FOLDER, MODEL_FOLDER, RECORD_FILE, identity, resolve
 from clot.training.settings import SAME_RESULT, TrainSettings
+from schemas import files
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
+from schemas.locks import exclusive
 from schemas.mixture import Portion
 
-FORMAT = 1
 CHECKPOINTS = "checkpoints"
 PLOT_FILE = "loss.png"
 _OURS = ADAPTER_FOLDER, MODEL_FOLDER, CHECKPOINTS, PLOT_FILE, RECORD_FILE
@@ -29,7 +29,7 @@ class LeftOut(Frozen):
 
 
 class Record(Frozen):
-    format: int = FORMAT
+    format: Literal[1] = 1
     fingerprint: str
     start: str
     settings: dict[str, JsonValue]
@@ -60,19 +60,11 @@ def file_content(file: Path) -> bytes:
 
 def read_record(out: Path) -> Record | None:
     file = out / RECORD_FILE
-    if not file.is_file():
-        return None
-    try:
-        stored = json.loads(file.read_bytes())
-        if (found := stored["format"]) > FORMAT:
-            raise InterleaveError(f"{file} has format {found}, which needs a newer Interleave")
-        return Record.model_validate(stored)
-    except (ValueError, KeyError, TypeError, ValidationError):
-        raise InterleaveError(f"{file} is not a training's record: choose another folder") from None
+    return files.read_record(file, Record) if file.is_file() else None
 
 
 def write_record(out: Path, record: Record) -> None:
-    write_whole(out / RECORD_FILE, record.model_dump_json(indent=2).encode())
+    files.write_lines(out / RECORD_FILE, [record.model_dump_json(indent=2)])
 
 
 def finished(out: Path, record: Record) -> Path | None:
@@ -91,14 +83,7 @@ def claimed(out: Path, record: Record) -> Iterator[Path | None]:
         Path(each).resolve().is_relative_to(to) for each in (adapter or base, base) for to in ours
     ):
         raise InterleaveError(f"{out} holds the model to start from: choose another folder")
-    try:
-        out.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(out / ".training.lock").acquire(blocking=False)
-    except Timeout:
-        raise InterleaveError(f"another training is using {out}") from None
-    except OSError as error:
-        raise InterleaveError(f"cannot write to {out}: {error.strerror}") from error
-    with lock:
+    with exclusive(out / ".training.lock", "training", out):
         stored, earlier = read_record(out), None
         present = [out / name for name in _OURS if (out / name).exists()]
         if present and not stored:

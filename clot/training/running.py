@@ -9,8 +9,7 @@ import torch
 from rich.console import Console
 from transformers import set_seed
 
-from clot.model.files import whole_folder
-from clot.model.memory import fitting
+from clot.model.memory import fitting_pass_tokens
 from clot.model.network import Network
 from clot.model.start import ADAPTER_FOLDER, BASE_FILE, MODEL_FOLDER, identity, resolve
 from clot.training.adapters import add_adapter, unfreeze
@@ -26,7 +25,8 @@ from clot.training.record import (
 from clot.training.settings import TrainSettings
 from clot.training.trainer import PackedTrainer, arguments
 from schemas.errors import InterleaveError
-from schemas.pretrained import choose_device, choose_dtype
+from schemas.files import whole_folder
+from schemas.pretrained import choose_device, choose_dtype, naming_out_of_memory
 
 _REMEDY = "set checkpointing = true, lower pass_tokens or max_length, or use a smaller model"
 # The weights, their gradients and the two moments of AdamW.
@@ -49,12 +49,13 @@ def train(
     main = args.process_index == 0
     console = Console(stderr=True, quiet=not (progress and main), highlight=False)
     result = out / (MODEL_FOLDER if full else ADAPTER_FOLDER)
-    with claimed(out, record) if main else nullcontext() as moved, fitting(_REMEDY):
+    with claimed(out, record) if main else nullcontext() as moved, naming_out_of_memory(_REMEDY):
         if moved:
             console.out(f"The data, model or settings changed. The earlier training is in {moved}")
         # Weights that are trained stay in float32, or small updates would be rounded away.
         placed = {"device": str(args.device), "dtype": "float32" if full else settings.dtype}
-        network = Network(base, settings.model_copy(update=placed), _FULL_COPIES if full else 1)
+        copies = _FULL_COPIES if full else 1
+        network = Network(base, settings.model_copy(update=placed), copies)
         set_seed(settings.seed)
         model = network.model
         model = unfreeze(model, earlier) if full else add_adapter(model, settings, earlier)
@@ -62,7 +63,10 @@ def train(
         _announce(plan, Console(stderr=True, quiet=not main, highlight=False))
         trainer = PackedTrainer(model, args, network, plan, settings)
         trainer.add_callback(watch := Watch(console, out))
-        trainer.accelerator.wait_for_everyone()
+        fitting = fitting_pass_tokens(network.model, copies, all_layers=not settings.checkpointing)
+        # The processes must cut each step alike. This also waits for the first one's claim.
+        offers = torch.tensor([settings.pass_tokens or fitting], device=args.device)
+        network.pass_tokens = int(trainer.accelerator.gather(offers).min())
         if checkpoint := last_checkpoint(out):
             console.out(f"Resuming from {checkpoint}")
         with watch.bar:
@@ -73,7 +77,7 @@ def train(
                 model.save_pretrained(scratch)
                 network.processor.save_pretrained(scratch)
                 if not full:
-                    (scratch / BASE_FILE).write_text(identity(base))
+                    (scratch / BASE_FILE).write_text(identity(base), encoding="utf-8")
             shutil.rmtree(out / CHECKPOINTS, ignore_errors=True)
         trainer.accelerator.wait_for_everyone()
     return result
@@ -96,7 +100,7 @@ def _completed(record: Record, trainer: PackedTrainer) -> Record:
     return record.model_copy(
         update={
             "examples": plan.examples,
-            "tokens": sum(int(thread.scored.sum()) for step in plan.steps for thread in step),
+            "tokens": sum(int(sample.scored.sum()) for step in plan.steps for sample in step),
             "sources": plan.sources,
             "notes": tuple(plan.notes),
             "left_out": plan.left_out,

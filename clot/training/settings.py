@@ -1,17 +1,18 @@
 """LoRA and optimiser settings."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     ConfigDict,
     Field,
+    ModelWrapValidatorHandler,
     NonNegativeFloat,
     PositiveFloat,
     PositiveInt,
     model_validator,
 )
 
-from clot.model.settings import LeapSettings
+from clot.model.settings import RuntimeSettings
 from schemas.licence import LicenceClass
 from schemas.mixture import MixtureSettings
 
@@ -34,7 +35,7 @@ Licences = Annotated[
 ]
 
 
-class TrainSettings(LeapSettings):
+class TrainSettings(RuntimeSettings):
     """What every kind of training takes."""
 
     model_config = ConfigDict(allow_inf_nan=False)
@@ -49,7 +50,9 @@ class TrainSettings(LeapSettings):
         description='Linear layers of the language model, as in ["q_proj", "v_proj"]. '
         "Empty means all but the output layer.",
     )
-    learning_rate: PositiveFloat = Field(default=2e-4, description="AdamW's peak rate.")
+    learning_rate: PositiveFloat = Field(
+        default=2e-4, description="AdamW's peak rate. Gradients are clipped to norm 1."
+    )
     betas: tuple[Beta, Beta] = Field(default=(0.9, 0.95), description="AdamW's betas.")
     epsilon: PositiveFloat = Field(default=1e-8, description="AdamW's epsilon.")
     weight_decay: NonNegativeFloat = Field(default=0, description="AdamW's weight decay.")
@@ -58,7 +61,9 @@ class TrainSettings(LeapSettings):
     )
     warmup: float = Field(default=0.03, ge=0, lt=1, description="The share of steps that warm up.")
     epochs: PositiveFloat = Field(default=1, description="Passes over the data.")
-    max_steps: PositiveInt | None = Field(default=None, description="Train at most this long.")
+    max_steps: PositiveInt | None = Field(
+        default=None, description="Train at most this many steps."
+    )
     max_length: int = Field(
         default=4096,
         ge=2,
@@ -77,7 +82,8 @@ class TrainSettings(LeapSettings):
 class TuneSettings(TrainSettings):
     preset: Literal["qwen-vl", "cogvlm"] | None = Field(
         default=None,
-        description="The CLoT paper's settings for that model. Other keys override it.",
+        description="The CLoT paper's rank, alpha, dropout, rate, decay and batch for that model. "
+        "Other keys override it.",
     )
     batch_size: PositiveInt = Field(
         default=16, description="Examples in a step, over all processes."
@@ -85,15 +91,18 @@ class TuneSettings(TrainSettings):
     together: PositiveInt = Field(
         default=4,
         description="This many examples of one picture stay together in the shuffle, "
-        "so that the language model reads the picture once for them.",
+        "so that the language model reads the picture once for them. 1 is a plain shuffle.",
     )
 
-    @model_validator(mode="before")
+    @model_validator(mode="wrap")
     @classmethod
-    def _apply_preset(cls, given: Any) -> Any:
+    def _apply_preset(cls, given: Any, handler: ModelWrapValidatorHandler[Self]) -> Self:
         if not isinstance(given, dict):
-            return given
-        return PRESETS.get(str(given.get("preset")), {}) | given
+            return handler(given)
+        settings = handler(PRESETS.get(str(given.get("preset")), {}) | given)
+        # The preset's values do not count as set, so that another preset replaces them.
+        settings.model_fields_set.intersection_update(given)
+        return settings
 
 
 class SftSettings(TuneSettings):
@@ -103,13 +112,16 @@ class SftSettings(TuneSettings):
 class MidtrainSettings(TrainSettings):
     full: bool = Field(
         default=False,
-        description="Train the language model's own weights. The default rate is then 2e-5.",
+        description="Train the language model's own weights, at 16 bytes each. "
+        "The default rate is then 2e-5.",
     )
     batch_tokens: PositiveInt = Field(
         default=8192, description="Tokens in a step, over all processes."
     )
     licences: Licences = ("open",)
-    mixture: MixtureSettings = MixtureSettings()
+    mixture: MixtureSettings = Field(
+        default=MixtureSettings(), description="Shares and a budget, in the trained model's tokens."
+    )
     validation_tokens: PositiveInt = Field(
         default=200_000, description="Validate on a fixed sample of about this size, at most."
     )

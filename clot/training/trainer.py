@@ -85,21 +85,21 @@ class PackedTrainer(Trainer):
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Tensor:
         processes = self.args.world_size
         step, rank = divmod(inputs["turn"], processes)
-        threads = self.plan.steps[step]
-        passes = self._network.passes(threads, processes)[rank::processes]
+        samples = self.plan.steps[step]
+        passes = self._network.passes(samples, processes)[rank::processes]
         # Gradients are averaged over the processes, and the loss is a mean over the step's tokens.
-        weight = processes / sum(int(thread.scored.sum()) for thread in threads)
+        weight = processes / sum(int(sample.scored.sum()) for sample in samples)
         loss = torch.zeros((), device=self.args.device)
         for left, group in zip(range(len(passes), 0, -1), passes, strict=True):
             # A process with nothing to read must still take part in the exchange of gradients.
-            work = {"threads": [threads[index] for index in group or [0]]}
+            work = {"samples": [samples[index] for index in group or [0]]}
             with self.accelerator.no_sync(model) if left > 1 else nullcontext():
                 loss += super().training_step(model, work | {"weight": weight * bool(group)})
         return loss
 
     def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Tensor:
         weight: float = inputs["weight"]
-        return self._network.log_probabilities(inputs["threads"], model).sum() * -weight
+        return self._network.log_probabilities(inputs["samples"], model).sum() * -weight
 
     def _prepare_inputs(self, inputs: Any) -> Any:
         return inputs
@@ -109,7 +109,7 @@ class PackedTrainer(Trainer):
         self._network.model.eval()
         total = sum(float(each.sum()) for each in score(self._network, own))
         summed = self.accelerator.reduce(torch.tensor(total, device=self.args.device), "sum")
-        tokens = sum(int(thread.scored.sum()) for thread in self.plan.validation)
+        tokens = sum(int(sample.scored.sum()) for sample in self.plan.validation)
         metrics = {"eval_loss": -float(summed) / tokens}
         self.log(metrics)
         self.control.should_evaluate = False

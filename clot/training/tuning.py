@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 from rich.console import Console
 
 from clot.example import Conversation, Example
-from clot.model.thread import Thread, UnusableError
+from clot.libraries import require_training
+from clot.model.sample import Sample, UnusableError
 from clot.training.plan import Plan, example_steps, reading
 from clot.training.record import Record, finished, new_record
 from clot.training.settings import TuneSettings
-from schemas.extras import require
 from schemas.pictures import picture_bytes
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ def tune(
     progress: bool = True,
 ) -> Path:
     """Returns the adapter's folder. Call it again to resume."""
+    require_training()
 
     def rows(name: str, given: Sequence[Example]) -> dict[str, Conversation]:
         return {f"{name} {n}": each.conversation(each.response) for n, each in enumerate(given, 1)}
@@ -51,7 +52,6 @@ def tune_rows(
     progress: bool,
     notes: Sequence[str] = (),
 ) -> Path:
-    require("train", "peft", "accelerate")
     from clot.training.running import train
 
     planner = partial(_plan, training, validation, notes, settings)
@@ -68,31 +68,31 @@ def _plan(
 ) -> Plan:
     plan = Plan(notes=list(notes))
 
-    def threads(rows: Rows) -> Iterator[Thread]:
+    def samples(rows: Rows) -> Iterator[Sample]:
         for where, row in reading(rows.items(), console):
             try:
-                yield _thread(row, network, min(settings.max_length, network.context))
+                yield _sample(row, network, min(settings.max_length, network.context))
             except UnusableError as error:
                 plan.leave_out(where, error)
 
-    usable = list(threads(training))
+    usable = list(samples(training))
     plan.steps, plan.examples = example_steps(usable, settings), len(usable)
-    plan.validation = list(threads(validation))
+    plan.validation = list(samples(validation))
     return plan
 
 
-def _thread(row: Conversation | UnusableError, network: "Network", longest: int) -> Thread:
+def _sample(row: Conversation | UnusableError, network: "Network", longest: int) -> Sample:
     if isinstance(row, UnusableError):
         raise row
     said = (part for turn in row if turn.role == "assistant" for part in turn.parts)
     if not any(isinstance(part, str) and part.strip() for part in said):
         raise UnusableError("without a response", "the assistant says nothing")
-    thread = network.encoder.conversation(row)
-    if len(thread.tokens) > longest:
-        raise UnusableError("too long", f"{len(thread.tokens):,} tokens, over {longest:,}")
-    if not thread.scored.any():
+    sample = network.encoder.conversation(row)
+    if len(sample.tokens) > longest:
+        raise UnusableError("too long", f"{len(sample.tokens):,} tokens, over {longest:,}")
+    if not sample.scored.any():
         raise UnusableError("refused by the chat template", "it drops the response")
-    return thread
+    return sample
 
 
 def _contents(*splits: Sequence[Example]) -> Iterator[bytes]:

@@ -9,13 +9,16 @@ from typing import Any, Literal, TypeVar
 from filelock import FileLock
 from pydantic import BaseModel
 
+from clot.libraries import require_training
+from interleave.api.inputs import given
+from interleave.recipe import anchored
 from interleave.toml_files import load_toml, validated
 from schemas.errors import InterleaveError
 
 __all__ = ["merge", "midtrain", "sft"]
 
 Settings = TypeVar("Settings", bound=BaseModel)
-Given = str | Path | Mapping[str, Any] | None
+FileOrKeys = str | Path | Mapping[str, Any] | None
 """A TOML file of settings, or its keys."""
 
 
@@ -24,7 +27,7 @@ def midtrain(
     model: str | Path,
     out: str | Path,
     *,
-    settings: Given = None,
+    settings: FileOrKeys = None,
     full: bool | None = None,
     licences: Sequence[str] = (),
     shares: Mapping[str, float] | None = None,
@@ -41,8 +44,8 @@ def midtrain(
         training.MidtrainSettings,
         settings,
         licences,
+        given(shares=shares or None, max_tokens=max_tokens),
         full=full,
-        mixture={"shares": shares or None, "max_tokens": max_tokens},
         epochs=epochs,
         max_steps=max_steps,
         learning_rate=learning_rate,
@@ -58,7 +61,7 @@ def sft(
     model: str | Path,
     out: str | Path,
     *,
-    settings: Given = None,
+    settings: FileOrKeys = None,
     licences: Sequence[str] = (),
     epochs: float | None = None,
     max_steps: int | None = None,
@@ -72,6 +75,7 @@ def sft(
         training.SftSettings,
         settings,
         licences,
+        {},
         epochs=epochs,
         max_steps=max_steps,
         learning_rate=learning_rate,
@@ -101,17 +105,19 @@ def apply_reviews(run: Path) -> None:
 
 
 def _settings(
-    shape: type[Settings], given: Given, licences: Sequence[str], **options: Any
+    shape: type[Settings],
+    settings: FileOrKeys,
+    licences: Sequence[str],
+    mixture: dict[str, Any],
+    **options: Any,
 ) -> Settings:
     """An option that is not None takes the place of the file's key."""
-    if isinstance(given, str | Path):
-        given = load_toml(Path(given), shape).model_dump(exclude_unset=True)
-    options["licences"] = [licences] if isinstance(licences, str) else licences or None
-    return validated(_over(given or {}, options), shape, "settings")
-
-
-def _over(under: Mapping[str, Any], options: Mapping[str, Any]) -> dict[str, Any]:
-    merged = {**under, **{key: value for key, value in options.items() if value is not None}}
-    if "mixture" in options:
-        merged["mixture"] = _over(under.get("mixture", {}), options["mixture"])
-    return merged
+    require_training()
+    if isinstance(settings, str | Path):
+        file = Path(settings)
+        settings = anchored(load_toml(file, shape), file.parent).model_dump(exclude_unset=True)
+    classes = [licences] if isinstance(licences, str) else licences or None
+    keys = {**(settings or {}), **given(licences=classes, **options)}
+    if mixture:
+        keys["mixture"] = {**keys.get("mixture", {}), **mixture}
+    return validated(keys, shape, "settings")

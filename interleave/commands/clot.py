@@ -1,14 +1,16 @@
 """Creative Leap-of-Thought data, inference and evaluation."""
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
+from subprocess import list2cmdline
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 import clot
-from interleave.commands.clot_training import Epochs, LearningRate, MaxSteps, Model, Out
+from clot.libraries import require_training
+from clot.stages import summaries
+from interleave.commands.clot_training import Epochs, LearningRate, MaxSteps, Model, Out, echo_once
 from interleave.commands.options import Json
 from schemas.errors import InterleaveError
 
@@ -22,7 +24,7 @@ Models = Annotated[
     list[str], typer.Option("--model", metavar="[NAME=]MODEL", help="Repeatable; the base first.")
 ]
 RecipeFile = Annotated[
-    Path | None, typer.Option(metavar="FILE.toml", help="Any setting of docs/clot.md.")
+    Path | None, typer.Option(metavar="FILE.toml", help="Any setting of docs/clot-recipe.md.")
 ]
 
 
@@ -31,7 +33,7 @@ def run(
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")], out: Out, as_json: Json = False
 ) -> None:
     """Mid-train, make instruction data, tune, refine and evaluate, from one recipe."""
-    from clot import summaries
+    require_training()
     from interleave.commands.clot_recipe import run_whole
 
     report = run_whole(recipe, out, progress=True)
@@ -43,15 +45,16 @@ def instructions(
     contests: Contests, model: Model, out: Out, recipe: RecipeFile = None, as_json: Json = False
 ) -> None:
     """Make associable instruction data. The model writes the distractors."""
-    from clot import summaries
-
     made = clot.instructions(contests, model, out, recipe=_load(recipe), progress=True)
     _show(summaries.data(made), made if as_json else None)
 
 
 @app.command()
 def tune(
-    examples: Annotated[list[Path], typer.Argument(metavar="FILE.jsonl...")],
+    examples: Annotated[
+        list[Path],
+        typer.Argument(metavar="FILE.jsonl...", help="Rows of prompt, response and picture."),
+    ],
     model: Model,
     out: Out,
     recipe: RecipeFile = None,
@@ -66,8 +69,6 @@ def tune(
     learning_rate: LearningRate = None,
 ) -> None:
     """Train a LoRA adapter on instruction data."""
-    from clot import summaries
-
     given = {"preset": preset, "epochs": epochs, "max_steps": max_steps}
     chosen = _load(recipe, tune=given | {"learning_rate": learning_rate})
     _show(summaries.tuning(clot.tune(examples, model, out, recipe=chosen, progress=True)))
@@ -80,15 +81,14 @@ def refine(
     model: Model,
     out: Out,
     recipe: RecipeFile = None,
-    rounds: Annotated[int | None, typer.Option(help="[default: 1]")] = None,
+    rounds: Annotated[int | None, typer.Option(help="Rounds of exploring. [default: 1]")] = None,
     conditions: Annotated[
-        Literal["weak", "strong"] | None, typer.Option(help="[default: weak]")
+        Literal["weak", "strong"] | None,
+        typer.Option(help="Nouns of any answer, or of the prompt. [default: weak]"),
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Let a tuned model explore, and train it again on the answers that beat people's."""
-    from clot import summaries
-
     chosen = _load(recipe, refine={"rounds": rounds}, leap={"conditions": conditions})
     made = clot.refine(contests, examples, model, out, recipe=chosen, progress=True)
     _show(summaries.refinement(made), made if as_json else None)
@@ -100,7 +100,7 @@ def infer(
     picture: Annotated[Path | None, typer.Option(help="The picture to answer.")] = None,
     question: Annotated[str, typer.Option(help="The question, alone or with the picture.")] = "",
     blank: Annotated[bool, typer.Option("--blank", help="The picture has one to fill.")] = False,
-    language: Annotated[Literal["en", "zh", "ja"], typer.Option()] = "en",
+    language: Annotated[Literal["en", "zh", "ja"], typer.Option(help="Of the answer.")] = "en",
     nouns: Annotated[
         Path | None, typer.Option(metavar="DIR", help="Weak conditions: a run's nouns folder.")
     ] = None,
@@ -127,14 +127,21 @@ def infer(
 def evaluate(
     models: Models,
     out: Out,
-    contests: Annotated[Path | None, typer.Argument(metavar="[CONTESTS]")] = None,
+    contests: Annotated[
+        Path | None, typer.Argument(metavar="[CONTESTS]", help="Leave it out to play games only.")
+    ] = None,
     recipe: RecipeFile = None,
     baselines: Annotated[
         list[str] | None,
-        typer.Option("--baseline", metavar="cot|cot-sc|plot", help="Repeatable."),
+        typer.Option(
+            "--baseline",
+            metavar="cot|cot-sc|plot",
+            help="Also prompt the first model so. Repeatable.",
+        ),
     ] = None,
     scoring: Annotated[
-        Literal["likelihood", "replies"] | None, typer.Option(help="[default: likelihood]")
+        Literal["likelihood", "replies"] | None,
+        typer.Option(help="Weigh each letter, or read the reply. [default: likelihood]"),
     ] = None,
     shuffled_pictures: Annotated[
         bool, typer.Option("--shuffled-pictures", help="Also ask with the wrong pictures.")
@@ -148,8 +155,6 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Compare models on choosing and ranking answers to the test prompts, and on two games."""
-    from clot import summaries
-
     if "direct" in (baselines or ()):
         raise InterleaveError(
             "for the direct baseline, tune on direct.jsonl and give it as --model"
@@ -169,11 +174,9 @@ def vote(
     recipe: RecipeFile = None,
 ) -> None:
     """Write blind ballots of several models' answers, for the review page."""
-    from clot import summaries
-
     chosen = _load(recipe)
     poll = clot.vote(contests, _named(models), out, prompts=prompts, recipe=chosen, progress=True)
-    serving = f"Vote with: interleave review {out} --ballot vote"
+    serving = f"Vote with: interleave review {list2cmdline([out])} --ballot vote"
     _show([f"{poll.ballots:,} ballots in {poll.file}", *summaries.left_out(poll.left_out), serving])
 
 
@@ -192,6 +195,7 @@ def clouds(
 
 
 def _load(file: Path | None, **options: dict[str, Any]) -> "clot.Recipe":
+    require_training()
     from interleave.commands.clot_recipe import load
 
     return load(file, **options)
@@ -210,5 +214,4 @@ def _named(models: list[str]) -> dict[str, str]:
 
 
 def _show(lines: Iterable[str], record: "BaseModel | None" = None) -> None:
-    if os.environ.get("RANK", "0") == "0":
-        typer.echo(record.model_dump_json(indent=2) if record else "\n".join(lines))
+    echo_once([record.model_dump_json(indent=2)] if record else lines)

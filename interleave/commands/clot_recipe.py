@@ -7,15 +7,17 @@ from pydantic import Field
 
 import clot
 import interleave
-from clot.reports import Report
+from clot.stages.reports import Report
+from interleave.api.inputs import given
 from interleave.api.training import apply_reviews
 from interleave.humour.report import summary
-from interleave.recipe import Recipe, anchored
+from interleave.recipe import Recipe, anchored, existing
 from interleave.toml_files import load_toml, validated
 from schemas.errors import InterleaveError
 
 # These hold either a path or a name on the Hub.
 _MODELS = {
+    None: ("model",),
     "distractors": ("describer", "rewriter"),
     "evaluate": ("vectors",),
     "clouds": ("diffusion", "controlnet"),
@@ -23,8 +25,12 @@ _MODELS = {
 
 
 class WholeRecipe(clot.Recipe):
-    prepare: Recipe | None = Field(default=None, description="Makes the contests first.")
-    corpus: Recipe | None = Field(default=None, description="Makes a run to mid-train on first.")
+    prepare: Recipe | None = Field(
+        default=None, description="A run's recipe, which makes the contests first."
+    )
+    corpus: Recipe | None = Field(
+        default=None, description="A run's recipe, which makes a run to mid-train on first."
+    )
 
 
 def load(file: Path | None, **options: dict[str, Any]) -> WholeRecipe:
@@ -33,15 +39,12 @@ def load(file: Path | None, **options: dict[str, Any]) -> WholeRecipe:
     if file:
         recipe = anchored(load_toml(file, WholeRecipe), file.parent)
         data = recipe.model_dump(exclude_unset=True)
-        for table, keys in [
-            (data, ("model",)),
-            *((data.get(t, {}), k) for t, k in _MODELS.items()),
-        ]:
+        for name, keys in _MODELS.items():
+            table = data.get(name, {}) if name else data
             for key in filter(table.get, keys):
-                if (found := file.parent / Path(table[key]).expanduser()).exists():
-                    table[key] = str(found)
-    for name, given in options.items():
-        data[name] = data.get(name, {}) | {k: v for k, v in given.items() if v is not None}
+                table[key] = str(existing(table[key], file.parent) or table[key])
+    for name, values in options.items():
+        data[name] = data.get(name, {}) | given(**values)
     return validated(data, WholeRecipe, "options")
 
 
@@ -51,20 +54,20 @@ def run_whole(file: Path, out: Path, progress: bool) -> Report:
         raise InterleaveError(f"{file} names no model")
     if bool(recipe.prepare) == bool(recipe.contests):
         raise InterleaveError(f"{file} needs either `contests` or a [prepare] table, and not both")
-    workshop = recipe.workshop(out, progress)
+    context = recipe.context(out, progress)
     contests, corpus = out / "contests", out / "corpus"
-    if workshop.processes.first:
+    if context.processes.first:
         if recipe.prepare:
             prepared = interleave.prepare(recipe.prepare, contests, progress=progress)
-            workshop.say(summary(prepared, contests))
+            context.say(summary(prepared, contests))
         if recipe.corpus:
             made = interleave.run(recipe.corpus, corpus, progress=progress)
-            workshop.say(
+            context.say(
                 f"Made {made.accepted:,} chains of {made.documents:,} documents in {corpus}"
             )
         for run in recipe.runs:
             apply_reviews(run)
-    workshop.processes.gather([])
+    context.processes.gather([])
     runs = (*recipe.runs, corpus) if recipe.corpus else recipe.runs
     filled = recipe.model_copy(update={"contests": recipe.contests or contests, "runs": runs})
     return clot.run(filled, out, progress=progress)

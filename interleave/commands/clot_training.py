@@ -1,6 +1,7 @@
 """Training and merging adapters."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -9,11 +10,12 @@ import typer
 app = typer.Typer()
 
 Model = Annotated[
-    str, typer.Option(metavar="NAME", help="A Hub name, a model's folder or an earlier adapter.")
+    str, typer.Option(metavar="NAME", help="A Hub name, or a model's or a training's folder.")
 ]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="Run again with the same one to resume.")]
 Settings = Annotated[
-    Path | None, typer.Option(metavar="FILE.toml", help="Any setting of docs/training.md.")
+    Path | None,
+    typer.Option(metavar="FILE.toml", help="Keys of [midtrain] or [tune] in docs/clot-recipe.md."),
 ]
 Licences = Annotated[
     list[str] | None,
@@ -22,8 +24,8 @@ Licences = Annotated[
     ),
 ]
 Epochs = Annotated[float | None, typer.Option(help="Passes over the data. [default: 1]")]
-MaxSteps = Annotated[int | None, typer.Option(help="Train at most this long.")]
-LearningRate = Annotated[float | None, typer.Option(help="The peak rate.")]
+MaxSteps = Annotated[int | None, typer.Option(help="Train at most this many steps.")]
+LearningRate = Annotated[float | None, typer.Option(help="The peak rate. [default: 2e-4]")]
 
 
 @app.command()
@@ -61,7 +63,7 @@ def midtrain(
         learning_rate=learning_rate,
         progress=True,
     )
-    _summarise(result)
+    echo_once(_summary(result))
 
 
 @app.command()
@@ -89,12 +91,14 @@ def sft(
         learning_rate=learning_rate,
         progress=True,
     )
-    _summarise(result)
+    echo_once(_summary(result))
 
 
 @app.command()
 def merge(
-    adapter: Annotated[Path, typer.Argument(metavar="ADAPTER", help="An adapter's folder.")],
+    adapter: Annotated[
+        Path, typer.Argument(metavar="ADAPTER", help="A training's or an adapter's folder.")
+    ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="A new or empty folder.")],
     dtype: Annotated[
         Literal["float32", "bfloat16"],
@@ -107,20 +111,26 @@ def merge(
     typer.echo(f"The merged model is in {training.merge(adapter, out, dtype=dtype)}")
 
 
-def _summarise(result: Path) -> None:
+def echo_once(lines: Iterable[str]) -> None:
+    """Of the processes that torchrun or accelerate starts, only the first one prints."""
+    if os.environ.get("RANK", "0") == "0":
+        typer.echo("\n".join(lines))
+
+
+def _summary(result: Path) -> Iterator[str]:
     from clot.training import read_record
 
-    if os.environ.get("RANK", "0") != "0" or not (record := read_record(result.parent)):
-        return
-    typer.echo(
+    record = read_record(result.parent)
+    assert record, "a finished training has its record"
+    yield (
         f"Trained on {record.examples:,} rows: {len(record.losses):,} steps, "
         f"loss on {record.tokens:,} tokens"
     )
     for each in record.sources:
-        typer.echo(f"  {each.source:<12}{each.rows:>9,} rows{each.tokens:>14,} tokens")
+        yield f"  {each.source:<12}{each.rows:>9,} rows{each.tokens:>14,} tokens"
     if left_out := sum(each.count for each in record.left_out.values()):
-        typer.echo(f"Left out {left_out:,} rows: {', '.join(record.left_out)}")
+        yield f"Left out {left_out:,} rows: {', '.join(record.left_out)}"
     for name, losses in ("Training", record.losses), ("Validation", record.validation_losses):
         if losses:
-            typer.echo(f"{name} loss: {losses[min(losses)]:.3f} to {losses[max(losses)]:.3f}")
-    typer.echo(f"The {result.name} is in {result}, and the loss plot beside it")
+            yield f"{name} loss: {losses[min(losses)]:.3f} to {losses[max(losses)]:.3f}"
+    yield f"The {result.name} is in {result}, and the loss plot beside it"

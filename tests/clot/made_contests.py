@@ -41,7 +41,7 @@ class RuledDistractors:
         return {(each.language, text): f"rewritten {text}" for each, text in answers}
 
 
-class RuledPlayer:
+class RuledModel:
     """Likes the options that `taste` scores highest, wherever they stand."""
 
     def __init__(self, taste, reply=lambda prompt, number: f"idea {number}"):

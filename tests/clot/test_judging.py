@@ -7,15 +7,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import ndcg_score
 
+from clot.candidates import LeapSettings, best_answers, condition_nouns, explore
+from clot.data.quiz import Quiz
 from clot.judging.answering import AnswerSettings, answers, majority
 from clot.judging.evaluation import swap_pictures
 from clot.judging.metrics import by_chance, earned
 from clot.judging.replies import read_order
 from clot.judging.statistics import scores
-from clot.leaping import LeapingSettings, best_answers, condition_nouns, explore
-from clot.quiz import Quiz
 from clot.refining import winners
-from tests.clot.made_contests import RuledDistractors, RuledPlayer, contest
+from tests.clot.made_contests import RuledDistractors, RuledModel, contest
 
 
 def quiz(kind="3T1", gains=(1, 0, 0), group="g", task="I2T", **more):
@@ -107,11 +107,11 @@ def test_baselines_lead_the_model_and_chains_vote():
         ("cot", "idea 0", 2),
         ("cot-sc", "a 4", 10),
     ]:
-        player = RuledPlayer(len)
-        assert answers(player, [quiz()], "", method, AnswerSettings(), 0) == {0: (2, 1, 0)}
-        assert lead in player.prompts[-1] and len(player.prompts) == asked
+        model = RuledModel(len)
+        assert answers(model, [quiz()], "", method, AnswerSettings(), 0) == {0: (2, 1, 0)}
+        assert lead in model.prompts[-1] and len(model.prompts) == asked
     reading = AnswerSettings(scoring="replies")
-    assert answers(RuledPlayer(len), [quiz()], "", "plain", reading, 0) == {0: None}
+    assert answers(RuledModel(len), [quiz()], "", "plain", reading, 0) == {0: None}
 
 
 def test_no_picture_stays_in_the_shuffle():
@@ -122,42 +122,42 @@ def test_no_picture_stays_in_the_shuffle():
     assert swap_pictures(quizzes[:1], 0) is None
 
 
-def explored(player, contests, **settings):
-    chosen = LeapingSettings(**settings)
+def explored(model, contests, **settings):
+    chosen = LeapSettings(**settings)
     nouns = condition_nouns(contests, {"en": ["moon"]}, chosen, RuledDistractors())
-    return explore(player, contests, nouns, chosen, 0, Counter())
+    return explore(model, contests, nouns, chosen, 0, Counter())
 
 
 def test_inference_ranks_five_and_chooses_between_two():
-    player = RuledPlayer(lambda text: (text[-1:] == "3" and 9) or int(text[-1]))
-    ranked = explored(player, [contest("c")])
+    model = RuledModel(lambda text: (text[-1:] == "3" and 9) or int(text[-1]))
+    ranked = explored(model, [contest("c")])
     assert [each.text[-1] for each in ranked[0].candidates] == list("34210")
-    assert best_answers(player, ranked)["c"].text == "idea 3"
-    assert sorted(line[-1] for line in player.prompts[-1].split("\n") if "idea" in line) == [
+    assert best_answers(model, ranked)["c"].text == "idea 3"
+    assert sorted(line[-1] for line in model.prompts[-1].split("\n") if "idea" in line) == [
         "3",
         "4",
     ]
 
 
 def test_a_candidate_that_was_cut_off_does_not_compete():
-    player = RuledPlayer(len, lambda prompt, number: "x" * (1 + number))
-    (heat,) = explored(player, [contest("c")], max_tokens=4)
-    assert [each.text for each in heat.candidates] == ["xxx", "xx", "x"]
+    model = RuledModel(len, lambda prompt, number: "x" * (1 + number))
+    (shortlist,) = explored(model, [contest("c")], max_tokens=4)
+    assert [each.text for each in shortlist.candidates] == ["xxx", "xx", "x"]
 
 
 def test_conditions_are_weak_or_strong_and_half_are_empty():
     contests = [contest(str(n), question="Where is the kettle?") for n in range(40)]
     for kind, noun in ("weak", "moon"), ("strong", "kettle"):
-        heats = explored(RuledPlayer(len), contests, conditions=kind)
-        drawn = Counter(each.condition for heat in heats for each in heat.candidates)
+        shortlists = explored(RuledModel(len), contests, conditions=kind)
+        drawn = Counter(each.condition for shortlist in shortlists for each in shortlist.candidates)
         assert set(drawn) == {None, noun} and 80 < drawn[None] < 120
 
 
 def test_a_leap_is_kept_only_if_it_beats_the_true_answer():
     def refined(taste, held_out=()):
-        player, left_out = RuledPlayer(taste), Counter()
-        ranked = explored(player, [contest("c")], empty_condition=0)
-        return winners(player, ranked, 3, held_out, 0, left_out), left_out
+        model, left_out = RuledModel(taste), Counter()
+        ranked = explored(model, [contest("c")], empty_condition=0)
+        return winners(model, ranked, 3, held_out, 0, left_out), left_out
 
     def proud(text):
         return int(text[-1]) if "idea" in text else -1

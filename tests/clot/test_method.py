@@ -10,9 +10,9 @@ import pytest
 from typer.testing import CliRunner
 
 import clot
-from clot import player
+from clot.execution import recorded
+from clot.execution.recorded import Job, RecordedModel
 from clot.model import LeapModel
-from clot.player import Job, Player
 from interleave.cli import app
 from interleave.commands.clot_recipe import load
 from schemas.ballot import Ballot
@@ -99,11 +99,11 @@ def test_results_resume_and_follow_the_weights_and_pictures(tmp_path, monkeypatc
         return weigh(self, questions)
 
     def work():
-        workshop = clot.Recipe().workshop(tmp_path / "out", False)
-        return Player(model, workshop, Counter()).weigh(jobs, "")
+        context = clot.Recipe().context(tmp_path / "out", False)
+        return RecordedModel(model, context, Counter()).weigh(jobs, "")
 
     monkeypatch.setattr(LeapModel, "log_likelihoods_many", counted)
-    monkeypatch.setattr(player, "_BATCH", 2)
+    monkeypatch.setattr(recorded, "_BATCH", 2)
     jobs = [Job(None, (f"q{n}", "A")) for n in range(4)]
     jobs.append(Job(pictured(tmp_path, "p", "test", 1).picture, ("q", "A")))
     kill = 2
@@ -178,6 +178,26 @@ def test_recipes(tmp_path):
     (file := tmp_path / "r.toml").write_text("[tune]\nimage_splitting = true")
     with pytest.raises(InterleaveError, match=r"under \[runtime\]"):
         load(file)
-    assert load(None, tune={"preset": "cogvlm", "epochs": None}).tune.rank == 10
+    file.write_text('[tune]\npreset = "qwen-vl"\nbatch_size = 2')
+    tune = load(file, tune={"preset": "cogvlm", "epochs": None}).tune
+    assert (load(file).tune.rank, tune.rank, tune.batch_size) == (64, 10, 2)
     with pytest.raises(InterleaveError, match="no usable test prompt"):
         clot.run(clot.Recipe(model="unused", contests=saved(tmp_path, [contest("c")])), tmp_path)
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "run r.toml --out o",
+        "midtrain run --model m --out o",
+        "sft export --model m --out o",
+        "merge adapter --out o",
+        "tune a.jsonl --model m --out o",
+        "evaluate contests --model m --out o",
+        "infer --model m",
+    ],
+)
+def test_a_missing_extra_is_named_before_anything_is_read(words, monkeypatch):
+    monkeypatch.setitem(sys.modules, "peft", None)
+    with pytest.raises(InterleaveError, match=r"needs peft.*pip install.*\[train\]"):
+        command(*words.split())

@@ -14,9 +14,9 @@ from safetensors.torch import load_file
 from typer.testing import CliRunner
 
 from clot.example import Example
-from clot.model import LeapSettings
+from clot.model import RuntimeSettings
 from clot.model.network import Network
-from clot.model.thread import Thread
+from clot.model.sample import Sample
 from clot.training import TuneSettings, read_record, tune
 from interleave.api.training import midtrain
 from interleave.cli import app
@@ -59,13 +59,13 @@ def mean_loss(name, rows):
 
 
 def test_no_gradient_crosses_from_one_document_to_another(llama):
-    network = Network(llama, LeapSettings(dtype="float32"))
+    network = Network(llama, RuntimeSettings(dtype="float32"))
     documents = network.encoder.documents(["aaaa" * 5, "bbbb" * 50, "cccc" * 3])
-    threads = [Thread(tokens, np.arange(len(tokens)) > 0) for tokens in documents]
+    samples = [Sample(tokens, np.arange(len(tokens)) > 0) for tokens in documents]
     embeddings = network.model.get_input_embeddings().weight.requires_grad_()
     passes = []
     network.model.register_forward_hook(lambda *_: passes.append(1))
-    scores = network.log_probabilities(threads).split([len(each) - 1 for each in documents])
+    scores = network.log_probabilities(samples).split([len(each) - 1 for each in documents])
     assert len(passes) == 1
     for tokens, own in zip(documents, scores, strict=True):
         (gradient,) = torch.autograd.grad(own.sum(), embeddings, retain_graph=True)

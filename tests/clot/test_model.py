@@ -10,13 +10,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clot.example import Question, Shown, Turn
-from clot.model import LeapModel, LeapSettings, UnusableError, attention, network
-from clot.model.network import TREE_TEXT, TREE_VISION, Network
+from clot.model import LeapModel, RuntimeSettings, UnusableError, architectures, attention
+from clot.model.architectures import PACKED_TEXT, PACKED_VISION
+from clot.model.network import Network
 from clot.model.tree import divide, grow
 from schemas.errors import InterleaveError
 from tests.clot.tiny_models import END, TOKENS, Plain, noise, text_model, vision_model
 
-EXACT = LeapSettings(dtype="float32")
+EXACT = RuntimeSettings(dtype="float32")
 PROMPTS = ["Which of these is the funniest one?", "Which of these is the dullest one? " * 5, "Hi"]
 OPTIONS = ["A", "A cat", "A cat on a mat", "No"]
 
@@ -43,23 +44,23 @@ def assert_matches(name, shown, settings=EXACT):
     assert ours.generate_many(questions, max_tokens=5) == [*map(plain.reply, questions)]
 
 
-@pytest.mark.parametrize("kind", [*TREE_TEXT, "gpt2", "gemma2"])
+@pytest.mark.parametrize("kind", [*PACKED_TEXT, "gpt2"])
 def test_text_models_match_transformers(tmp_path, kind):
     assert_matches(text_model(tmp_path, kind), [None])
 
 
-@pytest.mark.parametrize("kind", [*TREE_VISION, "gemma3"])
+@pytest.mark.parametrize("kind", [*PACKED_VISION, "gemma3"])
 def test_vision_models_match_transformers(tmp_path, pictures, kind):
     assert_matches(vision_model(tmp_path, kind), [*pictures, None])
 
 
 def test_split_pictures_match_transformers(tmp_path, pictures):
-    splitting = LeapSettings(dtype="float32", image_splitting=True)
+    splitting = RuntimeSettings(dtype="float32", image_splitting=True)
     assert_matches(vision_model(tmp_path, "idefics3"), pictures, splitting)
 
 
 def test_an_unknown_family_is_given_pixels(tmp_path, pictures, monkeypatch):
-    monkeypatch.setattr(network, "TREE_VISION", ())
+    monkeypatch.setattr(architectures, "PACKED_VISION", ())
     assert_matches(vision_model(tmp_path, "qwen2_vl"), pictures[:1])
 
 
@@ -67,7 +68,7 @@ def test_an_unknown_family_is_given_pixels(tmp_path, pictures, monkeypatch):
 def test_the_fused_kernel_and_small_passes_agree(tmp_path, monkeypatch, kind):
     monkeypatch.setattr(attention, "_PLAIN_LENGTH", 0)
     assert_matches(
-        text_model(tmp_path, kind), [None], LeapSettings(dtype="float32", pass_tokens=90)
+        text_model(tmp_path, kind), [None], RuntimeSettings(dtype="float32", pass_tokens=90)
     )
 
 
@@ -83,7 +84,7 @@ def test_a_picture_is_encoded_once_and_read_once(llava, pictures, tmp_path):
         model.generate(["c"], pictures[0], max_tokens=1)
         return len(towers), rows, scores
 
-    settings = LeapSettings(features_folder=tmp_path / "features")
+    settings = RuntimeSettings(features_folder=tmp_path / "features")
     towers, (both, one), scores = counted(LeapModel(llava, settings))
     assert towers == 1
     assert both == 2 * one - len("_user\n") - 16
@@ -114,7 +115,7 @@ def test_unusable_questions_name_their_cause(llava, pictures, tmp_path):
         "broken Unicode": Question(prompt="a\ud800"),
     }.items():
         with pytest.raises(UnusableError, match=cause):
-            model.check(question)
+            model.generate_many([question])
     with pytest.raises(UnusableError, match="picture for a text model"):
         LeapModel(text_model(tmp_path)).generate(["a"], pictures[0])
 

@@ -1,6 +1,8 @@
 """Tuning: its loss, its adapters, and what happens after a kill or a change."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -10,7 +12,7 @@ from peft import PeftModel
 from safetensors.torch import load_file
 
 from clot.example import Example
-from clot.model import LeapModel, LeapSettings
+from clot.model import LeapModel, RuntimeSettings
 from clot.training import TuneSettings, merge, read_record, tune
 from clot.training.trainer import PackedTrainer
 from schemas.errors import InterleaveError
@@ -36,7 +38,7 @@ def weights(adapter):
 
 
 def likelihood(start, example):
-    model = LeapModel(str(start), LeapSettings(dtype="float32"))
+    model = LeapModel(str(start), RuntimeSettings(dtype="float32"))
     return model.log_likelihoods(example.prompt, example.picture, [example.response])[0]
 
 
@@ -166,7 +168,7 @@ def test_other_files_are_never_touched(llama, tmp_path):
     with pytest.raises(InterleaveError, match="is not from a training"):
         train(WORDS, llama, tmp_path)
     (tmp_path / "training.json").write_text('{"format": 2}')
-    with pytest.raises(InterleaveError, match="needs a newer Interleave"):
+    with pytest.raises(InterleaveError, match="from a newer Interleave"):
         train(WORDS, llama, tmp_path)
     adapter = train(WORDS[:1], llama, tmp_path / "out")
     with pytest.raises(InterleaveError, match="holds the model to start from"):
@@ -182,6 +184,32 @@ def test_failures_are_one_line(llama, tmp_path, monkeypatch):
     with pytest.raises(InterleaveError, match="does not fit in memory: set checkpointing"):
         train(WORDS, llama, tmp_path)
     assert not Path(tmp_path, "adapter").exists()
+
+
+def test_no_code_is_fetched_from_the_hub(llama):
+    assert not LeapModel(llama)._network.model.use_kernels
+
+
+def test_a_missing_device_is_named(llama, tmp_path):
+    with pytest.raises(InterleaveError, match=r"there is no device cuda:99: torch .* finds"):
+        train(WORDS, llama, tmp_path, device="cuda:99")
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs CUDA")
+def test_a_gpu_trains_what_a_cpu_does_and_is_freed_for_the_next_stage(llama, tmp_path):
+    script = "import sys; from tests.clot.test_training import *; "
+    script += "train(WORDS, sys.argv[1], Path(sys.argv[2]), device='cpu')"
+    # accelerate keeps to one device for the life of a process.
+    subprocess.run([sys.executable, "-c", script, llama, tmp_path / "cpu"], check=True)
+    held = []
+    for dtype, tolerance in ("float32", 1e-3), ("bfloat16", 0.1):
+        train(WORDS, llama, tmp_path / dtype, dtype=dtype)
+        expected = pytest.approx(read_record(tmp_path / "cpu").losses, abs=tolerance)
+        assert read_record(tmp_path / dtype).losses == expected
+        model = LeapModel(llama)
+        held.append(torch.cuda.memory_allocated())
+        del model
+    assert held[1] <= held[0]
 
 
 def test_a_preset_gives_way_to_other_keys():

@@ -31,7 +31,12 @@ TEXT = {
 }
 WINDOW = {"sliding_window": 12}
 _LAYERS = {"layer_types": ["sliding_attention", "full_attention"]}
-_OWN = {"mistral": WINDOW, "gemma2": WINDOW, "gemma3_text": WINDOW | _LAYERS}
+_OWN = {
+    "mistral": WINDOW,
+    "gemma2": WINDOW | {"attn_logit_softcapping": 1.0},
+    "gemma3_text": WINDOW | _LAYERS,
+    "qwen3_moe": {"num_experts": 4, "num_experts_per_tok": 2, "moe_intermediate_size": 16},
+}
 _TOWER = {
     "hidden_size": 16,
     "intermediate_size": 16,
@@ -57,7 +62,7 @@ class Plain:
         config = tf.AutoConfig.from_pretrained(resolve(name).base)
         self.sees = hasattr(config, "vision_config")
         kind = tf.AutoModelForImageTextToText if self.sees else tf.AutoModelForCausalLM
-        self.model = kind.from_pretrained(name, attn_implementation="eager")
+        self.model = kind.from_pretrained(name, attn_implementation="eager", use_kernels=False)
         self.tokenizer = tf.AutoTokenizer.from_pretrained(name)
         self.processor = picture_processor(name, config) if self.sees else self.tokenizer
         if self.sees and hasattr(self.processor.image_processor, "do_image_splitting"):

@@ -1,11 +1,11 @@
 import pytest
 import torch
 
+from clot.model.architectures import PACKED_TEXT, packing_obstacle
 from interleave.models.embedded import attention
-from interleave.models.embedded.architectures import SUPPORTED, require_supported
 from interleave.models.embedded.attention import Memory, Span
 from interleave.models.embedded.linear import prepack
-from schemas.errors import InterleaveError
+from schemas.pretrained import choose_device
 from tests.models.tiny import tiny_model
 
 WINDOW = {"sliding_window": 20}
@@ -27,15 +27,15 @@ VARIANTS = {
 
 
 @pytest.mark.parametrize("varied", [False, True])
-@pytest.mark.parametrize("model_type", SUPPORTED)
+@pytest.mark.parametrize("model_type", PACKED_TEXT)
 def test_packed_sequences_match_separate_ones(model_type, varied):
     model = tiny_model(model_type, **VARIANTS[model_type] if varied else {})
-    require_supported(model_type, model.config)
+    assert packing_obstacle(model.config) is None
     shared, *own = torch.randint(3, 100, (4, 70)).tolist()
     texts = [shared + own[0], shared + own[1], own[2]]
     expected = [model(torch.tensor([text])).logits[0] for text in texts]
 
-    model.set_attn_implementation(attention.NAME)
+    model.to(choose_device("auto")).set_attn_implementation(attention.NAME)
     prefix = Memory()
     attention.forward(model, [Span(prefix, shared[:30])])
     attention.forward(model, [Span(prefix, shared[30:])])
@@ -48,7 +48,7 @@ def test_packed_sequences_match_separate_ones(model_type, varied):
         torch.testing.assert_close(found, torch.stack(wanted), atol=1e-3, rtol=1e-3)
 
 
-@pytest.mark.parametrize("model_type", SUPPORTED)
+@pytest.mark.parametrize("model_type", PACKED_TEXT)
 def test_prepacked_weights_give_the_same_logits(model_type):
     model = tiny_model(model_type, **VARIANTS[model_type]).bfloat16().requires_grad_(False)
     model.set_attn_implementation(attention.NAME)
@@ -69,5 +69,4 @@ def test_prepacked_weights_give_the_same_logits(model_type):
     ],
 )
 def test_other_architectures_are_refused(model_type, options, cause):
-    with pytest.raises(InterleaveError, match=cause):
-        require_supported("name", tiny_model(model_type, **options).config)
+    assert cause in packing_obstacle(tiny_model(model_type, **options).config)

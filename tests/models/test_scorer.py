@@ -4,13 +4,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from transformers import AutoModelForCausalLM
 
+from clot.model.architectures import PACKED_TEXT
 from interleave.models import ScorerSettings, open_scorer
-from interleave.models.embedded import tree
-from interleave.models.embedded.architectures import SUPPORTED
+from interleave.models.embedded import likelihood
 from schemas.errors import InterleaveError, PromptTooLongError
 from schemas.models import Continuation
 from tests.llama_server import SMALL_MODEL
@@ -56,7 +54,7 @@ def test_matches_a_plain_forward_pass(dtype, tolerance, tokenizer):
     assert [s.tokens for s in scores] == [len(tokenizer.encode(c.target)) for c in CONTINUATIONS]
 
 
-@pytest.mark.parametrize("model_type", ["gpt2", *SUPPORTED])
+@pytest.mark.parametrize("model_type", ["gpt2", *PACKED_TEXT])
 def test_other_architectures_match_too(model_type, tokenizer, tmp_path):
     experts = {"num_experts": 4, "num_experts_per_tok": 2} if "moe" in model_type else {}
     window = {"sliding_window": 8} if model_type.startswith(("gemma", "mistral", "phi")) else {}
@@ -81,19 +79,13 @@ def test_the_model_loads_only_when_needed():
         scorer.score(CONTINUATIONS)
 
 
-@given(st.lists(st.lists(st.integers(0, 2), max_size=8), max_size=8), st.integers(1, 9))
-def test_the_walk_holds_each_prefix_once(sequences, size):
-    branches, paths = tree.walk(sequences, share=True)
-    prefixes, trail = [], []
-    for batch in tree.pack(branches, size):
-        assert sum(len(branch.tokens) for branch in batch) <= size
-        for branch in batch:
-            trail[branch.start :] = branch.tokens
-            prefixes += [tuple(trail[: end + 1]) for end in range(branch.start, branch.end)]
-    assert len(prefixes) == len(set(prefixes))
-    for tokens, path in zip(sequences, paths, strict=True):
-        wanted = [tuple(tokens[: end + 1]) for end in range(len(tokens))]
-        assert [prefixes[place] for place in path] == wanted
+def test_small_trees_and_passes_give_the_same(tiny_folder, monkeypatch):
+    scorer = open_scorer(ScorerSettings(name=tiny_folder, dtype="float32"))
+    whole = [each.log_probability for each in scorer.score(CONTINUATIONS)]
+    for name, size in ("_TREE_TOKENS", 60), ("_CPU_PASS_TOKENS", 37), ("_GPU_PASS_TOKENS", 37):
+        monkeypatch.setattr(likelihood, name, size)
+    cut = [each.log_probability for each in scorer.score(CONTINUATIONS)]
+    assert cut == pytest.approx(whole, abs=1e-3)
 
 
 def test_threads_do_not_disturb_each_other(tiny_folder):

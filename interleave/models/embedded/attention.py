@@ -17,6 +17,8 @@ NAME = "interleave_packed"
 _BLOCK = 64
 # The scores of this many queries stay in a CPU's cache.
 _TILE_ROWS = 96
+# On a GPU this many short spans share one product, whose size grows with their square.
+_GPU_READERS = 32
 
 
 @dataclass(eq=False)
@@ -25,23 +27,22 @@ class Memory:
 
     prefix: "Memory | None" = None
     length: int = 0
-    layers: dict[int, tuple[Tensor, Tensor]] = field(default_factory=dict)
+    layers: dict[int, Tensor] = field(default_factory=dict)
+    """Keys and values, stacked: (2, heads, capacity, width)."""
 
     @property
     def offset(self) -> int:
         return self.prefix.length if self.prefix else 0
 
-    def store(self, layer: int, key: Tensor, value: Tensor) -> tuple[Tensor, Tensor]:
-        """Writes after `length` and returns all of the layer, each (heads, capacity, width)."""
-        end = self.length + key.shape[1]
-        keys, values = self.layers.get(layer) or (key[:, :0], value[:, :0])
-        if end > keys.shape[1]:
-            room = (0, 0, 0, _capacity(end) - keys.shape[1])
-            keys, values = (torch.nn.functional.pad(each, room) for each in (keys, values))
-            self.layers[layer] = keys, values
-        keys[:, self.length : end] = key
-        values[:, self.length : end] = value
-        return keys, values
+    def store(self, layer: int, new: Tensor) -> Tensor:
+        """Writes after `length`, and returns all of the layer."""
+        end = self.length + new.shape[2]
+        held = self.layers[layer] if layer in self.layers else new[:, :, :0]
+        if end > held.shape[2]:
+            room = (0, 0, 0, _capacity(end) - held.shape[2])
+            held = self.layers[layer] = torch.nn.functional.pad(held, room)
+        held[:, :, self.length : end] = new
+        return held
 
 
 @dataclass(eq=False)
@@ -78,8 +79,7 @@ class _Reader(NamedTuple):
 
     span: Span
     queries: Tensor
-    keys: Tensor
-    values: Tensor
+    held: Tensor
     bias: Tensor
 
 
@@ -96,6 +96,7 @@ def forward(model: Any, spans: list[Span]) -> Tensor:
         logits_to_keep=row([len(span.tokens) for span in spans])[0].cumsum(0) - 1,
         use_cache=False,
         spans=spans,
+        joint_biases={},
     ).logits
     for span in spans:
         span.memory.length += len(span.tokens)
@@ -110,6 +111,7 @@ def _attend(
     attention_mask: None,
     *,
     spans: list[Span],
+    joint_biases: dict[tuple[Span, int | None], Tensor],
     scaling: float,
     sliding_window: int | None = None,
     softcap: float | None = None,
@@ -123,39 +125,54 @@ def _attend(
     queries = (query * scaling).view(key_heads, repeats, count, width).transpose(1, 2)
     sizes = [len(span.tokens) for span in spans]
     readers = [
-        _Reader(span, q, *span.memory.store(layer, k, v), span.bias(sliding_window, repeats, q))
-        for span, q, k, v in zip(
+        _Reader(span, q, span.memory.store(layer, new), span.bias(sliding_window, repeats, q))
+        for span, q, new in zip(
             spans,
             queries.reshape(key_heads, -1, width).split_with_sizes([n * repeats for n in sizes], 1),
-            key[0].split_with_sizes(sizes, 1),
-            value[0].split_with_sizes(sizes, 1),
+            torch.cat([key, value]).split_with_sizes(sizes, 2),
             strict=True,
         )
     ]
     outputs = []
-    for prefix, group in groupby(readers, _prefix_to_share):
-        if prefix:
-            outputs.append(_attend_together(list(group), *prefix.layers[layer], softcap))
+    for (short, prefix), found in groupby(readers, _way_to_read):
+        group, shared = list(found), [prefix.layers[layer]] if prefix else []
+        if short and not query.is_cpu:
+            for start in range(0, len(group), _GPU_READERS):
+                some = group[start : start + _GPU_READERS]
+                if (name := (some[0].span, sliding_window)) not in joint_biases:
+                    joint_biases[name] = _joint_bias(some)
+                outputs.append(_attend_joined(some, shared, joint_biases[name], softcap))
+        elif short and shared:
+            outputs.append(_attend_together(group, *shared[0], softcap))
         else:
-            outputs += [_attend_alone(reader, layer, softcap) for reader in group]
+            outputs += [_attend_joined([each], shared, each.bias, softcap) for each in group]
     output = torch.cat(outputs, 1).view(key_heads, count, repeats, width)
     return output.transpose(0, 1).reshape(1, count, heads, width), None
 
 
-def _prefix_to_share(reader: _Reader) -> Memory | None:
+def _way_to_read(reader: _Reader) -> tuple[bool, Memory | None]:
     """For a long span, copying the prefix's keys costs less than copying its scores."""
-    return reader.span.memory.prefix if reader.queries.shape[1] <= _TILE_ROWS else None
+    return reader.queries.shape[1] <= _TILE_ROWS, reader.span.memory.prefix
 
 
-def _attend_alone(reader: _Reader, layer: int, softcap: float | None) -> Tensor:
-    span, queries, keys, values, bias = reader
-    if span.memory.prefix:
-        shared_keys, shared_values = span.memory.prefix.layers[layer]
-        keys, values = torch.cat([shared_keys, keys], 1), torch.cat([shared_values, values], 1)
+def _joint_bias(readers: list[_Reader]) -> Tensor:
+    """Each reader sees the prefix and its own keys, among those of them all."""
+    edge = _capacity(readers[0].span.memory.offset)
+    shared = torch.cat([reader.bias[:, :edge] for reader in readers])
+    visible = torch.block_diag(*(reader.bias[:, edge:] == 0 for reader in readers))
+    return torch.cat([shared, torch.where(visible, 0.0, -torch.inf).to(shared)], 1)
+
+
+def _attend_joined(
+    readers: list[_Reader], shared: list[Tensor], bias: Tensor, softcap: float | None
+) -> Tensor:
+    """Copies the keys into one row. A GPU does that sooner than it starts a product for each."""
+    keys, values = torch.cat([*shared, *(reader.held for reader in readers)], 2)
+    queries = torch.cat([reader.queries for reader in readers], 1)
     rows = _TILE_ROWS if queries.is_cpu else len(bias)
     tiles = (slice(start, start + rows) for start in range(0, len(bias), rows))
     return torch.cat(
-        [weigh(queries[:, t].bmm(keys.mT), bias[t], softcap).bmm(values) for t in tiles], 1
+        [_weigh(queries[:, t].bmm(keys.mT), bias[t], softcap).bmm(values) for t in tiles], 1
     )
 
 
@@ -167,14 +184,14 @@ def _attend_together(
     sizes = [len(reader.bias) for reader in readers]
     shared_weights, own_outputs = [], []
     for reader, scores in zip(readers, shared_scores.split_with_sizes(sizes, 1), strict=True):
-        own_scores = reader.queries.bmm(reader.keys.mT)
-        weights = weigh(torch.cat([scores, own_scores], -1), reader.bias, softcap)
+        own_scores = reader.queries.bmm(reader.held[0].mT)
+        weights = _weigh(torch.cat([scores, own_scores], -1), reader.bias, softcap)
         shared_weights.append(weights[..., :edge])
-        own_outputs.append(weights[..., edge:].bmm(reader.values))
+        own_outputs.append(weights[..., edge:].bmm(reader.held[1]))
     return torch.cat(shared_weights, 1).bmm(shared_values) + torch.cat(own_outputs, 1)
 
 
-def weigh(scores: Tensor, bias: Tensor, softcap: float | None) -> Tensor:
+def _weigh(scores: Tensor, bias: Tensor, softcap: float | None) -> Tensor:
     if softcap:
         scores = torch.tanh(scores / softcap) * softcap
     return scores.add_(bias).softmax(-1)

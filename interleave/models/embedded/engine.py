@@ -5,16 +5,17 @@ from concurrent.futures import Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import dataclass
 
+from clot.model.architectures import packing_obstacle
 from interleave.models.embedded import attention
-from interleave.models.embedded.architectures import require_supported
 from interleave.models.embedded.attention import Memory, Span
 from interleave.models.embedded.decoding import Decoder, Vocabulary
 from interleave.models.embedded.linear import prepack
-from interleave.models.embedded.loading import load_config, load_model, load_tokenizer
+from interleave.models.embedded.loading import load_model
 from interleave.models.embedded.prompts import Prompt, encode_prompt
 from interleave.models.settings import ModelSettings
-from schemas.errors import InterleaveError, PromptTooLongError, RequestError
+from schemas.errors import InterleaveError, PromptTooLongError, RequestError, first_line
 from schemas.models import ChatRequest, Reply
+from schemas.pretrained import load_config, load_tokenizer
 
 # Prompts are read in slices, which bounds the memory of a step and the wait for a cancellation.
 _CPU_STEP_TOKENS = 256
@@ -46,7 +47,10 @@ class _Row:
 class Engine:
     def __init__(self, settings: ModelSettings) -> None:
         config = load_config(settings.name)
-        require_supported(settings.name, config)
+        if cause := packing_obstacle(config):
+            raise InterleaveError(
+                f"Cannot run {settings.name!r} embedded: {cause}. Serve it and set base_url."
+            )
         self._tokenizer = load_tokenizer(settings.name)
         if not self._tokenizer.chat_template:
             raise InterleaveError(f"{settings.name!r} has no chat template: use an instruct model")
@@ -84,7 +88,7 @@ class Engine:
             if running:
                 self._advance(running)
         except Exception as error:
-            cause = str(error).partition("\n")[0] or type(error).__name__
+            cause = first_line(error) or type(error).__name__
             for row in self._rows:
                 _fail(row, InterleaveError(f"The embedded model failed: {cause}"))
         return bool(running)

@@ -1,78 +1,106 @@
-"""Log-probabilities of targets given their contexts."""
+"""Log-probabilities of targets given their contexts. A prefix that they share is read once."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import accumulate
 
+import numpy as np
 import torch
 from torch import Tensor
 
-from interleave.models.embedded import tree
-from interleave.models.embedded.architectures import obstacle
+from clot.model import attention
+from clot.model.architectures import packing_obstacle
+from clot.model.logits import picked
+from clot.model.tree import Places, Tree, divide, grow
 from interleave.models.embedded.linear import prepack
-from interleave.models.embedded.loading import load_config, load_model
+from interleave.models.embedded.loading import load_model
 from interleave.models.encoding import Pair
 from interleave.models.settings import ScorerSettings
 from schemas.errors import PromptTooLongError
+from schemas.pretrained import load_config, naming_out_of_memory
 
 # A CPU is saturated by a few hundred tokens, and more would only fall out of its cache.
-_CPU_BATCH_TOKENS = 512
-_GPU_BATCH_TOKENS = 4096
+_CPU_PASS_TOKENS = 512
+_GPU_PASS_TOKENS = 4096
+# A tree's keys and values stay in memory until all of it is read.
+_TREE_TOKENS = 8192
 
-Run = Callable[[Callable[[], None]], None]
+Run = Callable[[Callable[[], Tensor]], Tensor]
 
 
 class ScoringModel:
     def __init__(self, settings: ScorerSettings) -> None:
         config = load_config(settings.name)
-        self._shares = obstacle(config) is None
+        self._packs = packing_obstacle(config) is None
         self._limit = getattr(config.get_text_config(), "max_position_embeddings", None)
-        self._model = load_model(settings, tree.NAME if self._shares else None)
-        if self._shares:
+        self._model = load_model(settings, attention.NAME if self._packs else None)
+        if self._packs:
             prepack(self._model)
 
     def log_probabilities(self, pairs: list[Pair], run: Run) -> list[float]:
-        """Hands each batch to `run`, in order."""
+        """Hands each forward pass to `run`, in order."""
         longest = max(len(pair.tokens) for pair in pairs)
         if self._limit and longest > self._limit:
             raise PromptTooLongError(
                 f"A text of {longest} tokens does not fit the scorer's context of {self._limit}"
             )
-        inputs = [pair.tokens[:-1] if pair.target else [] for pair in pairs]
-        branches, paths = tree.walk(inputs, self._shares)
-        # Each target token, and the place whose logits predict it.
-        targets = torch.tensor([token for pair in pairs for token in pair.target])
-        ends = (path[len(pair.context) - 1 :] for pair, path in zip(pairs, paths, strict=True))
-        places = torch.tensor([place for end in ends for place in end])
+        asked = [at for at, pair in enumerate(pairs) if pair.target]
+        sums = [0.0] * len(pairs)
+        with naming_out_of_memory("use a smaller scorer, or fewer workers"):
+            for group in self._groups([pairs[at] for at in asked]):
+                found = self._sums([pairs[asked[at]] for at in group], run)
+                for at, total in zip(group, found, strict=True):
+                    sums[asked[at]] = total
+        return sums
+
+    def _groups(self, pairs: list[Pair]) -> list[list[int]]:
+        if self._packs and pairs:
+            return divide([*map(_read_tokens, pairs)], _TREE_TOKENS)
+        return [[at] for at in range(len(pairs))]
+
+    def _sums(self, pairs: list[Pair], run: Run) -> list[float]:
+        tree = grow([*map(_read_tokens, pairs)], least_shared=1)
+        # Each target token, and the place in the tree whose logits predict it.
+        targets = np.concatenate([pair.target for pair in pairs])
+        ends = (path[-len(pair.target) :] for pair, path in zip(pairs, tree.paths, strict=True))
+        places = np.concatenate([*ends])
         scores = torch.zeros(len(targets), dtype=torch.float64)
-        trail = tree.Trail(longest)
+        memory = attention.Memory(len(tree.tokens))
+        for part in self._parts(len(tree.tokens)):
+            inside = np.flatnonzero((part.start <= places) & (places < part.stop))
+            job = partial(self._predict, tree, part, memory, places[inside], targets[inside])
+            scores[torch.tensor(inside)] = run(job).double()
+            memory.used = part.stop
+        each_pairs = scores.split_with_sizes([len(pair.target) for pair in pairs])
+        return [float(each.sum()) for each in each_pairs]
 
-        @torch.inference_mode()
-        def fill(batch: list[tree.Branch], first: int, last: int) -> None:
-            inside = (first <= places) & (places < last)
-            keep, rows = torch.unique(places[inside] - first, return_inverse=True)
-            table = self._logits(batch, trail, keep).log_softmax(-1, dtype=torch.float32)
-            scores[inside] = table[rows, targets[inside]].to(scores)
+    def _parts(self, size: int) -> Iterator[range]:
+        step = _CPU_PASS_TOKENS if self._model.device.type == "cpu" else _GPU_PASS_TOKENS
+        step = step if self._packs else size
+        return (range(start, min(start + step, size)) for start in range(0, size, step))
 
-        batches = list(self._batches(branches))
-        edges = [0, *accumulate(sum(len(each.tokens) for each in batch) for batch in batches)]
-        for batch, first, last in zip(batches, edges, edges[1:], strict=False):
-            run(partial(fill, batch, first, last))
-        parts = scores.split_with_sizes([len(pair.target) for pair in pairs])
-        return [float(part.sum()) for part in parts]
+    @torch.inference_mode()
+    def _predict(
+        self, tree: Tree, part: range, memory: attention.Memory, places: Places, targets: Places
+    ) -> Tensor:
+        device = self._model.device
+        tensor = partial(torch.tensor, dtype=torch.long, device=device)
+        kept, rows = np.unique(places - part.start, return_inverse=True)
+        tokens = tensor(tree.tokens[part])[None]
+        if self._packs:
+            logits = self._model(
+                input_ids=tokens,
+                position_ids=tensor(tree.depths[part])[None],
+                layout=attention.lay_out(tree, device, memory, part),
+                logits_to_keep=tensor(kept),
+                use_cache=False,
+            ).logits[0]
+        else:
+            # The places kept are the last ones. Some models ignore the option and return all.
+            output = self._model(tokens, logits_to_keep=len(kept), use_cache=False)
+            logits = output.logits[0, -len(kept) :]
+        return picked(logits, tensor(rows), tensor(targets)).cpu()
 
-    def _batches(self, branches: list[tree.Branch]) -> Iterator[list[tree.Branch]]:
-        if not self._shares:
-            return ([branch] for branch in branches)
-        on_cpu = self._model.device.type == "cpu"
-        return tree.pack(branches, _CPU_BATCH_TOKENS if on_cpu else _GPU_BATCH_TOKENS)
 
-    def _logits(self, batch: list[tree.Branch], trail: tree.Trail, keep: Tensor) -> Tensor:
-        keep = keep.to(self._model.device)
-        if self._shares:
-            return tree.forward(self._model, batch, trail, keep)
-        tokens = torch.tensor([batch[0].tokens], device=self._model.device)
-        # Here the places kept are the last ones. Some models ignore the option and return all.
-        output = self._model(tokens, logits_to_keep=len(keep), use_cache=False)
-        logits: Tensor = output.logits[0, -len(keep) :]
-        return logits
+def _read_tokens(pair: Pair) -> np.ndarray:
+    """The last token is only predicted."""
+    return np.array(pair.tokens[:-1], np.int32)

@@ -6,7 +6,7 @@
 import torch
 from torch import Tensor, nn
 
-from interleave.models.embedded.loading import has_bfloat16
+from schemas.pretrained import has_bfloat16
 
 _TYPICAL_ROWS = 16
 

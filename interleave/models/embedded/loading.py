@@ -5,15 +5,9 @@ from typing import Any
 import transformers
 
 from interleave.models.settings import ModelSettings, ScorerSettings
-from schemas.pretrained import (
-    has_bfloat16,
-    load_config,
-    load_processor,
-    load_tokenizer,
-    load_weights,
-)
+from schemas.pretrained import load_tokenizer, load_weights
 
-__all__ = ["has_bfloat16", "load_config", "load_model", "load_processor", "load_tokenizer"]
+__all__ = ["load_model", "load_tokenizer"]
 
 
 def load_model(

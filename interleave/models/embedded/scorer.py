@@ -27,7 +27,7 @@ class EmbeddedScorer:
             return []
         pairs = self._encoder.encode(continuations)
         model = worker.submit(lambda: self._model).result()
-        # A job for each batch lets the chat, and Ctrl-C, in between them.
+        # A job for each pass lets the chat, and Ctrl-C, in between them.
         sums = model.log_probabilities(pairs, lambda job: worker.submit(job).result())
         return [
             Likelihood(log_probability=total, tokens=len(pair.target))

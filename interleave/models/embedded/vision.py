@@ -10,6 +10,7 @@ from interleave.models.embedded.chat import identify
 from interleave.models.settings import VisionSettings
 from schemas.errors import PromptTooLongError
 from schemas.models import ChatRequest, Message, Reply
+from schemas.pretrained import load_processor, naming_out_of_memory
 
 
 class EmbeddedVision:
@@ -32,7 +33,7 @@ class EmbeddedVision:
     def _loaded(self) -> tuple[Any, Any]:
         from transformers import AutoModelForImageTextToText
 
-        from interleave.models.embedded.loading import load_model, load_processor
+        from interleave.models.embedded.loading import load_model
 
         model = load_model(self._settings, kind=AutoModelForImageTextToText)
         processor = load_processor(self._settings.name)
@@ -58,7 +59,8 @@ class EmbeddedVision:
                 f"A prompt of {asked} tokens and a reply of up to {request.max_tokens} "
                 f"do not fit the context of {context}"
             )
-        written = model.generate(**inputs, max_new_tokens=request.max_tokens, do_sample=False)
+        with naming_out_of_memory("use a smaller vision model, or serve it"):
+            written = model.generate(**inputs, max_new_tokens=request.max_tokens, do_sample=False)
         tokens = written[0, asked:]
         return Reply(
             text=processor.decode(tokens, skip_special_tokens=True),
@@ -71,11 +73,9 @@ class EmbeddedVision:
 def _turn(message: Message, tokenizer: Any) -> dict[str, Any]:
     from PIL import Image
 
-    text = message.content
-    # A caption that quotes `<image>` must not announce a second picture.
-    for token in map(str, tokenizer.added_tokens_decoder.values()):
-        text = text.replace(token, f"{token[0]} {token[1:]}")
-    parts: list[dict[str, Any]] = [{"type": "text", "text": text}]
+    from interleave.models.embedded.prompts import as_text
+
+    parts: list[dict[str, Any]] = [{"type": "text", "text": as_text(message.content, tokenizer)}]
     if message.picture:
         parts.insert(0, {"type": "image", "image": Image.open(BytesIO(message.picture.png))})
     return {"role": message.role, "content": parts}

@@ -8,10 +8,10 @@ from hashlib import sha256
 from typing import Any, NamedTuple
 
 from clot.example import Question
-from clot.journal import extend_journal, read_journal
+from clot.execution.context import StageContext
+from clot.execution.journal import extend_journal, read_journal
 from clot.model import LeapModel, UnusableError, identity
 from clot.model.start import resolve
-from clot.workshop import Workshop
 from schemas.pictures import picture_bytes
 from schemas.pretrained import load_tokenizer
 
@@ -27,22 +27,20 @@ class Job(NamedTuple):
     texts: tuple[str, ...]
 
 
-class Player:
+class RecordedModel:
     """A job that the model cannot take gives None, and is counted in `left_out`.
 
     The weights load only when a result is missing.
     """
 
-    def __init__(self, start: str, workshop: Workshop, left_out: Counter[str]) -> None:
-        self._start, self._workshop, self._left_out = start, workshop, left_out
-        seen = workshop.runtime.model_dump_json(
-            include={"dtype", "image_splitting", "picture_side"}
-        )
+    def __init__(self, start: str, context: StageContext, left_out: Counter[str]) -> None:
+        self._start, self._context, self._left_out = start, context, left_out
+        seen = context.runtime.model_dump_json(include={"dtype", "image_splitting", "picture_side"})
         name = sha256(f"{identity(start)} {seen}".encode()).hexdigest()[:16]
-        self._journal = workshop.out and workshop.out / "calls" / f"{name}.jsonl"
+        self._journal = context.out and context.out / "calls" / f"{name}.jsonl"
         self._results = read_journal(self._journal) if self._journal else {}
         # Or a slow process could read what the first one is about to write.
-        workshop.processes.gather([])
+        context.processes.gather([])
 
     def write(
         self, jobs: Sequence[Job], label: str, max_tokens: int, temperature: float, seed: int
@@ -80,7 +78,7 @@ class Player:
 
     @cached_property
     def _model(self) -> LeapModel:
-        return LeapModel(self._start, self._workshop.runtime)
+        return LeapModel(self._start, self._context.runtime)
 
     def _do(
         self, jobs: Sequence[Job], label: str, how: str, work: Callable[[list[Job]], list[Any]]
@@ -89,8 +87,8 @@ class Player:
         missing = {k: job for k, job in zip(keys, jobs, strict=True) if k not in self._results}
         # Neighbours share their picture's tokens.
         waiting = sorted(missing, key=lambda key: missing[key].picture or "")
-        processes = self._workshop.processes
-        for batch in self._workshop.batches(waiting, _BATCH * processes.count, label):
+        processes = self._context.processes
+        for batch in self._context.batches(waiting, _BATCH * processes.count, label):
             share = -(-len(batch) // processes.count)
             own = batch[processes.index * share :][:share]
             results = _guarded(work, [missing[key] for key in own])

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from schemas.extras import require
+from clot.libraries import require_training
 from schemas.files import write_lines
 from schemas.pretrained import choose_device
 
 
 class Processes:
     def __init__(self, device: str) -> None:
-        require("train", "peft", "accelerate")
+        require_training()
         from accelerate import PartialState  # type: ignore[import-untyped]
 
         state = PartialState(cpu=choose_device(device).type == "cpu")

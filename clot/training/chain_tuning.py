@@ -9,13 +9,14 @@ from typing import Literal
 from pydantic import BaseModel, Field, ValidationError
 
 from clot.example import Conversation, Shown, Turn
-from clot.model.files import write_whole
-from clot.model.thread import UnusableError
+from clot.libraries import require_training
+from clot.model.sample import UnusableError
 from clot.training.licences import choose_files
 from clot.training.record import file_content, finished, new_record
 from clot.training.settings import SftSettings
 from clot.training.tuning import Rows, tune_rows
 from schemas.errors import InterleaveError
+from schemas.files import write_cached
 
 _PICTURES = ".training-pictures"
 
@@ -43,6 +44,7 @@ def sft(
     export: Path, start: str, settings: SftSettings, out: Path, *, progress: bool = True
 ) -> Path:
     """Returns the adapter's folder. Call it again to resume."""
+    require_training()
     files, notes = choose_files(
         lambda licence: sorted(Path(export, licence).glob("*/[!.]*.parquet")),
         settings.licences,
@@ -106,5 +108,5 @@ def _conversation(row: _Row, pictures: Path) -> Conversation:
 def _stored(image: bytes, pictures: Path) -> str:
     """On disk, since a corpus's pictures do not fit in memory."""
     if not (file := pictures / sha256(image).hexdigest()).exists():
-        write_whole(file, image)
+        write_cached(file, image)
     return str(file)

@@ -12,17 +12,17 @@ from clot.data import words
 from clot.data.conditions import Pool
 from clot.data.contests import plain
 from clot.data.distractors import Distractors, first_line
+from clot.data.quiz import Kind, about
+from clot.execution.recorded import Job, RecordedModel
 from clot.judging.answering import by_likelihood
-from clot.player import Job, Player
 from clot.prompts import generation_prompt, shown_picture
-from clot.quiz import Kind, about
 from schemas.base import Frozen
 from schemas.humour import Contest
 
 FINALISTS = 2
 
 
-class LeapingSettings(Frozen):
+class LeapSettings(Frozen):
     candidates: int = Field(default=5, ge=1, le=26, description="Answers written for one prompt.")
     empty_condition: float = Field(
         default=0.5, ge=0, le=1, description="The chance that a candidate is given no noun."
@@ -36,7 +36,9 @@ class LeapingSettings(Frozen):
         default=None,
         description="A folder of en.txt, zh.txt or ja.txt, one noun a line, for weak conditions.",
     )
-    temperature: NonNegativeFloat = Field(default=0.8, description="For writing candidates.")
+    temperature: NonNegativeFloat = Field(
+        default=0.8, description="The temperature at which candidates are written."
+    )
     max_tokens: PositiveInt = Field(default=96, description="A longer candidate is left out.")
 
 
@@ -45,7 +47,7 @@ class Candidate(Frozen):
     condition: str | None = None
 
 
-class Heat(NamedTuple):
+class Shortlist(NamedTuple):
     """A contest, and answers to it that compete."""
 
     contest: Contest
@@ -53,7 +55,7 @@ class Heat(NamedTuple):
 
 
 def condition_nouns(
-    contests: Sequence[Contest], pool: Pool, settings: LeapingSettings, describer: Distractors
+    contests: Sequence[Contest], pool: Pool, settings: LeapSettings, describer: Distractors
 ) -> dict[str, Sequence[str]]:
     """What each contest's conditions are drawn from, by its id."""
     if settings.conditions == "weak":
@@ -66,59 +68,61 @@ def condition_nouns(
 
 
 def explore(
-    player: Player,
+    model: RecordedModel,
     contests: Sequence[Contest],
     nouns: Mapping[str, Sequence[str]],
-    settings: LeapingSettings,
+    settings: LeapSettings,
     seed: int,
     left_out: Counter[str],
-) -> list[Heat]:
+) -> list[Shortlist]:
     """Each contest's distinct candidates, the best first. `nouns` goes by the contest's id."""
     conditions = [_conditions(each.id, nouns[each.id], settings, seed) for each in contests]
     jobs = [
         Job(shown_picture(contest), tuple(generation_prompt(contest, noun) for noun in drawn))
         for contest, drawn in zip(contests, conditions, strict=True)
     ]
-    replies = player.write(jobs, "Exploring", settings.max_tokens, settings.temperature, seed)
-    heats = []
+    replies = model.write(jobs, "Exploring", settings.max_tokens, settings.temperature, seed)
+    shortlists = []
     for contest, drawn, written in zip(contests, conditions, replies, strict=True):
         distinct = {}
         for text, noun in zip(map(first_line, written or ()), drawn, strict=False):
-            if player.fills(text, settings.max_tokens):
+            if model.fills(text, settings.max_tokens):
                 left_out["candidates cut off by leap.max_tokens"] += 1
             elif text:
                 distinct[plain(text)] = Candidate(text=text, condition=noun)
         if distinct:
-            heats.append(Heat(contest, list(distinct.values())))
+            shortlists.append(Shortlist(contest, list(distinct.values())))
         elif written:
             left_out["leaps with no whole candidate"] += 1
-    return judge(player, heats, "ranking", "Ranking")
+    return judge(model, shortlists, "ranking", "Ranking")
 
 
-def judge(player: Player, heats: Sequence[Heat], kind: Kind, label: str) -> list[Heat]:
-    """Each heat in the model's order. It sees them shuffled, and never whose they are."""
-    contested = [heat for heat in heats if len(heat.candidates) > 1]
+def judge(
+    model: RecordedModel, shortlists: Sequence[Shortlist], kind: Kind, label: str
+) -> list[Shortlist]:
+    """Each shortlist in the model's order. It sees them shuffled, and never whose they are."""
+    contested = [shortlist for shortlist in shortlists if len(shortlist.candidates) > 1]
     quizzes = []
     for contest, candidates in contested:
         # Through the shuffle, an option's gain remembers which candidate it is.
         options = [(candidate.text, at) for at, candidate in enumerate(candidates)]
         quizzes.append(about(contest, kind, options, Random(f"{contest.id} {options}")))
-    judged = [heat for heat in heats if len(heat.candidates) == 1]
-    for at, order in by_likelihood(player, quizzes, label).items():
+    judged = [shortlist for shortlist in shortlists if len(shortlist.candidates) == 1]
+    for at, order in by_likelihood(model, quizzes, label).items():
         contest, candidates = contested[at]
         places = (int(quizzes[at].gains[option]) for option in order or ())
-        judged.append(Heat(contest, [candidates[place] for place in places]))
+        judged.append(Shortlist(contest, [candidates[place] for place in places]))
     return judged
 
 
-def best_answers(player: Player, ranked: Sequence[Heat]) -> dict[str, Candidate]:
+def best_answers(model: RecordedModel, ranked: Sequence[Shortlist]) -> dict[str, Candidate]:
     """The choice between each contest's two finalists, by the contest's id."""
-    finals = [Heat(contest, candidates[:FINALISTS]) for contest, candidates in ranked]
-    return {h.contest.id: h.candidates[0] for h in judge(player, finals, "2T1", "Choosing")}
+    finals = [Shortlist(contest, candidates[:FINALISTS]) for contest, candidates in ranked]
+    return {h.contest.id: h.candidates[0] for h in judge(model, finals, "2T1", "Choosing")}
 
 
 def _conditions(
-    name: str, nouns: Sequence[str], settings: LeapingSettings, seed: int
+    name: str, nouns: Sequence[str], settings: LeapSettings, seed: int
 ) -> list[str | None]:
     random = Random(f"{seed} {name}")
     return [

@@ -1,24 +1,25 @@
 """What every stage works with: its folder, its processes, and its progress on standard error."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import timedelta
 from pathlib import Path
 from time import monotonic
 from typing import TypeVar
 
+from pydantic import BaseModel
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
-from clot.model import LeapSettings
-from clot.processes import Processes
+from clot.execution.processes import Processes
+from clot.model import RuntimeSettings
 
 _LOG_SECONDS = 30
 
 Item = TypeVar("Item")
 
 
-class Workshop:
-    def __init__(self, out: Path | None, runtime: LeapSettings, progress: bool) -> None:
+class StageContext:
+    def __init__(self, out: Path | None, runtime: RuntimeSettings, progress: bool) -> None:
         """Without `out`, nothing is kept."""
         self.out, self.runtime, self.progress = out, runtime, progress
         self.processes = Processes(runtime.device)
@@ -27,6 +28,9 @@ class Workshop:
 
     def say(self, line: str) -> None:
         self._console.out(line)
+
+    def write_rows(self, file: Path, rows: Iterable[BaseModel]) -> None:
+        self.processes.write(file, (row.model_dump_json() for row in rows))
 
     def batches(self, items: Sequence[Item], size: int, label: str) -> Iterator[Sequence[Item]]:
         """Shows a bar on a terminal; elsewhere a line now and then."""

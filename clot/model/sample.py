@@ -10,7 +10,7 @@ from schemas.errors import RequestError
 Tokens = NDArray[np.int32]
 
 
-class Thread(NamedTuple):
+class Sample(NamedTuple):
     tokens: Tokens
     """A picture's placeholders are `~number`, so that two pictures never look like one prefix."""
     scored: NDArray[np.bool_]

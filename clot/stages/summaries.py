@@ -1,10 +1,16 @@
-"""The stages' reports as text."""
+"""The stages' reports as text. Importing it is quick, as the command line needs."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
 
-from clot.judging.evaluation import Evaluation, Result
-from clot.judging.statistics import ALL, FEWEST_PROMPTS, Estimate
-from clot.reports import Data, Refinement, Report, Tuning
+from clot.judging import ALL, FEWEST_PROMPTS
+
+if TYPE_CHECKING:
+    from clot.judging.evaluation import Evaluation, Result
+    from clot.judging.statistics import Estimate
+    from clot.stages.reports import Data, Refinement, Report, Tuning
 
 _DETAILED = "choice", "ndcg", "top1"
 

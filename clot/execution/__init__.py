@@ -1,0 +1,1 @@
+"""Running a stage: its folder, its processes, and model results that are kept."""

@@ -1,0 +1,1 @@
+"""Each stage of the method. Called again, a stage redoes only what its inputs changed."""
