@@ -61,8 +61,8 @@ class Recipe(Frozen):
     )
 
     def admitting(self) -> list[SourceSettings]:
-        """The sources, told of each other and of the licences that count among cited papers."""
-        admitted = {"licence_classes": self.screen.licences}
+        """The sources, told of each other, of the limit and of the licences that are admitted."""
+        admitted = {"licence_classes": self.screen.licences, "limit": self.limit}
         return side_by_side([source.model_copy(update=admitted) for source in self.sources])
 
 

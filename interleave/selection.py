@@ -1,21 +1,18 @@
-"""Reads the recipe's sources as one stream, and takes a repeatable spread of it."""
+"""Reads the recipe's sources as one stream."""
 
-import pickle
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
-from hashlib import sha256
-from heapq import nsmallest
 
 import sources
 from interleave.recipe import Recipe
 from interleave.restructure.passages import passages
+from interleave.spread import spread
 from interleave.workers import WorkError, Workers, open_workers
-from schemas.document import Document, Unreadable
+from schemas.document import Document, Item, Unreadable
 from sources.pieces import Interrupted, Piece
 
-Item = Document | Unreadable
 Found = Piece | Item
 Split = Callable[[Document], Iterable[Document]]
 
@@ -24,7 +21,7 @@ _PIECES_PER_WORKER = 4
 
 def select(settings: Iterable[sources.SourceSettings], limit: int | None) -> Iterator[Item]:
     """Whole documents, parsed in this process."""
-    return _spread(_once_each(item for each in settings for item in sources.read(each)), limit)
+    return spread(_once_each(item for each in settings for item in sources.read(each)), limit)
 
 
 def run_documents(
@@ -49,7 +46,7 @@ def run_documents(
         passages, characters=recipe.plan.passage_characters, can_see=bool(recipe.vision)
     )
     parsed = _parsed(found(), split, open_workers(recipe.workers), note)
-    yield from _spread(_once_each(parsed), recipe.limit)
+    yield from spread(_once_each(parsed), recipe.limit)
 
 
 def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
@@ -102,26 +99,6 @@ def _split(items: Iterable[Item], split: Split) -> list[Item]:
     return [
         part for item in items for part in (split(item) if isinstance(item, Document) else [item])
     ]
-
-
-def _spread(items: Iterator[Item], limit: int | None) -> Iterator[Item]:
-    """With a limit, exercises come last, and a larger limit includes a smaller one."""
-    if limit is None:
-        yield from items
-        return
-    unreadable: list[Unreadable] = []
-
-    def ranked() -> Iterator[tuple[bool, bytes, int, bytes]]:
-        for place, item in enumerate(items):
-            if isinstance(item, Unreadable):
-                unreadable.append(item)
-            else:  # Pickled, it takes a fifth of the memory.
-                rank = sha256(item.id.encode()).digest()
-                yield item.form == "exercise", rank, place, pickle.dumps(item)
-
-    chosen = sorted(each[2:] for each in nsmallest(limit, ranked()))
-    yield from unreadable
-    yield from (pickle.loads(document) for _, document in chosen)
 
 
 def _once_each(items: Iterable[Item]) -> Iterator[Item]:

@@ -10,9 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from threading import Lock, Thread
 
-from schemas.document import Document, Unreadable
-
-Item = Document | Unreadable
+from schemas.document import Item
 
 
 class Spool:

@@ -99,3 +99,6 @@ class Unreadable(Frozen):
     source: str
     reason: str
     """Names the file and the cause."""
+
+
+Item = Document | Unreadable

@@ -1,9 +1,13 @@
+from collections import Counter
+
 import pytest
 
 import interleave
 from interleave import InterleaveError
 from interleave.api.inputs import unchanged_recipe
 from interleave.recipe import load_recipe
+from interleave.spread import spread
+from schemas.document import Document
 from tests.samples import SOURCE
 
 CLEAN = 'limit = 2\n[[sources]]\nkind = "openstax"\nlocation = "book"\n'
@@ -84,6 +88,18 @@ def test_a_bad_recipe_names_the_file_and_the_cause(tmp_path, text, message):
     (tmp_path / "r.toml").write_text(text, encoding="utf-8")
     with pytest.raises(InterleaveError, match=rf"r\.toml: {message}"):
         interleave.run(tmp_path / "r.toml", tmp_path / "out")
+
+
+def test_a_limit_spreads_over_the_papers_before_it_takes_more_of_one():
+    about = dict.fromkeys(["source", "section", "licence", "attribution", "origin"], "")
+    passages = [
+        Document(id=f"arxiv:{paper}#{number}", form="paper", blocks=(), **about)
+        for paper in range(6)
+        for number in range(10)
+    ]
+    for limit, counts in (4, [1] * 4), (8, [1, 1, 1, 1, 2, 2]):
+        papers = Counter(each.id.partition("#")[0] for each in spread(passages, limit))
+        assert sorted(papers.values()) == counts
 
 
 def test_a_larger_limit_includes_a_smaller_and_examples_come_first(tmp_path):

@@ -120,7 +120,7 @@ def _made(runs: list[Path], recipe: Recipe | None) -> Iterator[tuple[Document, C
     for folder in runs:
         yield from ((each.document, each.chain) for each in outcomes(folder) if each.document)
     if recipe and not runs:
-        read = select(recipe.sources, recipe.limit)
+        read = select(recipe.admitting(), recipe.limit)
         yield from ((each, None) for each in read if isinstance(each, Document))
 
 

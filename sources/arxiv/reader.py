@@ -33,15 +33,14 @@ class _Found(NamedTuple):
     warnings: tuple[str, ...]
 
 
-def read(settings: SourceSettings, limit: int | None = None) -> Iterator[Piece | Unreadable]:
-    """With a `limit`, only that many of the papers that cost a request are read."""
+def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     snapshot = settings.metadata_snapshot
     metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
     submissions = _with_ids(Locator(settings, metadata).submissions())
     licensor = Licensor(settings, metadata)
-    if limit is None:
+    if settings.limit is None:
         return (_piece(paper_id, each, licensor) for paper_id, each in submissions)
-    return _spread(submissions, licensor, limit)
+    return _spread(submissions, licensor, settings.limit)
 
 
 def _with_ids(submissions: Iterator[Submission]) -> Iterator[tuple[str, Submission]]:

@@ -3,9 +3,10 @@ from itertools import pairwise
 
 import pytest
 
+from interleave.recipe import Recipe
+from interleave.selection import select
 from schemas.errors import InterleaveError
 from sources import SourceSettings
-from sources.arxiv import reader
 from tests.sources.arxiv.loopback import DEFAULT
 from tests.sources.arxiv.papers import tar, tex, texts, write
 
@@ -99,8 +100,9 @@ def test_a_limit_fetches_only_the_papers_that_it_keeps(arxiv):
     for name in ranked[:5]:
         arxiv.add(name)
     settings = SourceSettings(kind="arxiv", location=",".join(names), **arxiv.urls)
-    found = [each.id.removeprefix("arxiv:") for each in reader.read(settings, limit=3)]
-    assert found == sorted([withdrawn, *ranked[:3]])
+    recipe = Recipe(sources=(settings,), limit=3)
+    found = [each.id.removeprefix("arxiv:") for each in select(recipe.admitting(), recipe.limit)]
+    assert found == [withdrawn, *sorted(ranked[:3])]
     assert (len(arxiv.asked("/src")), len(arxiv.asked("/oai"))) == (4, 3)
 
 
