@@ -62,7 +62,7 @@ class Recipe(Frozen):
 
     def admitting(self) -> list[SourceSettings]:
         """The sources, told of each other, of the limit and of the licences that are admitted."""
-        admitted = {"licence_classes": self.screen.licences, "limit": self.limit}
+        admitted = {"licence_classes": self.screen.licences, "recipe_limit": self.limit}
         return side_by_side([source.model_copy(update=admitted) for source in self.sources])
 
 

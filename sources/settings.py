@@ -76,8 +76,8 @@ class SourceSettings(Frozen):
     """The recipe's other sources, whose test prompts this one must not give away."""
     licence_classes: tuple[LicenceClass, ...] = Field(default=DERIVABLE, exclude=True)
     """The classes that the recipe admits. arXiv's most cited papers are counted among them."""
-    limit: int | None = Field(default=None, exclude=True)
-    """The recipe's limit. arXiv fetches no more papers than that."""
+    recipe_limit: int | None = Field(default=None, exclude=True)
+    """arXiv fetches no more papers than this."""
 
     @field_validator("kind")
     @classmethod

@@ -38,9 +38,9 @@ def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
     submissions = _with_ids(Locator(settings, metadata).submissions())
     licensor = Licensor(settings, metadata)
-    if settings.limit is None:
+    if settings.recipe_limit is None:
         return (_piece(paper_id, each, licensor) for paper_id, each in submissions)
-    return _spread(submissions, licensor, settings.limit)
+    return _spread(submissions, licensor, settings.recipe_limit)
 
 
 def _with_ids(submissions: Iterator[Submission]) -> Iterator[tuple[str, Submission]]:
