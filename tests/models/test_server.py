@@ -255,6 +255,7 @@ def test_a_malformed_url_is_refused_on_opening(url):
         failure(400, "'max_completion_tokens' is too large. The maximum context length is 9"),
         (400, {}, {"message": "The input (10 tokens) is longer than the model's context length"}),
         failure(400, "Input length (10 tokens) exceeds the maximum allowed length (9 tokens)"),
+        failure(400, "max_tokens=40 cannot be greater than max_model_len=9.", param="max_tokens"),
         failure(400, "Too long", type="exceed_context_size_error"),
         (413, {}, b"<html>Too large</html>"),
         completion(TEXT, usage=(2048, 6)),

@@ -68,7 +68,7 @@ _QUOTA = (
 _TOO_LONG = (
     r"context_length_exceeded|exceed_context_size|maximum (context|model) length"
     r"|(exceeds?|longer than|greater than) .{0,40}(context|maximum allowed length)"
-    r"|(prompt|input) is too long"
+    r"|(prompt|input) is too long|greater than max_model_len"
 )
 _BLIND = (
     r"image.{0,30}(not|only) supported|not (a multimodal model|support (image|vision|multimodal))"
