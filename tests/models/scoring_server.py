@@ -15,20 +15,27 @@ def real_answers(name):
     model = AutoModelForCausalLM.from_pretrained(name, dtype=torch.float32)
 
     @torch.no_grad()
-    def answer(path, body):
-        tokens = body.get("prompt") or body["input_ids"]
-        if len(tokens) >= model.config.max_position_embeddings:
-            return failure(400, "This model's maximum context length is 512 tokens.")
+    def scored(tokens):
         table = model(torch.tensor([tokens])).logits[0].log_softmax(-1)
         values = table[range(len(tokens) - 1), tokens[1:]].tolist()
-        scored = list(zip(values, tokens[1:], strict=True))
+        return list(zip(values, tokens[1:], strict=True))
+
+    def choice(tokens):
+        places = [{token: {"logprob": value, "rank": 1}} for value, token in scored(tokens)]
+        return {"text": "x", "prompt_logprobs": [None, *places]}
+
+    def generation(tokens, start):
+        triples = [(None, tokens[start], None), *((*each, None) for each in scored(tokens)[start:])]
+        return {"text": "", "meta_info": {"input_token_logprobs": triples}}
+
+    def answer(path, body):
+        prompts = body.get("prompt") or body["input_ids"]
+        if max(map(len, prompts)) >= model.config.max_position_embeddings:
+            return failure(400, "This model's maximum context length is 512 tokens.")
         if path == "/v1/completions" and body["prompt_logprobs"] == 0:
-            places = [{token: {"logprob": value, "rank": 1}} for value, token in scored]
-            return 200, {}, {"choices": [{"text": "x", "prompt_logprobs": [None, *places]}]}
+            return 200, {}, {"choices": list(map(choice, prompts))}
         assert path == "/generate" and body["return_logprob"]
-        start = body["logprob_start_len"]
-        triples = [(None, tokens[start], None), *((*each, None) for each in scored[start:])]
-        return 200, {}, {"text": "", "meta_info": {"input_token_logprobs": triples}}
+        return 200, {}, list(map(generation, prompts, body["logprob_start_len"]))
 
     return answer
 

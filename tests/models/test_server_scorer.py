@@ -53,13 +53,23 @@ def test_threads_get_the_embedded_scores(kind, answer, scorer_at):
         for score, wanted in zip(scores, expected, strict=True):
             assert dict(score) == pytest.approx(dict(wanted), abs=1e-3)
     # One text is the start of another, and one has no target.
-    assert len(requests) == 4 * 3
+    assert [len(body.get("prompt") or body["input_ids"]) for body, _ in requests] == [3] * 4
+
+
+def test_many_texts_go_in_several_requests(answer, scorer_at):
+    counts = [Continuation(context="Count:", target=f" {number}.") for number in range(20)]
+    expected = scorer_at(None, dtype="float32").score(counts)
+    with scoring_server(answer) as (url, requests):
+        scores = scorer_at(url).score(counts)
+    assert sorted(len(body["prompt"]) for body, _ in requests) == [4, 16]
+    for score, wanted in zip(scores, expected, strict=True):
+        assert dict(score) == pytest.approx(dict(wanted), abs=1e-3)
 
 
 def test_sglang_may_read_the_context_from_its_cache(answer, scorer_at, tokenizer):
     with scoring_server(answer) as (url, requests):
         scorer_at(url, server="sglang").score(CONTINUATIONS[2:3])
-    assert requests[0][0]["logprob_start_len"] == len(tokenizer.encode("The mass is 12 kg")) - 1
+    assert requests[0][0]["logprob_start_len"] == [len(tokenizer.encode("The mass is 12 kg")) - 1]
 
 
 @pytest.mark.parametrize(
@@ -84,7 +94,7 @@ def test_a_server_that_cannot_score_is_refused(refusal, scorer_at):
 def test_a_cut_prompt_is_no_score(kind, answer, scorer_at):
     def cutting(path, body):
         key = "prompt" if kind == "vllm" else "input_ids"
-        return answer(path, body | {key: body[key][:12]})
+        return answer(path, body | {key: [tokens[:12] for tokens in body[key]]})
 
     with scoring_server(cutting) as (url, _):
         scorer = scorer_at(url, server=kind)

@@ -11,7 +11,7 @@ from functools import cached_property
 from interleave.models.encoding import Encoder, Pair
 from interleave.models.server.client import Client, Failure
 from interleave.models.server.faults import Fault, detail
-from interleave.models.server.scoring import QUERIES
+from interleave.models.server.scoring import QUERIES, Prompt
 from interleave.models.settings import ScorerSettings
 from interleave.tasks import task_group
 from schemas.errors import InterleaveError, RequestError
@@ -20,6 +20,8 @@ from schemas.models import Continuation, Likelihood
 _PROBE = Continuation(context="One, two,", target=" three, four.")
 # Before the first score, these mean that the server does not know the request.
 _CANNOT_SCORE = {Fault.ROUTE, Fault.INVALID, Fault.SETTING, Fault.MAX_TOKENS, Fault.RUBBISH}
+# A request costs more of our CPU than a prompt does. An image takes about five prompts.
+_PROMPTS_IN_A_REQUEST = 16
 _CLOSING_SECONDS = 5
 # On Windows, Ctrl-C does not end a wait for another thread, so waits are short.
 _WAIT_SECONDS = 0.2
@@ -65,34 +67,36 @@ class ServerScorer:
         return Encoder(self._settings.name)
 
     async def _sums(self, pairs: list[Pair]) -> list[float]:
-        sums = [0.0] * len(pairs)
+        sums, groups = [0.0] * len(pairs), _nested(pairs)
 
-        async def add_up(group: list[int]) -> None:
-            start = min(len(pairs[place].context) for place in group)
-            values = await self._ask(pairs[group[0]].tokens, start)
-            for place in group:
-                context, target = pairs[place]
-                sums[place] = sum(values[len(context) : len(context) + len(target)])
+        async def add_up(groups: list[list[int]]) -> None:
+            prompts = [_covering([pairs[place] for place in group]) for group in groups]
+            for group, prompt, values in zip(
+                groups, prompts, await self._ask(prompts), strict=True
+            ):
+                for place in group:
+                    first = len(pairs[place].context) - prompt.start
+                    sums[place] = sum(values[first : first + len(pairs[place].target)])
 
         async with task_group() as tasks:
-            for group in _nested(pairs):
-                tasks.create_task(add_up(group))
+            for first in range(0, len(groups), _PROMPTS_IN_A_REQUEST):
+                tasks.create_task(add_up(groups[first : first + _PROMPTS_IN_A_REQUEST]))
         return sums
 
-    async def _ask(self, tokens: list[int], start: int) -> list[float]:
-        """A log-probability for each token, or zero before `start`."""
+    async def _ask(self, prompts: list[Prompt]) -> list[list[float]]:
         client, server = self._client, self._settings.server
-        query = QUERIES[server](self._model, tokens, start)
+        query = QUERIES[server](self._model, prompts)
+        tokens = sum(len(prompt.tokens) for prompt in prompts)
 
-        def read(text: str) -> list[float] | None:
+        def read(text: str) -> list[list[float]] | None:
             with suppress(ValueError):
                 return query.read(text)
             return None
 
         async with client.slot():
-            reply = await client.ask(query.path, query.body, read, client.has_replied, len(tokens))
+            reply = await client.ask(query.path, query.body, read, client.has_replied, tokens)
             if not isinstance(reply, Failure):
-                return [0.0] * start + reply
+                return reply
             if client.has_replied or reply.fault not in _CANNOT_SCORE:
                 raise client.error(reply)
             silent = reply.fault is Fault.RUBBISH
@@ -106,7 +110,7 @@ class ServerScorer:
 
 
 def _nested(pairs: list[Pair]) -> list[list[int]]:
-    """Groups whose first member starts with all the others, so that one request scores them."""
+    """Groups whose first member starts with all the others, so that one prompt scores them."""
     groups: list[list[int]] = []
     previous: list[int] = []
     for place in sorted(range(len(pairs)), key=lambda place: pairs[place].tokens, reverse=True):
@@ -117,6 +121,10 @@ def _nested(pairs: list[Pair]) -> list[list[int]]:
             groups[-1].append(place)
             previous = tokens
     return groups
+
+
+def _covering(group: list[Pair]) -> Prompt:
+    return Prompt(group[0].tokens, start=min(len(pair.context) for pair in group))
 
 
 def _serve(loop: asyncio.AbstractEventLoop) -> None:
