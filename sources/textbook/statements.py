@@ -24,9 +24,9 @@ _CHECKED = Phrase(
 )
 _OPENS_REMARK = re.compile(
     r"\(|(Note|Notice|Recall|Remember|See|Observe|Compare|Be sure|Keep in mind|Try|Think|Press)\b"
-    r"|(This is the|This (agrees|makes sense)|For the (first|second) \w+, use)\b"
+    r"|(This is the|This (agrees|makes sense)|To see why|For the (first|second) \w+, use)\b"
     r"|(This is (roughly|about|just|a perfect)|The (fact that|result makes sense)|Many people)\b"
-    r"|(For (example|instance)|As (predicted|expected)|Fortunately|We cannot|Here again|To see why)\b"
+    r"|(For (example|instance)|As (predicted|expected)|Fortunately|We cannot|Here again)\b"
 )
 _REMARK = re.compile(
     r"\b(?:[Yy]our?\b|leave the check|be careful|calculator\b|(?:[Ww]e|This) (?:can|could) also\b"

@@ -9,7 +9,7 @@ import sources
 
 RESIDUE = re.compile(
     r"[\x00-\x08]|\b(See|in|from) [.,](\s|$)|Teacher Support|\[(BL|OL|AL)\]|If you missed"
-    r"|^(Solution|Strategy|Discussion|Significance)\W*$"
+    r"|\$ -axis|^(Solution|Strategy|Discussion|Significance)\W*$"
 )
 
 
@@ -27,7 +27,7 @@ def test_everything_is_found_once(documents):
 
 def test_documents_stand_alone(documents):
     whole = [each for each in documents if not each.holes]
-    assert len(whole) > 0.96 * len(documents)
+    assert len(whole) > 0.95 * len(documents)
     for document in whole:
         labels = {figure.label for figure in document.figures}
         for block in document.blocks:

@@ -13,6 +13,7 @@ from sources.pdf import book
 from tests.sources.pdf.make_sample import SAMPLE
 from tests.sources.pdf.typesetter import Typesetter
 
+# Set it to some hundreds after a change to the layout rules.
 FUZZ_CASES = int(os.environ.get("PDF_FUZZ_CASES", "12"))
 
 
