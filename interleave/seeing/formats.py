@@ -22,8 +22,11 @@ GHOSTSCRIPT_SECONDS = 20
 _LEAST_CONTRAST = 8
 
 
-def decode(path: Path, side: int) -> Image.Image:
-    """The kind is told from the bytes, since extensions often lie."""
+def decode(path: Path, side: int, html_labels: bool = True) -> Image.Image:
+    """The kind is told from the bytes, since extensions often lie.
+
+    Without `html_labels`, an SVG from draw.io or Mermaid is quicker to draw, and has empty boxes.
+    """
     data = _member(path) if archive_of(path) else read_bytes(path, MAX_BYTES)
     head = _head(data)
     if head.startswith(b"%PDF"):
@@ -31,7 +34,7 @@ def decode(path: Path, side: int) -> Image.Image:
     elif head.startswith(_POSTSCRIPT):
         image = _pdf(_distilled(data), side)
     elif is_markup(data):
-        image = _svg(data, side)
+        image = _svg(data, side, html_labels)
     else:
         image = _bitmap(data)
     image = _on_white(image)
@@ -117,11 +120,15 @@ def _distilled(postscript: bytes) -> bytes:
         return read_bytes(Path(scratch, "out.pdf"), MAX_BYTES)
 
 
-def _svg(data: bytes, side: int) -> Image.Image:
+def _svg(data: bytes, side: int, html_labels: bool) -> Image.Image:
     """Through resvg, as MuPDF draws neither style sheets nor arrowheads."""
     from lxml import etree
     from resvg_py import svg_to_bytes
 
+    from interleave.rendering.svg_labels import with_drawn_labels
+
+    if html_labels and b"<foreignObject" in data:
+        data = with_drawn_labels(data)
     # Illustrator names its namespaces by entities; those in other files are never resolved.
     parser = etree.XMLParser(resolve_entities="internal", no_network=True, load_dtd=False)
     root = etree.fromstring(data, parser)

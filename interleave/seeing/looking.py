@@ -7,13 +7,7 @@ from io import BytesIO
 from pathlib import Path
 
 from interleave.prompts import load_prompt
-from interleave.seeing.pixels import (
-    PictureError,
-    file_hash,
-    has_html_labels,
-    open_picture,
-    side_by_side,
-)
+from interleave.seeing.pixels import PictureError, file_hash, open_picture, side_by_side
 from interleave.seeing.replies import UnusableReplyError, description, transcript
 from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
@@ -84,9 +78,6 @@ async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: A
 def picture_of(files: Sequence[str]) -> Picture:
     """As a vision model is shown it. It decodes files, so call it off the event loop."""
     paths, png = list(map(Path, files)), BytesIO()
-    # The model would be shown empty boxes or cut-off labels, and would guess at them.
-    if unlabelled := next(filter(has_html_labels, paths), None):
-        raise PictureError(f"{unlabelled.name}: its labels are HTML, which only a browser draws")
     side_by_side(list(map(open_picture, paths))).save(png, "PNG")
     hashes = " ".join(map(file_hash, paths))
     return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=png.getvalue())

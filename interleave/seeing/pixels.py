@@ -30,7 +30,7 @@ def open_picture(path: Path, side: int = LONGEST_SIDE) -> Image.Image:
 
 
 def check_picture(path: Path) -> None:
-    """Raises as `open_picture` would, but leaves the pixels in the child process."""
+    """Raises unless it is a real picture. The pixels stay in the child process."""
     _apart(_size, path, LONGEST_SIDE)
 
 
@@ -71,7 +71,7 @@ def _apart(decoder: Callable[[Path, int], T], path: Path, side: int) -> T:
 
 
 def _size(path: Path, side: int) -> tuple[int, int]:
-    return decode(path, side).size
+    return decode(path, side, html_labels=False).size
 
 
 def _read(path: Path) -> bytes:

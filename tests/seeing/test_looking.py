@@ -51,6 +51,11 @@ def looked(answer, *documents, ledger=None):
         return asyncio.run(run(settings)), server.requests
 
 
+def shown(body):
+    url = body["messages"][-1]["content"][0]["image_url"]["url"]
+    return Image.open(BytesIO(b64decode(url.partition(",")[2])))
+
+
 def test_a_figure_is_hashed_only_if_every_file_is_a_picture(tmp_path):
     good, blank = disc(tmp_path / "a.png"), disc(tmp_path / "b.png", "white")
     digest = sha256((tmp_path / "a.png").read_bytes()).hexdigest()
@@ -69,22 +74,21 @@ def test_hashing_alone_notes_a_change_and_passes_over_a_missing_file(tmp_path):
     assert hashed(missing) == missing
 
 
-def test_a_picture_whose_labels_are_not_drawn_is_not_shown(tmp_path):
-    label = '<foreignObject><p xmlns="http://www.w3.org/1999/xhtml">Queue</p></foreignObject>'
+def test_the_model_sees_the_html_labels_of_an_svg(tmp_path):
+    words = '<div xmlns="http://www.w3.org/1999/xhtml" style="color: red">Queue</div>'
     (path := tmp_path / "a.svg").write_text(
-        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 40 20">'
-        f'<rect width="20" height="20"/>{label}</svg>'
+        '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 80 30"><rect width="5" height="5"/>'
+        f'<foreignObject width="80" height="30">{words}</foreignObject></svg>'
     )
-    [after], requests = looked(completion(SEEN), document(str(path)))
-    assert not requests and "a.svg: its labels are HTML" in after.warnings[0]
+    _, [body] = looked(completion(SEEN), document(str(path)))
+    assert (255, 0, 0) in {colour for _, colour in shown(body).getcolors(1 << 20)}
 
 
 def test_panels_go_side_by_side_with_the_caption(tmp_path):
     panels = disc(tmp_path / "a.png"), disc(tmp_path / "b.png", "blue")
     [seen], [body] = looked(completion(SEEN), document(*panels))
     assert seen.figures[0].description == SEEN
-    picture, words = body["messages"][-1]["content"]
-    image = Image.open(BytesIO(b64decode(picture["image_url"]["url"].partition(",")[2])))
+    image, words = shown(body), body["messages"][-1]["content"][1]
     assert [image.getpixel((x, 100)) for x in (100, 316)] == [(255, 0, 0), (0, 0, 255)]
     assert "A disc" in words["text"] and "response_format" not in body
 
