@@ -87,8 +87,6 @@ class ShardKeeper:
 def _keep() -> None:
     """Works at the start, whenever the rejections change, and when the server's pipe closes."""
     folder = Path(sys.argv[1])
-    if sys.platform != "win32":
-        os.nice(10)
     (server := Thread(target=sys.stdin.read, daemon=True)).start()
     applied = None
     while server.is_alive():

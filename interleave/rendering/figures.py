@@ -8,7 +8,13 @@ from PIL import Image
 from interleave.rendering.faults import Fault, cause_of
 from interleave.rendering.svg_labels import with_drawn_labels
 from interleave.seeing.formats import decode
-from interleave.seeing.pixels import LONGEST_SIDE, PictureError, file_hash, side_by_side
+from interleave.seeing.pixels import (
+    LONGEST_SIDE,
+    PictureError,
+    file_hash,
+    has_html_labels,
+    side_by_side,
+)
 from schemas.document import Figure
 from schemas.pictures import picture_bytes
 
@@ -31,8 +37,8 @@ def figure_image(figure: Figure) -> Image.Image | Fault:
 
 
 def _panel(path: Path) -> Image.Image:
-    if path.suffix.lower() != ".svg" or b"<foreignObject" not in (svg := picture_bytes(path)):
+    if not has_html_labels(path):
         return decode(path, LONGEST_SIDE)
     with TemporaryDirectory() as scratch:
-        (drawn := Path(scratch, "drawn.svg")).write_bytes(with_drawn_labels(svg))
+        (drawn := Path(scratch, "drawn.svg")).write_bytes(with_drawn_labels(picture_bytes(path)))
         return decode(drawn, LONGEST_SIDE)
