@@ -7,6 +7,7 @@ from sources.textbook.piece import CLOSE, MATHS, OPEN
 _SENTENCE = re.compile(r"\\text\{(?:[A-Z][a-z]*(?: [^{}]*)? \}|[A-Z][a-z]+[a-z ][a-z ,.]*\}$)")
 _WORDS = re.compile(r"\\text\{([^{}\\]*)\}(?![_^'])")
 _SUFFIX = re.compile(r"\\text\{(-[a-z]{3,}[.,]?)\}$")
+_EDGE_SPACE = re.compile(r"^(?: |\\[ ,;])+|(?: |\\[ ,;])+$")
 
 
 def with_prose_outside(text: str) -> str:
@@ -38,4 +39,5 @@ def _is_closed(latex: str) -> bool:
 
 
 def _maths(latex: str) -> str:
-    return f"{OPEN}{latex.strip()}{CLOSE}" if latex.strip(" .,") else latex
+    bare = _EDGE_SPACE.sub("", latex)
+    return f"{OPEN}{bare}{CLOSE}" if bare.strip(".,") else bare

@@ -2,6 +2,8 @@
 
 import pytest
 
+from sources.openstax.prose import with_prose_outside
+from sources.textbook.piece import CLOSE, OPEN, with_dollars
 from tests.sources.markup import exercise, exercises, figure, maths, media, para, table, texts
 
 
@@ -123,6 +125,11 @@ def test_prose(shelf, markup, expected):
     document = shelf.example(para(markup))
     assert texts(document, "problem") == [expected]
     assert not document.holes
+
+
+def test_a_formula_that_loses_its_prose_does_not_end_in_a_backslash():
+    mended = with_prose_outside(OPEN + r"\text{Let }x\ \text{ be even}" + CLOSE)
+    assert with_dollars(mended) == "Let $x$ be even"
 
 
 def test_steps_are_split_so_that_pictures_stay_in_place(shelf):
