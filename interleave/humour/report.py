@@ -1,5 +1,6 @@
 """Where every row of the rated answers went."""
 
+import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -90,8 +91,10 @@ def summary(report: Preparation, folder: Path) -> str:
     if not report.screened:
         lines.append("Nothing was screened: safety.enabled is off.")
     if report.ballots:
+        # To cmd.exe, a single quotation mark is part of the name.
+        typed = f'"{folder}"' if os.name == "nt" else quote(str(folder))
         lines.append(
             f"{report.ballots:,} doubtful cases stay out until they are voted safe: "
-            f"interleave review {quote(str(folder))} --ballot safety"
+            f"interleave review {typed} --ballot safety"
         )
     return "\n".join([*lines, f"Wrote {folder / CONTESTS_FILE}"])
