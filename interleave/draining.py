@@ -1,7 +1,10 @@
 """Lets requests that are already paid for reach the ledger when a run is stopped."""
 
 import asyncio
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
 
+from interleave.progress import RunProgress
 from schemas.models import Chat, ChatRequest, Reply
 
 DRAIN_SECONDS = 60
@@ -34,3 +37,21 @@ class DrainingChat:
         self._slots.release()
         if not request.cancelled():
             request.exception()  # Its caller may be gone, and asyncio would print it.
+
+
+@asynccontextmanager
+async def drained(chats: Sequence[DrainingChat], progress: RunProgress) -> AsyncIterator[None]:
+    """Closes the chats. On Ctrl-C it first waits for what they have sent."""
+    try:
+        yield
+    except asyncio.CancelledError:
+        if paid := [request for chat in chats for request in chat.in_flight]:
+            progress.say(
+                f"Waiting up to {DRAIN_SECONDS} s for {len(paid)} replies that are already "
+                "paid for. Ctrl-C again leaves at once."
+            )
+            await asyncio.wait(paid, timeout=DRAIN_SECONDS)
+        raise
+    finally:
+        for chat in chats:
+            await chat.aclose()

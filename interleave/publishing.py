@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from filelock import FileLock
+
 from interleave import funnel
 from interleave.audit.rejections import rejected_texts
 from interleave.corpus import Corpus, read_corpus
@@ -65,19 +67,27 @@ def publish(
 
 def republish(folder: Path) -> None:
     """Rewrites the shards and the report, if the rejections have changed."""
-    with read_corpus(folder) as corpus:
-        if stamp_of(_spurned(folder, corpus)) == funnel.read_report(folder).reviews:
+    if _is_current(folder):
+        return
+    # A review, an export and a training's processes take turns. A run is not waited for.
+    with FileLock(folder / ".republish.lock"):
+        if _is_current(folder):
             return
-    with locked(folder):
-        report = funnel.read_report(folder)
-        # If this is cut short, the report must match no set of rejections.
-        _written(folder, report.model_copy(update={"reviews": ""}))
-        publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
+        with locked(folder):
+            report = funnel.read_report(folder)
+            # If this is cut short, the report must match no set of rejections.
+            _written(folder, report.model_copy(update={"reviews": ""}))
+            publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
 
 
 def unchanged_report(folder: Path) -> funnel.Report:
     """For a run that had nothing to do."""
     return _written(folder, funnel.read_report(folder).model_copy(update={"spent": Spend()}))
+
+
+def _is_current(folder: Path) -> bool:
+    with read_corpus(folder) as corpus:
+        return stamp_of(_spurned(folder, corpus)) == funnel.read_report(folder).reviews
 
 
 def _written(folder: Path, report: funnel.Report) -> funnel.Report:

@@ -11,7 +11,7 @@ from gates.gain.gate import InformationGain
 from gates.judge import Judge
 from interleave.calls import Calls
 from interleave.chain_maker import ChainMaker
-from interleave.draining import DRAIN_SECONDS, DrainingChat
+from interleave.draining import DrainingChat, drained
 from interleave.humour.safety import Safety
 from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
 from interleave.models.settings import ServerSettings
@@ -59,11 +59,7 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
     async with AsyncExitStack() as stack:
         ledger = stack.enter_context(closing(Ledger(folder / LEDGER_FILE)))
         calls = await stack.enter_async_context(aclosing(Calls(ledger, recipe.budget, folder)))
-        chats = [
-            await stack.enter_async_context(aclosing(DrainingChat(calls.chat(settings))))
-            for settings in (recipe.model, recipe.vision)
-            if settings
-        ]
+        chats = [DrainingChat(calls.chat(each)) for each in (recipe.model, recipe.vision) if each]
         settings = _judging_stamp(recipe, threshold, [chat.identity for chat in chats])
         cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
         stack.callback((threads := ThreadPoolExecutor(thread_count)).shutdown, cancel_futures=True)
@@ -72,16 +68,8 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         chat, *vision = chats
         direct = recipe.gates.direct_test
         maker = ChainMaker(chat, planner, judge, direct, count_tokens, threads, *vision)
-        try:
+        async with drained(chats, progress):
             yield Stages(calls, Safety(recipe.safety, calls, folder), maker, cache)
-        except asyncio.CancelledError:
-            if paid := [request for each in chats for request in each.in_flight]:
-                progress.say(
-                    f"Waiting up to {DRAIN_SECONDS} s for {len(paid)} replies that are already "
-                    "paid for. Ctrl-C again leaves at once."
-                )
-                await asyncio.wait(paid, timeout=DRAIN_SECONDS)
-            raise
 
 
 def _judging_stamp(recipe: Recipe, threshold: float, models: list[str]) -> str:

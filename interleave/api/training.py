@@ -1,12 +1,9 @@
 """Mid-training, SFT and merging."""
 
-import os
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Literal, TypeVar
 
-from filelock import FileLock
 from pydantic import BaseModel
 
 from clot.libraries import require_training
@@ -99,9 +96,7 @@ def apply_reviews(run: Path) -> None:
     from interleave.publishing import republish
 
     if (run / corpus.FILE).is_file():
-        # The processes of one training take turns, and all but the first find nothing to do.
-        with FileLock(run / ".republish.lock") if "WORLD_SIZE" in os.environ else nullcontext():
-            republish(run)
+        republish(run)
 
 
 def _settings(

@@ -4,17 +4,14 @@ There it takes no time from the page, and if the server is killed it still appli
 verdicts before it ends.
 """
 
-import os
 import sqlite3
 import subprocess
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from threading import Thread
 from time import monotonic
-
-from filelock import FileLock
 
 from interleave.audit.rejections import rejected_texts
 from interleave.audit.reviews import FILE
@@ -32,12 +29,10 @@ def refresh_shards(folder: Path, progress: bool = False) -> str:
     """Waits for any keeper that is at work. Returns what went wrong, if anything did."""
     if not (folder / FILE).is_file():
         return ""
-    turn = FileLock(folder / ".republish.lock") if os.access(folder, os.W_OK) else nullcontext()
     try:
         with run_progress(progress) as display:
             display.stage(_STAGE)
-            with turn:
-                republish(folder)
+            republish(folder)
     except _FAILURES as error:
         return (
             f"the verdicts are saved, but the shards may still hold rejected chains ({error}); "

@@ -1,7 +1,7 @@
 """The models and the workers that a render has at hand."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable, Sequence
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from interleave.calls import Calls
-from interleave.draining import DRAIN_SECONDS, DrainingChat
+from interleave.draining import DrainingChat, drained
 from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.progress import RunProgress
 from interleave.recipe import Recipe
@@ -75,7 +75,7 @@ async def open_studio(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         vision = DrainingChat(calls.chat(recipe.vision)) if recipe.vision else None
         scenes = DrainingChat(open_scenes(settings.scenes, calls)) if settings.scenes else None
         await stack.enter_async_context(
-            _drained([writer, *filter(None, (vision, scenes))], progress)
+            drained([writer, *filter(None, (vision, scenes))], progress)
         )
         stamp = stamp_of(
             code_stamp(),
@@ -86,20 +86,3 @@ async def open_studio(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         )
         prompts = Prompts(settings.max_tokens)
         yield Studio(settings, calls, prompts, writer, vision, scenes, workers, threads, stamp)
-
-
-@asynccontextmanager
-async def _drained(chats: Sequence[DrainingChat], progress: RunProgress) -> AsyncIterator[None]:
-    try:
-        yield
-    except asyncio.CancelledError:
-        if paid := [request for chat in chats for request in chat.in_flight]:
-            progress.say(
-                f"Waiting up to {DRAIN_SECONDS} s for {len(paid)} replies that are already "
-                "paid for. Ctrl-C again leaves at once."
-            )
-            await asyncio.wait(paid, timeout=DRAIN_SECONDS)
-        raise
-    finally:
-        for chat in chats:
-            await chat.aclose()
