@@ -45,10 +45,9 @@ def _loss(step: Step, original: str, chain: Chain, document: Document) -> Fault 
         for relation in relations(original):
             if any(spelling(side) not in spelled for side in relation.sides):
                 return Fault("lost-step", f"it drops {relation}")
-        answer = document.answer or ""
-        if answer and (answer in original or original in answer):
-            shorter = min(answer, original, key=len)
-            if not _states(step.text, shorter):
+        for answer in _answers(document):
+            overlaps = answer in original or original in answer
+            if overlaps and not _states(step.text, min(answer, original, key=len)):
                 return Fault("lost-answer", "it does not state the answer as the source does")
     if document.is_narrative and step.tag == "TEXT" and not MATHS.search(original):
         kept = not step.text or shared_share(step.text, original) >= _MIN_KEPT_TERMS
@@ -68,6 +67,11 @@ def _lost_meaning(step: Step, original: str, chain: Chain) -> Fault | None:
     ):
         return None
     return Fault("lost-meaning", "it keeps too little of what it replaces")
+
+
+def _answers(document: Document) -> list[str]:
+    """A problem in several parts has a line for each."""
+    return [line for line in (document.answer or "").split("\n") if line.strip()]
 
 
 def _states(text: str, answer: str) -> bool:
@@ -101,8 +105,9 @@ def _missing_answer(chain: Chain, document: Document) -> Fault | None:
     solution = [step for step in chain.steps if step.part == "solution"]
     if chain.solved:
         return None
-    if document.answer and not _states(text_of(solution, "TEXT"), document.answer):
-        return Fault("missing", f"the chain does not reach the answer: {document.answer[:80]}")
+    for answer in _answers(document):
+        if not _states(text_of(solution, "TEXT"), answer):
+            return Fault("missing", f"the chain does not reach the answer: {answer[:80]}")
     return None
 
 

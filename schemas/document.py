@@ -76,7 +76,7 @@ class Document(Provenance):
     blocks: tuple[Block, ...]
     figures: tuple[Figure, ...] = ()
     answer: str | None = None
-    """The final answer, word for word as it stands in the solution's blocks."""
+    """The final answer, word for word as it stands in the solution. Each part has a line."""
     holes: tuple[str, ...] = ()
     """Content that could not be recovered. A document with a hole makes no chain."""
     warnings: tuple[str, ...] = ()

@@ -28,7 +28,8 @@ STAGING = re.compile(
 
 ASKS_FOR_PICTURE = re.compile(
     r"(?:^|[.:,;?)ⓐ-ⓩ]\s+|\n|\b(?:and|then|also|to)\s+)(?:graph|sketch|draw|plot|shade|model)\b(?!s)"
-    r"|\bby graphing|\bgraphically|\bgraphing utility"
+    r"|\b(?:by|using) (?:graphing|drawing|sketching)\b|\bgraphically|\bgraphing utility"
+    r"|\b(?:make|show) a (?:sketch|diagram)\b"
     r"|\b(?:construct|create|make)\b[^.]{0,30}\b(?:graph|diagram|histogram|plot|chart|field)"
     r"|\bcoordinate (?:system|plane) graph\b|\bwith a (?:figure|graph|diagram)\b"
     r"|\b(?:locate|show|label)\b.{0,160}\bon (?:a|the) number line",
