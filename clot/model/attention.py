@@ -17,7 +17,7 @@ NAME = "clot_tree"
 
 # Short branches are read together: a call for each would cost more than the masked-out scores.
 _LEAST_CPU_QUERIES = 64
-_LEAST_GPU_QUERIES = 1024
+_LEAST_GPU_QUERIES = 512
 # On a CPU, plain products over a few queries at a time beat the fused kernel, but they keep their
 # scores for the backward pass, which long sequences cannot afford.
 _PLAIN_QUERIES = 128

@@ -10,22 +10,24 @@ from clot.model.settings import RuntimeSettings
 from schemas.errors import InterleaveError
 from schemas.pretrained import choose_device, choose_dtype
 
-# A CPU is saturated by this many tokens, and a GPU by the larger number.
+# A CPU is saturated by the first number of tokens, and a GPU by the second.
 _CPU_PASS_TOKENS = 1024
 _GPU_PASS_TOKENS = 8192
-# The rest is for gradients, the optimiser, pictures, and passes that come out above the mean.
-_SHARE_FOR_A_PASS = 0.5
+_LEAST_PASS_TOKENS = 512
+# The rest of a GPU's free memory is for the adapter, its optimiser, pictures and fragmentation.
+_SHARE_FOR_A_PASS = 0.75
 
 
 def make_room(kind: Any, config: Any, settings: RuntimeSettings, copies: int) -> None:
     """Refuses a model before any download. Linux would load it, and then kill the process."""
-    # An earlier stage's model lies in reference cycles, and a GPU seldom has room for two.
-    gc.collect()
+    device = choose_device(settings.device)
+    if device.type != "cpu":
+        # An earlier stage's model lies in reference cycles, and a GPU seldom has room for two.
+        gc.collect()
     if hasattr(config, "quantization_config"):
         return
     with torch.device("meta"):
         weights = kind.from_config(config).num_parameters()
-    device = choose_device(settings.device)
     needed = weights * choose_dtype(settings.dtype, device).itemsize * copies
     room = torch.cuda.mem_get_info(device) if device.type == "cuda" else None
     total = room[1] if room else psutil.virtual_memory().total
@@ -36,14 +38,36 @@ def make_room(kind: Any, config: Any, settings: RuntimeSettings, copies: int) ->
         )
 
 
-def fitting_pass_tokens(model: Any, copies: int = 1, all_layers: bool = False) -> int:
-    """With `all_layers`, every layer's activations are kept for a backward pass."""
+def fitting_pass_tokens(model: Any) -> int:
+    """For scoring and generating, which reads twice as many at once."""
     if model.device.type != "cuda":
         return _CPU_PASS_TOKENS
+    return _bounded(_room(model, 1, all_layers=False) // 2)
+
+
+def fitting_training(
+    model: Any, copies: int, longest: int, checkpointing: bool | None
+) -> tuple[int, bool]:
+    """The tokens in a pass, and whether to recompute activations, if that is not yet chosen.
+
+    A pass may run over by its last sample, which has at most `longest` tokens.
+    """
+    if model.device.type != "cuda":
+        return _CPU_PASS_TOKENS, bool(checkpointing)
+    if checkpointing is None:
+        checkpointing = _room(model, copies, all_layers=True) - longest < _LEAST_PASS_TOKENS
+    return _bounded(_room(model, copies, all_layers=not checkpointing) - longest), checkpointing
+
+
+def _bounded(tokens: int) -> int:
+    return min(max(tokens, _LEAST_PASS_TOKENS), _GPU_PASS_TOKENS)
+
+
+def _room(model: Any, copies: int, all_layers: bool) -> int:
+    """In tokens. With `all_layers`, every layer's activations are kept for a backward pass."""
     torch.cuda.empty_cache()
     free = torch.cuda.mem_get_info(model.device)[0] - (copies - 1) * model.get_memory_footprint()
-    tokens = free * _SHARE_FOR_A_PASS / _bytes_a_token(model, all_layers)
-    return int(min(max(tokens, _CPU_PASS_TOKENS // 2), _GPU_PASS_TOKENS))
+    return int(free * _SHARE_FOR_A_PASS / _bytes_a_token(model, all_layers))
 
 
 def _bytes_a_token(model: Any, all_layers: bool) -> int:

@@ -2,6 +2,7 @@
 
 from collections import OrderedDict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -21,6 +22,8 @@ from schemas.pictures import picture_bytes
 
 _MEMORY_BYTES = 4 * 2**30
 _TEXT_INPUTS = {"input_ids", "attention_mask", "token_type_ids", "mm_token_type_ids"}
+# These give every picture the same tokens, unless they split it.
+_FIXED_TOKENS = ("idefics3", "llava")
 
 Tensors = dict[str, Tensor]
 
@@ -41,16 +44,19 @@ class Pictures:
         self._salt = f"1 {tower} {model.dtype} {settings.image_splitting} {settings.picture_side}"
         self._by_path: dict[str, int] = {}
         self._by_key: dict[str, int] = {}
+        self._by_size: dict[tuple[int, int] | None, Tensors] = {}
         self._held: OrderedDict[str, Tensors] = OrderedDict()
         self._held_bytes = 0
         self.known: list[Known] = []
+        # The first call resets the tokenizer's padding, which threads could not do at once.
+        processor.tokenizer("")
         self.placeholder: int = model.config.image_token_id
 
     def find(self, path: str) -> Known:
         if path not in self._by_path:
             key = sha256(self._salt.encode() + _read(path)).hexdigest()
             if key not in self._by_key:
-                held = self._recall(key) or self._hold(key, self._process(path))
+                held = self._recall(key) or self._outline(path)
                 tokens = held["input_ids"][0].numpy().astype(np.int32)
                 tokens[tokens == self.placeholder] = ~len(self.known)
                 self._by_key[key] = len(self.known)
@@ -68,7 +74,9 @@ class Pictures:
 
     def features(self, pictures: Sequence[Known]) -> ModelOutput:
         """As the model's `get_image_features` gives them."""
-        encoded = [self._encoded(picture) for picture in pictures]
+        held = {picture.key: self._recall(picture.key) for picture in pictures}
+        new = self._encode({each.key: each.path for each in pictures if not held[each.key]})
+        encoded = [held[picture.key] or new[picture.key] for picture in pictures]
 
         def each(name: str) -> list[Tensor]:
             return [tensors[name].to(self._model.device) for tensors in encoded]
@@ -84,26 +92,40 @@ class Pictures:
     def pixels(self, pictures: Sequence[Known]) -> Tensors:
         return self._vision_inputs(self._process(*(picture.path for picture in pictures)))
 
-    def _encoded(self, picture: Known) -> Tensors:
-        held = self._recall(picture.key) or self._process(picture.path)
-        if "features" in held:
-            return held
-        with torch.no_grad():
-            training = self._model.training
-            output = self._model.eval().base_model.get_image_features(
-                **self._vision_inputs(held), return_dict=True
-            )
-            self._model.train(training)
-        encoded: Tensors = {
-            name: held[name] for name in ("input_ids", "image_grid_thw") if name in held
-        }
+    def _outline(self, path: str) -> Tensors:
+        """A picture's tokens follow from its size, and processing each would delay a training."""
+        size = _open(path, self._settings.picture_side).size
+        fixed = self._model.config.model_type in _FIXED_TOKENS
+        name = None if fixed and not self._settings.image_splitting else size
+        if name not in self._by_size:
+            self._by_size[name] = _tokens_and_grid(self._process(path))
+        return self._by_size[name]
+
+    def _encode(self, paths: dict[str, str]) -> dict[str, Tensors]:
+        """By key. Resizing takes longer than a GPU's vision tower, so threads share it."""
+        if not paths:
+            return {}
+        training, encoded = self._model.training, {}
+        self._model.eval()
+        with ThreadPoolExecutor() as threads:
+            for key, processed in zip(
+                paths, threads.map(self._process, paths.values()), strict=True
+            ):
+                encoded[key] = self._hold(key, self._through_tower(processed))
+                if file := self._file(key):
+                    write_cached(file, save(encoded[key]))
+        self._model.train(training)
+        return encoded
+
+    @torch.no_grad()
+    def _through_tower(self, processed: Tensors) -> Tensors:
+        inputs, encoded = self._vision_inputs(processed), _tokens_and_grid(processed)
+        output = self._model.base_model.get_image_features(**inputs, return_dict=True)
         found = output.pooler_output
         encoded["features"] = (found if isinstance(found, Tensor) else torch.cat(found)).cpu()
         if layers := output.get("deepstack_features"):
             encoded["deepstack"] = torch.stack([torch.cat(layer) for layer in layers]).cpu()
-        if file := self._file(picture.key):
-            write_cached(file, save(encoded))
-        return self._hold(picture.key, encoded)
+        return encoded
 
     def _process(self, *paths: str) -> Tensors:
         images = [_open(path, self._settings.picture_side) for path in paths]
@@ -142,11 +164,15 @@ class Pictures:
         return self._hold(key, load_file(file)) if file and file.is_file() else None
 
     def _hold(self, key: str, tensors: Tensors) -> Tensors:
-        self._held_bytes += _size(tensors) - _size(self._held.pop(key, {}))
+        self._held_bytes += _size(tensors)
         self._held[key] = tensors
         while self._held_bytes > _MEMORY_BYTES:
             self._held_bytes -= _size(self._held.popitem(last=False)[1])
         return tensors
+
+
+def _tokens_and_grid(processed: Tensors) -> Tensors:
+    return {name: processed[name] for name in ("input_ids", "image_grid_thw") if name in processed}
 
 
 def _size(tensors: Tensors) -> int:

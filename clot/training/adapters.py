@@ -1,6 +1,7 @@
 """Makes a model trainable: a LoRA adapter on its language model, or those weights themselves."""
 
 import re
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -38,7 +39,9 @@ def add_adapter(model: Any, settings: TrainSettings, earlier: Path | None) -> An
         fan_in_fan_out=any(isinstance(layer, Conv1D) for layer in layers.values()),
         task_type="CAUSAL_LM",
     )
-    adapted = get_peft_model(model, config)
+    adapted: Any = get_peft_model(model, config)
+    # Else peft asks the Hub at every checkpoint whether the vocabulary has changed.
+    adapted.save_pretrained = partial(adapted.save_pretrained, save_embedding_layers=False)
     with torch.no_grad():
         for name, (down, up) in factors.items():
             layer = model.get_submodule(name)

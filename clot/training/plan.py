@@ -28,6 +28,10 @@ class Plan:
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, LeftOut] = field(default_factory=dict)
 
+    @property
+    def longest(self) -> int:
+        return max(len(sample.tokens) for step in self.steps for sample in step)
+
     def leave_out(self, where: str, error: UnusableError) -> None:
         before = self.left_out.get(error.cause, LeftOut(count=0, first=f"{where}: {error.detail}"))
         self.left_out[error.cause] = LeftOut(count=before.count + 1, first=before.first)

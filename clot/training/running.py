@@ -9,7 +9,7 @@ import torch
 from rich.console import Console
 from transformers import set_seed
 
-from clot.model.memory import fitting_pass_tokens
+from clot.model.memory import fitting_training
 from clot.model.network import Network
 from clot.model.start import ADAPTER_FOLDER, BASE_FILE, MODEL_FOLDER, identity, resolve
 from clot.training.adapters import add_adapter, unfreeze
@@ -61,12 +61,17 @@ def train(
         model = unfreeze(model, earlier) if full else add_adapter(model, settings, earlier)
         plan = planner(network, console)
         _announce(plan, Console(stderr=True, quiet=not main, highlight=False))
+        fitting, args.activation_checkpointing = fitting_training(
+            network.model, copies, plan.longest, settings.checkpointing
+        )
         trainer = PackedTrainer(model, args, network, plan, settings)
         trainer.add_callback(watch := Watch(console, out))
-        fitting = fitting_pass_tokens(network.model, copies, all_layers=not settings.checkpointing)
         # The processes must cut each step alike. This also waits for the first one's claim.
         offers = torch.tensor([settings.pass_tokens or fitting], device=args.device)
         network.pass_tokens = int(trainer.accelerator.gather(offers).min())
+        if args.device.type == "cuda":
+            recomputing = ", recomputing activations" if args.activation_checkpointing else ""
+            console.out(f"Training on cuda, {network.pass_tokens:,} tokens a pass{recomputing}")
         if checkpoint := last_checkpoint(out):
             console.out(f"Resuming from {checkpoint}")
         with watch.bar:
@@ -89,6 +94,8 @@ def _announce(plan: Plan, console: Console) -> None:
         raise InterleaveError(
             f"nothing to train on: {'; '.join(lines + plan.notes) or 'the data is empty'}"
         )
+    if (used := len({id(sample) for step in plan.steps for sample in step})) < plan.examples:
+        plan.notes.append(f"the steps reach only {used:,} of the {plan.examples:,} rows")
     for line in lines:
         console.out(f"left out: {line}")
     for note in plan.notes:

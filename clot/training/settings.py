@@ -71,8 +71,10 @@ class TrainSettings(RuntimeSettings):
         "A longer document is trained in pieces.",
     )
     seed: int = Field(default=0, ge=0, lt=2**32, description="For the order and the first weights.")
-    checkpointing: bool = Field(
-        default=False, description="Recompute activations: far less memory, a third more time."
+    checkpointing: bool | None = Field(
+        default=None,
+        description="Recompute activations: far less memory, a third more time. "
+        "Unset: only on a CUDA GPU that the longest example would not fit otherwise.",
     )
     checkpoint_minutes: NonNegativeFloat = Field(
         default=5, description="How much work a kill can cost."

@@ -40,7 +40,6 @@ def arguments(settings: TrainSettings, folder: Path, autocast: bool) -> Training
         weight_decay=settings.weight_decay,
         lr_scheduler_type=settings.schedule.replace("constant", "constant_with_warmup"),
         seed=settings.seed,
-        activation_checkpointing=settings.checkpointing,
         logging_steps=1,
         logging_nan_inf_filter=False,
         save_strategy="no",

@@ -1,6 +1,7 @@
 """Every stage, by command and by call, on a real architecture with random weights."""
 
 import json
+import os
 import subprocess
 import sys
 from collections import Counter
@@ -159,7 +160,11 @@ def test_a_vote_is_blind_and_takes_each_task(home, report, tmp_path):
 def test_two_processes_share_the_work_and_one_writes(home, report, tmp_path):
     launch = sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"
     words = "-m", "interleave", "clot", "run", home / "recipe.toml", "--out", tmp_path, "--json"
-    done = subprocess.run([*launch, "--local-addr=127.0.0.1", *words], capture_output=True)
+    done = subprocess.run(
+        [*launch, "--local-addr=127.0.0.1", *words],
+        capture_output=True,
+        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
+    )
     assert done.returncode == 0, done.stderr.decode()
     shared = json.loads(done.stdout)["evaluation"]["results"]
     assert shared[0]["scores"] == report["evaluation"]["results"][0]["scores"]

@@ -91,6 +91,16 @@ def test_a_picture_is_encoded_once_and_read_once(llava, pictures, tmp_path):
     assert counted(LeapModel(llava, settings)) == (0, [both, one], scores)
 
 
+def test_pixels_are_processed_only_when_they_are_read(llava, tmp_path, monkeypatch):
+    known, calls = Network(llava, EXACT).pictures, []
+    process = known._process
+    monkeypatch.setattr(known, "_process", lambda path: calls.append(path) or process(path))
+    found = [known.find(noise(tmp_path / f"{n}.png", n, (40 + n, 40))) for n in range(9)]
+    assert len(calls) == 1
+    first, second, again = known.features([found[3], found[4], found[3]]).pooler_output
+    assert len(calls) == 3 and first.equal(again) and not first.equal(second)
+
+
 def test_samples_follow_the_seed_and_not_the_batch(llava, pictures):
     model = LeapModel(llava, EXACT)
 

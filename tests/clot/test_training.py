@@ -1,6 +1,7 @@
 """Tuning: its loss, its adapters, and what happens after a kill or a change."""
 
 import json
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -188,6 +189,21 @@ def test_failures_are_one_line(llama, tmp_path, monkeypatch):
 
 def test_no_code_is_fetched_from_the_hub(llama):
     assert not LeapModel(llama)._network.model.use_kernels
+
+
+def test_saving_does_not_look_the_base_up(llama, tmp_path, monkeypatch, capsys):
+    shutil.copytree(llama, base := tmp_path / "base")
+    step = PackedTrainer.training_step
+
+    def forgetting(*arguments):
+        # peft asks the Hub about a base that it cannot find here.
+        (base / "config.json").unlink(missing_ok=True)
+        return step(*arguments)
+
+    monkeypatch.setattr(PackedTrainer, "training_step", forgetting)
+    monkeypatch.setattr("peft.utils.save_and_load.check_file_exists_on_hf_hub", None)
+    train(WORDS, base, tmp_path / "out", max_steps=1, checkpoint_minutes=0)
+    assert "the steps reach only 4 of the 12 rows" in capsys.readouterr().err
 
 
 def test_a_missing_device_is_named(llama, tmp_path):

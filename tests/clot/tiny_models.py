@@ -11,6 +11,9 @@ from tokenizers import Tokenizer, decoders, models, pre_tokenizers
 from clot.model.processors import picture_processor, without_video
 from clot.model.start import resolve
 
+# A GPU would round float32 convolutions, and then differ from the CPU.
+torch.backends.cudnn.allow_tf32 = False
+
 TOKENS = ["<|im_start|>", "<|im_end|>", "<image>", "<video>", "<|vision_start|>", "<|vision_end|>"]
 TOKENS += ["<fake_token_around_image>", "<global-img>", "<end_of_utterance>", "<soft>"]
 START, END, IMAGE, VIDEO, VISION_START, VISION_END = range(6)

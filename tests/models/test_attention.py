@@ -2,9 +2,9 @@ import pytest
 import torch
 
 from clot.model.architectures import PACKED_TEXT, packing_obstacle
-from interleave.models.embedded import attention
-from interleave.models.embedded.attention import Memory, Span
+from interleave.models.embedded import attention, pool
 from interleave.models.embedded.linear import prepack
+from interleave.models.embedded.spans import Memory, Span
 from schemas.pretrained import choose_device
 from tests.models.tiny import tiny_model
 
@@ -26,26 +26,40 @@ VARIANTS = {
 }
 
 
+@pytest.mark.parametrize("pooled", [False, True])
 @pytest.mark.parametrize("varied", [False, True])
 @pytest.mark.parametrize("model_type", PACKED_TEXT)
-def test_packed_sequences_match_separate_ones(model_type, varied):
+def test_packed_sequences_match_separate_ones(model_type, varied, pooled):
     model = tiny_model(model_type, **VARIANTS[model_type] if varied else {})
     assert packing_obstacle(model.config) is None
     shared, *own = torch.randint(3, 100, (4, 70)).tolist()
     texts = [shared + own[0], shared + own[1], own[2]]
     expected = [model(torch.tensor([text])).logits[0] for text in texts]
 
-    model.to(choose_device("auto")).set_attn_implementation(attention.NAME)
+    model.to(choose_device("auto" if pooled else "cpu"))
+    model.set_attn_implementation(pool.NAME if pooled else attention.NAME)
+    forward = pool.Pool().forward if pooled else attention.forward
     prefix = Memory()
-    attention.forward(model, [Span(prefix, shared[:30])])
-    attention.forward(model, [Span(prefix, shared[30:])])
+    forward(model, [Span(prefix, shared[:30])])
+    forward(model, [Span(prefix, shared[30:])])
     memories = [Memory(prefix), Memory(prefix), Memory()]
     for sizes in [(60, 0, 5), (1, 3, 1), (1, 1, 60), (8, 66, 1), (0, 0, 1)]:
         rows = [row for row, size in enumerate(sizes) if size]
         spans = [Span(memories[r], own[r][memories[r].length :][: sizes[r]]) for r in rows]
         wanted = [expected[r][span.positions[-1]] for r, span in zip(rows, spans, strict=True)]
-        found = attention.forward(model, spans)
+        found = forward(model, spans)
         torch.testing.assert_close(found, torch.stack(wanted), atol=1e-3, rtol=1e-3)
+
+
+def test_the_pool_reclaims_what_finished_sequences_held():
+    model, shared = tiny_model("llama"), pool.Pool()
+    expected = model(torch.arange(3, 43)[None]).logits[0]
+    model.set_attn_implementation(pool.NAME)
+    lasting = Memory()
+    for place, token in enumerate(range(3, 43)):
+        found = shared.forward(model, [Span(Memory(), [7] * 50), Span(lasting, [token])])
+        torch.testing.assert_close(found[1], expected[place], atol=1e-3, rtol=1e-3)
+    assert shared._buffer.room < 150
 
 
 @pytest.mark.parametrize("model_type", PACKED_TEXT)

@@ -9,7 +9,7 @@ from concurrent.futures import Future
 import pytest
 
 from interleave.models import ModelSettings, open_chat
-from interleave.models.embedded import attention
+from interleave.models.embedded import attention, pool
 from interleave.models.embedded.engine import Engine
 from interleave.models.embedded.prompts import encode_prompt
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
@@ -32,8 +32,14 @@ def tiny(tiny_folder):
 @pytest.fixture
 def passes(monkeypatch):
     """The spans of each forward pass."""
-    seen, forward = [], attention.forward
-    monkeypatch.setattr(attention, "forward", lambda m, s: seen.append(s) or forward(m, s))
+    seen, read = [], attention.read
+
+    def watched(model, row, **more):
+        seen.append(row)
+        return read(model, row, **more)
+
+    for module in attention, pool:
+        monkeypatch.setattr(module, "read", watched)
     return seen
 
 
@@ -102,10 +108,11 @@ def test_the_models_own_context_is_the_limit(tiny):
 
 
 def test_a_failed_forward_pass_stops_the_run(tiny, monkeypatch):
-    def fail(*_):
+    def fail(*_, **__):
         raise RuntimeError("out of memory\ndetails")
 
-    monkeypatch.setattr(attention, "forward", fail)
+    for module in attention, pool:
+        monkeypatch.setattr(module, "read", fail)
     with pytest.raises(InterleaveError, match=r"out of memory$"):
         ask(**tiny)
 

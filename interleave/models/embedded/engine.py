@@ -6,20 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from clot.model.architectures import packing_obstacle
-from interleave.models.embedded import attention
-from interleave.models.embedded.attention import Memory, Span
+from interleave.models.embedded import attention, pool
 from interleave.models.embedded.decoding import Decoder, Vocabulary
 from interleave.models.embedded.linear import prepack
 from interleave.models.embedded.loading import load_model
 from interleave.models.embedded.prompts import Prompt, encode_prompt
+from interleave.models.embedded.spans import Memory, Span
 from interleave.models.settings import ModelSettings
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError, first_line
 from schemas.models import ChatRequest, Reply
-from schemas.pretrained import load_config, load_tokenizer
+from schemas.pretrained import choose_device, load_config, load_tokenizer
 
 # Prompts are read in slices, which bounds the memory of a step and the wait for a cancellation.
 _CPU_STEP_TOKENS = 256
-_GPU_STEP_TOKENS = 2048
+_GPU_STEP_TOKENS = 4096
 _KEPT_PREFIXES = 4
 _SHORTEST_PREFIX = 32
 
@@ -54,13 +54,14 @@ class Engine:
         self._tokenizer = load_tokenizer(settings.name)
         if not self._tokenizer.chat_template:
             raise InterleaveError(f"{settings.name!r} has no chat template: use an instruct model")
-        self._model = load_model(settings, attention.NAME)
+        on_cpu = choose_device(settings.device).type == "cpu"
+        self._model = load_model(settings, attention.NAME if on_cpu else pool.NAME)
+        self._forward = attention.forward if on_cpu else pool.Pool().forward
         prepack(self._model)
         self._vocabulary = Vocabulary(self._tokenizer, config.vocab_size)
         limit = config.max_position_embeddings
         self._context = min(settings.context_tokens or limit, limit)
         self._concurrency = settings.concurrency
-        on_cpu = self._model.device.type == "cpu"
         self._step_tokens = _CPU_STEP_TOKENS if on_cpu else _GPU_STEP_TOKENS
         self._prefixes: deque[_Prefix] = deque(maxlen=_KEPT_PREFIXES)
         self._rows: list[_Row] = []
@@ -104,7 +105,7 @@ class Engine:
 
     def _advance(self, running: list[_Row]) -> None:
         spans = self._schedule(running)
-        logits = attention.forward(self._model, list(spans.values())).numpy()
+        logits = self._forward(self._model, list(spans.values())).numpy()
         for (reader, span), scores in zip(spans.items(), logits, strict=True):
             if isinstance(reader, _Prefix):
                 continue
