@@ -19,7 +19,7 @@ def duration(
     recipe: Recipe,
     totals: Array,
     sent: Array,
-    reading: float,
+    reading: Array,
     pilot: Pilot | None,
     random: np.random.Generator,
 ) -> Array:

@@ -39,10 +39,13 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
     decisions = _range(np.minimum(offered * paired, quotas.decisions or np.inf))
     made = {each.source: each.accepted for each in sources} | {"decisions": decisions}
     models = [each for each in (recipe.model, recipe.vision) if each]
-    seconds = duration(recipe, totals, sent, found.seconds, pilot, random)
+    eligible = sum(each.eligible for each in sources)
+    # A run that a quota ends reads only a part of what the survey read.
+    reading = found.seconds * (sent / eligible if eligible else np.ones_like(sent))
+    seconds = duration(recipe, totals, sent, reading, pilot, random)
     estimate = Estimate(
         documents=sum(each.documents for each in sources),
-        eligible=sum(each.eligible for each in sources),
+        eligible=eligible,
         sources=sources,
         accepted=_range(column["accepted"]),
         decisions=decisions,

@@ -1,6 +1,7 @@
 """Estimates of the sample book. One loopback server replays plans, and another scores."""
 
 import json
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -13,7 +14,8 @@ from interleave.cli import app
 from interleave.estimating.guesses import Figures
 from interleave.estimating.printing import print_estimate
 from interleave.estimating.projection import COLUMNS, project
-from interleave.estimating.survey import Shelf
+from interleave.estimating.summarising import summarise
+from interleave.estimating.survey import Shelf, Survey
 from interleave.publishing import shipped
 from tests.calls.commands import PRICES
 from tests.samples import SOURCE, planned
@@ -72,6 +74,14 @@ def test_a_pilot_without_replies_is_an_error(scorer, tmp_path):
             interleave.estimate(recipe(scorer, chat), tmp_path, pilot=2)
         with pytest.raises(interleave.InterleaveError, match="--out"):
             interleave.estimate(recipe(scorer, chat), pilot=2)
+
+
+def test_a_quota_spares_the_time_of_reading_the_rest(scorer, chat):
+    shelf = Shelf(documents=1000, tasks=["worked"] * 1000)
+    shelf.guesses.extend(Figures(1, 1, 1, 1, 1, 1, 1, 0.5) * 1000)
+    found = Survey({"openstax": shelf}, seconds=1000, left_out=Counter())
+    estimate = summarise(recipe(scorer, chat, quotas={"openstax": 100}), found, None)
+    assert estimate.seconds.likely == pytest.approx(200, rel=0.05)
 
 
 def test_the_command_prints_json():

@@ -139,10 +139,9 @@ def test_what_may_have_been_billed_counts(fault, server, tmp_path):
         return error(504) if fault == "gateway" else web.Response(text="{")
 
     server.answer = answer
+    budget, timeout = {"tokens": 20_000}, 0.2 if fault == "hang" else 30
     for _ in range(2):
-        outcomes, _ = command(
-            tmp_path, server.base_url, questions(40), {"tokens": 20_000}, timeout=0.2
-        )
+        outcomes, _ = command(tmp_path, server.base_url, questions(40), budget, timeout=timeout)
     assert codes(outcomes) == {"budget"}
     assert WORST < server.billed <= 20_000
 
