@@ -1,5 +1,6 @@
 """Times every export format, and `hf` against writing the same rows with `datasets`.
 
+If .ci/consumers has installed datatrove, `nanotron` is timed against its tokenizer too.
 The argument is a run's folder, or a number of chains to make up: 11,500 by default.
 """
 
@@ -22,11 +23,22 @@ from interleave.funnel import read_report
 from interleave.publishing import shipped
 from interleave.rendering.store import FILE, image_steps, write_images
 from schemas.document import Block
-from tests.exports.runs import chain, draw, problem, say, write_run
+from tests.exports.runs import TOKENIZER, chain, draw, problem, say, write_run
 from tests.samples import sample_documents
 
 PICTURE_BYTES = 25_000
 WITH_DATASETS = "import sys, bench.exports as it; it.with_datasets(*sys.argv[1:])"
+DATATROVE_PYTHON = Path(__file__).parents[1] / ".tools/consumers/bin/python"
+WITH_DATATROVE = """
+import json, pathlib, sys
+from datatrove.data import Document
+from datatrove.pipeline.tokens import DocumentTokenizer
+
+run, tokenizer, out = sys.argv[1:]
+rows = (json.loads(line) for it in pathlib.Path(run).glob("*/*/*.jsonl") for line in it.open("rb"))
+documents = (Document(row["text"], row["id"]) for row in rows)
+DocumentTokenizer(out, tokenizer, eos_token="<|im_end|>").run(documents)
+"""
 
 
 def made_up(count):
@@ -75,11 +87,11 @@ def with_datasets(run, out):
     dataset.shuffle(seed=0).to_parquet(Path(out, "all.parquet"))
 
 
-def measured(*arguments):
+def measured(*arguments, python=sys.executable):
     """The last argument, a scratch folder to write to, is added here."""
     with TemporaryDirectory() as out:
         started, quiet = monotonic(), subprocess.DEVNULL
-        child = subprocess.Popen([sys.executable, *arguments, out], stdout=quiet, stderr=quiet)
+        child = subprocess.Popen([python, *arguments, out], stdout=quiet, stderr=quiet)
         _, status, usage = os.wait4(child.pid, 0)
         if status:
             sys.exit(f"failed: {arguments}")
@@ -102,6 +114,9 @@ def main(given="11500"):
             costs[name] = measured(*command)
             print(name, costs[name], flush=True)
         costs["datasets"] = measured("-c", WITH_DATASETS, run)
+        if DATATROVE_PYTHON.exists():
+            peer = "-c", WITH_DATATROVE, run, TOKENIZER
+            costs["datatrove"] = measured(*peer, python=DATATROVE_PYTHON)
     print(
         json.dumps(costs | {"ratio": round(costs["datasets"]["cpu_s"] / costs["hf"]["cpu_s"], 2)})
     )

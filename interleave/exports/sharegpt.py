@@ -6,7 +6,7 @@ from functools import partial
 
 from interleave.exports.examples import Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record
-from interleave.exports.writing import to_yaml, write_jsonl
+from interleave.exports.writing import SCHEDULE, to_yaml, write_jsonl
 from schemas.licence import LicenceClass
 
 _SPEAKERS = {"user": "human", "assistant": "gpt"}
@@ -30,11 +30,7 @@ def _training(licence: LicenceClass) -> Record:
     return {
         "lora_rank": 16,
         "lora_alpha": 32,
-        "learning_rate": 1e-4,
-        "num_train_epochs": 1,
-        "per_device_train_batch_size": 1,
-        "per_device_eval_batch_size": 1,
-        "gradient_accumulation_steps": 8,
+        **SCHEDULE,
         "output_dir": f"../lora-{licence}",
     }
 

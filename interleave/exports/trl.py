@@ -12,7 +12,7 @@ import pyarrow as pa
 from interleave.exports.escaping import as_text
 from interleave.exports.examples import PICTURE, Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record, Row
-from interleave.exports.writing import ABOUT_FIELDS, flat, to_yaml, write_table
+from interleave.exports.writing import ABOUT_FIELDS, SCHEDULE, flat, to_yaml, write_table
 from schemas.licence import LicenceClass
 
 _ROWS_IN_A_GROUP = 100
@@ -86,11 +86,7 @@ def launch_lora(own: Record, job: Job, licence: LicenceClass, parts: Sequence[Pa
         "lora_r": 16,
         "lora_alpha": 32,
         "lora_target_modules": [_LANGUAGE_LAYERS],
-        "learning_rate": 1e-4,
-        "num_train_epochs": 1,
-        "per_device_train_batch_size": 1,
-        "per_device_eval_batch_size": 1,
-        "gradient_accumulation_steps": 8,
+        **SCHEDULE,
         "eval_strategy": "epoch" if validated else "no",
         "dataset_test_split": "validation",
         "output_dir": f"../lora-{licence}",

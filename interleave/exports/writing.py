@@ -15,6 +15,14 @@ from schemas.files import json_line
 
 _ABOUT = ("source", "section", "licence", "attribution", "origin")
 ABOUT_FIELDS = {"id": pa.string(), "tokens": pa.int64()} | dict.fromkeys(_ABOUT, pa.string())
+SCHEDULE = {
+    "learning_rate": 1e-4,
+    "num_train_epochs": 1,
+    "per_device_train_batch_size": 1,
+    "per_device_eval_batch_size": 1,
+    "gradient_accumulation_steps": 8,
+}
+"""For the configs of the trainers that are built on transformers' own."""
 
 
 def flat(row: Row) -> Record:
