@@ -33,7 +33,7 @@ def read_pool(folder: Path) -> Pool:
             except UnicodeDecodeError:
                 raise InterleaveError(f"{file}: not UTF-8 text; save it as UTF-8") from None
             pool[language] = list(dict.fromkeys(filter(None, map(str.strip, lines))))
-    if not pool:
+    if not any(pool.values()):
         raise InterleaveError(f"{folder} holds no en.txt, zh.txt or ja.txt with nouns")
     return pool
 

@@ -50,8 +50,10 @@ def _parsed(line: bytes, shape: type[Record], file: Path) -> Record | str:
     except ValidationError as error:
         faults = error.errors()
     for each in faults:
-        if each["loc"] == ("format",) and each["type"] == "literal_error":
+        if each["loc"] == ("format",) and isinstance(each["input"], int):
             raise InterleaveError(
                 f"{file} has format {each['input']}, which needs a newer Interleave"
             )
+    if faults[0]["type"] == "json_invalid":
+        return "not one whole JSON object on one line"
     return ": ".join(filter(None, [".".join(map(str, faults[0]["loc"])), faults[0]["msg"]]))

@@ -87,6 +87,9 @@ def _sample(row: Conversation | UnusableError, network: "Network", longest: int)
     said = (part for turn in row if turn.role == "assistant" for part in turn.parts)
     if not any(isinstance(part, str) and part.strip() for part in said):
         raise UnusableError("without a response", "the assistant says nothing")
+    asked = (part for turn in row if turn.role != "assistant" for part in turn.parts)
+    if not any(not isinstance(part, str) or part.strip() for part in asked):
+        raise UnusableError("without a prompt", "the assistant is asked nothing")
     sample = network.encoder.conversation(row)
     if len(sample.tokens) > longest:
         raise UnusableError("too long", f"{len(sample.tokens):,} tokens, over {longest:,}")

@@ -32,7 +32,7 @@ RecipeFile = Annotated[
 def run(
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")], out: Out, as_json: Json = False
 ) -> None:
-    """Mid-train, make instruction data, tune, refine and evaluate, from one recipe."""
+    """Run every stage of CLoT from one recipe."""
     require_training()
     from interleave.commands.clot_recipe import run_whole
 
@@ -53,7 +53,7 @@ def instructions(
 def tune(
     examples: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE.jsonl...", help="Rows of prompt, response and picture."),
+        typer.Argument(metavar="FILE.jsonl", help="Rows of prompt, response and picture."),
     ],
     model: Model,
     out: Out,
@@ -88,7 +88,7 @@ def refine(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Let a tuned model explore, and train it again on the answers that beat people's."""
+    """Train a model on its answers that beat people's."""
     chosen = _load(recipe, refine={"rounds": rounds}, leap={"conditions": conditions})
     made = clot.refine(contests, examples, model, out, recipe=chosen, progress=True)
     _show(summaries.refinement(made), made if as_json else None)
@@ -108,7 +108,7 @@ def infer(
     seed: Annotated[int | None, typer.Option(min=0, help="Another gives other answers.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Write five answers, rank them, and print the better of the top two."""
+    """Write five answers, and print the best."""
     chosen = _load(recipe)
     leap = clot.infer(
         model,
@@ -128,7 +128,7 @@ def evaluate(
     models: Models,
     out: Out,
     contests: Annotated[
-        Path | None, typer.Argument(metavar="[CONTESTS]", help="Leave it out to play games only.")
+        Path | None, typer.Argument(metavar="CONTESTS", help="Leave it out to play games only.")
     ] = None,
     recipe: RecipeFile = None,
     baselines: Annotated[
@@ -154,7 +154,7 @@ def evaluate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Compare models on choosing and ranking answers to the test prompts, and on two games."""
+    """Compare models on the test prompts and two games."""
     if "direct" in (baselines or ()):
         raise InterleaveError(
             "for the direct baseline, tune on direct.jsonl and give it as --model"
@@ -173,7 +173,7 @@ def vote(
     prompts: Annotated[int, typer.Option(help="How many test prompts.")] = 18,
     recipe: RecipeFile = None,
 ) -> None:
-    """Write blind ballots of several models' answers, for the review page."""
+    """Write blind ballots of several models' answers."""
     chosen = _load(recipe)
     poll = clot.vote(contests, _named(models), out, prompts=prompts, recipe=chosen, progress=True)
     serving = f"Vote with: interleave review {list2cmdline([out])} --ballot vote"
@@ -188,7 +188,7 @@ def clouds(
     pictures: Annotated[int | None, typer.Option(help="For each mask. [default: 30]")] = None,
     strength: Annotated[float | None, typer.Option(help="Higher is easier. [default: 1]")] = None,
 ) -> None:
-    """Paint clouds in the masks' shapes, for the Cloud Guessing Game."""
+    """Paint pictures for the Cloud Guessing Game."""
     chosen = _load(recipe, clouds={"pictures": pictures, "strength": strength})
     files = clot.clouds(masks, out, recipe=chosen, progress=True)
     _show([f"{len(files):,} pictures in {out}. Delete those whose shape is unclear."])

@@ -30,7 +30,7 @@ LearningRate = Annotated[float | None, typer.Option(help="The peak rate. [defaul
 
 @app.command()
 def midtrain(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="Runs' folders.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN", help="Runs' folders.")],
     model: Model,
     out: Out,
     settings: Settings = None,

@@ -10,7 +10,7 @@ from clot.data.choices import Chooser
 from clot.data.conditions import noun_pool, read_pool
 from clot.data.contests import read_contests
 from clot.data.distractors import first_line
-from clot.data.instructions import InstructionSettings, instructions
+from clot.data.instructions import InstructionSettings, instructions, read_instructions
 from clot.data.words import nouns, phrases
 from schemas.errors import InterleaveError
 from schemas.humour import Answer
@@ -148,3 +148,18 @@ def test_a_users_nouns(tmp_path):
         read_pool(tmp_path)
     (tmp_path / "ja.txt").write_bytes("\ufeff猫\r\n\r\n 犬 \r\n猫".encode())
     assert read_pool(tmp_path) == {"ja": ["猫", "犬"]}
+
+
+def test_only_a_higher_format_asks_for_a_newer_version(tmp_path):
+    row, left_out = '{"prompt": "a", "response": "b", "format": %s}\n', Counter()
+    (file := tmp_path / "rows.jsonl").write_text(row % "1" + row % "null" + "[\n")
+    assert len(read_instructions(file, left_out)) == 1 and left_out.total() == 2
+    file.write_text(row % "2")
+    with pytest.raises(InterleaveError, match="format 2, which needs a newer"):
+        read_instructions(file, left_out)
+
+
+def test_an_empty_pool_of_nouns_is_refused(tmp_path):
+    (tmp_path / "en.txt").write_text("\n")
+    with pytest.raises(InterleaveError, match="with nouns"):
+        read_pool(tmp_path)

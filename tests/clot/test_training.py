@@ -149,6 +149,7 @@ def test_bad_examples_are_counted(tmp_path, capsys):
         Example(prompt="a", response="b", picture=str(tmp_path / name))
         for name in ("none.png", "gone.png", "text.png")
     ] + [Example(prompt="a" * 200, response="b"), Example(prompt="a", response=" ")]
+    bad.append(Example(prompt=" ", response="b"))
     base = vision_model(tmp_path / "base")
     train([*bad, WORDS[0]], base, tmp_path / "out", max_length=100)
     record = read_record(tmp_path / "out")
@@ -158,6 +159,7 @@ def test_bad_examples_are_counted(tmp_path, capsys):
         "unreadable picture": 1,
         "too long": 1,
         "without a response": 1,
+        "without a prompt": 1,
     }
     assert "left out: 2 missing picture (example 1: " in capsys.readouterr().err
     with pytest.raises(InterleaveError, match="nothing to train on: 2 missing picture"):
