@@ -167,6 +167,7 @@ assert not {"torch", "transformers", "openai"} & set(sys.modules)
     subprocess.run([sys.executable, "-c", script], check=True)
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
 def test_ctrl_c_ends_generation_quietly():
     script = f"""
 import asyncio, signal, sys

@@ -1,6 +1,7 @@
 """Linear layers whose weights are already in the layout that oneDNN's CPU kernels read.
 
 `torch.nn.Linear` rearranges them on every call, which dominates the cost of a small batch.
+In float32 it calls MKL, which is up to twice as slow on AMD's processors.
 """
 
 import torch
@@ -23,7 +24,7 @@ class _PrepackedLinear(nn.Module):
 
 
 def prepack(module: nn.Module) -> None:
-    """Replaces the layers that gain: bfloat16 ones on a CPU that has instructions for it."""
+    """Replaces the layers that gain: those on a CPU that has instructions for their type."""
     for name, child in module.named_children():
         if type(child) is nn.Linear and _gains(child.weight):
             setattr(module, name, _PrepackedLinear(child))
@@ -32,4 +33,8 @@ def prepack(module: nn.Module) -> None:
 
 
 def _gains(weight: Tensor) -> bool:
-    return weight.is_cpu and weight.dtype == torch.bfloat16 and has_bfloat16(weight.device)
+    if not (weight.is_cpu and torch.backends.mkldnn.is_available()):  # type: ignore[no-untyped-call]
+        return False
+    if weight.dtype == torch.float32:
+        return bool(torch.cpu.get_capabilities().get("avx2"))
+    return weight.dtype == torch.bfloat16 and has_bfloat16(weight.device)
