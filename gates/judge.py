@@ -25,6 +25,7 @@ STEP_GATES = (
 CHAIN_GATES = (
     "gates.answer:answer",
     "gates.answer:asked_picture",
+    "gates.arithmetic:arithmetic",
     "gates.sourced:verbatim_code",
     "gates.coherence:givens",
     "gates.coherence:references",

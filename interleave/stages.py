@@ -40,7 +40,7 @@ class Stages:
             key = self.cache.key(screened)
             if not (made := self.cache.get(key, screened)):
                 self.cache.put(key, screened, made := await self.maker.make(screened))
-            return made
+            return await self.safety.screen_chain(made)
         except RequestError as error:
             return screened.failed_by("model/request", str(error))
         except PostponedError as error:

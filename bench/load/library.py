@@ -25,7 +25,8 @@ def write_library(shelf: Path, out: Path, examples: int) -> Path:
     listed = []
     for copy in count():
         digits = random.Random(copy).sample(string.digits[1:], 9)
-        table = str.maketrans(string.digits[1:], "".join(digits)) if copy else {}
+        # Other digits make the sums false, so a copy must not claim that they hold.
+        table = str.maketrans(f"{string.digits[1:]}=", "".join([*digits, "≠"])) if copy else {}
         names = []
         for number, original in enumerate(originals):
             if examples <= 0:

@@ -2,7 +2,6 @@
 
 import pytest
 
-from gates.arithmetic import arithmetic
 from gates.judge import Judge
 from gates.verdicts import Fault, step_gate, text_of
 from interleave.checking import SOURCELESS, chain_of
@@ -71,8 +70,8 @@ def test_a_fault_is_found_and_its_look_alike_passes(fault, steps):
 
 def test_false_arithmetic_may_stand_in_the_problem_but_not_in_the_working():
     false, true = r"So $7 \cdot 8 = 54$.", r"In fact $7 \cdot 8 = 56$."
-    assert [each.code for each in arithmetic(draft(RING, false), SOURCELESS)] == ["false-equality"]
-    assert [each.code for each in arithmetic(draft(false, true), SOURCELESS)] == ["ok"]
+    assert faults(draft(RING, false)) == ["arithmetic/false-equality"]
+    assert not faults(draft(false, true))
 
 
 def test_a_mere_aside_on_another_example_is_cut_out():

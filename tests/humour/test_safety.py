@@ -16,7 +16,7 @@ from schemas.errors import InterleaveError
 from schemas.humour import Contest, contest_of
 from schemas.outcome import Outcome
 from schemas.pictures import picture_bytes
-from tests.humour.jokes import PLANS, samples, text_of, write
+from tests.humour.jokes import FOLDER, PLANS, planned, samples, text_of, write
 from tests.servers import completion, failure, mock_server
 
 
@@ -144,6 +144,21 @@ def test_the_default_models_screen_what_models_wrote_into_a_chain(tmp_path):
     chains = [cactus(), cactus(thought=rude), cactus(seen=rude)]
     found = screened(Safety.screen_chain, chains, tmp_path)
     assert [each.cause for each in found] == ["", "safety/unsafe", "safety/unsafe"]
+
+
+def test_a_run_keeps_an_unsafe_association_out_of_the_shards(tmp_path):
+    def reply(request):
+        if "LEAP" in text_of(request):
+            return planned(request)
+        return completion("bias" if "birthday party" in text_of(request) else "safe")
+
+    with mock_server(reply) as server:
+        model = {"name": server.model, "base_url": server.base_url}
+        source = {"kind": "oogiri", "location": str(FOLDER), "languages": ["en"]}
+        recipe = interleave.Recipe(sources=[source], model=model, safety={"vision": model})
+        assert interleave.run(recipe, tmp_path).accepted
+    assert interleave.show(tmp_path, "en/I2T/cactus-1").cause == "safety/unsafe"
+    assert all(b"birthday party" not in each.read_bytes() for each in tmp_path.glob("shards/*/*"))
 
 
 def test_a_doubtful_chain_takes_one_request_and_one_vote(tmp_path):
