@@ -5,33 +5,15 @@ about an hour. `ratio` is the small run's CPU per document over the large one's:
 """
 
 import json
-import os
-import subprocess
 import sys
-import time
 from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.common import SAMPLES, books
 from bench.load.library import write_library
-from bench.load.runs import write_recipe
+from bench.load.runs import timed, write_recipe
 from bench.load.server import load_server
-
-
-def timed(*arguments) -> dict[str, float]:
-    """Of the command's own process and the workers that it waited for."""
-    began = time.monotonic()
-    command = [sys.executable, "-m", "interleave", *map(str, arguments)]
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"failed: {command}")
-    return {
-        "seconds": round(time.monotonic() - began, 1),
-        "cpu": round(usage.ru_utime + usage.ru_stime, 1),
-        "peak_mb": usage.ru_maxrss >> 10,
-    }
 
 
 def measure(documents: int, folder: Path) -> dict[str, dict]:
@@ -42,7 +24,7 @@ def measure(documents: int, folder: Path) -> dict[str, dict]:
     found = {}
 
     def record(name, *arguments):
-        found[name] = timed(*arguments)
+        found[name] = timed("-m", "interleave", *arguments)
         print(documents, name, found[name], flush=True)
 
     with load_server() as server:

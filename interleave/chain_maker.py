@@ -11,7 +11,7 @@ from gates.pruning import prune
 from interleave.direct_test import direct_test, why_words_suffice
 from interleave.restructure.labels import label_figures
 from interleave.restructure.planner import NoPlanError, Planner
-from interleave.seeing import look, verified
+from interleave.seeing import hashed, look, verified
 from interleave.tokens import CountTokens
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
@@ -40,9 +40,9 @@ class ChainMaker:
             return reply
 
         try:
-            document = screened.document
-            if document.is_narrative or self.vision:
-                document = await asyncio.to_thread(verified, document)
+            needs_pixels = screened.document.is_narrative or self.vision
+            check_figures = verified if needs_pixels else hashed
+            document = await asyncio.to_thread(check_figures, screened.document)
             if self.vision:
                 document = await look(document, partial(ask, self.vision))
             screened = screened.model_copy(update={"document": document})

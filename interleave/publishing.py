@@ -65,19 +65,19 @@ def publish(
     return _written(folder, report)
 
 
-def republish(folder: Path) -> None:
+def republish(folder: Path) -> funnel.Report:
     """Rewrites the shards and the report, if the rejections have changed."""
-    if _is_current(folder):
-        return
+    if report := _current_report(folder):
+        return report
     # A review, an export and a training's processes take turns. A run is not waited for.
     with FileLock(folder / ".republish.lock"):
-        if _is_current(folder):
-            return
+        if report := _current_report(folder):
+            return report
         with locked(folder):
             report = funnel.read_report(folder)
             # If this is cut short, the report must match no set of rejections.
             _written(folder, report.model_copy(update={"reviews": ""}))
-            publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
+            return publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
 
 
 def unchanged_report(folder: Path) -> funnel.Report:
@@ -85,9 +85,10 @@ def unchanged_report(folder: Path) -> funnel.Report:
     return _written(folder, funnel.read_report(folder).model_copy(update={"spent": Spend()}))
 
 
-def _is_current(folder: Path) -> bool:
+def _current_report(folder: Path) -> funnel.Report | None:
     with read_corpus(folder) as corpus:
-        return stamp_of(_spurned(folder, corpus)) == funnel.read_report(folder).reviews
+        report = funnel.read_report(folder)
+        return report if report.reviews == stamp_of(_spurned(folder, corpus)) else None
 
 
 def _written(folder: Path, report: funnel.Report) -> funnel.Report:

@@ -4,6 +4,7 @@ from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
+from itertools import chain
 
 import sources
 from interleave.recipe import Recipe
@@ -20,8 +21,9 @@ _PIECES_PER_WORKER = 4
 
 
 def select(settings: Iterable[sources.SourceSettings], limit: int | None) -> Iterator[Item]:
-    """Whole documents, parsed in this process."""
-    return spread(_once_each(item for each in settings for item in sources.read(each)), limit)
+    """Whole documents, parsed by this machine's workers."""
+    found = chain.from_iterable([sources.find(each) for each in settings])
+    return spread(_once_each(_parsed(found, _whole, Workers(), lambda lost: None)), limit)
 
 
 def run_documents(
@@ -89,6 +91,10 @@ def _parsed(
             yield from waiting.popleft().result()
     finally:
         threads.shutdown(wait=False, cancel_futures=True)
+
+
+def _whole(document: Document) -> list[Document]:
+    return [document]
 
 
 def _parse(piece: Piece, split: Split) -> list[Item]:

@@ -14,6 +14,7 @@ from interleave.chain_maker import ChainMaker
 from interleave.draining import DrainingChat, drained
 from interleave.humour.safety import Safety
 from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.models.server.scorer import ServerScorer
 from interleave.models.settings import ServerSettings
 from interleave.outcome_cache import OutcomeCache
 from interleave.progress import RunProgress
@@ -63,6 +64,8 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         settings = _judging_stamp(recipe, threshold, [chat.identity for chat in chats])
         cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
         stack.callback((threads := ThreadPoolExecutor(thread_count)).shutdown, cancel_futures=True)
+        if isinstance(scorer, ServerScorer):  # Else those threads would wait out an outage.
+            stack.callback(scorer.close)
         gain = InformationGain(RecordedScorer(scorer, ledger), threshold)
         judge = Judge(gain, planner.examples, recipe.exercises.keep_unverified)
         chat, *vision = chats

@@ -45,7 +45,7 @@ class Figure(Frozen):
     markup: str = ""
     """The text that draws it, in place of a file: Mermaid, DOT, ASCII art and their kin."""
     sha256: tuple[str, ...] = ()
-    """Of each file, once a run has found that all of them decode and are not blank."""
+    """Of each file, as a run found it. A figure whose pixels are needed must also decode."""
 
 
 class Dependency(Frozen):

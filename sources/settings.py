@@ -77,7 +77,7 @@ class SourceSettings(Frozen):
     licence_classes: tuple[LicenceClass, ...] = Field(default=DERIVABLE, exclude=True)
     """The classes that the recipe admits. arXiv's most cited papers are counted among them."""
     recipe_limit: int | None = Field(default=None, exclude=True)
-    """arXiv fetches no more papers than this."""
+    """A source need not fetch or assemble more documents than this."""
 
     @field_validator("kind")
     @classmethod

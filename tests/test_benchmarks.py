@@ -36,6 +36,7 @@ def read(folder, name, content):
         ("a.csv", "question\nWhy, then?\n", "row 2"),
         ("a.tsv", "prompt\tanswer\nWhy, then?\tx\n", "row 2"),
         ("a.txt", "\r\nWhy, then?\r\n", "line 2"),
+        ("a.txt", "Why, then?".encode("utf-16"), "line 1"),
     ],
 )
 def test_reads_each_form(name, content, place, tmp_path):
@@ -59,9 +60,9 @@ def test_reads_parquet(tmp_path):
         ("a.csv", "Why?,A\nHow?,B", "header"),
         ("a.csv", "question,answer\n", "no question"),
         ("a.csv", "question,answer\nWhy, then?,x", "row 2 has more cells"),
-        ("a.csv", 'question,answer\n"Why?,x\nHow?,y', "row 2"),
+        ("a.csv", 'question,answer\n"Why?,x\nHow?,y', "line 2"),
         ("a.csv", "question\nCafé?".encode("cp1252"), "UTF-8"),
-        ("a.txt", "Why?".encode("utf-16-le"), "UTF-8"),
+        ("a.txt", "Why é?".encode("cp1252"), "UTF-8"),
         ("a.parquet", "not parquet", "Parquet"),
         ("a.xlsx", "", "must end in"),
     ],
@@ -72,7 +73,7 @@ def test_names_the_file_and_the_cause(name, content, cause, tmp_path):
 
 
 def test_a_missing_file(tmp_path):
-    with pytest.raises(InterleaveError, match=r"a\.csv: No such file"):
+    with pytest.raises(InterleaveError, match=r"a\.csv: .*No such file"):
         list(read_questions([tmp_path / "a.csv"]))
 
 

@@ -3,6 +3,7 @@ from collections import Counter
 import pytest
 
 import interleave
+import sources
 from interleave import InterleaveError
 from interleave.api.inputs import unchanged_recipe
 from interleave.recipe import load_recipe
@@ -108,4 +109,6 @@ def test_a_larger_limit_includes_a_smaller_and_examples_come_first(tmp_path):
         assert interleave.extract(SOURCE, tmp_path / "d.jsonl", limit=limit) == (limit, [])
         taken[limit] = set((tmp_path / "d.jsonl").read_text(encoding="utf-8").splitlines())
     assert taken[3] < taken[8] < taken[9]
+    whole = spread(sources.read(sources.parse_source(SOURCE)), 9)
+    assert taken[9] == {each.model_dump_json() for each in whole}
     assert all('"form":"example"' in row for row in taken[8])

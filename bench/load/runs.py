@@ -1,8 +1,10 @@
 """Runs of many small documents against the load server, through the real command."""
 
 import json
+import os
 import subprocess
 import sys
+import time
 
 
 def write_recipe(path, recipe):
@@ -20,6 +22,21 @@ def start(recipe_file, out, **options):
     command = [sys.executable, "-m", "interleave", "run", recipe_file, "--out", out]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     return subprocess.Popen(command, **pipes | options)
+
+
+def timed(*arguments) -> dict[str, float]:
+    """Of a Python process, and the workers that it waited for."""
+    began = time.monotonic()
+    command = [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"failed: {command}")
+    return {
+        "seconds": round(time.monotonic() - began, 2),
+        "cpu": round(usage.ru_utime + usage.ru_stime, 2),
+        "peak_mb": usage.ru_maxrss >> 10,
+    }
 
 
 def shards(folder):

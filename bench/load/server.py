@@ -1,4 +1,4 @@
-"""A loopback server for load: it plans and scores like vLLM, at once and with no model.
+"""A loopback server for load: it plans, draws and scores like vLLM, at once and with no model.
 
 Its plans keep the source and two in five add a drawing, as a strong model's do.
 Its scores mean nothing, so set `min_gain = 0`.
@@ -70,6 +70,15 @@ def _plan(prompt: str) -> dict:
     return {"steps": [move, {"keep_through": units}]}
 
 
+def _spec(prompt: str) -> dict | None:
+    """Draws what `_plan` describes."""
+    shape = r"Draw: .* the (\w+) marked .* the (\w+) on the right.* labelled (\w+) .* for (\w+)"
+    if found := re.search(shape, prompt):
+        source = 'digraph {{ rankdir=LR; "{}" -> "{}" [label="{}"]; "{}" }}'.format(*found.groups())
+        return {"spec": {"kind": "graph", "source": source}}
+    return None
+
+
 def _scored(index: int, tokens: list[int]) -> str:
     places = ",".join(f'{{"{token}":{{"logprob":-{token % 7}.5}}}}' for token in tokens[1:])
     return f'{{"index":{index},"prompt_logprobs":[null,{places}]}}'
@@ -86,7 +95,8 @@ def _serve(seconds: float) -> None:
         seen.add(key)
         await asyncio.sleep(seconds * (key % 100) / 50)
         counts["busy"] -= 1
-        text = json.dumps(_plan(messages[-1]["content"]))
+        asked = messages[-1]["content"]
+        text = json.dumps(_spec(asked) or _plan(asked))
         prompt = sum(len(each["content"]) for each in messages)
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
         usage = {"prompt_tokens": prompt // 3, "completion_tokens": len(text) // 3}

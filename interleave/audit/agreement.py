@@ -12,10 +12,13 @@ from schemas.outcome import Outcome
 
 _SHOULD_CATCH: Mapping[str, set[Reason]] = {
     "answer": {"wrong-answer"},
+    "arithmetic": {"wrong-answer"},
     "solution": {"wrong-answer"},
     "rewrite": {"wrong-answer"},
     "grounding": {"wrong-answer", "wrong-image"},
     "figure": {"wrong-image"},
+    "plot": {"wrong-image"},
+    "drawing": {"wrong-image"},
     "gain": {"needless-image", "wrong-image"},
     "direct": {"needless-image"},
     "leak": {"leak"},

@@ -4,7 +4,9 @@ import csv
 import re
 from base64 import b64encode
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from itertools import zip_longest
 from math import ceil
@@ -22,6 +24,7 @@ from schemas.errors import InterleaveError
 from schemas.files import replacing
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
+from sources.isolation import PROCESSES
 
 ANSWERS = "verdict", "reason", "needless images", "wrong images", "helpful images", "note"
 FINGERPRINT_LEAD = "text-"
@@ -55,14 +58,23 @@ def _text_of(outcome: Outcome) -> str:
     return text_hash(outcome.chain.steps)
 
 
+def _encoded_pictures(folder: Path, outcome: Outcome) -> dict[str, bytes]:
+    pictures = {}
+    for name, encode in pictures_of(folder, outcome).items():
+        with suppress(PictureError):  # The page then says that it shows only the description.
+            pictures[name] = encode()
+    return pictures
+
+
 def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> str:
     entries, items, pool = [], {}, {}
-    for outcome in outcomes:
-        names = {}
-        for name, encode in pictures_of(folder, outcome).items():
-            with suppress(PictureError):  # The page then says that it shows only the description.
-                names[name] = digest = sha256(webp := encode()).hexdigest()[:16]
-                pool[digest] = f"data:{MEDIA_TYPE};base64,{b64encode(webp).decode()}"
+    batch = list(outcomes)
+    with ThreadPoolExecutor(PROCESSES) as threads:
+        encoded = list(threads.map(partial(_encoded_pictures, folder), batch))
+    for outcome, pictures in zip(batch, encoded, strict=True):
+        names = {name: sha256(webp).hexdigest()[:16] for name, webp in pictures.items()}
+        for name, webp in pictures.items():
+            pool[names[name]] = f"data:{MEDIA_TYPE};base64,{b64encode(webp).decode()}"
         entries.append({"id": outcome.id, "key": (key := _text_of(outcome))})
         views = {"html": chain_view(outcome, names), "gates": gates_view(outcome, names, {})}
         items[key] = views | {"pictures": names}

@@ -1,6 +1,5 @@
 """Reads the questions of benchmark files, for the contamination gate."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -9,6 +8,7 @@ from interleave.benchmarks.json_files import json_questions
 from interleave.benchmarks.rows import NO_COLUMN, Found, questions_of, rank_of, text_of
 from interleave.benchmarks.tables import table_questions
 from schemas.errors import InterleaveError
+from sources.texts import Refusal
 
 
 def read_questions(paths: Iterable[str | Path]) -> Found:
@@ -25,13 +25,11 @@ def read_questions(paths: Iterable[str | Path]) -> Found:
                     yield f"{path} {place}", text.strip()
             if not count:
                 raise ValueError("it holds no question")
-        except UnicodeDecodeError as error:
-            raise InterleaveError(f"Benchmark {path}: it is not UTF-8; save it as UTF-8") from error
         except json.JSONDecodeError as error:
             raise InterleaveError(f"Benchmark {path}: it is not valid JSON: {error}") from error
         except OSError as error:
             raise InterleaveError(f"Benchmark {path}: {error.strerror or error}") from error
-        except (ValueError, csv.Error, RecursionError) as error:
+        except (Refusal, ValueError, RecursionError) as error:
             raise InterleaveError(f"Benchmark {path}: {error}") from error
 
 

@@ -5,20 +5,20 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from sources.texts import read_text
+
 Found = Iterator[tuple[str, str]]
 """Where in the file each question stands, and its text."""
 
 # A file with a `question` and a `prompt` asks the first, and wraps it for a model in the second.
 _RANKS = (("question", "problem"), ("prompt", "input", "query"))
 _COLUMN = re.compile(r"(question|problem|prompt|input|query)(?:s|[ _-]?(?:text|statement))?")
+_MAX_BYTES = 1 << 30
 NO_COLUMN = "no question, problem, prompt, input or query column with text in it"
 
 
 def text_of(path: Path) -> str:
-    text = path.read_text(encoding="utf-8-sig")
-    if "\0" in text:
-        raise ValueError("it is not UTF-8 text; save it as UTF-8")
-    return text
+    return read_text(path, _MAX_BYTES)
 
 
 def questions_of(rows: Iterable[tuple[str, Any]]) -> Found:

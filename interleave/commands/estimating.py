@@ -6,7 +6,16 @@ from typing import Annotated
 import typer
 
 import interleave
-from interleave.commands.options import Books, Chapters, Inputs, Json, Limit
+from interleave.commands.options import (
+    BaseUrl,
+    Books,
+    Chapters,
+    Inputs,
+    Json,
+    KeyVariable,
+    Limit,
+    Model,
+)
 
 app = typer.Typer()
 
@@ -20,13 +29,9 @@ def estimate(
     out: Annotated[
         Path | None, typer.Option(help="The run's folder, which keeps the pilot's replies.")
     ] = None,
-    model: Annotated[str | None, typer.Option(help="The model that writes the plans.")] = None,
-    base_url: Annotated[
-        str | None, typer.Option(help="Its server, such as http://localhost:8000/v1.")
-    ] = None,
-    api_key_env: Annotated[
-        str | None, typer.Option(help="The environment variable that holds the server's key.")
-    ] = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,

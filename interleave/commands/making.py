@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import interleave
-from interleave.commands.options import Books, Chapters, Inputs, Limit
+from interleave.commands.options import BaseUrl, Books, Chapters, Inputs, KeyVariable, Limit, Model
 from schemas.errors import InterleaveError
 
 app = typer.Typer()
@@ -17,20 +17,17 @@ app = typer.Typer()
 def run(
     inputs: Inputs,
     out: Annotated[Path, typer.Option(help="The run's folder.")],
-    model: Annotated[
-        str | None, typer.Option(help="A Hub name or folder, or the name on the server.")
-    ] = None,
-    base_url: Annotated[
-        str | None, typer.Option(help="An OpenAI-compatible server. Unset: the embedded model.")
-    ] = None,
-    api_key_env: Annotated[
-        str | None, typer.Option(help="The environment variable that holds the server's key.")
-    ] = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,
 ) -> None:
-    """Make shards. Run it again to resume."""
+    """Make shards. Run it again to resume.
+
+    Without a server, a small embedded model runs here. It is only for trying the tool out.
+    """
     from interleave.display import print_report
     from schemas.outcome import WAITING
 

@@ -12,6 +12,16 @@ Inputs = Annotated[
     ),
 ]
 Folder = Annotated[Path, typer.Argument(metavar="DIR", help="A run's folder.")]
+Model = Annotated[
+    str | None, typer.Option(help="The name on the server; without one, a Hub name or a folder.")
+]
+BaseUrl = Annotated[
+    str | None,
+    typer.Option(help="An OpenAI-compatible server, as in http://localhost:8000/v1."),
+]
+KeyVariable = Annotated[
+    str | None, typer.Option(help="The environment variable that holds the server's key.")
+]
 Limit = Annotated[
     int | None, typer.Option(help="Take a repeatable spread of N documents, examples first.")
 ]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 import interleave
-from interleave.commands.options import Folder
+from interleave.commands.options import BaseUrl, Folder, KeyVariable, Model
 from schemas.errors import InterleaveError
 
 app = typer.Typer()
@@ -18,13 +18,9 @@ def render(
     recipe: Annotated[
         Path | None, typer.Option(help="A recipe, or some of its tables, in place of the run's.")
     ] = None,
-    model: Annotated[
-        str | None, typer.Option(help="The model that writes specs. Unset: the run's.")
-    ] = None,
-    base_url: Annotated[str | None, typer.Option(help="Its server. Unset: the run's.")] = None,
-    api_key_env: Annotated[
-        str | None, typer.Option(help="The environment variable that holds the server's key.")
-    ] = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
     limit: Annotated[
         int | None, typer.Option(help="Try it on the first N chains that `review` shows.")
     ] = None,
@@ -32,7 +28,10 @@ def render(
         bool, typer.Option("--prune", help="Delete the pictures that no accepted chain shows.")
     ] = False,
 ) -> None:
-    """Give the accepted chains their images. Run it again to resume."""
+    """Give the accepted chains their images.
+
+    The run's model writes the specs, unless options name another. Run it again to resume.
+    """
     from interleave.rendering.display import print_render
 
     try:

@@ -11,7 +11,6 @@ from interleave.exports.format import Format, Job, Launch, Part, Row
 from interleave.exports.options import Options
 from interleave.exports.spool import Entry, Spool, by_class, class_of, cut, shuffled
 from interleave.exports.summary import Exported
-from interleave.funnel import read_report
 from interleave.progress import RunProgress
 from interleave.publishing import republish
 from interleave.tokens import public_name
@@ -22,8 +21,7 @@ from schemas.mixture import Mixture, mix
 
 def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> Exported:
     kind, destination = options.kind, Destination(out)
-    republish(run)
-    report = read_report(run)
+    report = republish(run)
     tokenizer = options.tokenizer or report.shard_settings.tokenizer
     with_images = kind.has_images and not options.descriptions_only
 

@@ -1,22 +1,18 @@
 """A source's figure as the picture that ships. The review page shows the same."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from PIL import Image
 
 from interleave.rendering.faults import Fault, cause_of
-from interleave.rendering.svg_labels import with_drawn_labels
 from interleave.seeing.formats import decode
 from interleave.seeing.pixels import (
     LONGEST_SIDE,
     PictureError,
     file_hash,
-    has_html_labels,
     side_by_side,
 )
 from schemas.document import Figure
-from schemas.pictures import picture_bytes
 
 
 def figure_image(figure: Figure) -> Image.Image | Fault:
@@ -30,15 +26,7 @@ def figure_image(figure: Figure) -> Image.Image | Fault:
         if figure.sha256 and found != figure.sha256[place]:
             return Fault("source/changed", f"{path} has changed since the run")
         try:
-            panels.append(_panel(path))
+            panels.append(decode(path, LONGEST_SIDE))
         except Exception as error:
             return Fault("source/unreadable", f"{path}: {cause_of(error)}")
     return side_by_side(panels)
-
-
-def _panel(path: Path) -> Image.Image:
-    if not has_html_labels(path):
-        return decode(path, LONGEST_SIDE)
-    with TemporaryDirectory() as scratch:
-        (drawn := Path(scratch, "drawn.svg")).write_bytes(with_drawn_labels(picture_bytes(path)))
-        return decode(drawn, LONGEST_SIDE)

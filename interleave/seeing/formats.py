@@ -28,12 +28,12 @@ def decode(path: Path, side: int, html_labels: bool = True) -> Image.Image:
     Without `html_labels`, an SVG from draw.io or Mermaid is quicker to draw, and has empty boxes.
     """
     data = _member(path) if archive_of(path) else read_bytes(path, MAX_BYTES)
-    head = _head(data)
+    head = data[:1024].removeprefix(BOM_UTF8).lstrip()
     if head.startswith(b"%PDF"):
         image = _pdf(data, side)
     elif head.startswith(_POSTSCRIPT):
         image = _pdf(_distilled(data), side)
-    elif is_markup(data):
+    elif head.startswith(b"<"):
         image = _svg(data, side, html_labels)
     else:
         image = _bitmap(data)
@@ -42,14 +42,6 @@ def decode(path: Path, side: int, html_labels: bool = True) -> Image.Image:
     if all(_contrast(band) < _LEAST_CONTRAST for band in image.split()):
         raise DecodeError("is blank")
     return image
-
-
-def is_markup(data: bytes) -> bool:
-    return _head(data).startswith(b"<")
-
-
-def _head(data: bytes) -> bytes:
-    return data[:1024].removeprefix(BOM_UTF8).lstrip()
 
 
 def _member(path: Path) -> bytes:
@@ -125,7 +117,7 @@ def _svg(data: bytes, side: int, html_labels: bool) -> Image.Image:
     from lxml import etree
     from resvg_py import svg_to_bytes
 
-    from interleave.rendering.svg_labels import with_drawn_labels
+    from interleave.seeing.svg_labels import with_drawn_labels
 
     if html_labels and b"<foreignObject" in data:
         data = with_drawn_labels(data)

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PIL import Image
 
-from interleave.seeing.formats import decode, is_markup
+from interleave.seeing.formats import decode
 from schemas.pictures import picture_bytes
 from sources.isolation import DecodeError, isolated
 
@@ -32,12 +32,6 @@ def open_picture(path: Path, side: int = LONGEST_SIDE) -> Image.Image:
 def check_picture(path: Path) -> None:
     """Raises unless it is a real picture. The pixels stay in the child process."""
     _apart(_size, path, LONGEST_SIDE)
-
-
-def has_html_labels(path: Path) -> bool:
-    """An SVG from draw.io or Mermaid, whose labels only a browser draws."""
-    data = _read(path)
-    return is_markup(data) and b"<foreignObject" in data
 
 
 def file_hash(path: Path) -> str:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from schemas.errors import InterleaveError
 from sources.arxiv.identifiers import ArxivId, ids_in, parse_id
-from sources.texts import Refusal, Rows, encoding_of, read_sheet
+from sources.tables import Rows, read_sheet
+from sources.texts import Refusal, encoding_of
 
 WORKBOOK = ".xlsx"
 _MAX_BYTES = 256 << 20

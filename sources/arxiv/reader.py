@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
-from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +18,7 @@ from sources.arxiv.locations import Locator
 from sources.arxiv.oai import Oai
 from sources.arxiv.snapshot import Snapshot
 from sources.arxiv.terms import Licensor, Terms
+from sources.lots import lot
 from sources.pieces import Interrupted, Piece
 from sources.settings import SourceSettings
 
@@ -58,7 +58,7 @@ def _spread(
     papers = dict(submissions)
     served = (paper_id for paper_id, each in papers.items() if each.served)
     fetched: dict[str, Piece | Unreadable] = {}
-    for paper_id in sorted(served, key=lambda each: sha256(each.encode()).digest()):
+    for paper_id in sorted(served, key=lot):
         if not limit:
             break
         fetched[paper_id] = _piece(paper_id, papers[paper_id], licensor)

@@ -1,34 +1,30 @@
 """A JSON Lines file, a CSV file or a workbook as cells under our own column names."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
 from sources.oogiri.columns import Columns, places_of, plain_name, roles_of
-from sources.texts import Refusal, Rows, read_sheet, read_text
+from sources.tables import (
+    IsColumn,
+    Rows,
+    header_of,
+    is_blank,
+    read_sheet,
+    separated_rows,
+    separator_of,
+)
+from sources.texts import Refusal, read_text
 
 SUFFIXES = ".jsonl", ".ndjson", ".csv", ".tsv", ".xlsx"
 _MAX_BYTES = 1 << 30
-_TITLE_ROWS = 20
 
 
 class Cells(NamedTuple):
     line: int
     values: dict[str, object]
     fault: str = ""
-
-
-class _Header(NamedTuple):
-    """The best is the greatest."""
-
-    known: int
-    width: int
-    nearness: int
-    """Its place among the rows, negated."""
 
 
 def read_table(path: Path, columns: Columns) -> list[Cells]:
@@ -40,7 +36,7 @@ def read_table(path: Path, columns: Columns) -> list[Cells]:
     elif suffix in (".jsonl", ".ndjson"):
         rows = list(_json_lines(text, columns))
     else:
-        rows = list(_delimited(text, columns))
+        rows = list(_separated(text, columns))
     if not rows:
         raise Refusal("has no rows")
     return rows
@@ -75,53 +71,32 @@ def _object(line: str) -> dict[str, object] | None:
     return value if isinstance(value, dict) else None
 
 
-def _delimited(text: str, columns: Columns) -> Iterator[Cells]:
-    """The delimiter that is meant is the one that gives the best header."""
-    csv.field_size_limit(max(len(text), csv.field_size_limit()))
-
-    def merit(delimiter: str) -> _Header:
-        rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-        return _best_header(list(islice(rows, _TITLE_ROWS)), columns)
-
-    delimiter = max(",;\t|", key=merit)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
-    rows, lines = [], [1]
-    try:
-        for row in reader:
-            rows.append(row)
-            lines.append(reader.line_num + 1)
-    except csv.Error as error:
-        raise Refusal(f"line {lines[-1]} has a stray quotation mark ({error})") from None
+def _separated(text: str, columns: Columns) -> Iterator[Cells]:
+    separator = separator_of(text, _knowing(columns))
+    lines, rows = zip(*separated_rows(text, separator), strict=True)
     return _below_header(rows, lines, columns)
 
 
 def _sheet(path: Path, columns: Columns) -> Iterator[Cells]:
-    rows = read_sheet(path, _MAX_BYTES, lambda rows: _best_header(rows, columns).known > 1)
+    rows = read_sheet(path, _MAX_BYTES, lambda rows: header_of(rows, _knowing(columns)).known > 1)
     if not rows:
         raise Refusal("is empty")
     return _below_header(rows, range(1, len(rows) + 1), columns)
 
 
-def _best_header(rows: Rows, columns: Columns) -> _Header:
-    return max(
-        _Header(sum(bool(roles_of(str(cell), columns)) for cell in row), len(row), -place)
-        for place, row in enumerate(rows[:_TITLE_ROWS])
-    )
+def _knowing(columns: Columns) -> IsColumn:
+    return lambda name: bool(roles_of(name, columns))
 
 
 def _below_header(rows: Rows, lines: Sequence[int], columns: Columns) -> Iterator[Cells]:
     """Titles above the header, empty rows and repeats of the header are passed over."""
-    start = -_best_header(rows, columns).nearness
+    start = header_of(rows, _knowing(columns)).place
     header = rows[start]
     places = places_of([str(cell) for cell in header], columns)
     for row, line in zip(rows[start:], lines[start:], strict=False):
-        if row == header or _is_blank(row):
+        if row == header or is_blank(row):
             continue
-        if _is_blank(row[len(header) :]):
+        if is_blank(row[len(header) :]):
             yield Cells(line, {role: row[at] for role, at in places.items() if at < len(row)})
         else:
             yield Cells(line, {}, "has more cells than the header; quote its text")
-
-
-def _is_blank(cells: Sequence[object]) -> bool:
-    return not any(str(cell).strip() for cell in cells)

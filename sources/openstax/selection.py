@@ -21,6 +21,10 @@ class Selected:
     books: list[Book] = field(default_factory=list)
     """The selected books that hold it."""
 
+    @property
+    def name(self) -> str:
+        return f"{self.home.slug}:{self.module_id}"
+
 
 def select(settings: SourceSettings) -> list[Selected | Unreadable]:
     place = locate(settings.location)
