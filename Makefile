@@ -4,22 +4,25 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet
 CPU_TORCH := torch==2.13.0+cpu
 
-.PHONY: install demo test lint
+.PHONY: install demo test lint reference
 
 install: $(VENV)/.installed
 
 demo: install
-	$(BIN)/interleave run openstax:samples/textbook --out runs/demo
+	$(BIN)/interleave run openstax:samples/textbook --out runs/demo --limit 4
 	$(BIN)/interleave show runs/demo
 
 test: install
-	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: install
+	$(BIN)/python docs/write_reference.py
 
 # PyPI's torch for Linux brings several GB of CUDA, so a machine without a GPU gets the CPU build:
 # from pip's own sources if they have it, else from PyTorch's.

@@ -1,0 +1,117 @@
+"""The README and the guides, followed with an installed wheel and away from the checkout."""
+
+import json
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from tests.manual.installing import environment, pip, repository
+from tests.manual.pages import Reader
+from tests.manual.replay import reply
+from tests.servers import mock_server
+
+EXTRAS = "accelerate", "diffusers", "peft", "ray"
+
+
+@pytest.fixture(scope="module")
+def source(tmp_path_factory):
+    return repository(tmp_path_factory.mktemp("source"))
+
+
+@pytest.fixture(scope="module")
+def install_wheel(source, tmp_path_factory):
+    wheels = tmp_path_factory.mktemp("wheels")
+
+    def install():
+        programs, packages = environment(tmp_path_factory.mktemp("environment"))
+        if not any(wheels.iterdir()):
+            pip(programs, "wheel", "--wheel-dir", wheels, source)
+        pip(programs, "install", *wheels.iterdir())
+        return programs, packages
+
+    return install
+
+
+@pytest.fixture(scope="module")
+def base_url():
+    with mock_server(reply, models=["NAME"]) as server:
+        yield server.base_url
+
+
+@pytest.fixture(scope="module")
+def after_first_guide(install_wheel, base_url, tmp_path_factory):
+    programs, _ = install_wheel()
+    reader = Reader(programs, tmp_path_factory.mktemp("my work 工作"), base_url)
+    reader.follow("docs/guide-shards.md")
+    return reader
+
+
+@pytest.fixture
+def reader(after_first_guide, tmp_path):
+    copy = shutil.copytree(after_first_guide.folder, tmp_path / "Ångström 数据")
+    return replace(after_first_guide, folder=copy)
+
+
+def record(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def test_the_readme_from_a_git_url_without_extras(source, base_url, tmp_path):
+    programs, _ = environment(tmp_path / "environment", without=EXTRAS)
+    pip(programs, "install", f"git+{source.as_uri()}")
+    (reader := Reader(programs, tmp_path / "work", base_url)).folder.mkdir()
+    reader.follow("README.md")
+    assert record(reader.folder / "runs/book/render.json")["failed"] == 0
+    assert any(reader.folder.glob("sft/open/train/*.parquet"))
+    said = reader.run("interleave", "clot", "run", "samples/clot.toml", "--out", "clot", status=1)
+    assert said.count("\n") == 1 and 'pip install "interleave[train]"' in said
+
+
+def test_the_shards_guide_makes_chains_of_every_source(reader):
+    report = record(reader.folder / "runs/job/report.json")
+    assert report["failed"] == 0 and 0 < report["cost"] < 0.5
+    assert len(report["sources"]) == 5
+    assert all(each["accepted"] for each in report["sources"].values())
+
+
+def test_the_wheel_carries_every_sample(reader, source):
+    def files(folder):
+        found = (each for each in folder.rglob("*") if each.is_file())
+        return {each.relative_to(folder): each.read_bytes() for each in found}
+
+    assert files(reader.folder / "samples") == files(source / "samples")
+    (reader.folder / "samples/recipe.toml").write_text("mine")
+    assert "is not the sample" in reader.run("interleave", "samples", status=1)
+    assert (reader.folder / "samples/recipe.toml").read_text() == "mine"
+
+
+def test_the_audit_guide(reader):
+    assert "100" in reader.follow("docs/guide-audit.md")
+    assert (reader.folder / "summary.html").is_file()
+
+
+def test_the_lora_guide(reader):
+    reader.follow("docs/guide-lora.md")
+    assert any((reader.folder / "models/merged").glob("*.safetensors"))
+    assert (reader.folder / "runs/clot/clot.json").is_file()
+
+
+def test_a_source_a_gate_and_an_export_are_added_as_the_architecture_page_says(
+    install_wheel, reader
+):
+    programs, packages = install_wheel()
+    Reader(programs, packages).follow("docs/architecture.md")
+    reader, folder = replace(reader, programs=programs), reader.folder
+    (folder / "sum.txt").write_text("Add 1 and 2.\n\nIt is 3.")
+    (folder / "bare.txt").write_text("Add 1 and 2.")
+    said = reader.run("interleave", "extract", "cards:.", "--out", "cards.jsonl")
+    assert "Wrote 1 documents" in said and "bare.txt has no solution" in said
+
+    reader.run("interleave", "export", "runs/job", "--format", "alpaca", "--out", "alpaca")
+    assert b'"instruction"' in next(folder.glob("alpaca/open/train/*.jsonl")).read_bytes()
+
+    text = "[TEXT] Add 1 and 2.\n[DECISION] I guess that a sum needs no picture.\n[TEXT] It is 3."
+    (folder / "in.jsonl").write_text(json.dumps({"id": "a", "text": text}))
+    reader.run("interleave", "check", "in.jsonl", "--out", "out.jsonl")
+    assert "hedging" in [each["gate"] for each in record(folder / "out.jsonl")["verdicts"]]
