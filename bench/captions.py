@@ -18,7 +18,7 @@ import clot
 import interleave
 from clot.judging.evaluation import SHUFFLED
 from clot.stages import summaries
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
 from schemas.humour import CONTESTS_FILE
 
 # Chosen on training contests alone. A choice's loss is one letter's, and a caption's is fifteen

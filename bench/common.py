@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 
 import sources
 from gates.gain.controls import Case
-from interleave.checking import SOURCELESS, chain_of
+from interleave.gating.checking import SOURCELESS, chain_of
 from interleave.restructure.assemble import assemble, book_chain
 from interleave.restructure.plan import Plan
 from interleave.restructure.units import outline

@@ -17,11 +17,11 @@ import numpy as np
 import interleave
 from bench.common import SAMPLES, books, rows
 from bench.load.server import load_server
-from interleave.corpus import read_corpus
 from interleave.estimating.guesses import Figures
 from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import survey
-from interleave.progress import run_progress
+from interleave.storage.corpus import read_corpus
+from interleave.terminal.progress import run_progress
 from tests.servers import completion, mock_server
 
 PILOT, RESAMPLES = 100, 100

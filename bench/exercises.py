@@ -20,7 +20,7 @@ from interleave.restructure.assemble import assemble_solution
 from interleave.restructure.plan import Solution
 from interleave.restructure.planner import Planner, PlanSettings
 from interleave.restructure.units import outline
-from interleave.screening import ExerciseSettings, Screen, ScreenSettings
+from interleave.running.screening import ExerciseSettings, Screen, ScreenSettings
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
 

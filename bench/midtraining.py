@@ -32,7 +32,7 @@ from clot.training import MidtrainSettings, midtrain, read_record
 from gates.gain.metrics import auc
 from interleave.restructure.assemble import book_chain
 from interleave.restructure.units import outline
-from interleave.shards import shard_files, split_of
+from interleave.storage.shards import shard_files, split_of
 from schemas.chain import Step
 from schemas.tagged import parse_tagged, to_tagged
 

@@ -6,11 +6,11 @@ Without the real books, it measures the plans for the sample book.
 import json
 
 from bench.common import SAMPLES, books, documents, rows
+from interleave.models.tokens import token_counter
 from interleave.restructure.assemble import assemble
 from interleave.restructure.plan import Plan
 from interleave.restructure.units import outline
-from interleave.shards import ShardSettings
-from interleave.tokens import token_counter
+from interleave.storage.shards import ShardSettings
 from schemas.tagged import to_tagged
 
 

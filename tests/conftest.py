@@ -32,8 +32,8 @@ def judge():
     from gates.gain.gate import InformationGain
     from gates.judge import Judge
     from gates.settings import GateSettings
-    from interleave.ledger import Ledger, RecordedScorer
     from interleave.restructure.planner import Planner, PlanSettings
+    from interleave.storage.ledger import Ledger, RecordedScorer
 
     scorer = RecordedScorer(open_scorer(ScorerSettings()), Ledger(Path(":memory:")))
     gain = InformationGain(scorer, GateSettings().threshold(scorer.identity))

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from interleave.benchmarks import read_questions
+from interleave.gating.benchmarks import read_questions
 from schemas.errors import InterleaveError
 
 

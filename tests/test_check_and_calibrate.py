@@ -7,8 +7,8 @@ from gates.gain.controls import CONTROLS
 from gates.gain.thresholds import read_calibration
 from gates.settings import GateSettings
 from interleave import InterleaveError
-from interleave.calibration import calibrated, fitted
-from interleave.checking import MAX_CHARACTERS, check_chain, check_file
+from interleave.gating.calibration import calibrated, fitted
+from interleave.gating.checking import MAX_CHARACTERS, check_chain, check_file
 from tests.gates.test_gain import INCLINE
 from tests.samples import SOURCE
 

@@ -6,11 +6,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from interleave.chain_maker import ChainMaker
-from interleave.corpus import rebuild_corpus
-from interleave.decisions import Decisions
-from interleave.direct_test import final_result
+from interleave.gating.direct_test import final_result
 from interleave.restructure.planner import Planner, PlanSettings
+from interleave.running.chain_maker import ChainMaker
+from interleave.storage.corpus import rebuild_corpus
+from interleave.storage.decisions import Decisions
 from schemas.chain import Chain, Step, Verdict
 from schemas.models import Reply
 from schemas.outcome import Outcome

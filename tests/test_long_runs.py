@@ -20,9 +20,10 @@ from bench.load.kills import killed_again_and_again
 from bench.load.library import write_library
 from bench.load.runs import shards, start, write_recipe
 from bench.load.server import load_server
-from interleave import InterleaveError, Recipe, publishing
-from interleave.corpus import read_corpus
-from interleave.run_folder import locked, stored_recipe
+from interleave import InterleaveError, Recipe
+from interleave.storage import publishing
+from interleave.storage.corpus import read_corpus
+from interleave.storage.run_folder import locked, stored_recipe
 from sources.pieces import Piece
 
 EXAMPLES, CONCURRENCY = 60, 4
@@ -88,7 +89,7 @@ def test_a_rejected_chain_leaves_the_shards_and_is_replaced(server, library, tmp
     run(server, library, tmp_path, quotas={"openstax": 5})
     with read_corpus(tmp_path) as corpus:
         first = next(corpus.summaries("accepted"))
-    for module in ("publishing", "pipeline"):
+    for module in ("storage.publishing", "running.pipeline"):
         monkeypatch.setattr(
             f"interleave.{module}.rejected_texts", lambda _: {first.text_hash: "leak"}
         )

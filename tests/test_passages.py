@@ -11,9 +11,9 @@ import sources
 from bench.common import SAMPLES
 from gates.sourced import real_figures, verbatim_code
 from interleave import Recipe
-from interleave.display import print_outcome
 from interleave.restructure.paragraphs import NUMBERED
 from interleave.restructure.passages import passages
+from interleave.terminal.display import print_outcome
 from schemas.chain import Chain, Step
 from schemas.document import Block, Document, Figure
 from tests.servers import completion, mock_server

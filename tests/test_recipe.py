@@ -6,8 +6,8 @@ import interleave
 import sources
 from interleave import InterleaveError
 from interleave.api.inputs import unchanged_recipe
-from interleave.recipe import load_recipe
-from interleave.spread import spread
+from interleave.recipes.recipe import load_recipe
+from interleave.running.spread import spread
 from schemas.document import Document
 from tests.samples import SOURCE
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from bench.calling.job import CONCURRENCY, MODEL, measure
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
-from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.models import ModelSettings
+from interleave.storage.ledger import LEDGER_FILE, Ledger
 from schemas.models import Chat, ChatRequest, Message
 
 

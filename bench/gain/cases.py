@@ -14,9 +14,9 @@ from gates.gain.probes import probe
 from gates.gain.score import Weights, weigh
 from gates.gain.setting import setting_of
 from gates.gain.signals import Signals, signals
-from interleave.calibration import real_images
-from interleave.ledger import Ledger, RecordedScorer
+from interleave.gating.calibration import real_images
 from interleave.models import ScorerSettings, open_scorer
+from interleave.storage.ledger import Ledger, RecordedScorer
 
 SCORES = Path(__file__).parents[2] / "runs" / "gain-scores.sqlite"
 GENUINE = "needed", "unnecessary"

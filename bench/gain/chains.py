@@ -15,15 +15,15 @@ from bench.gain.cases import SCORES
 from gates.gain.gate import InformationGain
 from gates.judge import Judge, rejection
 from gates.settings import GateSettings
-from interleave.corpus import rebuild_corpus
-from interleave.decisions import Decisions
-from interleave.ledger import Ledger, RecordedScorer
 from interleave.models import ScorerSettings, open_scorer
 from interleave.restructure.assemble import assemble, assemble_solution
 from interleave.restructure.plan import Plan, Solution
 from interleave.restructure.planner import Planner, PlanSettings
 from interleave.restructure.units import outline
-from interleave.shards import ShardSettings
+from interleave.storage.corpus import rebuild_corpus
+from interleave.storage.decisions import Decisions
+from interleave.storage.ledger import Ledger, RecordedScorer
+from interleave.storage.shards import ShardSettings
 from schemas.chain import Chain
 from schemas.document import Document
 from schemas.outcome import Outcome

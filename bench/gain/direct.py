@@ -14,9 +14,9 @@ from gates.gain.metrics import auc
 from gates.gain.score import assess
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
-from interleave.direct_test import direct_test, final_result
-from interleave.ledger import Ledger, RecordedScorer
+from interleave.gating.direct_test import direct_test, final_result
 from interleave.models import ModelSettings, ScorerSettings, open_scorer
+from interleave.storage.ledger import Ledger, RecordedScorer
 
 IMAGES, SAMPLES = 12, 3
 BOOKS = "prealgebra-2e", "elementary-algebra-2e"

@@ -16,7 +16,7 @@ from gates.gain.controls import CONTROLS
 from gates.gain.metrics import threshold_for
 from gates.gain.score import WEIGHTS, Weights
 from gates.gain.thresholds import SHIPPED
-from interleave.calibration import calibration_at
+from interleave.gating.calibration import calibration_at
 from interleave.models import ScorerSettings
 from schemas.files import write_lines
 

@@ -13,7 +13,7 @@ from gates.gain.controls import CONTROLS
 from gates.gain.metrics import share_reaching
 from gates.gain.score import WEIGHTS
 from gates.gain.thresholds import threshold_of
-from interleave.calibration import plot, separation
+from interleave.gating.calibration import plot, separation
 from interleave.models import ScorerSettings
 
 Scores = dict[str, list[float]]

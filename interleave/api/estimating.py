@@ -6,12 +6,10 @@ from typing import TYPE_CHECKING
 
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
-from interleave.progress import run_progress
+from interleave.terminal.progress import run_progress
 
 if TYPE_CHECKING:
     from interleave.estimating import Estimate
-
-__all__ = ["estimate"]
 
 
 def estimate(

@@ -4,12 +4,10 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from interleave.progress import run_progress
+from interleave.terminal.progress import run_progress
 
 if TYPE_CHECKING:
     from interleave.exports.summary import Exported
-
-__all__ = ["export"]
 
 
 def export(

@@ -10,18 +10,16 @@ from gates.settings import GateSettings
 from interleave.api.inputs import Inputs, given, unchanged_recipe
 from interleave.api.reading import outcomes
 from interleave.audit.reviews import Review, read_reviews
-from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
 from interleave.models import ScorerSettings, open_scorer
-from interleave.progress import run_progress
-from interleave.recipe import Recipe
-from interleave.selection import select
+from interleave.recipes.recipe import Recipe
+from interleave.running.selection import select
+from interleave.storage.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.terminal.progress import run_progress
 from schemas.chain import Chain
 from schemas.document import Document
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
 from schemas.outcome import Outcome
-
-__all__ = ["calibrate", "check"]
 
 _FALSE_ACCEPT_RATE = 0.05
 
@@ -36,7 +34,7 @@ def check(
     """Gates `{"id", "text"}` rows. Returns how many were read and accepted, and the errors."""
     from gates.gain.gate import InformationGain
     from gates.judge import Judge
-    from interleave.checking import check_file
+    from interleave.gating.checking import check_file
 
     if Path(chains).resolve() == Path(out).resolve():
         raise InterleaveError(f"{out} is the input; write the verdicts to another file")
@@ -78,7 +76,7 @@ def calibrate(
 
     With `verdicts`, it fits to the reviews of the runs' images, and makes no fakes.
     """
-    from interleave import calibration
+    from interleave.gating import calibration
 
     rate = _FALSE_ACCEPT_RATE if false_accept_rate is None else false_accept_rate
     if not (0 <= rate < 1 and images > 0):
@@ -125,9 +123,9 @@ def _made(runs: list[Path], recipe: Recipe | None) -> Iterator[tuple[Document, C
 
 
 def _fit_to_verdicts(folders: list[Path], out: Path, rate: float | None) -> Calibration:
-    from interleave import calibration
     from interleave.audit.audited import AuditedRun
     from interleave.audit.images import judged_scores
+    from interleave.gating import calibration
 
     runs = list(map(AuditedRun, folders))
     if len(scorers := {open_scorer(run.recipe.scorer).identity for run in runs}) > 1:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from interleave.recipe import Recipe, load_recipe
-from interleave.toml_files import validated
+from interleave.recipes.recipe import Recipe, load_recipe
+from interleave.recipes.toml_files import validated
 from schemas.errors import InterleaveError
 from sources import is_source, parse_source
 

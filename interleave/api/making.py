@@ -6,15 +6,12 @@ from pathlib import Path
 
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
-from interleave.funnel import Report
-from interleave.progress import run_progress
-from interleave.recipe import Recipe
-from interleave.selection import select
+from interleave.running.selection import select
+from interleave.storage.funnel import Report
+from interleave.terminal.progress import run_progress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
-
-__all__ = ["Recipe", "extract", "run"]
 
 
 def run(
@@ -30,7 +27,7 @@ def run(
     progress: bool = False,
 ) -> Report:
     """Makes shards in `out`, or resumes making them. Arguments override the recipe."""
-    from interleave.pipeline import run_pipeline
+    from interleave.running.pipeline import run_pipeline
 
     served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
     recipe = recipe_from(inputs, limit, books, chapters, served)

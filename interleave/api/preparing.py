@@ -5,9 +5,7 @@ from pathlib import Path
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
 from interleave.humour.report import Preparation
-from interleave.progress import run_progress
-
-__all__ = ["prepare"]
+from interleave.terminal.progress import run_progress
 
 
 def prepare(

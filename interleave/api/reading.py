@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from interleave.corpus import read_corpus
-from interleave.funnel import Report, read_report
+from interleave.storage.corpus import read_corpus
+from interleave.storage.funnel import Report, read_report
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome, Status
 

@@ -4,16 +4,14 @@ from pathlib import Path
 
 from interleave.api.inputs import recipe_from
 from interleave.api.waiting import finish
-from interleave.progress import run_progress
-from interleave.recipe import Recipe, anchored
+from interleave.recipes.recipe import Recipe, anchored
+from interleave.recipes.toml_files import load_toml
 from interleave.rendering.stage import render_run
 from interleave.rendering.summary import RenderSummary
-from interleave.run_folder import stored_recipe
-from interleave.toml_files import load_toml
+from interleave.storage.run_folder import stored_recipe
+from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from sources import SourceSettings
-
-__all__ = ["render"]
 
 
 class _Tables(Recipe):

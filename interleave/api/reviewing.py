@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interleave.audit.reviews import reviewer_name
-from interleave.progress import run_progress
+from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
 from schemas.outcome import Outcome
@@ -18,15 +18,6 @@ if TYPE_CHECKING:
     from interleave.audit.comparison import Comparison
     from interleave.audit.importing import Imported
     from interleave.audit.summary import ReviewSummary
-
-__all__ = [
-    "review",
-    "review_compare",
-    "review_export",
-    "review_import",
-    "review_summary",
-    "review_tally",
-]
 
 
 def review(

@@ -6,12 +6,10 @@ from pathlib import Path
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
 
-__all__ = ["init", "samples"]
-
 
 def init(path: str | Path = "recipe.toml") -> list[Path]:
     """Writes the full job's recipe, and beside it the first step's. It never overwrites a file."""
-    from interleave import starter
+    from interleave.recipes import starter
 
     full = Path(path)
     if full.suffix.lower() != ".toml":

@@ -8,11 +8,9 @@ from pydantic import BaseModel
 
 from clot.libraries import require_training
 from interleave.api.inputs import given
-from interleave.recipe import anchored
-from interleave.toml_files import load_toml, validated
+from interleave.recipes.recipe import anchored
+from interleave.recipes.toml_files import load_toml, validated
 from schemas.errors import InterleaveError
-
-__all__ = ["merge", "midtrain", "sft"]
 
 Settings = TypeVar("Settings", bound=BaseModel)
 FileOrKeys = str | Path | Mapping[str, Any] | None
@@ -92,8 +90,8 @@ def merge(
 
 def apply_reviews(run: Path) -> None:
     """Shards that were copied without their corpus are taken as they are."""
-    from interleave import corpus
-    from interleave.publishing import republish
+    from interleave.storage import corpus
+    from interleave.storage.publishing import republish
 
     if (run / corpus.FILE).is_file():
         republish(run)

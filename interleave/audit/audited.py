@@ -5,14 +5,14 @@ from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 
-from interleave import corpus
 from interleave.audit.batches import draw
 from interleave.audit.reviews import remember_options, remembered_options
 from interleave.audit.settings import ReviewSettings
-from interleave.corpus import Summary, read_corpus
-from interleave.recipe import Recipe
-from interleave.run_folder import stored_recipe
-from interleave.toml_files import validated
+from interleave.recipes.recipe import Recipe
+from interleave.recipes.toml_files import validated
+from interleave.storage import corpus
+from interleave.storage.corpus import Summary, read_corpus
+from interleave.storage.run_folder import stored_recipe
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-from interleave.corpus import Summary
+from interleave.storage.corpus import Summary
 
 _FEWEST = 10
 

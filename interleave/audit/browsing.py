@@ -7,7 +7,7 @@ from pydantic import NonNegativeInt
 
 from interleave.audit.audited import AuditedRun
 from interleave.audit.reviews import Panel, Review, is_accepted, is_disputed, reviewer_name
-from interleave.corpus import Summary
+from interleave.storage.corpus import Summary
 from schemas.base import Frozen
 
 PAGE = 100

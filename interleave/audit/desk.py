@@ -16,7 +16,7 @@ from interleave.audit.reviews import Review, read_reviews, reviewer_name, save_r
 from interleave.audit.server import Fields, Routes
 from interleave.audit.summary import summarise
 from interleave.audit.views import Page, chain_view, gates_view, page, render
-from interleave.corpus import Summary
+from interleave.storage.corpus import Summary
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome

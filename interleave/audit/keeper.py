@@ -15,8 +15,8 @@ from time import monotonic
 
 from interleave.audit.rejections import rejected_texts
 from interleave.audit.reviews import FILE
-from interleave.progress import run_progress
-from interleave.publishing import republish
+from interleave.storage.publishing import republish
+from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 
 _PAUSE_SECONDS = 1.0

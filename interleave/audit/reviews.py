@@ -10,7 +10,7 @@ from typing import Annotated, Literal, get_args
 
 from pydantic import Field
 
-from interleave.database import connect
+from interleave.storage.database import connect
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 

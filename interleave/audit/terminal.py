@@ -12,7 +12,7 @@ from interleave.audit.comparison import Comparison
 from interleave.audit.importing import Imported
 from interleave.audit.phrases import counted, points, rate, share, words
 from interleave.audit.summary import ReviewSummary
-from interleave.display import say
+from interleave.terminal.display import say
 
 _LISTED = 20
 

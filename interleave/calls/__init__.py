@@ -9,8 +9,8 @@ from interleave.calls.batches.queue import Queue
 from interleave.calls.chat import Flights, PaidChat
 from interleave.calls.journal import Journal
 from interleave.calls.settings import BudgetSettings
-from interleave.ledger import Ledger, Spend
 from interleave.models import ModelSettings, VisionSettings, open_chat, open_vision
+from interleave.storage.ledger import Ledger, Spend
 from schemas.models import Chat
 
 

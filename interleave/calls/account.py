@@ -15,8 +15,8 @@ from interleave.calls.journal import Journal
 from interleave.calls.prices import Prices, Usage, prices_of, usage_of
 from interleave.calls.reasoning import ReasoningWatch
 from interleave.calls.settings import BudgetSettings
-from interleave.ledger import Spend
 from interleave.models.settings import ModelSettings
+from interleave.storage.ledger import Spend
 from schemas.errors import InterleaveError, PostponedError
 from schemas.models import Reply
 

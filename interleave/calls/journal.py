@@ -4,7 +4,7 @@ import asyncio
 import sqlite3
 from pathlib import Path
 
-from interleave.ledger import Change, Ledger
+from interleave.storage.ledger import Change, Ledger
 from schemas.errors import InterleaveError
 
 RESERVE_FILE = ".ledger-reserve"

@@ -3,7 +3,7 @@
 from hashlib import sha256
 from typing import NamedTuple
 
-from interleave.ledger import Change, Ledger, entry
+from interleave.storage.ledger import Change, Ledger, entry
 from schemas.models import ChatRequest, Reply
 
 # With the limit, 64 hexadecimal digits: the longest custom_id that every Batch API takes.

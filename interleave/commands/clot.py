@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 import clot
+import interleave
 from clot.libraries import require_training
 from clot.stages import summaries
 from interleave.commands.clot_training import Epochs, LearningRate, MaxSteps, Model, Out, echo_once
@@ -33,10 +34,7 @@ def run(
     recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")], out: Out, as_json: Json = False
 ) -> None:
     """Run every stage of CLoT from one recipe."""
-    require_training()
-    from interleave.commands.clot_recipe import run_whole
-
-    report = run_whole(recipe, out, progress=True)
+    report = interleave.clot_run(recipe, out, progress=True)
     _show(summaries.whole(report), report if as_json else None)
 
 
@@ -196,9 +194,7 @@ def clouds(
 
 def _load(file: Path | None, **options: dict[str, Any]) -> "clot.Recipe":
     require_training()
-    from interleave.commands.clot_recipe import load
-
-    return load(file, **options)
+    return interleave.load_clot_recipe(file, **options)
 
 
 def _named(models: list[str]) -> dict[str, str]:

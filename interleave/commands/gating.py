@@ -20,7 +20,7 @@ def check(
     ] = None,
 ) -> None:
     """Gate chains that were made elsewhere."""
-    from interleave.display import print_check
+    from interleave.terminal.display import print_check
 
     rows, accepted, errors = interleave.check(chains, out, recipe=recipe, progress=True)
     print_check(rows, accepted, errors, out)
@@ -49,7 +49,7 @@ def calibrate(
 ) -> None:
     """Measure the gain gate on your corpus, and pick its threshold."""
     from interleave.audit.terminal import print_fit
-    from interleave.display import print_calibration
+    from interleave.terminal.display import print_calibration
 
     result = interleave.calibrate(
         inputs,

@@ -6,8 +6,8 @@ from interleave.estimating.pilot import open_pilot
 from interleave.estimating.records import Estimate
 from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import survey
-from interleave.progress import RunProgress
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
+from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 
 __all__ = ["Estimate", "estimate_run"]

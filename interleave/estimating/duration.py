@@ -5,7 +5,7 @@ import numpy as np
 from interleave.estimating.clocks import work
 from interleave.estimating.pilot import Pilot
 from interleave.estimating.projection import COLUMNS, DRAWS, Array
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
 
 # Without a pilot. Reply tokens a second for one request to a server, and for a CPU's whole batch.
 SERVED_SPEED, EMBEDDED_SPEED = 40, 35

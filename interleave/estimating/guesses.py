@@ -6,9 +6,9 @@ from typing import NamedTuple
 from gates.completeness import has_working
 from interleave.calls.prices import Usage, prices_of
 from interleave.models.server.sizes import paced_tokens
-from interleave.recipe import Recipe
+from interleave.models.tokens import token_counter
+from interleave.recipes.recipe import Recipe
 from interleave.restructure.planner import Planner
-from interleave.tokens import token_counter
 from schemas.document import Document
 from schemas.models import ChatRequest, Reply
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from interleave.display import say
 from interleave.estimating.records import Estimate, Range
+from interleave.terminal.display import say
 
 
 def print_estimate(estimate: Estimate) -> None:

@@ -1,6 +1,6 @@
 """What an estimate says."""
 
-from interleave.ledger import Spend
+from interleave.storage.ledger import Spend
 from schemas.base import Frozen
 
 

@@ -9,8 +9,8 @@ from interleave.estimating.pilot import Pilot
 from interleave.estimating.projection import COLUMNS, Array, project
 from interleave.estimating.records import Estimate, Range, Shortfall, SourceEstimate
 from interleave.estimating.survey import READ_FOR_A_QUOTA, Survey
-from interleave.ledger import Spend
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
+from interleave.storage.ledger import Spend
 
 # Of the decisions on the scarcer side, the share that finds a match. 13 of 31 did in a small run.
 _PAIRED = 0.4, 0.7, 1.0

@@ -10,10 +10,10 @@ from heapq import heappush, heapreplace
 from time import monotonic
 
 from interleave.estimating.guesses import Figures, Guesser, task_of
-from interleave.progress import RunProgress
-from interleave.recipe import Recipe
-from interleave.screening import Screen
-from interleave.selection import run_documents
+from interleave.recipes.recipe import Recipe
+from interleave.running.screening import Screen
+from interleave.running.selection import run_documents
+from interleave.terminal.progress import RunProgress
 from schemas.outcome import Outcome
 
 READ_FOR_A_QUOTA = 10

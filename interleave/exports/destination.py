@@ -14,7 +14,7 @@ from fsspec.core import url_to_fs
 from fsspec.implementations.local import LocalFileSystem
 from pydantic import BaseModel, Field, ValidationError
 
-from interleave.progress import RunProgress
+from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError, first_line
 from schemas.licence import LicenceClass
 from schemas.locks import exclusive

@@ -8,9 +8,9 @@ from typing import Literal, NamedTuple
 
 from interleave.exports.escaping import as_text
 from interleave.exports.format import Job, Record, Row
-from interleave.publishing import shipped
 from interleave.rendering.store import figure_of, read_images
-from interleave.shards import provenance
+from interleave.storage.publishing import shipped
+from interleave.storage.shards import provenance
 from schemas.chain import ANSWER_LEAD, Step
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged

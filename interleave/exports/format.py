@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from interleave.exports.tokenizer import TrainingTokenizer
-from interleave.funnel import Report
-from interleave.shards import Split
+from interleave.storage.funnel import Report
+from interleave.storage.shards import Split
 from schemas.base import Frozen
 from schemas.licence import LicenceClass
 

@@ -11,9 +11,9 @@ from interleave.exports.format import Format, Job, Launch, Part, Row
 from interleave.exports.options import Options
 from interleave.exports.spool import Entry, Spool, by_class, class_of, cut, shuffled
 from interleave.exports.summary import Exported
-from interleave.progress import RunProgress
-from interleave.publishing import republish
-from interleave.tokens import public_name
+from interleave.models.tokens import public_name
+from interleave.storage.publishing import republish
+from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.mixture import Mixture, mix

@@ -11,7 +11,7 @@ from typing import BinaryIO, NamedTuple, get_args
 from xxhash import xxh3_64_intdigest
 
 from interleave.exports.format import Part, Row
-from interleave.shards import Split, split_of
+from interleave.storage.shards import Split, split_of
 from schemas.licence import LicenceClass, licence_class
 
 PART_BYTES = 256 * 2**20

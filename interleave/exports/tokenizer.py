@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interleave.exports.escaping import is_control
-from interleave.tokens import (
+from interleave.models.tokens import (
     TIKTOKEN,
     loading_tokenizer,
     model_file,

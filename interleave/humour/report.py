@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from shlex import quote
 
-from interleave.ledger import Spend
+from interleave.storage.ledger import Spend
 from schemas.base import Frozen
 from schemas.document import Document, Unreadable
 from schemas.game import Omission

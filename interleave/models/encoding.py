@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from interleave.tokens import model_file, shared_tokenizer
+from interleave.models.tokens import model_file, shared_tokenizer
 from schemas.models import Continuation
 from schemas.pretrained import loading
 

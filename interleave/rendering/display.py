@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from interleave.display import say
 from interleave.rendering.summary import FAILURES_FILE, RenderSummary
+from interleave.terminal.display import say
 
 _ORIGINS = {
     "file": "from the sources' files",

@@ -17,8 +17,8 @@ from interleave.models.server.chat import MeteredChat
 from interleave.models.server.client import Client, Failure, Meter
 from interleave.models.server.faults import Fault
 from interleave.models.settings import ModelSettings
+from interleave.recipes.toml_files import validated
 from interleave.rendering.settings import SceneSettings
-from interleave.toml_files import validated
 from schemas.errors import RequestError
 from schemas.extras import require
 from schemas.models import Chat, ChatRequest, Message, Reply
@@ -119,6 +119,7 @@ class _Diffusion:
             fastest = "bfloat16" if has_bfloat16(device) else "float32"
             dtype = getattr(torch, fastest if settings.dtype == "auto" else settings.dtype)
             logging.set_verbosity(ERROR)
+            logging.disable_progress_bar()
             pipeline = AutoPipelineForText2Image.from_pretrained(  # type: ignore[no-untyped-call]
                 settings.name, dtype=dtype, use_safetensors=True
             )

@@ -10,7 +10,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any, Literal, NamedTuple
 
-from interleave.database import connect
+from interleave.storage.database import connect
 from schemas.base import Frozen
 from schemas.chain import Step
 from schemas.document import Figure

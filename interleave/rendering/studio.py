@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import TypeVar, TypeVarTuple
 
 from interleave.calls import Calls
-from interleave.draining import DrainingChat, drained
-from interleave.ledger import LEDGER_FILE, Ledger
-from interleave.progress import RunProgress
-from interleave.recipe import Recipe
+from interleave.calls.draining import DrainingChat, drained
+from interleave.recipes.recipe import Recipe
 from interleave.rendering.asking import Prompts
 from interleave.rendering.faults import ImageError
 from interleave.rendering.scenes import open_scenes
 from interleave.rendering.settings import RenderSettings
-from interleave.stamps import code_stamp, stamp_of
+from interleave.storage.ledger import LEDGER_FILE, Ledger
+from interleave.storage.stamps import code_stamp, stamp_of
+from interleave.terminal.progress import RunProgress
 from interleave.workers import WorkError, Workers, open_workers
 from schemas.errors import InterleaveError
 from schemas.models import Chat

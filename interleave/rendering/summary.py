@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from pathlib import Path
 
-from interleave.ledger import Spend
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
 from interleave.rendering.illustrating import Illustrated
 from interleave.rendering.store import Failure, Paid
+from interleave.storage.ledger import Spend
 from schemas.base import Frozen
 from schemas.files import write_lines
 from schemas.outcome import WAITING

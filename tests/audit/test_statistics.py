@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bench.audit.coverage import MIXES, coverage
 from interleave.audit.batches import allocate, draw
 from interleave.audit.intervals import Stratum, binomial, difference, stratified
-from interleave.corpus import Summary
+from interleave.storage.corpus import Summary
 
 
 def chains(**sizes):

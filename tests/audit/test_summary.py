@@ -13,7 +13,7 @@ from interleave.audit.keeper import ShardKeeper
 from interleave.audit.rejections import rejected_texts
 from interleave.audit.reviews import FILE, Review
 from interleave.cli import app
-from interleave.run_folder import locked
+from interleave.storage.run_folder import locked
 from tests.audit.helpers import (
     ACCEPT,
     LEAK,

@@ -5,8 +5,8 @@ from contextlib import aclosing, closing
 
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
-from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.models import ModelSettings
+from interleave.storage.ledger import LEDGER_FILE, Ledger
 from schemas.errors import PostponedError, RequestError
 from tests.calls.provider import MODEL
 from tests.models.asking import request

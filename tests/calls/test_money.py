@@ -15,10 +15,10 @@ from PIL import Image
 from pydantic import ValidationError
 
 from interleave.calls.journal import RESERVE_FILE
-from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.models import ModelSettings
 from interleave.models.encoding import Encoder
 from interleave.models.server import sizes
+from interleave.storage.ledger import LEDGER_FILE, Ledger
 from schemas.errors import InterleaveError
 from schemas.models import Continuation, Picture
 from tests.calls.commands import PRICES, answered, codes, command, questions

@@ -14,8 +14,8 @@ import clot
 from clot.execution import recorded
 from clot.execution.recorded import Job, RecordedModel
 from clot.model import LeapModel
+from interleave import load_clot_recipe as load
 from interleave.cli import app
-from interleave.commands.clot_recipe import load
 from schemas.ballot import Ballot
 from schemas.errors import InterleaveError
 from tests.clot.made_contests import contest, pictured, saved

@@ -4,7 +4,7 @@ import pytest
 
 from gates.judge import Judge
 from gates.verdicts import Fault, step_gate, text_of
-from interleave.checking import SOURCELESS, chain_of
+from interleave.gating.checking import SOURCELESS, chain_of
 from schemas.document import Block
 from schemas.tagged import parse_tagged
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
 from gates.gain.metrics import auc, share_reaching, threshold_for
-from interleave.checking import check_chain
+from interleave.gating.checking import check_chain
 
 PROBLEM = "A block of mass m slides down a rough plane inclined at θ. Find its acceleration."
 FORCES = (

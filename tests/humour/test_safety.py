@@ -9,8 +9,8 @@ from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
 from interleave.humour.safety import Safety
 from interleave.humour.settings import SafetySettings
-from interleave.ledger import LEDGER_FILE, Ledger
 from interleave.restructure.leaps import Leaps, assemble_leaps
+from interleave.storage.ledger import LEDGER_FILE, Ledger
 from schemas.ballot import Ballot, Vote, ballots_file, votes_file
 from schemas.errors import InterleaveError
 from schemas.humour import Contest, contest_of

@@ -7,12 +7,12 @@ from itertools import count
 from PIL import Image, ImageDraw
 
 import interleave
-from interleave.corpus import rebuild_corpus
-from interleave.publishing import shipped
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
 from interleave.rendering.store import read_images
-from interleave.run_folder import store_recipe
 from interleave.seeing.pixels import file_hash
+from interleave.storage.corpus import rebuild_corpus
+from interleave.storage.publishing import shipped
+from interleave.storage.run_folder import store_recipe
 from schemas.chain import Chain, Step
 from schemas.document import Document, Figure
 from schemas.outcome import Outcome

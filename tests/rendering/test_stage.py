@@ -14,10 +14,10 @@ from bench.common import rows
 from interleave.audit.audited import AuditedRun
 from interleave.audit.reviews import Review, save_reviews
 from interleave.cli import app
-from interleave.progress import run_progress
 from interleave.rendering import jobs
 from interleave.rendering.stage import render_run
-from interleave.run_folder import locked, stored_recipe
+from interleave.storage.run_folder import locked, stored_recipe
+from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash

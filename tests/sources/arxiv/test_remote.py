@@ -3,8 +3,8 @@ from itertools import pairwise
 
 import pytest
 
-from interleave.recipe import Recipe
-from interleave.selection import select
+from interleave.recipes.recipe import Recipe
+from interleave.running.selection import select
 from schemas.errors import InterleaveError
 from sources import SourceSettings
 from tests.sources.arxiv.loopback import DEFAULT

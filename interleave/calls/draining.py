@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
 
-from interleave.progress import RunProgress
+from interleave.terminal.progress import RunProgress
 from schemas.models import Chat, ChatRequest, Reply
 
 DRAIN_SECONDS = 60

@@ -6,7 +6,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from interleave.database import connect
+from interleave.storage.database import connect
 from schemas.errors import InterleaveError
 from schemas.files import replacing
 from schemas.outcome import Outcome, Status

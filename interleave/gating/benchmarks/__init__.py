@@ -4,9 +4,9 @@ import json
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
-from interleave.benchmarks.json_files import json_questions
-from interleave.benchmarks.rows import NO_COLUMN, Found, questions_of, rank_of, text_of
-from interleave.benchmarks.tables import table_questions
+from interleave.gating.benchmarks.json_files import json_questions
+from interleave.gating.benchmarks.rows import NO_COLUMN, Found, questions_of, rank_of, text_of
+from interleave.gating.benchmarks.tables import table_questions
 from schemas.errors import InterleaveError
 from sources.texts import Refusal
 

@@ -5,16 +5,16 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from interleave import funnel
 from interleave.audit.rejections import rejected_texts
-from interleave.corpus import Corpus, read_corpus
-from interleave.decisions import Decisions
-from interleave.ledger import Spend
-from interleave.recipe import Recipe
-from interleave.run_folder import locked, stored_recipe
-from interleave.shards import shard_row, write_shards
-from interleave.stamps import stamp_of
-from interleave.tokens import token_counter
+from interleave.models.tokens import token_counter
+from interleave.recipes.recipe import Recipe
+from interleave.storage import funnel
+from interleave.storage.corpus import Corpus, read_corpus
+from interleave.storage.decisions import Decisions
+from interleave.storage.ledger import Spend
+from interleave.storage.run_folder import locked, stored_recipe
+from interleave.storage.shards import shard_row, write_shards
+from interleave.storage.stamps import stamp_of
 from schemas.chain import Verdict
 from schemas.files import write_lines
 from schemas.outcome import Outcome

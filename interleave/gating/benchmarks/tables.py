@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from interleave.benchmarks.rows import NO_COLUMN, Found, questions_of, rank_of, text_of
+from interleave.gating.benchmarks.rows import NO_COLUMN, Found, questions_of, rank_of, text_of
 from sources.tables import header_of, is_blank, separated_rows, separator_of
 from sources.texts import Refusal
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from rich.console import Console
 
 from gates.gain.thresholds import Calibration
-from interleave.funnel import Cause, Problem, Report
+from interleave.storage.funnel import Cause, Problem, Report
 from schemas.chain import Verdict
 from schemas.document import Unreadable
 from schemas.errors import printable

@@ -6,11 +6,12 @@ from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
-from interleave import corpus, funnel, outcome_cache
-from interleave.ledger import LEDGER_FILE
 from interleave.models.server.endpoint import Endpoint
-from interleave.recipe import Recipe, anchored
-from interleave.shards import shard_files
+from interleave.recipes.recipe import Recipe, anchored
+from interleave.running import outcome_cache
+from interleave.storage import corpus, funnel
+from interleave.storage.ledger import LEDGER_FILE
+from interleave.storage.shards import shard_files
 from schemas.errors import InterleaveError
 from schemas.files import read_record, write_lines
 from schemas.locks import exclusive

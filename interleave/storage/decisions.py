@@ -12,9 +12,9 @@ from gates.gain.metrics import auc
 from gates.text.pictures import LAYOUT, POINTER
 from gates.text.words import ngrams, words
 from gates.verdicts import text_of
-from interleave.corpus import Corpus
-from interleave.shards import provenance, split_of
-from interleave.tokens import CountTokens
+from interleave.models.tokens import CountTokens
+from interleave.storage.corpus import Corpus
+from interleave.storage.shards import provenance, split_of
 from schemas.base import Frozen
 from schemas.chain import Chain, Step
 from schemas.licence import licence_class

@@ -13,8 +13,8 @@ from gates.humour.admission import admission
 from gates.licence import licence
 from gates.prospects import prospects
 from gates.verdicts import Fault, source_text, verdict
-from interleave.benchmarks import read_questions
-from interleave.corpus import read_corpus
+from interleave.gating.benchmarks import read_questions
+from interleave.storage.corpus import read_corpus
 from schemas.base import Frozen
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable

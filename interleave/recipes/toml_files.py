@@ -9,11 +9,15 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from interleave.settings_tree import bare, is_table, tables
+from interleave.recipes.settings_tree import bare, is_table, tables
 from schemas.errors import InterleaveError
 from schemas.files import Record
 
-PATH_OR_NAME = "location", "name", "tokenizer", "metadata_snapshot"
+PATH_OR_NAME = {
+    *("location", "metadata_snapshot", "name", "tokenizer"),
+    *("text_encoder", "english_classifier", "picture_encoder"),
+    *("model", "describer", "rewriter", "vectors", "diffusion", "controlnet"),
+}
 """The keys that hold either a path, or a name on the Hub or in a catalogue."""
 
 _SINGLE_QUOTES = "write a path with backslashes in 'single quotes'"
@@ -69,7 +73,8 @@ def _as_meant(value: Any, kind: Any, key: str = "") -> Any:
     if isinstance(value, str) and get_origin(kind) is Literal:
         return next((each for each in get_args(kind) if _plain(each) == _plain(value)), value)
     # TOML reads "C:\books\new" without complaint, as a backspace and a line break.
-    if (kind is Path or key in PATH_OR_NAME) and re.search("[\b\t\n\f\r]", str(value)):
+    is_path = isinstance(value, str) and (kind is Path or key in PATH_OR_NAME)
+    if is_path and re.search("[\b\t\n\f\r]", value):
         raise ValueError(f"{key} holds a control character; {_SINGLE_QUOTES}")
     return value
 

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from interleave.benchmarks.rows import Found, questions_of, rank_of, text_of, words_of
+from interleave.gating.benchmarks.rows import Found, questions_of, rank_of, text_of, words_of
 
 
 def json_questions(path: Path) -> Found:

@@ -10,18 +10,18 @@ from pathlib import Path
 from gates.gain.gate import InformationGain
 from gates.judge import Judge
 from interleave.calls import Calls
-from interleave.chain_maker import ChainMaker
-from interleave.draining import DrainingChat, drained
+from interleave.calls.draining import DrainingChat, drained
 from interleave.humour.safety import Safety
-from interleave.ledger import LEDGER_FILE, Ledger, RecordedScorer
 from interleave.models.server.scorer import ServerScorer
 from interleave.models.settings import ServerSettings
-from interleave.outcome_cache import OutcomeCache
-from interleave.progress import RunProgress
-from interleave.recipe import Recipe
+from interleave.models.tokens import token_counter
+from interleave.recipes.recipe import Recipe
 from interleave.restructure.planner import Planner
-from interleave.stamps import code_stamp, path_stamp, stamp_of
-from interleave.tokens import token_counter
+from interleave.running.chain_maker import ChainMaker
+from interleave.running.outcome_cache import OutcomeCache
+from interleave.storage.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
+from interleave.terminal.progress import RunProgress
 from interleave.workers import open_workers
 from schemas.errors import PostponedError, RequestError
 from schemas.outcome import WAITING, Outcome

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from interleave.database import connect
-from interleave.stamps import path_stamp, stamp_of
+from interleave.storage.database import connect
+from interleave.storage.stamps import path_stamp, stamp_of
 from schemas.outcome import Outcome
 
 FORMAT = 1

@@ -9,10 +9,10 @@ from typing import Any, Literal
 from pydantic import ConfigDict, computed_field
 
 from gates.gain.metrics import auc
-from interleave.decisions import DecisionSummary
-from interleave.ledger import Spend
-from interleave.quotas import QuotaSettings
-from interleave.shards import Shard, ShardSettings
+from interleave.running.quotas import QuotaSettings
+from interleave.storage.decisions import DecisionSummary
+from interleave.storage.ledger import Spend
+from interleave.storage.shards import Shard, ShardSettings
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.files import read_record

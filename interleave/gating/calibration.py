@@ -13,9 +13,9 @@ from gates.gain.metrics import auc, auc_interval, share_reaching, threshold_for
 from gates.gain.score import assess
 from gates.gain.thresholds import Calibration, Separation, read_calibration
 from gates.verdicts import working
-from interleave.progress import RunProgress
 from interleave.restructure.assemble import book_chain
 from interleave.restructure.units import outline
+from interleave.terminal.progress import RunProgress
 from schemas.chain import Chain, Step
 from schemas.document import Document
 from schemas.errors import InterleaveError

@@ -8,7 +8,7 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from interleave.database import connect
+from interleave.storage.database import connect
 from schemas.models import Continuation, Likelihood, Scorer
 
 FORMAT = 1

@@ -11,12 +11,12 @@ from interleave.audit.settings import ReviewSettings
 from interleave.calls.settings import BudgetSettings
 from interleave.humour.settings import SafetySettings
 from interleave.models import ModelSettings, ScorerSettings, VisionSettings
-from interleave.quotas import QuotaSettings
+from interleave.recipes.toml_files import PATH_OR_NAME, load_toml
 from interleave.rendering.settings import RenderSettings
 from interleave.restructure.planner import PlanSettings
-from interleave.screening import ExerciseSettings, ScreenSettings
-from interleave.shards import ShardSettings
-from interleave.toml_files import PATH_OR_NAME, load_toml
+from interleave.running.quotas import QuotaSettings
+from interleave.running.screening import ExerciseSettings, ScreenSettings
+from interleave.storage.shards import ShardSettings
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
 from schemas.files import Record
@@ -66,9 +66,9 @@ class Recipe(Frozen):
         return side_by_side([source.model_copy(update=admitted) for source in self.sources])
 
 
-def load_recipe(path: Path) -> Recipe:
+def load_recipe(path: str | Path) -> Recipe:
     """A relative path in a recipe starts at the recipe's folder."""
-    return anchored(load_toml(path, Recipe), path.parent)
+    return anchored(load_toml(Path(path), Recipe), Path(path).parent)
 
 
 def anchored(recipe: Record, folder: Path) -> Record:

@@ -8,11 +8,11 @@ from functools import partial
 from gates.completeness import legibility
 from gates.judge import Judge, rejection
 from gates.pruning import prune
-from interleave.direct_test import direct_test, why_words_suffice
+from interleave.gating.direct_test import direct_test, why_words_suffice
+from interleave.models.tokens import CountTokens
 from interleave.restructure.labels import label_figures
 from interleave.restructure.planner import NoPlanError, Planner
 from interleave.seeing import hashed, look, verified
-from interleave.tokens import CountTokens
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 from schemas.errors import PromptTooLongError, RequestError

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from interleave.recipe import Recipe
-from interleave.settings_tree import tables
+from interleave.recipes.recipe import Recipe
+from interleave.recipes.settings_tree import tables
 from sources.openstax.catalogue import CATALOGUE
 
 _MODEL = {"name": "Qwen/Qwen3-32B", "base_url": "http://localhost:8000/v1", "concurrency": 128}
@@ -52,7 +52,7 @@ def full_job() -> str:
 def _written(title: str, given: dict[str, Any]) -> str:
     lines = [f"# {title}", _ADVICE]
     for table in tables(Recipe):
-        values = reduce(lambda outer, name: outer.get(name, {}), table.path, given)
+        values: Any = reduce(lambda outer, name: outer.get(name, {}), table.path, given)
         first, *others = values if table.repeats else [values]
         is_off = table.field is not None and table.field.default is None
         lines += ["", f"{'# ' * is_off}{table.header}"] if table.path else [""]

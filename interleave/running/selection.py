@@ -7,9 +7,9 @@ from functools import partial
 from itertools import chain
 
 import sources
-from interleave.recipe import Recipe
+from interleave.recipes.recipe import Recipe
 from interleave.restructure.passages import passages
-from interleave.spread import spread
+from interleave.running.spread import spread
 from interleave.workers import WorkError, Workers, open_workers
 from schemas.document import Document, Item, Unreadable
 from sources.pieces import Interrupted, Piece

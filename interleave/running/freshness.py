@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from interleave import corpus, funnel
-from interleave.recipe import Recipe, existing
-from interleave.stamps import code_stamp, path_stamp, stamp_of
+from interleave.recipes.recipe import Recipe, existing
+from interleave.storage import corpus, funnel
+from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
 from schemas.files import write_lines
 from schemas.outcome import WAITING
 from sources.pieces import Interrupted, Piece

@@ -4,19 +4,19 @@ from contextlib import closing
 from pathlib import Path
 
 from interleave.audit.rejections import rejected_texts
-from interleave.conveyor import Conveyor
-from interleave.corpus import rebuild_corpus
-from interleave.freshness import Freshness
-from interleave.funnel import Report
-from interleave.progress import RunProgress
-from interleave.publishing import publish, unchanged_report
-from interleave.quotas import Quotas
-from interleave.recipe import Recipe
-from interleave.run_folder import claimed, store_recipe
-from interleave.screening import Screen
-from interleave.selection import run_documents
-from interleave.spool import Spool
-from interleave.stages import open_stages
+from interleave.recipes.recipe import Recipe
+from interleave.running.conveyor import Conveyor
+from interleave.running.freshness import Freshness
+from interleave.running.quotas import Quotas
+from interleave.running.screening import Screen
+from interleave.running.selection import run_documents
+from interleave.running.spool import Spool
+from interleave.running.stages import open_stages
+from interleave.storage.corpus import rebuild_corpus
+from interleave.storage.funnel import Report
+from interleave.storage.publishing import publish, unchanged_report
+from interleave.storage.run_folder import claimed, store_recipe
+from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 
 

@@ -1,0 +1,14 @@
+from .recipe import Recipe as Recipe
+from .stages.evaluating import clouds as clouds
+from .stages.evaluating import evaluate as evaluate
+from .stages.inference import infer as infer
+from .stages.instructing import instructions as instructions
+from .stages.pipeline import run as run
+from .stages.tuning import refine as refine
+from .stages.tuning import tune as tune
+from .stages.voting import vote as vote
+from .training import MidtrainSettings as MidtrainSettings
+from .training import SftSettings as SftSettings
+from .training import merge as merge
+from .training import midtrain as midtrain
+from .training import sft as sft

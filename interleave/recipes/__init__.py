@@ -1,0 +1,1 @@
+"""Recipes: their types, and the files that hold them."""
