@@ -34,11 +34,11 @@ class Reader:
         printed = []
         for language, block in blocks(page):
             text = block.replace(SERVER, self.base_url)
-            if named := re.match(r"# (\S+\.(?:toml|py|txt))\n", text):
+            if language == "diff":
+                self._patch(text)
+            elif named := re.match(r"# (\S+\.(?:toml|py))\n", text):
                 (self.folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
                 (self.folder / named[1]).write_text(text, encoding="utf-8")
-            elif language == "diff":
-                self._patch(text)
             elif language == "python":
                 printed.append(self.run("python", "-c", text))
             elif language == "sh":

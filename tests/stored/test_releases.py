@@ -1,0 +1,70 @@
+"""What each release stored opens whole. A new format adds an archive here, and changes none.
+
+An archive holds a rendered run of the samples, with one of four verdicts a rejection, and a
+mid-trained adapter without the copy of its base's tokenizer. The run's sources are gone.
+"""
+
+import json
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from transformers import AutoTokenizer
+
+import interleave
+from clot.model import LeapModel
+from clot.training.record import read_record
+from interleave.storage.ledger import LEDGER_FILE, Ledger
+from interleave.storage.publishing import publish
+from interleave.storage.run_folder import stored_recipe
+from schemas.tagged import parse_tagged
+
+BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
+
+
+@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.zip")), ids=lambda path: path.stem)
+def stored(request, tmp_path):
+    with ZipFile(request.param) as archive:
+        archive.extractall(tmp_path)
+    return tmp_path
+
+
+def test_the_run_its_verdicts_and_its_pictures(stored):
+    run = stored / "run"
+    report = interleave.report(run)
+    assert (report.documents, report.accepted, len([*interleave.outcomes(run)])) == (15, 12, 15)
+    judged = interleave.review_summary(run).overall
+    assert (judged.judged, judged.accepted) == (4, 3)
+    for name in "trl", "chains", "jsonl":
+        assert interleave.export(run, name, stored / name).rows == 12
+
+
+def test_the_corpus_gives_the_stored_shards_again(stored):
+    run = stored / "run"
+    (shard,) = run.glob("shards/*/*.jsonl")
+    written, report = shard.read_bytes(), interleave.report(run)
+    shard.unlink()
+    publish(run, stored_recipe(run), report.spent, ())
+    assert shard.read_bytes() == written
+    assert all(parse_tagged(json.loads(row)["text"]) for row in written.splitlines())
+
+
+def test_what_was_paid_for_is_still_in_the_ledger(stored):
+    path = stored / "run" / LEDGER_FILE
+    with closing(sqlite3.connect(path)) as database:
+        entries = dict(database.execute("SELECT key, value FROM entries"))
+    with closing(Ledger(path)) as ledger:
+        assert entries and all(ledger.get(key) == value for key, value in entries.items())
+
+
+def test_the_adapter(stored):
+    training = stored / "training"
+    AutoTokenizer.from_pretrained(BASE).save_pretrained(training / "adapter")
+    assert read_record(training).losses
+    tuned, base = (
+        LeapModel(name).log_likelihoods("Add 1 and 2.", None, ["It is 3."])
+        for name in (str(training), BASE)
+    )
+    assert tuned != base
