@@ -54,6 +54,7 @@ def jobs(folder, recipe, jokes):
         yield f"export {name}", "export", [run], {"format": name, "out": folder / name}
     chains = next(run.glob("shards/open/train-*.jsonl"))
     yield "check", "check", [chains], {"out": folder / "checked.jsonl", "recipe": recipe}
+    yield "calibrate", "calibrate", [recipe], {"out": folder / "calibration"}
     yield "clot prepare", "clot prepare", [jokes], {"out": folder / "contests"}
 
 
