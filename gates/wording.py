@@ -20,6 +20,19 @@ _ABOUT_THE_PLAN = re.compile(
 )
 # These are off stage unless the source is about them: a book on a table, a format in JSON.
 _PLAN_OR_SUBJECT = re.compile(r"\b(?:json|(?:the|this) (?:plan|book|textbook))\b", re.IGNORECASE)
+# A reason not to draw may name the work that is left and say how little it is. A weak model's
+# "reason" is a sentence of the solution, which seldom does both.
+_WORK = re.compile(
+    r"\b(?:algebra\w*|arithmetic\w*|formula|equation|inequalit(?:y|ie)|identity|rule|step|sum"
+    r"|product|ratio|integral|derivative|limit|(?:calcul|multiplic|comput|oper)ation"
+    r"|(?:substitu|subtrac|addi)tion|(?:divi|conver)sion)s?\b",
+    re.IGNORECASE,
+)
+_LITTLE = re.compile(
+    r"\b(?:is|are|takes?|into|by|to) (?:now |all )?(?:one(?! of)|a single|only|just|routine)\b"
+    r"|\b(?:settle[sd]?|suffices?|enough|alone|(?:is|are) left|do(?:es)? the (?:job|rest))\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -90,10 +103,14 @@ def _empty_reason(step: Step, chain: Chain) -> Fault | None:
     if step.tag != "DECISION":
         return None
     after = chain.around(step)[1]
-    if not ABOUT_SEEING.search(step.text):
+    for_words = step.needs is None
+    little_work = for_words and _WORK.search(step.text) and _LITTLE.search(step.text)
+    if not (little_work or ABOUT_SEEING.search(step.text)):
         return Fault("no-reason", "it does not say why to draw, or why not")
     if not terms(step.text) & terms(text_of(chain.steps, "TEXT", "IMAGE")):
         return Fault("stock-reason", "it says nothing about this problem")
-    if step.needs is None and (not after or after[0].tag != "TEXT"):
+    if for_words and (not after or after[0].tag != "TEXT"):
         return Fault("idle-decision", "no text follows the decision that text is enough")
+    if for_words and text_of(after[:2], "IMAGE"):
+        return Fault("idle-decision", "the very next step leads to a picture all the same")
     return None
