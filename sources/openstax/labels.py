@@ -6,6 +6,8 @@ from sources.openstax.draft import MENTION
 from sources.textbook.piece import Piece
 
 _DOUBLED_NOUN = re.compile(r"\b(?:[Tt]he )?(Figure|Table|Equation) (?=\1 \d)", re.I)
+# A panel may have a link of its own, right after the figure's.
+_DOUBLED_LABEL = re.compile(r"(Figure \d+) ?(?=\1\([a-z]\))")
 
 
 def labelled(
@@ -30,5 +32,5 @@ def labelled(
     for piece in result if cited else []:
         text, mentions = MENTION.subn(lambda match: labels[cited[int(match[1])][1]], piece.text)
         if mentions:
-            piece.text = _DOUBLED_NOUN.sub("", text)
+            piece.text = _DOUBLED_LABEL.sub("", _DOUBLED_NOUN.sub("", text))
     return result, labels

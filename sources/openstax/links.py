@@ -24,6 +24,7 @@ from sources.textbook.piece import MATHS, Piece
 _INLINE_EQUATION = 120
 # Far more than any real document cites. It ends chains of examples that cite one another.
 _MAX_CITED = 150
+_PANEL = re.compile(r"\([a-z]\)")
 _NUMBERED = {"figure": "Figure", "media": "Figure", "table": "Table", "equation": "Equation"}
 
 
@@ -90,6 +91,8 @@ class Linker:
         text = "" if PRINTED_NUMBER.fullmatch(link.text) else link.text
         if kind in _NUMBERED:
             label = self._numbered(target, module, piece, citer)
+            if _PANEL.fullmatch(text):
+                return f"{label}{text}"
             return f"{text} ({label})" if text else label
         if target is self.item.element and (self.item.form == "example" or not self.item.body):
             return f"this {self.item.form}"

@@ -401,3 +401,9 @@ def test_where_instructions_end(shelf, direction, problem, kept):
 def test_a_lesson_is_not_an_instruction(shelf):
     (document,) = shelf.documents(f"<section>{para('Levers help.')}{exercise('Why?')}</section>")
     assert texts(document, "problem") == ["Why?"]
+
+
+@pytest.mark.parametrize("before", ["", '<link target-id="f"/>'])
+def test_a_link_to_a_panel_names_its_figure_once(shelf, before):
+    problem = para(f'Find the slope in {before}<link target-id="f">(b)</link>.') + figure("f")
+    assert texts(shelf.example(problem), "problem")[0] == "Find the slope in Figure 1(b)."
