@@ -8,6 +8,9 @@ from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
 from schemas.document import Document
 
+NO_FIGURE = "no figure can make a chain"
+"""Opens the hole of a paper or a design that gives no passage."""
+
 _MIN_WORDS_OF_WORKING = 25
 _NARRATION = re.compile(
     r"\bTh(?:e|is) image (?:displays|presents|illustrates the step)|\bfont\b|\bwritten in red\b"
@@ -35,7 +38,8 @@ def completeness(document: Document) -> Verdict:
     parts = {block.part for block in document.blocks}
     fault = None
     if document.holes:
-        fault = Fault("hole", "; ".join(document.holes))
+        code = "no-figure" if document.holes[0].startswith(NO_FIGURE) else "hole"
+        fault = Fault(code, "; ".join(document.holes))
     elif not document.is_narrative and (narration := _NARRATION.search(_solution(document))):
         reason = f'its working describes how a picture looks: "{narration[0]}"'
         fault = Fault("narration", reason)

@@ -11,4 +11,9 @@ from schemas.licence import LicenceClass, licence_class
 def licence(document: Document, admitted: Collection[LicenceClass]) -> Verdict:
     found = licence_class(document.licence)
     reason = f'licence {document.licence} is {found}; add "{found}" to screen.licences to admit it'
+    if document.licence == "unknown":
+        reason = (
+            "its licence is unknown; for your own files, set licence on the source in a recipe, "
+            'or else add "restricted" to screen.licences'
+        )
     return verdict("licence", None if found in admitted else Fault(found, reason))

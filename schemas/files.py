@@ -1,4 +1,4 @@
-"""Writing a file so that a reader never sees a part of it, and reading a record back."""
+"""Users' paths, writing a file that no reader sees in part, and reading a record back."""
 
 import json
 import os
@@ -14,6 +14,28 @@ from pydantic import BaseModel, ValidationError
 from schemas.errors import InterleaveError
 
 Record = TypeVar("Record", bound=BaseModel)
+
+
+def user_path(path: str | Path) -> Path:
+    """No shell expands the `~` in a script, in quotes or in `--out=~/run`."""
+    # Path's own method raises on a name such as Excel's `~$batch.xlsx`.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
+
+
+def rows_file(name: str | Path, shape: type[BaseModel]) -> Path:
+    """Where to write rows of `shape`. They replace earlier such rows, and nothing else."""
+    path = user_path(name)
+    if path.is_dir():
+        raise InterleaveError(f"{name} is a folder; name the file to write")
+    if path.is_file() and path.stat().st_size:
+        try:
+            with path.open("rb") as file:
+                shape.model_validate_json(file.readline())
+        except ValidationError:
+            raise InterleaveError(
+                f"{name} exists, and this command did not write it; choose another name"
+            ) from None
+    return path
 
 
 @contextmanager

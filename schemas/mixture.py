@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pydantic import Field, PositiveInt
 
 from schemas.base import Frozen
+from schemas.counting import plural
 from schemas.errors import InterleaveError
 
 DECISIONS = "decisions"
@@ -34,6 +35,10 @@ class Portion(Frozen):
     available_tokens: int
     rows: int
     tokens: int
+
+    def line(self) -> str:
+        rows = plural(self.rows, "row")
+        return f"  {self.source:<12}{self.rows:>9,} {rows:<4}{self.tokens:>14,} tokens"
 
 
 class Mixture(NamedTuple):

@@ -9,13 +9,17 @@ from hypothesis import strategies as st
 import interleave
 import sources
 from bench.common import SAMPLES
+from gates.completeness import completeness
 from gates.sourced import real_figures, verbatim_code
 from interleave import Recipe
+from interleave.restructure.labels import label_figures
 from interleave.restructure.paragraphs import NUMBERED
 from interleave.restructure.passages import passages
+from interleave.storage.funnel import Tally
 from interleave.terminal.display import print_outcome
 from schemas.chain import Chain, Step
 from schemas.document import Block, Document, Figure
+from schemas.outcome import Outcome
 from tests.servers import completion, mock_server
 
 CAPTION = "The measured points start on the dashed line, and then they curve upwards and away."
@@ -83,9 +87,8 @@ def test_a_passage_fits_holds_what_it_cites_and_every_figure_is_accounted_for(bo
     found = passages(paper(*body), size, can_see=False)
     said = " ".join(found[0].holes + found[0].warnings)
     shown = {figure.label for each in found if not each.holes for figure in each.figures}
-    assert all(
-        f"Figure {n}" in shown or f"Figure {n} " in said or "…" in said for n in range(len(places))
-    )
+    named = shown | set(NUMBERED.findall(said))
+    assert "…" in said or all(f"Figure {n}" in named for n in range(len(places)))
     for each in found:
         if not each.holes:
             own = [block.text for block in each.blocks if block.part == "solution"]
@@ -159,3 +162,33 @@ def test_garbled_maths_in_a_pdf_is_rejected_before_the_model(tmp_path):
     report, requests = run(f"pdf:{SAMPLES.parent / 'notes'}", tmp_path, {"steps": []})
     garbled = [each for each in interleave.outcomes(tmp_path) if each.cause.endswith("garbled")]
     assert len(requests) == report.documents - len(garbled) and garbled
+
+
+def test_the_report_warns_of_figures_left_out_but_not_of_text_that_is_far_from_any():
+    whole = paper("Figure 1 rises.", "F1", "F2", "F3")
+    bare = [each.model_copy(update={"files": ()}) for each in whole.figures[1:]]
+    (found,) = passages(
+        whole.model_copy(update={"figures": (whole.figures[0], *bare)}), 5000, False
+    )
+    tally = Tally()
+    tally.add(Outcome(id="x", source="x", status="rejected", document=found))
+    assert found.warnings[0].endswith("went into 1 passage")
+    assert [each.reason for each in tally._warnings] == [
+        "2 figures left out: Figure 2 has no picture file, like Figure 3"
+    ]
+
+
+def test_a_document_without_a_usable_figure_has_a_cause_of_its_own():
+    (found,) = passages(paper("Figure 1 rises.", "F1", caption="Rise."), 5000, can_see=False)
+    assert completeness(found).code == "no-figure"
+
+
+def test_the_title_of_a_listing_follows_its_figure_and_its_code_stays():
+    code = 'Content of Figure 6:\nprint("Figure 6")'
+    steps = [
+        Step(id=0, tag="CODE", text=code, author="source"),
+        Step(id=1, tag="IMAGE", text=CAPTION, author="source", figure="F6"),
+    ]
+    listing, image = label_figures(Chain(steps=steps), paper("F6")).steps
+    assert listing.text == 'Content of Figure 1:\nprint("Figure 6")'
+    assert image.text.startswith("Figure 1. ")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 from schemas.pretrained import loading
 
 ADAPTER_FOLDER = "adapter"
@@ -21,7 +22,7 @@ class Start(NamedTuple):
 
 
 def resolve(start: str) -> Start:
-    folder = Path(start)
+    folder = user_path(start)
     if not folder.is_dir():
         return Start(start, None)
     if (folder / RECORD_FILE).is_file():

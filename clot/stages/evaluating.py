@@ -13,6 +13,7 @@ from clot.judging.evaluation import Evaluation, answer_rows, compete, contest_qu
 from clot.recipe import Recipe
 from clot.stages.inputs import DEFAULTS, Models, Place, named, needed
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 
 EVALUATION_FILE = "evaluation.json"
 
@@ -26,9 +27,9 @@ def evaluate(
     progress: bool = False,
 ) -> Evaluation:
     """Gains are over the first model. Without contests, only the recipe's games are played."""
-    folder, left_out, settings, seed = Path(out), Counter[str](), recipe.evaluate, recipe.seed
+    folder, left_out, settings, seed = user_path(out), Counter[str](), recipe.evaluate, recipe.seed
     entered = named(models)
-    test = read_contests(Path(contests), left_out, test_only=True).test if contests else []
+    test = read_contests(user_path(contests), left_out, test_only=True).test if contests else []
     quizzes = cloud_quizzes(settings.clouds, seed) if settings.clouds else []
     context = recipe.context(folder, progress)
     if settings.divergence:
@@ -51,7 +52,7 @@ def clouds(
     masks: Place, out: Place, *, recipe: Recipe = DEFAULTS, progress: bool = False
 ) -> list[Path]:
     """Paints the Cloud Guessing Game's pictures from masks named `SHAPE.png` or `SHAPE/ANY.png`."""
-    if Path(out).resolve().is_relative_to(Path(masks).resolve()):
+    if user_path(out).resolve().is_relative_to(user_path(masks).resolve()):
         raise InterleaveError(f"clouds in {out} would be taken for masks: choose another folder")
     context = recipe.context(None, progress)
-    return paint_clouds(Path(masks), Path(out), recipe.clouds, context, recipe.seed)
+    return paint_clouds(user_path(masks), user_path(out), recipe.clouds, context, recipe.seed)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from clot.candidates import Candidate, Shortlist, best_answers, condition_nouns, explore
@@ -15,6 +14,7 @@ from clot.stages.inputs import DEFAULTS, Place
 from schemas.base import Frozen
 from schemas.document import Provenance
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 from schemas.game import LANGUAGE_NAMES
 from schemas.humour import Contest, Language
 
@@ -52,7 +52,7 @@ def infer(
         answers=(),
     )
     folder = nouns or recipe.leap.nouns
-    pool = read_pool(Path(folder)) if folder else {}
+    pool = read_pool(user_path(folder)) if folder else {}
     if folder and not pool.get(language):
         raise InterleaveError(f"{folder} holds no nouns in {language}.txt")
     left_out = Counter[str]()

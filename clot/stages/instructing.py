@@ -1,7 +1,6 @@
 """The stage that makes instruction data."""
 
 from collections import Counter
-from pathlib import Path
 
 from clot.data import instructions as lessons
 from clot.data.conditions import NOUNS_FOLDER, noun_pool, pool_file
@@ -10,6 +9,7 @@ from clot.data.distractors import Distractors
 from clot.recipe import Recipe
 from clot.stages.inputs import DEFAULTS, Place, needed
 from clot.stages.reports import Data
+from schemas.files import user_path
 
 INSTRUCTIONS_FILE = "instructions.jsonl"
 DIRECT_FILE = "direct.jsonl"
@@ -19,8 +19,8 @@ def instructions(
     contests: Place, model: Place, out: Place, *, recipe: Recipe = DEFAULTS, progress: bool = False
 ) -> Data:
     """Writes the instruction data, the direct baseline's data and the noun pool."""
-    folder, left_out = Path(out), Counter[str]()
-    train, _, held_out = read_contests(Path(contests), left_out)
+    folder, left_out = user_path(out), Counter[str]()
+    train, _, held_out = read_contests(user_path(contests), left_out)
     needed(train, f"{contests} holds no usable training prompt", left_out)
     context = recipe.context(folder, progress)
     distractors = Distractors(str(model), recipe.distractors, context, left_out, held_out)

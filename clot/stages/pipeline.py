@@ -14,11 +14,12 @@ from clot.stages.instructing import DIRECT_FILE, instructions
 from clot.stages.reports import REPORT_FILE, Report, Tuning
 from clot.stages.tuning import refine, tune
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 
 
 def run(recipe: Recipe, out: Place, *, progress: bool = False) -> Report:
     """Call it again to resume. A stage whose inputs changed is done again, and so are its heirs."""
-    base, contests, folder = recipe.model, recipe.contests, Path(out)
+    base, contests, folder = recipe.model, recipe.contests, user_path(out)
     if not base or not contests:
         raise InterleaveError(f"the recipe names no {'contests' if base else 'model'}")
     _check_inputs(contests, recipe)

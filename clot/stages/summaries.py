@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from clot.judging import ALL, FEWEST_PROMPTS
+from schemas.counting import counted
 
 if TYPE_CHECKING:
     from clot.judging.evaluation import Evaluation, Result
@@ -21,21 +22,23 @@ def left_out(causes: Mapping[str, int]) -> list[str]:
 
 def data(made: Data) -> Iterator[str]:
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in sorted(made.examples.items()))
-    yield f"{sum(made.examples.values()):,} examples of {made.prompts:,} prompts in {made.file}"
+    examples = counted(sum(made.examples.values()), "example")
+    yield f"{examples} of {counted(made.prompts, 'prompt')} in {made.file}"
     yield f"  {kinds}"
     yield f"  Nouns: {', '.join(f'{n:,} {language}' for language, n in made.nouns.items()) or 0}"
     yield from left_out(made.left_out)
 
 
 def tuning(made: Tuning) -> Iterator[str]:
-    yield f"Trained on {made.examples:,} rows in {made.steps:,} steps: {made.adapter}"
+    rows, steps = counted(made.examples, "row"), counted(made.steps, "step")
+    yield f"Trained on {rows} in {steps}: {made.adapter}"
     yield from left_out(made.left_out)
 
 
 def refinement(made: Refinement) -> Iterator[str]:
     for number, each in enumerate(made.rounds, 1):
         unchanged = "" if each.tuning else ", so the model is unchanged"
-        yield f"Round {number}: kept {each.kept:,} of {each.leaps:,} leaps{unchanged}"
+        yield f"Round {number}: kept {each.kept:,} of {counted(each.leaps, 'leap')}{unchanged}"
         yield from left_out(each.left_out)
         yield from tuning(each.tuning) if each.tuning else ()
     yield from left_out(made.left_out)
@@ -66,7 +69,9 @@ def evaluation(made: Evaluation) -> Iterator[str]:
     yield from _means(made, "All", metrics, ALL, ALL)
     for metric in (each for each in metrics if each in ("choice", "ndcg", "clouds", "distance")):
         score = first.score(metric)
-        title = f"{metric}: {score.questions:,} questions, {score.prompts:,} prompts"
+        title = (
+            f"{metric}: {counted(score.questions, 'question')}, {counted(score.prompts, 'prompt')}"
+        )
         rows = [_compared(result, metric) for result in made.results]
         yield from _table([[title, "mean [95%]", "gain [95%]", "over", "unreadable"], *rows])
     yield f"In percent, scored by {made.scoring}. An interval needs {FEWEST_PROMPTS} prompts."

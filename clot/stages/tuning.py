@@ -17,6 +17,7 @@ from clot.refining import winners
 from clot.stages.inputs import DEFAULTS, Place, needed, pool_of
 from clot.stages.reports import Refinement, Round, Tuning
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 
 
 def tune(
@@ -30,8 +31,9 @@ def tune(
     """LoRA on files of `prompt`, `response` and `picture`. `out` is the training's own folder."""
     left_out = Counter[str]()
     files = [examples] if isinstance(examples, str | Path) else examples
-    rows = [row for file in files for row in read_instructions(Path(file), left_out)]
-    return _train(rows, model, Path(out), recipe, recipe.context(Path(out), progress), left_out)
+    rows = [row for file in files for row in read_instructions(user_path(file), left_out)]
+    folder = user_path(out)
+    return _train(rows, model, folder, recipe, recipe.context(folder, progress), left_out)
 
 
 def refine(
@@ -44,10 +46,10 @@ def refine(
     progress: bool = False,
 ) -> Refinement:
     """`model` is the one tuned on `examples`. Each round goes on from the round before."""
-    folder, left_out, settings = Path(out), Counter[str](), recipe.refine
-    train, test, held_out = read_contests(Path(contests), left_out)
+    folder, left_out, settings = user_path(out), Counter[str](), recipe.refine
+    train, test, held_out = read_contests(user_path(contests), left_out)
     needed(train, f"{contests} holds no usable training prompt", left_out)
-    taught = read_instructions(Path(examples), left_out)
+    taught = read_instructions(user_path(examples), left_out)
     if leaked := {each.contest for each in taught} & {each.id for each in test}:
         raise InterleaveError(
             f"{examples} was made from another split: it holds the test prompt {min(leaked)}"

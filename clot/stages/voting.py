@@ -14,6 +14,7 @@ from clot.stages.inputs import DEFAULTS, Models, Place, named, needed, pool_of
 from schemas.ballot import Ballot, Option, ballots_file
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 from schemas.humour import Contest
 
 BALLOT = "vote"
@@ -35,10 +36,10 @@ def vote(
     progress: bool = False,
 ) -> Poll:
     """Writes blind ballots of the models' answers to test prompts, taking the tasks in turn."""
-    folder, left_out, entered = Path(out), Counter[str](), named(models)
+    folder, left_out, entered = user_path(out), Counter[str](), named(models)
     if len(entered) < 2 or prompts < 1:
         raise InterleaveError("a vote needs at least two models and one prompt")
-    train, test, _ = read_contests(Path(contests), left_out)
+    train, test, _ = read_contests(user_path(contests), left_out)
     needed(test, f"{contests} holds no usable test prompt", left_out)
     chosen = _tasks_in_turn(spread(test, None, recipe.seed))[:prompts]
     context, pool = recipe.context(folder, progress), pool_of(train, recipe)

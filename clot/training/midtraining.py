@@ -18,6 +18,7 @@ from clot.training.licences import choose_files
 from clot.training.plan import Plan, document_steps, reading
 from clot.training.record import file_content, finished, new_record
 from clot.training.settings import MidtrainSettings
+from schemas.counting import counted
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.mixture import DECISIONS, mix
@@ -101,7 +102,9 @@ def _plan(
     plan.validation = _pieces(_draw([*held.values()], settings.validation_tokens), longest)
     plan.notes += mixture.notes
     if cut := sum(len(tokens) > longest for tokens in chosen):
-        plan.notes.append(f"{cut:,} documents are over {longest:,} tokens, and train in pieces")
+        plan.notes.append(
+            f"{counted(cut, 'document')} over {longest:,} tokens will train in pieces"
+        )
     if not held:
         plan.notes.append("there are no validation shards, so there is no validation loss")
     return plan

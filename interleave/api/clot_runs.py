@@ -8,7 +8,9 @@ import interleave
 from clot.libraries import require_training
 from interleave.api.training import apply_reviews
 from interleave.humour.report import summary
+from schemas.counting import counted
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 
 if TYPE_CHECKING:
     from clot.stages.reports import Report
@@ -22,17 +24,16 @@ def clot_run(recipe: str | Path, out: str | Path, *, progress: bool = False) -> 
         raise InterleaveError(f"{recipe} names no model")
     if bool(whole.prepare) == bool(whole.contests):
         raise InterleaveError(f"{recipe} needs either `contests` or [prepare], and not both")
-    context = whole.context(Path(out), progress)
-    contests, corpus = Path(out, "contests"), Path(out, "corpus")
+    context = whole.context(user_path(out), progress)
+    contests, corpus = user_path(out) / "contests", user_path(out) / "corpus"
     if context.processes.first:
         if whole.prepare:
             prepared = interleave.prepare(whole.prepare, contests, progress=progress)
             context.say(summary(prepared, contests))
         if whole.corpus:
             made = interleave.run(whole.corpus, corpus, progress=progress)
-            context.say(
-                f"Made {made.accepted:,} chains of {made.documents:,} documents in {corpus}"
-            )
+            chains = counted(made.accepted, "chain")
+            context.say(f"Made {chains} of {counted(made.documents, 'document')} in {corpus}")
         for run in whole.runs:
             apply_reviews(run)
     context.processes.gather([])

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
 from interleave.terminal.progress import run_progress
+from schemas.files import user_path
 
 if TYPE_CHECKING:
     from interleave.estimating import Estimate
@@ -31,4 +32,4 @@ def estimate(
     served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
     recipe = recipe_from(inputs, limit, books, chapters, served)
     with run_progress(progress) as display:
-        return finish(estimate_run(recipe, display, pilot, None if out is None else Path(out)))
+        return finish(estimate_run(recipe, display, pilot, None if out is None else user_path(out)))

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interleave.terminal.progress import run_progress
+from schemas.files import user_path
 
 if TYPE_CHECKING:
     from interleave.exports.summary import Exported
@@ -28,8 +29,9 @@ def export(
     from interleave.exports.job import run_export
     from interleave.exports.options import Options
 
-    if tokenizer and Path(tokenizer).exists():
-        tokenizer = Path(tokenizer).resolve()  # So that the card does not take it for a Hub name.
+    if tokenizer and user_path(tokenizer).exists():
+        # So that the card does not take it for a Hub name.
+        tokenizer = user_path(tokenizer).resolve()
     options = Options(
         format=format,
         descriptions_only=descriptions_only,
@@ -41,4 +43,4 @@ def export(
         eos_token=eos_token,
     )
     with run_progress(progress) as display:
-        return run_export(Path(folder), str(out), options, display)
+        return run_export(user_path(folder), str(out), options, display)

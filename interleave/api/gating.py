@@ -18,7 +18,7 @@ from interleave.terminal.progress import run_progress
 from schemas.chain import Chain
 from schemas.document import Document
 from schemas.errors import InterleaveError
-from schemas.files import write_lines
+from schemas.files import rows_file, user_path, write_lines
 from schemas.outcome import Outcome
 
 _FALSE_ACCEPT_RATE = 0.05
@@ -34,13 +34,14 @@ def check(
     """Gates `{"id", "text"}` rows. Returns how many were read and accepted, and the errors."""
     from gates.gain.gate import InformationGain
     from gates.judge import Judge
-    from interleave.gating.checking import check_file
+    from interleave.gating.checking import Checked, check_file
 
-    if Path(chains).resolve() == Path(out).resolve():
+    if user_path(chains).resolve() == user_path(out).resolve():
         raise InterleaveError(f"{out} is the input; write the verdicts to another file")
-    if Path(out).is_dir():
-        raise InterleaveError(f"{out} is a folder; name the file to write")
-    if not Path(chains).exists():
+    file = rows_file(out, Checked)
+    if user_path(chains).is_dir():
+        raise InterleaveError(f"{chains} is a folder; name one JSON Lines file")
+    if not user_path(chains).exists():
         raise InterleaveError(f"{chains} does not exist")
     settings = unchanged_recipe(recipe) if recipe else None
     scorer = open_scorer(settings.scorer if settings else ScorerSettings())
@@ -53,13 +54,13 @@ def check(
 
         def rows() -> Iterator[str]:
             nonlocal accepted
-            for row in check_file(Path(chains), judge):
+            for row in check_file(user_path(chains), judge):
                 accepted += row.accepted
                 errors.extend([row.reason] * row.error)
                 display.advance()
                 yield row.model_dump_json()
 
-        return write_lines(Path(out), rows()), accepted, errors
+        return write_lines(file, rows()), accepted, errors
 
 
 def calibrate(
@@ -87,19 +88,19 @@ def calibrate(
             raise InterleaveError(
                 "--verdicts fits the scores that runs stored: name only their folders"
             )
-        return _fit_to_verdicts(runs, Path(out), false_accept_rate)
+        return _fit_to_verdicts(runs, user_path(out), false_accept_rate)
     settings = recipe.scorer if recipe else ScorerSettings()
     opened = open_scorer(settings.model_copy(update=given(name=scorer)))
     opened.check()
     with run_progress(progress) as display:
         display.stage("Reading images")
         cases = calibration.with_controls(calibration.real_images(_made(runs, recipe)), images)
-        Path(out).mkdir(parents=True, exist_ok=True)
-        with closing(Ledger(Path(out, LEDGER_FILE))) as ledger:
+        user_path(out).mkdir(parents=True, exist_ok=True)
+        with closing(Ledger(user_path(out) / LEDGER_FILE)) as ledger:
             scores = calibration.score_cases(cases, RecordedScorer(opened, ledger), display)
     fakes = {name: each for name, each in scores.items() if name != calibration.REAL}
     result = calibration.calibrated(scores[calibration.REAL], fakes, opened.identity, rate)
-    calibration.save(result, scores, Path(out))
+    calibration.save(result, scores, user_path(out))
     return result
 
 
@@ -108,9 +109,9 @@ def _runs_and_recipe(inputs: Inputs) -> tuple[list[Path], Recipe | None]:
         return [], inputs
     named = [inputs] if isinstance(inputs, str | Path) else inputs
     # `Path.is_dir` raises on a source that is a long list of ids.
-    runs = list(filter(os.path.isdir, named))
+    runs = [each for each in named if os.path.isdir(user_path(each))]  # noqa: PTH112
     rest = [each for each in named if each not in runs]
-    return list(map(Path, runs)), unchanged_recipe(rest) if rest else None
+    return list(map(user_path, runs)), unchanged_recipe(rest) if rest else None
 
 
 def _made(runs: list[Path], recipe: Recipe | None) -> Iterator[tuple[Document, Chain | None]]:

@@ -24,6 +24,8 @@ def recipe_from(
     data |= given(limit=limit)
     data["model"] = data.get("model", {}) | given(**model)
     chosen = given(books=books or None, chapters=chapters or None)
+    if chosen and all(source["kind"] != "openstax" for source in data["sources"]):
+        raise InterleaveError("--book and --chapter select within OpenStax books, and none is read")
     data["sources"] = [source | chosen for source in data["sources"]]
     return validated(data, Recipe, "options")
 
@@ -35,7 +37,7 @@ def unchanged_recipe(inputs: Inputs) -> Recipe:
     if any(map(_is_recipe, names)):
         if len(names) > 1:
             raise InterleaveError("give either one recipe or sources, not both")
-        return load_recipe(Path(names[0]).expanduser())
+        return load_recipe(names[0])
     return validated({"sources": [parse_source(name) for name in names]}, Recipe, "options")
 
 

@@ -11,7 +11,7 @@ from interleave.storage.funnel import Report
 from interleave.terminal.progress import run_progress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
-from schemas.files import write_lines
+from schemas.files import rows_file, user_path, write_lines
 
 
 def run(
@@ -33,7 +33,7 @@ def run(
     recipe = recipe_from(inputs, limit, books, chapters, served)
     with run_progress(progress) as display:
         try:
-            return finish(run_pipeline(recipe, Path(out), display))
+            return finish(run_pipeline(recipe, user_path(out), display))
         except (OSError, sqlite3.OperationalError) as error:
             raise InterleaveError(
                 f"the run in {out} stopped: {error}. Its replies are saved; run it again to go on"
@@ -51,7 +51,7 @@ def extract(
 ) -> tuple[int, list[Unreadable]]:
     """Writes documents as JSON Lines, whatever their licence. Returns their count and the rest."""
     recipe = recipe_from(inputs, limit, books, chapters, {})
-    unreadable = []
+    file, unreadable = rows_file(out, Document), []
     with run_progress(progress) as display:
         display.stage("Reading sources")
 
@@ -63,4 +63,4 @@ def extract(
                 else:
                     unreadable.append(item)
 
-        return write_lines(Path(out), rows()), unreadable
+        return write_lines(file, rows()), unreadable

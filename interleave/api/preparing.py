@@ -6,6 +6,7 @@ from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
 from interleave.humour.report import Preparation
 from interleave.terminal.progress import run_progress
+from schemas.files import user_path
 
 
 def prepare(
@@ -16,4 +17,4 @@ def prepare(
 
     recipe = recipe_from(inputs, limit, (), (), {})
     with run_progress(progress) as display:
-        return finish(prepare_contests(recipe, Path(out), display))
+        return finish(prepare_contests(recipe, user_path(out), display))

@@ -11,6 +11,7 @@ from interleave.rendering.summary import RenderSummary
 from interleave.storage.run_folder import stored_recipe
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 from sources import SourceSettings
 
 
@@ -38,9 +39,9 @@ def render(
     """
     if limit is not None and limit < 1:
         raise InterleaveError(f"limit must be at least 1, not {limit}")
-    settings = stored_recipe(Path(folder))
+    settings = stored_recipe(user_path(folder))
     if isinstance(recipe, str | Path):
-        recipe = anchored(load_toml(Path(recipe), _Tables), Path(recipe).parent)
+        recipe = anchored(load_toml(user_path(recipe), _Tables), user_path(recipe).parent)
     if recipe:
         tables = {name: getattr(recipe, name) for name in recipe.model_fields_set - {"sources"}}
         settings = settings.model_copy(update=tables)
@@ -53,4 +54,4 @@ def render(
                 "give it again with --base-url or --recipe"
             )
     with run_progress(progress) as display:
-        return finish(render_run(Path(folder), settings, limit, prune, display))
+        return finish(render_run(user_path(folder), settings, limit, prune, display))

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from interleave.audit.reviews import reviewer_name
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
-from schemas.files import write_lines
+from schemas.files import user_path, write_lines
 from schemas.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def review(
         name = name or getpass.getuser()
     with ExitStack() as stack:
         if ballot:
-            routes = BallotDesk(Path(folder), ballot, name).routes
+            routes = BallotDesk(user_path(folder), ballot, name).routes
         else:
             run = _audited(folder, size, seed)
             stack.enter_context((keeper := ShardKeeper(run.folder)).working(progress))
@@ -68,7 +68,7 @@ def review_summary(
     from interleave.audit.keeper import refresh_shards
     from interleave.audit.summary import summarise
 
-    summary = summarise(_audited(folder), refresh_shards(Path(folder), progress))
+    summary = summarise(_audited(folder), refresh_shards(user_path(folder), progress))
     _write_page(out, "summary", summary=summary)
     return summary
 
@@ -86,7 +86,7 @@ def review_compare(
 def review_tally(folder: str | Path, ballot: str) -> "Tally":
     from interleave.audit.ballots import tally
 
-    return tally(Path(folder), ballot)
+    return tally(user_path(folder), ballot)
 
 
 def review_export(
@@ -113,7 +113,9 @@ def review_export(
                 yield run.outcome(chain)
                 display.advance()
 
-        write_batch(run.folder, outcomes(), reviewer_name(reviewer) if reviewer else "", Path(out))
+        write_batch(
+            run.folder, outcomes(), reviewer_name(reviewer) if reviewer else "", user_path(out)
+        )
     return len(chains)
 
 
@@ -132,22 +134,22 @@ def review_import(
     from interleave.audit.importing import import_reviews
     from interleave.audit.keeper import refresh_shards
 
-    paths = [Path(files)] if isinstance(files, str | Path) else list(map(Path, files))
+    paths = [user_path(files)] if isinstance(files, str | Path) else list(map(user_path, files))
     imported = import_reviews(_audited(folder), paths, reviewer, encoding)
-    return imported.model_copy(update={"shard_error": refresh_shards(Path(folder), progress)})
+    return imported.model_copy(update={"shard_error": refresh_shards(user_path(folder), progress)})
 
 
 def _audited(folder: str | Path, size: int | None = None, seed: int | None = None) -> "AuditedRun":
     from interleave.api.inputs import given
     from interleave.audit.audited import AuditedRun
 
-    return AuditedRun(Path(folder), **given(size=size, seed=seed))
+    return AuditedRun(user_path(folder), **given(size=size, seed=seed))
 
 
 def _write_page(out: str | Path | None, template: str, **values: object) -> None:
     from interleave.audit.views import page, render
 
-    if out and Path(out).suffix.lower() != ".html":
+    if out and user_path(out).suffix.lower() != ".html":
         raise InterleaveError(f"{out}: the name must end in .html")
     if out:
-        write_lines(Path(out), [page(template, (), {}, render(template, **values)).html])
+        write_lines(user_path(out), [page(template, (), {}, render(template, **values)).html])

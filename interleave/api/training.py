@@ -11,6 +11,7 @@ from interleave.api.inputs import given
 from interleave.recipes.recipe import anchored
 from interleave.recipes.toml_files import load_toml, validated
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 
 Settings = TypeVar("Settings", bound=BaseModel)
 FileOrKeys = str | Path | Mapping[str, Any] | None
@@ -45,10 +46,10 @@ def midtrain(
         max_steps=max_steps,
         learning_rate=learning_rate,
     )
-    folders = [Path(runs)] if isinstance(runs, str | Path) else [*map(Path, runs)]
+    folders = [user_path(runs)] if isinstance(runs, str | Path) else [*map(user_path, runs)]
     for folder in folders:
         apply_reviews(folder)
-    return training.midtrain(folders, str(model), chosen, Path(out), progress=progress)
+    return training.midtrain(folders, str(model), chosen, user_path(out), progress=progress)
 
 
 def sft(
@@ -75,7 +76,7 @@ def sft(
         max_steps=max_steps,
         learning_rate=learning_rate,
     )
-    return training.sft(Path(export), str(model), chosen, Path(out), progress=progress)
+    return training.sft(user_path(export), str(model), chosen, user_path(out), progress=progress)
 
 
 def merge(
@@ -85,7 +86,7 @@ def merge(
 
     if dtype not in ("float32", "bfloat16"):
         raise InterleaveError(f"dtype is float32 or bfloat16, not {dtype}")
-    return training.merge(Path(adapter), Path(out), dtype)
+    return training.merge(user_path(adapter), user_path(out), dtype)
 
 
 def apply_reviews(run: Path) -> None:
@@ -107,7 +108,7 @@ def _settings(
     """An option that is not None takes the place of the file's key."""
     require_training()
     if isinstance(settings, str | Path):
-        file = Path(settings)
+        file = user_path(settings)
         settings = anchored(load_toml(file, shape), file.parent).model_dump(exclude_unset=True)
     classes = [licences] if isinstance(licences, str) else licences or None
     keys = {**(settings or {}), **given(licences=classes, **options)}

@@ -81,7 +81,8 @@ def _settled(answers: Sequence[Answer]) -> tuple[dict[tuple[str, str], Review], 
             continue
         if review.faults and not earlier.faults:
             found[key], places[key] = review, place
-        problems.append(f"{place}: {name} judged it otherwise in {where}; {places[key]} stands")
+            place, where = where, place
+        problems.append(f"{place}: {name} judged it otherwise in {where}, which stands")
     return found, problems
 
 

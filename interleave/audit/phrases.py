@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from schemas.counting import counted
+
 if TYPE_CHECKING:
     from interleave.audit.agreement import Pair, Share
     from interleave.audit.comparison import Comparison
@@ -11,10 +13,6 @@ if TYPE_CHECKING:
 
 def words(code: str) -> str:
     return code.replace("-", " ")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def percent(share: float) -> str:

@@ -10,9 +10,10 @@ from interleave.audit import phrases
 from interleave.audit.ballots import Tally
 from interleave.audit.comparison import Comparison
 from interleave.audit.importing import Imported
-from interleave.audit.phrases import counted, points, rate, share, words
+from interleave.audit.phrases import points, rate, share, words
 from interleave.audit.summary import ReviewSummary
 from interleave.terminal.display import say
+from schemas.counting import counted
 
 _LISTED = 20
 

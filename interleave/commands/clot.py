@@ -13,6 +13,7 @@ from clot.libraries import require_training
 from clot.stages import summaries
 from interleave.commands.clot_training import Epochs, LearningRate, MaxSteps, Model, Out, echo_once
 from interleave.commands.options import Json
+from schemas.counting import counted
 from schemas.errors import InterleaveError
 
 if TYPE_CHECKING:
@@ -175,7 +176,8 @@ def vote(
     chosen = _load(recipe)
     poll = clot.vote(contests, _named(models), out, prompts=prompts, recipe=chosen, progress=True)
     serving = f"Vote with: interleave review {list2cmdline([out])} --ballot vote"
-    _show([f"{poll.ballots:,} ballots in {poll.file}", *summaries.left_out(poll.left_out), serving])
+    written = f"{counted(poll.ballots, 'ballot')} in {poll.file}"
+    _show([written, *summaries.left_out(poll.left_out), serving])
 
 
 @app.command()
@@ -189,7 +191,7 @@ def clouds(
     """Paint pictures for the Cloud Guessing Game."""
     chosen = _load(recipe, clouds={"pictures": pictures, "strength": strength})
     files = clot.clouds(masks, out, recipe=chosen, progress=True)
-    _show([f"{len(files):,} pictures in {out}. Delete those whose shape is unclear."])
+    _show([f"{counted(len(files), 'picture')} in {out}. Delete those whose shape is unclear."])
 
 
 def _load(file: Path | None, **options: dict[str, Any]) -> "clot.Recipe":

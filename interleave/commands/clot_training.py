@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
+from schemas.counting import counted
+
 app = typer.Typer()
 
 Model = Annotated[
@@ -123,13 +125,13 @@ def _summary(result: Path) -> Iterator[str]:
     record = read_record(result.parent)
     assert record, "a finished training has its record"
     yield (
-        f"Trained on {record.examples:,} rows: {len(record.losses):,} steps, "
+        f"Trained on {counted(record.examples, 'row')}: {counted(len(record.losses), 'step')}, "
         f"loss on {record.tokens:,} tokens"
     )
     for each in record.sources:
-        yield f"  {each.source:<12}{each.rows:>9,} rows{each.tokens:>14,} tokens"
+        yield each.line()
     if left_out := sum(each.count for each in record.left_out.values()):
-        yield f"Left out {left_out:,} rows: {', '.join(record.left_out)}"
+        yield f"Left out {counted(left_out, 'row')}: {', '.join(record.left_out)}"
     for name, losses in ("Training", record.losses), ("Validation", record.validation_losses):
         if losses:
             yield f"{name} loss: {losses[min(losses)]:.3f} to {losses[max(losses)]:.3f}"

@@ -8,6 +8,7 @@ import typer
 import interleave
 from interleave.commands.options import Folder, Json
 from interleave.exports import FORMATS
+from schemas.counting import counted
 
 app = typer.Typer()
 
@@ -49,7 +50,10 @@ def export(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Write the accepted chains for a trainer, with its config and a dataset card."""
+    """Write the accepted chains for a trainer.
+
+    A config that starts the training, and a dataset card, come with them.
+    """
     from schemas.mixture import parse_shares
 
     done = interleave.export(
@@ -68,10 +72,12 @@ def export(
     if as_json:
         typer.echo(done.model_dump_json(indent=2))
         return
-    images = f", {done.images:,} images" if done.images else ""
-    typer.echo(f"Wrote {done.rows:,} rows ({done.tokens:,} tokens by {done.tokenizer}{images})")
+    images = f", {counted(done.images, 'image')}" if done.images else ""
+    typer.echo(
+        f"Wrote {counted(done.rows, 'row')} ({done.tokens:,} tokens by {done.tokenizer}{images})"
+    )
     for each in done.sources:
-        typer.echo(f"  {each.source:<12}{each.rows:>9,} rows{each.tokens:>14,} tokens")
+        typer.echo(each.line())
     for note in done.notes:
         typer.echo(f"note: {note}", err=True)
     for licence, command in done.commands.items():

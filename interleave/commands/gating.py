@@ -47,7 +47,7 @@ def calibrate(
         bool, typer.Option("--verdicts", help="Fit to reviewers' verdicts on images, not to fakes.")
     ] = False,
 ) -> None:
-    """Measure the gain gate on your corpus, and pick its threshold."""
+    """Pick the gain gate's threshold for your corpus."""
     from interleave.audit.terminal import print_fit
     from interleave.terminal.display import print_calibration
 

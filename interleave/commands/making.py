@@ -8,6 +8,7 @@ import typer
 
 import interleave
 from interleave.commands.options import BaseUrl, Books, Chapters, Inputs, KeyVariable, Limit, Model
+from schemas.counting import counted
 from schemas.errors import InterleaveError
 
 app = typer.Typer()
@@ -52,7 +53,8 @@ def run(
     if waiting := [each for each in result.causes if each.cause.startswith(WAITING)]:
         count = sum(each.documents for each in waiting)
         typer.echo(
-            f"Unfinished: {count:,} documents wait; the report above says for what.", err=True
+            f"Unfinished: {counted(count, 'document')} waiting; the report above says for what.",
+            err=True,
         )
         raise typer.Exit(3)
 

@@ -7,6 +7,7 @@ import typer
 
 import interleave
 from interleave.commands.options import BaseUrl, Folder, KeyVariable, Model
+from schemas.counting import counted
 from schemas.errors import InterleaveError
 
 app = typer.Typer()
@@ -50,7 +51,10 @@ def render(
         raise typer.Exit(130) from None
     print_render(summary, folder)
     if summary.waiting:
-        typer.echo(f"Unfinished: {summary.waiting:,} chains wait for another run.", err=True)
+        typer.echo(
+            f"Unfinished: {counted(summary.waiting, 'chain')} waiting for another run.",
+            err=True,
+        )
         raise typer.Exit(3)
     if summary.failed and not summary.complete:
         raise InterleaveError(f"no chain got its images: {summary.causes[0].example}")

@@ -8,6 +8,7 @@ import typer
 
 import interleave
 from interleave.commands.options import Folder, Json
+from schemas.counting import counted
 from schemas.errors import InterleaveError
 
 app = typer.Typer()
@@ -105,7 +106,9 @@ def review_export(
     count = interleave.review_export(
         folder, out, reviewer=reviewer, size=size, seed=seed, rejected=rejected, progress=True
     )
-    typer.echo(f"Wrote {count:,} chains to {out}. `interleave review-import` reads the verdicts.")
+    typer.echo(
+        f"Wrote {counted(count, 'chain')} to {out}. `interleave review-import` reads the verdicts."
+    )
 
 
 @app.command()

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 from interleave.estimating.records import Estimate, Range
 from interleave.terminal.display import say
+from schemas.counting import counted
 
 
 def print_estimate(estimate: Estimate) -> None:
-    lines = [f"{estimate.documents:,} documents, of which {estimate.eligible:,} are eligible"]
+    lines = [f"{counted(estimate.documents, 'document')}, {estimate.eligible:,} eligible"]
     lines += [
         f"  {each.source}: {each.eligible:,} eligible, {_span(each.sent)} sent, "
         f"{_span(each.accepted)} accepted"
@@ -33,8 +34,9 @@ def print_estimate(estimate: Estimate) -> None:
         )
     if estimate.piloted:
         spent = estimate.pilot_spend
+        piloted = counted(estimate.piloted, "document")
         lines.append(
-            f"The ranges are 95% intervals from a pilot of {estimate.piloted:,} documents. It paid "
+            f"The ranges are 95% intervals from a pilot of {piloted}. It paid "
             f"for {spent.prompt_tokens + spent.completion_tokens:,} new tokens"
             + (f" ({_money(spent.cost)})" if estimate.cost else "")
             + ", which a run in the same folder reuses."

@@ -7,6 +7,7 @@ from typing import get_args
 
 from interleave.exports import format_named
 from interleave.exports.format import Format
+from interleave.recipes.toml_files import validated
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.mixture import MixtureSettings
@@ -31,6 +32,7 @@ class Options:
             )
         if self.max_tokens is not None and self.max_tokens < 1:
             raise InterleaveError(f"the token budget must be at least 1, not {self.max_tokens}")
+        _ = self.mixture  # Bad shares are refused before any work.
         classes = get_args(LicenceClass)
         if unknown := [name for name in self.licences if name not in classes]:
             raise InterleaveError(
@@ -41,9 +43,10 @@ class Options:
     def kind(self) -> Format:
         return format_named(self.format)
 
-    @property
+    @cached_property
     def mixture(self) -> MixtureSettings:
-        return MixtureSettings(shares=dict(self.shares), max_tokens=self.max_tokens, seed=self.seed)
+        chosen = {"shares": self.shares, "max_tokens": self.max_tokens, "seed": self.seed}
+        return validated(chosen, MixtureSettings, "options")
 
     def admits(self, licence_class: LicenceClass) -> bool:
         return not self.licences or licence_class in self.licences

@@ -9,6 +9,7 @@ from shlex import quote
 
 from interleave.storage.ledger import Spend
 from schemas.base import Frozen
+from schemas.counting import counted, plural
 from schemas.document import Document, Unreadable
 from schemas.game import Omission
 from schemas.humour import CONTESTS_FILE
@@ -79,10 +80,10 @@ def tally(
 
 
 def summary(report: Preparation, folder: Path) -> str:
-    lines = [f"{report.rows:>8,} rows"]
+    lines = [f"{report.rows:>8,} {plural(report.rows, 'row')}"]
     lines += [
-        f"{each.answers:>8,} answers ({each.rated:,} rated) in {each.contests:,} contests: "
-        f"{each.split}, {each.task}, {each.language}"
+        f"{each.answers:>8,} answers ({each.rated:,} rated) in "
+        f"{counted(each.contests, 'contest')}: {each.split}, {each.task}, {each.language}"
         for each in report.kept
     ]
     for each in report.omitted:

@@ -19,7 +19,7 @@ from interleave.running.screening import ExerciseSettings, ScreenSettings
 from interleave.storage.shards import ShardSettings
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen
-from schemas.files import Record
+from schemas.files import Record, user_path
 from sources.settings import SourceSettings, side_by_side
 
 
@@ -68,7 +68,7 @@ class Recipe(Frozen):
 
 def load_recipe(path: str | Path) -> Recipe:
     """A relative path in a recipe starts at the recipe's folder."""
-    return anchored(load_toml(Path(path), Recipe), Path(path).parent)
+    return anchored(load_toml(user_path(path), Recipe), user_path(path).parent)
 
 
 def anchored(recipe: Record, folder: Path) -> Record:
@@ -78,8 +78,8 @@ def anchored(recipe: Record, folder: Path) -> Record:
 
 def existing(name: str, folder: Path = Path()) -> Path | None:
     """The file or folder that a name stands for, if it is a path at all."""
-    # Path's own methods raise on a long list of ids, and on `~` before an unknown user.
-    path = folder / os.path.expanduser(name)  # noqa: PTH111
+    path = folder / user_path(name)
+    # Path's own method raises on a long list of ids.
     return path if os.path.exists(path) else None  # noqa: PTH110
 
 

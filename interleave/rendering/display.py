@@ -4,6 +4,7 @@ from pathlib import Path
 
 from interleave.rendering.summary import FAILURES_FILE, RenderSummary
 from interleave.terminal.display import say
+from schemas.counting import counted, plural
 
 _ORIGINS = {
     "file": "from the sources' files",
@@ -14,16 +15,16 @@ _ORIGINS = {
 
 
 def print_render(summary: RenderSummary, folder: Path) -> None:
-    say(f"{summary.chains:>7,} chains", "bold")
-    say(f"{summary.complete:>7,} have all their images", "green")
+    say(f"{summary.chains:>7,} {plural(summary.chains, 'chain')}", "bold")
+    say(f"{summary.complete:>7,} with all images", "green")
     for count, words, style in (
-        (summary.failed, "have a failed image, and stay out of exports with images", "red"),
-        (summary.waiting, "wait for another run", "yellow"),
-        (summary.beyond_limit, "are beyond the limit", "dim"),
+        (summary.failed, "with a failed image, kept out of exports with images", "red"),
+        (summary.waiting, "waiting for another run", "yellow"),
+        (summary.beyond_limit, "beyond the limit", "dim"),
     ):
         if count:
             say(f"{count:>7,} {words}", style)
-    say(f"\n{summary.images:>7,} images", "bold")
+    say(f"\n{summary.images:>7,} {plural(summary.images, 'image')}", "bold")
     for origin, count in summary.made.items():
         say(f"{count:>7,} {_ORIGINS[origin]}", "green")
     for cause in summary.causes:
@@ -35,10 +36,10 @@ def print_render(summary: RenderSummary, folder: Path) -> None:
     say(
         f"\nThey took {summary.prompt_tokens:,} prompt and {summary.completion_tokens:,} reply "
         f"tokens{f', costing {summary.cost:,.2f}' * bool(summary.cost)}. This run made "
-        f"{spent.requests:,} new requests, of {spent.prompt_tokens + spent.completion_tokens:,} "
-        "tokens."
+        f"{counted(spent.requests, 'new request')}, of "
+        f"{spent.prompt_tokens + spent.completion_tokens:,} tokens."
     )
     if summary.pruned:
-        say(f"Deleted {summary.pruned:,} pictures that no accepted chain shows.")
+        say(f"Deleted {counted(summary.pruned, 'picture')} that no accepted chain shows.")
     if summary.causes:
         say(f"{folder / FAILURES_FILE} lists each image that is missing.")

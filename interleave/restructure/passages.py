@@ -1,8 +1,10 @@
 """Cuts a paper or a design into passages, a few figures and the text that argues from them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from statistics import mode
 
+from gates.completeness import NO_FIGURE
 from interleave.restructure.cutter import Cutter
 from interleave.restructure.graph import figure_graph
 from interleave.restructure.paragraphs import (
@@ -12,6 +14,7 @@ from interleave.restructure.paragraphs import (
     reading_order,
     without_asides,
 )
+from schemas.counting import counted
 from schemas.document import Block, Document, Figure
 from schemas.humour import with_game
 
@@ -19,6 +22,7 @@ from schemas.humour import with_game
 _SHORTEST_BYTES = 70
 _SUMMARY_CHARACTERS = 700
 _LISTED = 5
+_COVERAGE = "paragraphs and figures went into"
 
 
 def passages(document: Document, characters: int, can_see: bool) -> list[Document]:
@@ -36,21 +40,36 @@ def passages(document: Document, characters: int, can_see: bool) -> list[Documen
     chosen = list(cutter.groups())
     taken = {at for group in chosen for at in group}
     shown = {pieces[at].blocks[0].figure for at in taken}
-    reasons = [
-        f"{each.label} {unfit.get(each.id) or cutter.obstacles.get(each.label, 'has no place')}"
+    reasons = {
+        each.label: unfit.get(each.id) or cutter.obstacles.get(each.label, "has no place")
         for each in document.figures
         if each.id not in shown
-    ]
-    left_out = "; ".join(reasons[:_LISTED]) + "; …" * (len(reasons) > _LISTED)
+    }
     if not chosen:
-        hole = f"no figure can make a chain: {left_out or 'it has none'}"
+        hole = f"{NO_FIGURE}: {_listed(reasons) or 'it has none'}"
         return [document.model_copy(update={"holes": (hole,)})]
-    note = (
-        f"{len(chosen)} passages hold {len(taken)} of its {len(pieces)} paragraphs and figures"
-        + (f"; {len(reasons)} figures are left out: {left_out}" if reasons else "")
-    )
+    held = f"{len(taken)} of its {len(pieces)} {_COVERAGE} {counted(len(chosen), 'passage')}"
+    notes = [*document.warnings, held]
+    if reasons:
+        notes.append(f"{counted(len(reasons), 'figure')} left out: {_listed(reasons)}")
     made = [_passage(whole, [pieces[at] for at in group], n) for n, group in enumerate(chosen, 1)]
-    return [made[0].model_copy(update={"warnings": (*document.warnings, note)}), *made[1:]]
+    return [made[0].model_copy(update={"warnings": tuple(notes)}), *made[1:]]
+
+
+def is_coverage(warning: str) -> bool:
+    """Every long document has this note, so it warns of nothing."""
+    return _COVERAGE in warning
+
+
+def _listed(reasons: dict[str, str]) -> str:
+    alike = defaultdict(list)
+    for label, why in list(reasons.items())[:_LISTED]:
+        alike[why].append(label)
+    said = (
+        f"{first} {why}" + f", like {', '.join(others)}" * bool(others)
+        for why, (first, *others) in alike.items()
+    )
+    return "; ".join(said) + "; …" * (len(reasons) > _LISTED)
 
 
 def _unfit(figure: Figure, document: Document, can_see: bool) -> str | None:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from interleave.storage.database import connect
+from interleave.storage.finished import run_file
 from schemas.errors import InterleaveError
 from schemas.files import replacing
 from schemas.outcome import Outcome, Status
@@ -103,15 +104,14 @@ class Corpus:
             if len(found) == 1:
                 return self.at(found[0][0])
         if found:
-            raise InterleaveError(f"{name} matches several ids: {', '.join(r[1] for r in found)}")
+            listed = ", ".join(each for _, each in found)
+            raise InterleaveError(f"{name} matches several ids, such as {listed}")
         raise InterleaveError(f"this run has no document {name}")
 
 
 @contextmanager
 def read_corpus(folder: Path) -> Iterator[Corpus]:
-    if not (folder / FILE).is_file():
-        raise InterleaveError(f"{folder} holds no finished run: {FILE} is missing")
-    with closing(connect(folder / FILE, FORMAT, _TABLES)) as connection:
+    with closing(connect(run_file(folder, FILE), FORMAT, _TABLES)) as connection:
         yield Corpus(connection)
 
 

@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import ConfigDict, computed_field
 
 from gates.gain.metrics import auc
+from interleave.restructure.passages import is_coverage
 from interleave.running.quotas import QuotaSettings
 from interleave.storage.decisions import DecisionSummary
+from interleave.storage.finished import run_file
 from interleave.storage.ledger import Spend
 from interleave.storage.shards import Shard, ShardSettings
 from schemas.base import Frozen
-from schemas.errors import InterleaveError
 from schemas.files import read_record
 from schemas.outcome import Outcome, Status
 
@@ -133,7 +135,7 @@ class Tally:
         if outcome.status == "failed":
             self._failures.append(Problem(id=outcome.id, reason=outcome.reason))
         if outcome.document and outcome.status != "skipped":
-            warnings = outcome.document.warnings
+            warnings = filterfalse(is_coverage, outcome.document.warnings)
             self._warnings += [Problem(id=outcome.id, reason=text) for text in warnings]
 
     def report(self, quotas: QuotaSettings, decisions: DecisionSummary, **run: Any) -> Report:
@@ -195,7 +197,4 @@ def _agreement(tested: list[tuple[float, float]]) -> Agreement | None:
 
 
 def read_report(folder: Path) -> Report:
-    path = folder / FILE
-    if not path.is_file():
-        raise InterleaveError(f"{folder} holds no finished run: {FILE} is missing")
-    return read_record(path, Report)
+    return read_record(run_file(folder, FILE), Report)

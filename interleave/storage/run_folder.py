@@ -10,6 +10,7 @@ from interleave.models.server.endpoint import Endpoint
 from interleave.recipes.recipe import Recipe, anchored
 from interleave.running import outcome_cache
 from interleave.storage import corpus, funnel
+from interleave.storage.finished import run_file
 from interleave.storage.ledger import LEDGER_FILE
 from interleave.storage.shards import shard_files
 from schemas.errors import InterleaveError
@@ -42,10 +43,7 @@ def store_recipe(folder: Path, recipe: Recipe) -> None:
 
 def stored_recipe(folder: Path) -> Recipe:
     """The recipe of the last finished run, less any secret in its URLs."""
-    path = folder / RECIPE_FILE
-    if not path.is_file():
-        raise InterleaveError(f"{folder} holds no finished run: {RECIPE_FILE} is missing")
-    return read_record(path, Recipe)
+    return read_record(run_file(folder, RECIPE_FILE), Recipe)
 
 
 def _without_secrets(value: Any, field: str = "") -> Any:

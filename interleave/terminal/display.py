@@ -8,6 +8,7 @@ from rich.console import Console
 from gates.gain.thresholds import Calibration
 from interleave.storage.funnel import Cause, Problem, Report
 from schemas.chain import Verdict
+from schemas.counting import counted, plural
 from schemas.document import Unreadable
 from schemas.errors import printable
 from schemas.outcome import Outcome
@@ -22,7 +23,7 @@ def say(text: str = "", style: str | None = None, stderr: bool = False) -> None:
 
 
 def print_report(report: Report, folder: Path) -> None:
-    say(f"{report.documents:>7,} documents", "bold")
+    say(f"{report.documents:>7,} {plural(report.documents, 'document')}", "bold")
     for status, style in _STYLES.items():
         say(f"{getattr(report, status):>7,} {status}", style)
         for cause in report.causes:
@@ -33,12 +34,15 @@ def print_report(report: Report, folder: Path) -> None:
     _print_problems("Failures", report.failures)
     _print_problems("Warnings", report.warnings)
     say()
+    if len(report.sources) > 1:
+        yields = (f"{name} {n.accepted:,} of {n.documents:,}" for name, n in report.sources.items())
+        say(f"Accepted by source: {', '.join(yields)}")
     _print_counts("Images kept", report.images)
     _print_counts("Steps pruned", report.pruned_steps)
     decisions = report.decisions
     say(
-        f"Decision samples: {decisions.pairs:,} pairs, from {decisions.could_draw:,} that draw and "
-        f"{decisions.could_not_draw:,} that do not"
+        f"Decision samples: {counted(decisions.pairs, 'pair')}, from {decisions.could_draw:,} "
+        f"that draw and {decisions.could_not_draw:,} that do not"
         + (
             f"; length alone predicts the label with AUC {decisions.length_auc}; "
             f"{decisions.distinct_trigrams:.0%} of the reasons' trigrams are distinct"
@@ -48,7 +52,7 @@ def print_report(report: Report, folder: Path) -> None:
     )
     if direct := report.direct_test:
         say(
-            f"Direct test: {direct.helped:,} of {direct.images:,} images helped; "
+            f"Direct test: {direct.helped:,} of {counted(direct.images, 'image')} helped; "
             f"AUC of the gain score for that: {direct.auc or 'too few to tell'}"
         )
     if report.unsought_questions:
@@ -56,12 +60,15 @@ def print_report(report: Report, folder: Path) -> None:
     spent = report.spent
     say(
         f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
-        f"{report.completion_tokens:,} reply tokens. The last run made {spent.requests:,} new "
-        f"requests, of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
+        f"{report.completion_tokens:,} reply tokens. The last run made "
+        f"{counted(spent.requests, 'new request')}, "
+        f"of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
     )
     _print_costs(report)
     for shard in report.shards:
-        say(f"{folder / shard.path}: {shard.rows:,} rows, {shard.tokens:,} tokens")
+        say(f"{folder / shard.path}: {counted(shard.rows, 'row')}, {shard.tokens:,} tokens")
+    if not report.accepted:
+        say("No chain was accepted, so the run has no shard of chains.", "red")
 
 
 def _print_costs(report: Report) -> None:
@@ -97,7 +104,7 @@ def _print_counts(title: str, counts: Mapping[str, int]) -> None:
 def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) -> None:
     for item in unreadable:
         say(f"unreadable: {item.reason}", "red", stderr=True)
-    say(f"Wrote {count:,} documents to {out}; {len(unreadable):,} unreadable")
+    say(f"Wrote {counted(count, 'document')} to {out}; {len(unreadable):,} unreadable")
 
 
 def print_check(rows: int, accepted: int, errors: Sequence[str], out: Path) -> None:
@@ -126,6 +133,8 @@ def print_outcome(outcome: Outcome) -> None:
     say(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
     if outcome.document:
         say(f"{outcome.document.attribution} [{outcome.document.licence}]", "dim")
+        for warning in outcome.document.warnings:
+            say(f"note: {warning}", "dim")
     if outcome.chain:
         say()
         for step in outcome.chain.steps:

@@ -124,7 +124,8 @@ def test_a_long_chain_fits_its_rows_and_any_of_them_takes_the_verdict(tmp_path):
 def test_of_two_rows_that_differ_the_rejection_stands(run):
     twin = {"verdict": "reject", "fingerprint": f"text-{batch(run)[0].text_hash}"}
     found = interleave.review_import(run, filled(run, [TYPED[0], twin]))
-    assert "judged it otherwise" in found.problems[0]
+    left_out, _, standing = found.problems[0].partition(": ann judged it otherwise in ")
+    assert left_out.endswith("row 2") and standing.endswith("row 4, which stands")
     assert reviews_by(run, "ann")[0].verdict == "reject"
 
 

@@ -212,7 +212,7 @@ def test_the_command_takes_a_limit_and_some_tables(tmp_path):
         (recipe := tmp_path / "a.toml").write_text(tables, "utf-8")
         result = CliRunner().invoke(app, ["render", str(run), f"--recipe={recipe}", "--limit=3"])
     assert result.exit_code == 0
-    assert "4 are beyond the limit" in result.output
+    assert "4 beyond the limit" in result.output
     reviewed = {each.id for each in AuditedRun(run, size=3).batch.chains}
     assert {name for name, images in stored(run).items() if images} == reviewed
 
