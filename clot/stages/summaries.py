@@ -31,7 +31,7 @@ def data(made: Data) -> Iterator[str]:
 
 def tuning(made: Tuning) -> Iterator[str]:
     rows, steps = counted(made.examples, "row"), counted(made.steps, "step")
-    yield f"Trained on {rows} in {steps}: {made.adapter}"
+    yield f"Trained for {steps} on a set of {rows}: {made.adapter}"
     yield from left_out(made.left_out)
 
 

@@ -65,7 +65,7 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
         stack.callback((threads := ThreadPoolExecutor(thread_count)).shutdown, cancel_futures=True)
         if isinstance(scorer, ServerScorer):  # Else those threads would wait out an outage.
-            stack.callback(scorer.close)
+            stack.callback(scorer.give_up)
         gain = InformationGain(RecordedScorer(scorer, ledger), threshold)
         judge = Judge(gain, planner.examples, recipe.exercises.keep_unverified)
         chat, *vision = chats

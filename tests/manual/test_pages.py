@@ -106,7 +106,7 @@ def test_a_source_a_gate_and_an_export_are_added_as_the_architecture_page_says(
     (folder / "sum.txt").write_text("Add 1 and 2.\n\nIt is 3.")
     (folder / "bare.txt").write_text("Add 1 and 2.")
     said = reader.run("interleave", "extract", "cards:.", "--out", "cards.jsonl")
-    assert "Wrote 1 documents" in said and "bare.txt has no solution" in said
+    assert "Wrote 1 document" in said and "bare.txt has no solution" in said
 
     reader.run("interleave", "export", "runs/job", "--format", "alpaca", "--out", "alpaca")
     assert b'"instruction"' in next(folder.glob("alpaca/open/train/*.jsonl")).read_bytes()

@@ -120,7 +120,7 @@ def test_faults_are_retried_and_keys_stay_hidden(scorer_at, monkeypatch):
     assert [key for _, key in requests] == ["Bearer secret-key"] * 2
 
 
-def test_closing_ends_a_wait_for_the_server(scorer_at):
+def test_giving_up_ends_a_wait_for_the_server(scorer_at):
     asked = threading.Event()
     limited = 429, {}, {}
     with (
@@ -130,7 +130,7 @@ def test_closing_ends_a_wait_for_the_server(scorer_at):
         scorer = scorer_at(url, patience=60)
         scoring = thread.submit(scorer.score, CONTINUATIONS[:1])
         assert asked.wait(30)
-        scorer.close()
+        scorer.give_up()
         assert isinstance(scoring.exception(30), CancelledError)
 
 

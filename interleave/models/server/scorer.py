@@ -36,8 +36,12 @@ class ServerScorer:
         self._loop = asyncio.new_event_loop()
         thread = threading.Thread(target=_serve, args=(self._loop,), name="scorer", daemon=True)
         thread.start()
-        self.close = weakref.finalize(self, _close, self._client, self._loop, thread)
-        """Also ends the calls of `score` that wait for a server that is away."""
+        self._given_up = threading.Event()
+        weakref.finalize(self, _close, self._client, self._loop, thread)
+
+    def give_up(self) -> None:
+        """Cancels every call of `score`, since one may be waiting for a server that is away."""
+        self._given_up.set()
 
     def check(self) -> None:
         """Scores a few tokens."""
@@ -52,14 +56,13 @@ class ServerScorer:
         pairs = self._encoder.encode(continuations)
         job = asyncio.run_coroutine_threadsafe(self._sums(pairs), self._loop)
         try:
-            while not (job.done() or self._loop.is_closed()):
+            while not (job.done() or self._given_up.is_set()):
                 wait([job], _WAIT_SECONDS)
-            sums = job.result(timeout=0)
         finally:
             job.cancel()
         return [
             Likelihood(log_probability=total, tokens=len(pair.target))
-            for pair, total in zip(pairs, sums, strict=True)
+            for pair, total in zip(pairs, job.result(), strict=True)
         ]
 
     @cached_property
