@@ -111,7 +111,7 @@ def test_a_source_a_gate_and_an_export_are_added_as_the_architecture_page_says(
     reader.run("interleave", "export", "runs/job", "--format", "alpaca", "--out", "alpaca")
     assert b'"instruction"' in next(folder.glob("alpaca/open/train/*.jsonl")).read_bytes()
 
-    text = "[TEXT] Add 1 and 2.\n[DECISION] I guess that a sum needs no picture.\n[TEXT] It is 3."
+    text = "[TEXT] Add 1 and 2.\n[DECISION] I guess that I can add without a picture.\n[TEXT] 3."
     (folder / "in.jsonl").write_text(json.dumps({"id": "a", "text": text}))
     reader.run("interleave", "check", "in.jsonl", "--out", "out.jsonl")
     assert "hedging" in [each["gate"] for each in record(folder / "out.jsonl")["verdicts"]]
