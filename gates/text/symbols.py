@@ -23,8 +23,9 @@ def orphaned_symbol(lost: str, chain: Chain) -> str | None:
     if not (named := _mentioned(_PANEL.sub(" ", lost)) - _CUSTOMARY):
         return None
     working = "\n".join(step.text for step in chain.steps if step.tag == "TEXT")
-    given = (step.text for step in chain.steps if step.part == "problem" or step.tag == "IMAGE")
-    unexplained = (named & _in_maths(working)) - _in_prose(working) - _mentioned("\n".join(given))
+    given = "\n".join(s.text for s in chain.steps if s.part == "problem" or s.tag == "IMAGE")
+    explained = _in_prose(working) | _mentioned(given) | _in_products(lost, given)
+    unexplained = (named & _in_maths(working)) - explained
     return min((each for each in unexplained if not _is_defined(each, working)), default=None)
 
 
@@ -35,6 +36,12 @@ def _in_maths(text: str) -> set[str]:
 def _in_prose(text: str) -> set[str]:
     """Here "a" and "I" are words."""
     return set(_ALONE.findall(in_symbols(MATHS.sub(" ", text)))) - set("aAI")
+
+
+def _in_products(lost: str, given: str) -> set[str]:
+    """Alt text writes `$mg$` as the word "mg"."""
+    products = set(re.findall(rf"(?<!\\)\b{_LETTER}{{2,3}}\b", " ".join(MATHS.findall(lost))))
+    return set("".join(products.intersection(re.findall(r"\w+", given))))
 
 
 def _mentioned(text: str) -> set[str]:

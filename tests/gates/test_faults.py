@@ -43,6 +43,8 @@ READ_OFF = "Find $f(3)$ from the graph shown."
     [
         ("givens/lost-symbol", (RING, RADIUS, r"An arc has length $R\,d\theta$.")),
         (None, (RING, RADIUS, r"With radius $R$, an arc has length $R\,d\theta$.")),
+        ("givens/lost-symbol", (RING, "<A ring.>", "<Its weight $mg$. (pruned)>", "Take $2mg$.")),
+        (None, (RING, "<Its weight mg.>", "<Its weight $mg$. (pruned)>", "Take $2mg$.")),
         (None, (RING, "<Panel (b) has the ring. (pruned)>", r"It is $\int_a^b b\,dq$.")),
         ("references/missing-figure", (RING, RADIUS, "The diagram gives the distance.")),
         (None, (RING, "<A ring.>", RADIUS, "The diagram gives the distance.")),
