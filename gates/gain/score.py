@@ -11,6 +11,9 @@ from gates.gain.probes import probe
 from gates.gain.setting import setting_of
 from gates.gain.signals import Signals, signals
 from gates.leak import leak_in
+from gates.text.numbers import numbers, spelled_numbers
+from gates.text.symbols import symbols
+from gates.text.words import terms
 from gates.verdicts import Fault, text_of
 from schemas.chain import Chain, Step
 from schemas.models import Scorer
@@ -83,12 +86,23 @@ def weigh(image: Step, chain: Chain, found: Signals, weights: Weights) -> Assess
 
 def _certain_faults(image: Step, chain: Chain, found: Signals) -> set[str]:
     faults = {
+        "unrelated": _names_nothing_known(image, chain),
         "leak": leak_in(image, chain) is not None,
         "restates": found["copies_before"] > _VERBATIM,
         "repeat": found["copies_earlier"] > _VERBATIM,
         "unnecessary": not found["words_left"],
     }
     return {code for code, holds in faults.items() if holds}
+
+
+def _names_nothing_known(image: Step, chain: Chain) -> bool:
+    """The heads reward words that later steps take up, even in a drawing that has no others."""
+    text = image.text
+    if image.figure or image.role != "reasoning":
+        return False
+    if "$" in text or numbers(text) or spelled_numbers(text) or symbols(text):
+        return False
+    return not terms(text) & terms(text_of(chain.around(image)[0], "TEXT", "IMAGE"))
 
 
 def _chance(weights: Mapping[str, float], found: Signals) -> float:

@@ -20,11 +20,11 @@ _PANEL = re.compile(r"\([a-z]\)|[“\"][a-z][”\"]|\b(?:[Ff]igure|[Pp]art|[Gg]r
 
 def orphaned_symbol(lost: str, chain: Chain) -> str | None:
     """A letter that the lost description names, and the working uses without explaining it."""
-    if not (named := _mentioned(_PANEL.sub(" ", lost)) - _CUSTOMARY):
+    if not (named := symbols(_PANEL.sub(" ", lost)) - _CUSTOMARY):
         return None
     working = "\n".join(step.text for step in chain.steps if step.tag == "TEXT")
     given = "\n".join(s.text for s in chain.steps if s.part == "problem" or s.tag == "IMAGE")
-    explained = _in_prose(working) | _mentioned(given) | _in_products(lost, given)
+    explained = _in_prose(working) | symbols(given) | _in_products(lost, given)
     unexplained = (named & _in_maths(working)) - explained
     return min((each for each in unexplained if not _is_defined(each, working)), default=None)
 
@@ -44,7 +44,7 @@ def _in_products(lost: str, given: str) -> set[str]:
     return set("".join(products.intersection(re.findall(r"\w+", given))))
 
 
-def _mentioned(text: str) -> set[str]:
+def symbols(text: str) -> set[str]:
     return _in_maths(text) | _in_prose(text)
 
 

@@ -74,6 +74,17 @@ def test_a_correct_picture_of_plain_arithmetic_is_unnecessary(judge):
     assert not checked.accepted and not checked.images[0].kept
 
 
+def test_a_drawing_made_of_later_words_alone_is_unrelated(judge):
+    chain = (
+        "[TEXT] Find the range of $f(x) = |x - 1| + 2$.\n"
+        "[DECISION] I need to see how the distance stands to the bound.\n"
+        "[IMAGE] <A diagram with the distance on the left and the bound on the right.>\n"
+        "[TEXT] A distance is never negative, so 2 is a lower bound, which $x = 1$ reaches."
+    )
+    verdicts = check_chain("range", chain, judge).verdicts
+    assert [each.code for each in verdicts if each.gate == "gain"] == ["unrelated"]
+
+
 def test_a_derivation_that_the_text_repeats_is_pruned(judge):
     idle = "Handwritten derivation: N = mg cosθ, so friction is f = μN = μmg cosθ"
     checked = check_chain(
