@@ -21,11 +21,11 @@ def losses(draft: Chain, chain: Chain, document: Document) -> Iterator[Verdict]:
         if step.tag == "IMAGE" and not step.figure and (words := _pointer_to(step, chain)):
             fault = Fault("missing-figure", f'"{words}" points to an image that was pruned')
             yield verdict("references", fault)
+    if document.is_narrative:  # A passage takes its symbols from all over its paper.
+        return
     shown = {step.figure for step in chain.steps}
     unseen = [f"{f.description} {f.caption}" for f in document.figures if f.id not in shown]
-    symbol = orphaned_symbol("\n".join([text_of(lost, "IMAGE"), *unseen]), chain)
-    # A passage takes its symbols from all over its paper.
-    if symbol and not document.is_narrative:
+    if symbol := orphaned_symbol("\n".join([text_of(lost, "IMAGE"), *unseen]), chain):
         reason = f"only a picture that is not shown says what {symbol} is"
         yield verdict("givens", Fault("lost-symbol", reason))
 

@@ -24,8 +24,9 @@ def clot_run(recipe: str | Path, out: str | Path, *, progress: bool = False) -> 
         raise InterleaveError(f"{recipe} names no model")
     if bool(whole.prepare) == bool(whole.contests):
         raise InterleaveError(f"{recipe} needs either `contests` or [prepare], and not both")
-    context = whole.context(user_path(out), progress)
-    contests, corpus = user_path(out) / "contests", user_path(out) / "corpus"
+    folder = user_path(out)
+    context = whole.context(folder, progress)
+    contests, corpus = folder / "contests", folder / "corpus"
     if context.processes.first:
         if whole.prepare:
             prepared = interleave.prepare(whole.prepare, contests, progress=progress)

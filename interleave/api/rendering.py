@@ -4,8 +4,7 @@ from pathlib import Path
 
 from interleave.api.inputs import recipe_from
 from interleave.api.waiting import finish
-from interleave.recipes.recipe import Recipe, anchored
-from interleave.recipes.toml_files import load_toml
+from interleave.recipes.recipe import Recipe, load_settings
 from interleave.rendering.stage import render_run
 from interleave.rendering.summary import RenderSummary
 from interleave.storage.run_folder import stored_recipe
@@ -41,7 +40,7 @@ def render(
         raise InterleaveError(f"limit must be at least 1, not {limit}")
     settings = stored_recipe(user_path(folder))
     if isinstance(recipe, str | Path):
-        recipe = anchored(load_toml(user_path(recipe), _Tables), user_path(recipe).parent)
+        recipe = load_settings(recipe, _Tables)
     if recipe:
         tables = {name: getattr(recipe, name) for name in recipe.model_fields_set - {"sources"}}
         settings = settings.model_copy(update=tables)

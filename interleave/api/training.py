@@ -8,8 +8,8 @@ from pydantic import BaseModel
 
 from clot.libraries import require_training
 from interleave.api.inputs import given
-from interleave.recipes.recipe import anchored
-from interleave.recipes.toml_files import load_toml, validated
+from interleave.recipes.recipe import load_settings
+from interleave.recipes.toml_files import validated
 from schemas.errors import InterleaveError
 from schemas.files import user_path
 
@@ -108,8 +108,7 @@ def _settings(
     """An option that is not None takes the place of the file's key."""
     require_training()
     if isinstance(settings, str | Path):
-        file = user_path(settings)
-        settings = anchored(load_toml(file, shape), file.parent).model_dump(exclude_unset=True)
+        settings = load_settings(settings, shape).model_dump(exclude_unset=True)
     classes = [licences] if isinstance(licences, str) else licences or None
     keys = {**(settings or {}), **given(licences=classes, **options)}
     if mixture:

@@ -52,7 +52,7 @@ class Survey:
 
 
 async def survey(recipe: Recipe, progress: RunProgress, pilot: int) -> Survey:
-    shelves: dict[str, Shelf] = {source.kind.lower(): Shelf() for source in recipe.sources}
+    shelves: dict[str, Shelf] = {source.kind: Shelf() for source in recipe.sources}
     guesser, screen = Guesser(recipe), Screen(recipe.screen, recipe.exercises)
     started, left_out = monotonic(), Counter[str]()
 

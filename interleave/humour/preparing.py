@@ -24,7 +24,7 @@ _CONTESTS_AT_ONCE = 64
 
 
 async def prepare_contests(recipe: Recipe, out: Path, progress: RunProgress) -> Preparation:
-    sources = [each for each in recipe.sources if each.kind.lower() == "oogiri"]
+    sources = [each for each in recipe.sources if each.kind == "oogiri"]
     if not sources:
         raise InterleaveError("there is no source of rated answers, such as oogiri:FOLDER")
     ours = (out / name for name in (CONTESTS_FILE, REPORT_FILE))

@@ -7,9 +7,8 @@ from pydantic import Field
 
 import clot
 from interleave.api.inputs import given
-from interleave.recipes.recipe import Recipe, anchored
-from interleave.recipes.toml_files import load_toml, validated
-from schemas.files import user_path
+from interleave.recipes.recipe import Recipe, load_settings
+from interleave.recipes.toml_files import validated
 
 
 class WholeRecipe(clot.Recipe):
@@ -21,8 +20,7 @@ def load_clot_recipe(file: str | Path | None, **tables: dict[str, Any]) -> Whole
     """A relative path starts at the file's folder. The values in `tables` replace the file's."""
     data: dict[str, Any] = {}
     if file:
-        recipe = anchored(load_toml(user_path(file), WholeRecipe), user_path(file).parent)
-        data = recipe.model_dump(exclude_unset=True)
+        data = load_settings(file, WholeRecipe).model_dump(exclude_unset=True)
     for name, values in tables.items():
         data[name] = data.get(name, {}) | given(**values)
     return validated(data, WholeRecipe, "options")

@@ -67,8 +67,13 @@ class Recipe(Frozen):
 
 
 def load_recipe(path: str | Path) -> Recipe:
-    """A relative path in a recipe starts at the recipe's folder."""
-    return anchored(load_toml(user_path(path), Recipe), user_path(path).parent)
+    return load_settings(path, Recipe)
+
+
+def load_settings(path: str | Path, shape: type[Record]) -> Record:
+    """A relative path in the file starts at the file's folder."""
+    file = user_path(path)
+    return anchored(load_toml(file, shape), file.parent)
 
 
 def anchored(recipe: Record, folder: Path) -> Record:

@@ -33,7 +33,7 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
     if settings.books or settings.chapters:
         raise InterleaveError("an oogiri source has no books or chapters, but languages and tasks")
     reading = _read(settings)
-    others = [_read(each) for each in settings.beside if each.kind.lower() == "oogiri"]
+    others = [_read(each) for each in settings.beside if each.kind == "oogiri"]
     tests = [prompt for each in (reading, *others) for prompt in each.prompts if prompt.is_test]
     hold_out(reading.prompts, tests)
     return _documents(reading, settings)
