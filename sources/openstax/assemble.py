@@ -7,11 +7,10 @@ from dataclasses import replace
 from schemas.document import Document, Figure
 from sources.openstax import givens
 from sources.openstax.body import render_item
-from sources.openstax.draft import LINK, Draft
+from sources.openstax.draft import LINK, SUMMARISED, Draft
 from sources.openstax.items import Item
 from sources.openstax.labels import labelled
 from sources.openstax.links import Linker
-from sources.openstax.pictured.proofread import proofread
 from sources.openstax.prose import with_prose_outside
 from sources.openstax.repository import FileError, Module, Repository
 from sources.openstax.unlinked import PRINTED_NUMBER, may_point_elsewhere
@@ -43,15 +42,10 @@ def assemble(
         title = LINK.sub(lambda link: draft.links[int(link[1])].text or "the text", title)
     labels: dict[Piece, str] = {}
     if cited or "figure" in [piece.kind for piece in pieces]:
-        pieces, labels = labelled(givens.screened(pieces, cited, draft), cited)
-    is_transcribed = False
+        pieces, labels = labelled(givens.screened(pieces, cited, draft, module), cited)
     for piece in pieces:
-        is_transcribed |= piece.transcribed
         if "\\text" in piece.text and piece.kind in ("text", "list", "table"):
             piece.text = with_prose_outside(piece.text)
-    if is_transcribed:
-        pieces, faults = proofread(pieces)
-        draft.holes += faults
     solution_length = sum([len(piece.text) for piece in pieces if piece.part == "solution"])
     answer_only = item.form == "exercise" and solution_length <= _ANSWER_ONLY
     pieces = _joined(pieces, answer_only)
@@ -69,7 +63,10 @@ def assemble(
         for piece, label in labels.items()
         if piece.kind == "figure"
     ]
-    is_whole = answer_only or _is_all_answer(item, pieces)
+    answer = None
+    if SUMMARISED not in draft.warnings:  # Any of the missing pictures may hold the result.
+        is_whole = answer_only or _is_all_answer(item, pieces)
+        answer = whole_answer(pieces) if is_whole else final_answer(pieces)
     return Document.model_validate(
         {
             **provenance,
@@ -78,7 +75,7 @@ def assemble(
             "title": with_dollars(title),
             "blocks": blocks,
             "figures": figures,
-            "answer": whole_answer(pieces) if is_whole else final_answer(pieces),
+            "answer": answer,
             "holes": tuple(dict.fromkeys(draft.holes)),
             "warnings": tuple(dict.fromkeys(draft.warnings)),
         }
@@ -88,7 +85,7 @@ def assemble(
 def _is_all_answer(item: Item, pieces: list[Piece]) -> bool:
     """A long solution to an exercise is still only an answer if it is in parts or a paragraph."""
     work = [each for each in pieces if each.part == "solution"]
-    if item.form != "exercise" or any(each.transcribed for each in work):
+    if item.form != "exercise":
         return False
     return len(work) == 1 or len(_PART_MARKER.findall(" ".join(each.text for each in work))) > 1
 

@@ -26,7 +26,7 @@ def _direction(renderer: Renderer, element: Element) -> list[Piece]:
         return [Piece("text", line) for line in known[element]]
     links = len(draft.links)
     pieces = renderer.block(element)
-    is_plain = all(x.kind == "text" and x.anchor is None and not x.transcribed for x in pieces)
+    is_plain = all(x.kind == "text" and x.anchor is None for x in pieces)
     if is_plain and links == len(draft.links) and not draft.holes and not draft.warnings:
         known[element] = [piece.text for piece in pieces]
     return pieces

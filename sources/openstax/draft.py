@@ -11,6 +11,7 @@ LINK = re.compile("\x03(\\d+)\x04")
 """An index into `Draft.links`."""
 MENTION = re.compile("\x06(\\d+)\x04")
 """Stands for a label until all are numbered: an index into `Linker.cited`."""
+SUMMARISED = "a table's summary stands in for its missing pictures"
 BREAK = "\x05"
 """A line break that the book asks for."""
 

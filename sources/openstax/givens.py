@@ -3,6 +3,7 @@
 import re
 
 from sources.openstax.draft import MENTION, Draft
+from sources.openstax.repository import Module
 from sources.textbook.piece import Piece
 from sources.textbook.wording import numbers
 
@@ -25,7 +26,9 @@ _FORMULA = re.compile(
 )
 
 
-def screened(pieces: list[Piece], cited: list[tuple[str, Piece]], draft: Draft) -> list[Piece]:
+def screened(
+    pieces: list[Piece], cited: list[tuple[str, Piece]], draft: Draft, module: Module
+) -> list[Piece]:
     """The pieces without the photographs that hold nothing to reason with."""
     for figure in [each for each in pieces if _is_photograph(each)]:
         if not _is_needed(figure, pieces, cited):
@@ -34,7 +37,7 @@ def screened(pieces: list[Piece], cited: list[tuple[str, Piece]], draft: Draft) 
                 piece.text = mention.sub("", piece.text).strip()
             pieces = [x for x in pieces if x is not figure and (x.text or x.kind == "figure")]
             draft.warnings.append(f"a decorative photograph is left out: {figure.description[:60]}")
-    if _gives_away(pieces):
+    if _gives_away(pieces, module):
         draft.holes.append("the description of its given figure states the answer")
     return pieces
 
@@ -62,11 +65,13 @@ def _is_needed(photograph: Piece, pieces: list[Piece], cited: list[tuple[str, Pi
     return bool(measures or not own_part or _POINTS_AT_PICTURE.search(own_part))
 
 
-def _gives_away(pieces: list[Piece]) -> bool:
-    """Whether the problem asks for a graph's formula, and the graph's description states it."""
+def _gives_away(pieces: list[Piece], module: Module) -> bool:
+    """Whether a graph's formula is asked for, and its file is lost, and its alt text tells it."""
     problem = [each for each in pieces if each.part == "problem"]
     asked = " ".join(each.text for each in problem if each.kind != "figure")
-    described = " ".join(each.description for each in problem)
+    described = " ".join(
+        each.description for each in problem if not any(map(module.has_file, each.pictures))
+    )
     return bool(
         described
         and "=" not in asked

@@ -140,7 +140,7 @@ class Linker:
         elif first.kind == "figure":
             self.placement.bring_forward(first, citer)
         if noun == "Figure" and first.kind != "figure":
-            noun = "Table"  # Transcribed, it is no longer a picture.
+            noun = "Table"  # A figure may wrap a table, and hold no picture.
         self.cited.append((noun, first))
         return f"\x06{len(self.cited) - 1}\x04"
 
@@ -176,7 +176,7 @@ class Linker:
     def _find_unlinked_picture(self) -> None:
         """A problem may point to a picture that only the page's layout puts next to it."""
         problem = [each for each in self.placement.pieces if each.part in ("context", "problem")]
-        if any(each.kind in ("figure", "table") or each.transcribed for each in problem):
+        if any(each.kind in ("figure", "table") for each in problem):
             return
         for piece in problem:
             phrase, picture = picture_meant(piece, piece is problem[-1], self.item)

@@ -1,4 +1,4 @@
-"""Tells a diagram from working that is printed as a picture, by what describes it."""
+"""A picture's files, alt text, caption and credit."""
 
 import re
 from functools import lru_cache
@@ -14,32 +14,6 @@ _PLACEHOLDER = re.compile(
     r"(no |missing |insert )?(alt[ -]?(text)?|image|figure|picture|graphic|table|summary|text"
     r"|description|decorative|placeholder|tbd|todo|n/?a|x{2,})( here| needed| available)?\W*",
     re.I,
-)
-# The word lists are for lowered text, which is faster than ignoring case.
-_DIAGRAM = re.compile(
-    r"\b(graphs?|graphed|plot(s|ted)?|number ?lines?|coordinate (plane|system|grid)|ax[ie]s|grid"
-    r"|counters?|tiles?|blocks?|rods?|envelopes?|shaded|slices?|wedges?|diagram|drawing|photo\w*"
-    r"|illustration|schematic|map|tree|triangles?|rectangles?|trapezoids?|circles|(a|the) circle"
-    r"|cylinder|cone|sphere|cubes?(?! roots?)|parabola|curve|histogram|pie chart|structures?"
-    r"|boxes|flow ?chart)\b"
-)
-_SCENE = re.compile(
-    r"\b(regions?|bounded|vectors?|angles?|surfaces?|planes?|circuits?|wires?|forces?|rays?|solid"
-    r"|pointing|horizontal(ly)?|vertical(ly)?|molecules?|atoms?|bond(s|ed)?|screen"
-    r"|drawn|radius|velocity|speed|acceleration|person|waves?|distribution|arrows?|labell?ed|columns)\b"
-)
-_NUMBERED_STEP = re.compile(
-    r"(^|“|says |In )[Ss]tep \w+([.,:-]| is to| of the)"
-    r"|^(The|In the) \w+ (step\b|row (has )?the statement)"
-)
-_DATA_TABLE = re.compile(r"\b(table|chart)\b.*\b(header|heading|row is labeled|column is labeled)")
-_STEPS = re.compile(
-    r"\b(step|steps (of|for|on|to)|simplif(y|ies|ied)|substitut\w+"
-    r"|(line|row|column|cell) (says|reads|states))\b"
-)
-_SPOKEN_MATHS = re.compile(
-    r"\b(equals?|plus|minus|times|divided|equations?|expressions?|quantity"
-    r"|squared|square root)\b|="
 )
 _CREDIT = re.compile(
     r"\s*[(\[](?:(?:photo |image )?credits?\b|(?:image |photo )?courtesy|sources?:)"
@@ -63,23 +37,8 @@ def alt_text(media: Element) -> str:
     return meaningful(media.get("alt"))
 
 
-def is_diagram(description: str) -> bool:
-    return _DIAGRAM.search(description.lower()) is not None
-
-
-def is_working(description: str, in_table: bool) -> bool:
-    """In a table of steps a picture is working unless it is a diagram; elsewhere it must say so."""
-    if _NUMBERED_STEP.search(description):
-        return True
-    if is_diagram(description):
-        return False
-    lowered = description.lower()
-    if _DATA_TABLE.search(lowered) and "step" not in lowered:
-        return False
-    if in_table or _STEPS.search(lowered):
-        return True
-    spoken = len(_SPOKEN_MATHS.findall(lowered))
-    return spoken * 15 >= len(description.split()) and not _SCENE.search(lowered)
+def summary_of(table: Element) -> str:
+    return max((meaningful(table.get(key)) for key in ("summary", "aria-label")), key=len)
 
 
 def sources_of(media: Element) -> list[str]:
@@ -97,16 +56,23 @@ def credit_in(caption: str) -> str:
     return "; ".join(each[1:-1] if each[0] + each[-1] in ("()", "[]") else each for each in found)
 
 
-def as_figure(module: Module, anchor: Element, media: list[Element], caption: str) -> Piece:
+def paths_of(module: Module, media: Element) -> list[str]:
     folder = module.path.rpartition("/")[0]
+    return [src if src.startswith("/") else f"{folder}/{src}" for src in sources_of(media)]
+
+
+def has_file(module: Module, media: Element) -> bool:
+    return any(map(module.has_file, paths_of(module, media)))
+
+
+def as_figure(
+    module: Module, anchor: Element, media: list[Element], caption: str = "", summary: str = ""
+) -> Piece:
     return Piece(
         "figure",
         caption,
         anchor=anchor,
-        description=tidy(escape(" ".join(map(alt_text, media)))),
-        pictures=tuple(
-            src if src.startswith("/") else f"{folder}/{src}"
-            for each in media
-            for src in sources_of(each)
-        ),
+        description=tidy(escape(summary or " ".join(map(alt_text, media)))).strip(),
+        pictures=tuple(path for each in media for path in paths_of(module, each)),
+        is_inline=anchor in media,
     )

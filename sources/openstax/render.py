@@ -16,13 +16,11 @@ from sources.openstax.cnxml import (
     plain,
     title,
 )
-from sources.openstax.draft import BREAK, LINK, Draft
+from sources.openstax.draft import BREAK, LINK, SUMMARISED, Draft
 from sources.openstax.inline import Inline, escape
 from sources.openstax.lists import marked_items
 from sources.openstax.paragraphs import paragraphs
 from sources.openstax.parts import END_OF_SOLUTION, named_part
-from sources.openstax.pictured import summaries
-from sources.openstax.pictured.transcript import transcribed_picture
 from sources.openstax.repository import Module
 from sources.textbook.piece import CLOSE, MATHS, Piece
 
@@ -40,8 +38,9 @@ class Renderer:
         self.module = module
         self.inline = Inline(draft, module)
         self._in_table = False
-        self._undescribed: list[Element] = []
-        """The pictures in the current table that its summary must stand in for."""
+        self._summary = ""
+        """The current table's, which stands in for pictures that have no file and no alt text."""
+        self._is_summarised = False
 
     def flow(self, element: Element, children: Iterable[Element] | None = None) -> list[Piece]:
         """Mixed content: a paragraph may hold equations, tables and figures in mid-sentence."""
@@ -117,45 +116,26 @@ class Renderer:
         return pieces if heading is None else self.block(heading) + pieces
 
     def _table(self, table: Element) -> list[Piece]:
-        outer = self._in_table, self._undescribed
-        undescribed: list[Element] = []
-        self._in_table, self._undescribed = True, undescribed
-        rows, blind = [], []
-        for row in tables.row_elements(table):
-            before = len(undescribed)
-            rows.append([tables.Cell(entry, self.flow(entry)) for entry in row])
-            blind.append(len(undescribed) > before)
-        self._in_table, self._undescribed = outer
+        outer = self._in_table, self._summary, self._is_summarised
+        self._in_table, self._summary, self._is_summarised = True, pictures.summary_of(table), False
+        rows = [
+            [tables.Cell(entry, self.flow(entry)) for entry in row]
+            for row in tables.row_elements(table)
+        ]
+        self._in_table, self._summary, self._is_summarised = outer
 
-        pieces = self._from_summary(table, rows, blind, undescribed) if undescribed else []
-        if not pieces:
-            if undescribed or tables.is_layout(table, rows):
-                pieces = [line for row in rows for line in tables.working_lines(row)]
-            elif grid := tables.markdown(table, rows):
-                inner = [piece for row in rows for cell in row for piece in cell.pieces]
-                pieces = [Piece("table", grid), *(one for one in inner if one.kind == "figure")]
+        pieces = []
+        if tables.is_layout(table, rows):
+            pieces = [line for row in rows for line in tables.working_lines(row)]
+        elif grid := tables.markdown(table, rows):
+            inner = [piece for row in rows for cell in row for piece in cell.pieces]
+            pieces = [Piece("table", grid), *(one for one in inner if one.kind == "figure")]
         about = [self.inline.line(first(table, tag)) for tag in ("title", "caption")]
         if pieces and any(about):
             caption = " ".join(each.rstrip(".") + "." for each in about if each)
             pieces.insert(0, Piece("text", pictures.without_credit(caption)))
         if pieces and pieces[0].kind != "figure":
             pieces[0].anchor = table
-        return pieces
-
-    def _from_summary(
-        self, table: Element, rows: list[tables.Row], blind: list[bool], undescribed: list[Element]
-    ) -> list[Piece]:
-        fault = summaries.fault(table, len(undescribed))
-        pieces = []
-        if not fault and len(undescribed) == 1:
-            picture = pictures.as_figure(self.module, undescribed[0], undescribed, "")
-            pieces = summaries.around_picture(table, rows, blind, picture)
-        if not fault and not pieces:
-            pieces = summaries.merged(table, rows, blind)
-        if pieces:
-            self.draft.warnings.append("pictured working is transcribed from its table's summary")
-        for media in [] if pieces else undescribed:
-            self._hole(media, f": {fault}" if fault else "")
         return pieces
 
     def _figure(self, figure: Element) -> list[Piece]:
@@ -167,31 +147,32 @@ class Renderer:
         ]
         caption = " ".join(filter(None, map(pictures.without_credit, captions)))
         for each in media:
-            if not caption and not pictures.alt_text(each):
+            if not caption and self._is_lost(each):
                 self._hole(each)
         picture = pictures.as_figure(self.module, figure, media, caption)
         picture.credit = pictures.credit_in(LINK.sub("", " ".join(captions)))
         return [picture]
 
     def _media(self, media: Element) -> list[Piece]:
-        description = pictures.alt_text(media)
         if not pictures.sources_of(media) and len(media):
             self.draft.holes.append("it relies on an embedded video or interactive")
             return []
-        if not description:
-            if self._in_table:
-                self._undescribed.append(media)
-            else:
-                self._hole(media)
-            return []
-        picture = pictures.as_figure(self.module, media, [media], "")
-        if not pictures.is_working(description, self._in_table):
-            return [picture]
-        return transcribed_picture(picture, description) or [picture]
+        if not self._is_lost(media):
+            return [pictures.as_figure(self.module, media, [media])]
+        if not self._summary:
+            self._hole(media)
+        elif not self._is_summarised:
+            self._is_summarised = True
+            self.draft.warnings.append(SUMMARISED)
+            return [pictures.as_figure(self.module, media, [media], summary=self._summary)]
+        return []
 
-    def _hole(self, media: Element, why: str = "") -> None:
+    def _is_lost(self, media: Element) -> bool:
+        return not pictures.alt_text(media) and not pictures.has_file(self.module, media)
+
+    def _hole(self, media: Element) -> None:
         files = ", ".join(src.rpartition("/")[2] for src in pictures.sources_of(media))
-        self.draft.holes.append(f"nothing describes the picture {files}".strip() + why)
+        self.draft.holes.append(f"the picture {files or 'in it'} has no file and no description")
 
 
 def _is_aside(note: Element) -> bool:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
@@ -30,6 +31,8 @@ class Module:
     id: str
     path: str
     root: Element
+    has_file: Callable[[str], bool]
+    """Asked of a path relative to the repository."""
     directions: dict[Element, list[str]] = field(default_factory=dict)
     """The lines of each plain paragraph that exercises share, so that it is rendered once."""
     instructions: dict[Element, list[Element]] = field(default_factory=dict)
@@ -87,6 +90,13 @@ class Repository:
             raise FileError(f"{self.shown(path)}: the path cannot be followed") from error
         return real
 
+    def has_file(self, path: str) -> bool:
+        try:
+            self.file(path)
+        except FileError:
+            return False
+        return True
+
     def _resolved(self, folder: str) -> Path | None:
         return inside(self.folder, Path(folder))
 
@@ -124,4 +134,4 @@ class Repository:
         root = self.xml(path)
         if root.tag != CNXML + "document":
             raise FileError(f"{self.prefix}{path}: it is not a CNXML document")
-        return Module(module_id, path, root)
+        return Module(module_id, path, root, self.has_file)

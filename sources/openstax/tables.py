@@ -17,7 +17,7 @@ class Cell:
 
     @property
     def text(self) -> str:
-        return " ".join(piece.text for piece in self.pieces if piece.kind != "figure")
+        return " ".join("(picture)" if x.kind == "figure" else x.text for x in self.pieces)
 
 
 Row = list[Cell]
@@ -38,12 +38,13 @@ def is_layout(table: Element, rows: list[Row]) -> bool:
     """Whether the table only places explanations beside their working."""
     filled = [[cell.text for cell in row if cell.pieces] for row in rows]
     pieces = [piece for row in rows for cell in row for piece in cell.pieces]
+    is_pictured = any(piece.is_inline for piece in pieces)
     if "unstyled" in classes(table):
-        return sum(len(row) > 2 for row in filled) * 2 <= len(rows) or any(
-            piece.transcribed for piece in pieces
-        )
-    if table.find(f".//{CNXML}thead") is not None or any(len(row) > 2 for row in filled):
+        return is_pictured or sum(len(row) > 2 for row in filled) * 2 <= len(rows)
+    if table.find(f".//{CNXML}thead") is not None:
         return False
+    if is_pictured or any(len(row) > 2 for row in filled):
+        return is_pictured
     instructions = sum(bool(_SENTENCE.fullmatch(row[0])) for row in filled if row)
     return instructions * 2 >= len(rows) or any(piece.kind == "formula" for piece in pieces)
 
@@ -60,7 +61,6 @@ def working_lines(row: Row) -> list[Piece]:
                 and (index == 0 or OPEN not in piece.text)
             ):
                 last.text += _separator(last, piece) + piece.text
-                last.transcribed |= piece.transcribed
             else:
                 lines.append(replace(piece))
     return lines

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import groupby, islice
 
 from sources.textbook.phrase import Phrase
-from sources.textbook.piece import CLOSE, OPEN, Piece, finish
+from sources.textbook.piece import CLOSE, MATHS, OPEN, Piece, finish
 from sources.textbook.statements import (
     CONCLUSION,
     Statement,
@@ -14,7 +14,6 @@ from sources.textbook.statements import (
     without_checks,
     without_remarks,
 )
-from sources.textbook.wording import numbers
 
 _NO_ANSWER = Phrase(
     r"\b(answers?|responses?|solutions?|graphs?)\b.{0,30}\b(will|may|can|might) (vary|differ)"
@@ -47,10 +46,19 @@ _CONCLUDES = re.compile(
     r"^(?:Since|Because) .*, (?!we )|\b(?:so|therefore|thus|hence),? (?:th[ei]|it)|(?:con|di)verges"
     r"|^The (?:solutions?|answer|domain|range)(?: set)? (?:is|are)\b|\bis (?:un|not )?defined"
 )
-# How many closing sentences without a result are passed over in search of one.
+# How many sentences before the last may hold the result that it only remarks on.
 _LOOK_BACK = 3
 # A short closing sentence needs no number to be an answer, as in `The series diverges.`
 _VERDICT = re.compile(r"(?!We |Let|Now ).{1,80}")
+_LONGEST_VERDICT = 160
+_ASKED = re.compile(
+    r"(?:^|(?<=[.?:,] )|(?<=\n)|(?<=[Tt]hen )|(?<=and ))"
+    r"(?:[Ff]ind|[Dd]etermine|[Cc]alculate|[Ii]dentify|[Ll]ist|[Ss]tate|[Ww]hat|[Hh]ow)\b"
+    r"(?:(?!and (?:find|determine|what|how))[^.?\n])*"
+)
+# "Find the mass and the weight", but not "find the angle between A and B".
+_SEVERAL = re.compile(r"(?:(?!\b(?:of|between|by|for|with|if|when|from|through|at|to)\b).)* and ")
+_JOINS = re.compile(r"\b(?:and|or|while|but)\b")
 
 
 def whole_answer(pieces: Sequence[Piece]) -> str | None:
@@ -74,16 +82,17 @@ def final_answer(pieces: Sequence[Piece]) -> str | None:
     if not written or _NO_ANSWER.search(written[0].text):
         return None
     problem = "\n".join(each.text for each in pieces if each.part == "problem")
-    pictured = any(each.kind == "figure" or each.transcribed for each in work)
+    pictured = any(each.kind == "figure" for each in work)
     if pictured and _ASKS_FOR_PICTURE.search(problem):
         return None
     asks_for_check = _ASKS_FOR_CHECK.search(problem)
     lines = []
-    for part in _parts(pieces, {match[1] or match[2] for match in _PART.finditer(problem)}):
+    parts = _parts(pieces, {match[1] or match[2] for match in _PART.finditer(problem)})
+    for part in parts:
         result = _result(without_checks(part))
         if asks_for_check and not (result and _concludes(result.text)):
             result = _result(part)
-        if result is None:
+        if result is None or (len(parts) == 1 and _is_partial(result.text, problem)):
             return None
         lead_in = _LEAD_IN.match(result.text)
         lines.append(
@@ -98,7 +107,7 @@ def _parts(pieces: Sequence[Piece], labels: set[str]) -> list[list[Statement]]:
     for part, run in groupby(pieces, lambda piece: piece.part):
         if part == "solution":
             turns = turns or [[]]
-            turns[-1] += statements(each for each in run if each.kind != "figure")
+            turns[-1] += statements(each for each in run if each.kind != "figure" or each.is_inline)
         elif part == "problem" and turns and turns[-1]:
             turns.append([])
     turns = [turn for turn in turns if turn]
@@ -126,16 +135,26 @@ def _result(part: list[Statement]) -> Statement | None:
         and "conclude" not in closing[0].text
     ):
         del closing[0]
-    for statement in closing:
-        text, piece = statement
-        if piece.kind in ("table", "code") or _BARE_INSTRUCTION.match(text):
-            return None
-        if _STATES_VALUE.search(text) or _concludes(text):
-            return statement
-        if piece.transcribed:
-            return statement if numbers(text) else None
-    verdicts = (each for each in closing[:1] if numbers(each.text) or _VERDICT.fullmatch(each.text))
-    return next(verdicts, None)
+    if not closing:
+        return None
+    text, piece = closing[0]
+    # Working that ends in a picture may have its result there.
+    if piece.kind in ("table", "code", "figure") or _BARE_INSTRUCTION.match(text):
+        return None
+    if _STATES_VALUE.search(text):
+        return closing[0]
+    if len(text) > _LONGEST_VERDICT:
+        return None
+    # After a value, a sentence without one may be the verdict or only a remark.
+    is_alone = not any(_STATES_VALUE.search(each.text) for each in closing[1:])
+    return closing[0] if _concludes(text) or (is_alone and _VERDICT.fullmatch(text)) else None
+
+
+def _is_partial(result: str, problem: str) -> bool:
+    """Whether several things are asked for, and the result holds one."""
+    asked = _ASKED.findall(MATHS.sub("#", problem))
+    asks_several = len(asked) > 1 or any(map(_SEVERAL.match, asked))
+    return asks_several and not _JOINS.search(result)
 
 
 def _concludes(text: str) -> bool:

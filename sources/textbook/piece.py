@@ -26,8 +26,8 @@ class Piece:
     credit: str = ""
     pictures: tuple[str, ...] = ()
     """Paths relative to the repository."""
-    transcribed: bool = False
-    """The text was written to describe a picture, not to be printed."""
+    is_inline: bool = False
+    """A picture in the run of the text, with no number or caption. It may be a line of working."""
 
 
 def finish(piece: Piece) -> str:

@@ -39,7 +39,7 @@ CONCLUSION = re.compile(r"(Thus|Therefore|So|Hence|Consequently|We conclude|Yes|
 
 
 class Statement(NamedTuple):
-    """A sentence, or a whole formula or table."""
+    """A sentence, or a whole formula, table or picture."""
 
     text: str
     piece: Piece

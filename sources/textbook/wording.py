@@ -1,4 +1,4 @@
-"""The numbers and telling words of a text, for comparing printed maths with maths read aloud."""
+"""The numbers and telling words of a text."""
 
 import re
 from functools import lru_cache

@@ -170,40 +170,25 @@ def test_a_layout_table_reads_as_working_and_the_check_is_not_the_answer(shelf):
     assert document.answer == "$x = 4$"
 
 
-def test_pictured_working_is_transcribed_and_diagrams_stay(shelf):
-    working = table(
-        ["Subtract.", media("x equals 5 minus 2.")],
-        ["Plot it.", media("A number line with a dot.")],
-    )
+def test_pictured_working_stays_in_place_as_printed(shelf):
+    picture = shelf.write("media/a.png", "png")
+    alt = "On a white background, x equals 5 minus a red 2."
+    working = table(["Subtract.", media(alt)], ["Simplify.", media("")])
     document = shelf.example(solution=working)
-    assert texts(document, "solution") == ["Subtract. $x = 5 - 2$.", "Plot it.", "Figure 1"]
-    assert [each.description for each in document.figures] == ["A number line with a dot."]
+    assert texts(document, "solution") == ["Subtract.", "Figure 1", "Simplify.", "Figure 2"]
+    assert [(each.description, each.files) for each in document.figures] == [
+        (alt, (str(picture),)),
+        ("", (str(picture),)),
+    ]
+    assert not document.holes
 
 
-@pytest.mark.parametrize(
-    ("alt", "cause"),
-    [
-        ("Step 1. Add. So 32 plus 158 equals 180.", "contradicts"),
-        ("A step-by-step calculation on a white background.", "describes the page"),
-        ("Step 2. Factor. We get x plus 1, x plus 2.", "garbled"),
-    ],
-)
-def test_working_from_alt_text_is_proofread(shelf, alt, cause):
-    (hole,) = shelf.example(solution=media(alt)).holes
-    assert cause in hole
-
-
-@pytest.mark.parametrize(
-    "alt",
-    [
-        "A string with two waves, labeled lambda = L and lambda = 2 L.",
-        "A table with a header row. It reads x, x plus 1, then 2, 2 plus 1 equals 3.",
-        "Two boxes are joined. The first step is labeled Volume.",
-    ],
-)
-def test_a_picture_with_maths_in_it_can_still_be_a_figure(shelf, alt):
-    document = shelf.example(solution=media(alt) + para("It is 4."))
-    assert ([each.description for each in document.figures], document.holes) == ([alt], ())
+def test_a_summary_stands_in_once_for_pictures_with_no_file_or_alt_text(shelf):
+    rows = ["Subtract.", media(".")], ["Simplify.", media("")]
+    summary = "It shows x equals 5 minus 2, and then x equals 3."
+    document = shelf.example(solution=table(*rows, attributes=f'aria-label="{summary}"'))
+    assert texts(document, "solution") == ["Subtract.", "Figure 1", "Simplify."]
+    assert ([each.description for each in document.figures], document.holes) == ([summary], ())
 
 
 PHOTO = "A photograph of a deer."
@@ -238,6 +223,8 @@ def test_a_photograph_that_the_problem_needs_stays(shelf, problem, alt, caption)
 def test_a_given_figure_must_not_state_the_formula_that_is_asked_for(shelf, alt, is_hole):
     document = shelf.example(para("Find a formula for the function.") + figure("f", alt))
     assert bool(document.holes) == is_hole
+    shelf.write("media/a.png", "png")
+    assert not shelf.read()[0].holes
 
 
 def test_a_solution_may_be_marked_by_plain_text(shelf):
@@ -248,8 +235,9 @@ def test_a_solution_may_be_marked_by_plain_text(shelf):
 
 
 @pytest.mark.parametrize("alt", ["", ".", "CNX_Figure_01_02.png"])
-def test_an_undescribed_picture_is_a_hole(shelf, alt):
-    assert shelf.example(solution=media(alt)).holes == ("nothing describes the picture a.png",)
+def test_a_picture_with_no_file_and_no_description_is_a_hole(shelf, alt):
+    (hole,) = shelf.example(solution=media(alt)).holes
+    assert hole == "the picture a.png has no file and no description"
 
 
 def test_figures_take_the_part_of_what_first_needs_them(shelf):

@@ -27,10 +27,7 @@ def test_everything_is_found_once(documents):
 
 def test_documents_stand_alone(documents):
     whole = [each for each in documents if not each.holes]
-    refused = [each for each in documents if any("pictured working" in it for it in each.holes)]
-    assert len(refused) < 0.035 * len(documents)  # Working that only alt text tells, and badly.
-    assert len(whole) + len(refused) > 0.985 * len(documents)
-    assert len(whole) > 0.95 * len(documents)
+    assert len(whole) > 0.985 * len(documents)
     for document in whole:
         labels = {figure.label for figure in document.figures}
         for block in document.blocks:

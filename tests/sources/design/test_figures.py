@@ -158,3 +158,12 @@ def test_descriptions(language, markup, description):
 )
 def test_trees_tables_and_code_are_not_art(text):
     assert diagrams.language_of(text, "") is None
+
+
+def test_a_design_with_no_figure_comes_whole(project):
+    document = project.document("A miss asks the store.\n\nA hit does not.")
+    assert [block.text for block in document.blocks[2:]] == [
+        "A miss asks the store.",
+        "A hit does not.",
+    ]
+    assert (document.figures, document.holes) == ((), ())

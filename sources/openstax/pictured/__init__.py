@@ -1,1 +1,0 @@
-"""Working that a book prints as pictures, recovered from the words that describe them."""
