@@ -19,9 +19,9 @@ from PIL import Image
 from interleave.exports import FORMATS, format_named
 from interleave.exports.format import Job
 from interleave.exports.writing import flat
+from interleave.publishing.publish import shipped
+from interleave.publishing.report import read_report
 from interleave.rendering.store import FILE, image_steps, write_images
-from interleave.storage.funnel import read_report
-from interleave.storage.publishing import shipped
 from schemas.document import Block
 from tests.exports.runs import TOKENIZER, chain, draw, problem, say, write_run
 from tests.samples import sample_documents

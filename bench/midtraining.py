@@ -29,11 +29,11 @@ from clot.model.network import Network
 from clot.model.sample import Sample
 from clot.model.scoring import score
 from clot.training import MidtrainSettings, midtrain, read_record
-from gates.gain.metrics import auc
 from interleave.restructure.assemble import book_chain
 from interleave.restructure.units import outline
 from interleave.storage.shards import shard_files, split_of
 from schemas.chain import Step
+from schemas.statistics import auc
 from schemas.tagged import parse_tagged, to_tagged
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"

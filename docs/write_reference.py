@@ -11,9 +11,9 @@ from pydantic import BaseModel, TypeAdapter
 from pydantic.fields import FieldInfo
 from pydantic_core import to_jsonable_python
 
+from interleave.config.settings_tree import Table, bare, tables
 from interleave.recipes.clot_recipe import WholeRecipe
 from interleave.recipes.recipe import Recipe
-from interleave.recipes.settings_tree import Table, bare, tables
 
 NOTICE = "<!-- Generated from the settings' types by `make reference`. Edit those, not this. -->"
 RECIPE = """# Recipe reference

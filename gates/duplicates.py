@@ -13,8 +13,8 @@ from xxhash import xxh3_128_digest
 from gates.text.shingles import Shingles, fold, jaccard, shingles, tokenise
 from gates.text.words import without_opening
 from gates.verdicts import Fault, verdict
-from schemas.chain import Verdict
-from schemas.document import Document, Part
+from schemas.chain import Part, Verdict
+from schemas.document import Document
 
 # In a text, what follows this mark is the question and its answer.
 _ASKS = "\f"

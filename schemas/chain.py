@@ -1,18 +1,31 @@
 """A reasoning chain, and what the gates say about it."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
 from schemas.base import Frozen
-from schemas.document import Dependency, Part
 
+Part = Literal["background", "context", "problem", "solution", "commentary"]
+"""`context` is what the problem needs from elsewhere; `commentary` follows the finished work.
+
+A paper's abstract or a design's summary is its `problem`, and the rest is its `solution`.
+The model reads `background`, but it stays out of the chain.
+"""
 Tag = Literal["TEXT", "IMAGE", "CODE", "DECISION", "CONTEXT", "CONTINUE"]
 Role = Literal["given", "reasoning", "derivation", "answer", "evidence"]
 
 ANSWER_LEAD = "Answer: "
 """Opens the last step of a chain that the model solved itself."""
+
+
+class Dependency(Frozen):
+    """The figure labelled `later` builds on the one labelled `earlier`."""
+
+    earlier: str
+    later: str
+    by: Literal["reference", "order", "model"]
 
 
 class Step(Frozen):
@@ -36,6 +49,10 @@ class Step(Frozen):
 
     In a joke, the association that the decision takes.
     """
+    builds_on: int | None = None
+    """The earlier image that this one adds to."""
+    spec: dict[str, Any] | None = None
+    """How to draw it, where the source knows. Other images get theirs from `render`."""
 
 
 class Chain(Frozen):
@@ -44,9 +61,20 @@ class Chain(Frozen):
     """The model worked the problem itself; the source gave only an answer to check against."""
     graph: tuple[Dependency, ...] = ()
     """Which figure builds on which, in the model's reading."""
+    answer: str | None = None
+    """The short answer to each part that was asked."""
+    source_error: str | None = None
+    """What the writer found wrong in the source, and corrected."""
+    language: str | None = None
+    """Its ISO 639-1 code."""
+    family: str | None = None
+    """Of a generated task."""
+    difficulty: int | None = None
+    text_only: str | None = None
+    """A generated task's whole solution without pictures, as a control."""
 
     def with_steps(self, steps: Iterable[Step]) -> "Chain":
-        return Chain(steps=tuple(steps), solved=self.solved, graph=self.graph)
+        return self.model_copy(update={"steps": tuple(steps)})
 
     def around(self, step: Step) -> tuple[tuple[Step, ...], tuple[Step, ...]]:
         """The steps before and the steps after."""

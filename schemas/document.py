@@ -5,14 +5,8 @@ from typing import Literal
 from pydantic import Field
 
 from schemas.base import Frozen
+from schemas.chain import Chain, Dependency, Part
 from schemas.game import Game
-
-Part = Literal["background", "context", "problem", "solution", "commentary"]
-"""`context` is what the problem needs from elsewhere; `commentary` follows the finished work.
-
-A paper's abstract or a design's summary is its `problem`, and the rest is its `solution`.
-The model reads `background`, but it stays out of the chain.
-"""
 
 
 class Block(Frozen):
@@ -48,14 +42,6 @@ class Figure(Frozen):
     """Of each file, as a run found it. A figure whose pixels are needed must also decode."""
 
 
-class Dependency(Frozen):
-    """The figure labelled `later` builds on the one labelled `earlier`."""
-
-    earlier: str
-    later: str
-    by: Literal["reference", "order", "model"]
-
-
 class Provenance(Frozen):
     """Where text came from and on what terms. It travels from document to shard."""
 
@@ -71,7 +57,7 @@ class Provenance(Frozen):
 
 
 class Document(Provenance):
-    form: Literal["example", "exercise", "paper", "design", "humour"]
+    form: Literal["example", "exercise", "paper", "design", "humour", "task"]
     title: str = ""
     blocks: tuple[Block, ...]
     figures: tuple[Figure, ...] = ()
@@ -85,6 +71,8 @@ class Document(Provenance):
     """In a passage: how the figures of the whole paper or design depend on each other."""
     game: Game | None = Field(default=None, exclude_if=lambda game: game is None)
     """For the form `humour`."""
+    chain: Chain | None = Field(default=None, exclude_if=lambda chain: chain is None)
+    """A finished chain that needs no writer, for the form `task`."""
 
     @property
     def is_narrative(self) -> bool:

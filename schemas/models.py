@@ -17,8 +17,8 @@ class Picture(Frozen):
 class Message(Frozen):
     role: Literal["system", "user", "assistant"]
     content: str
-    picture: Picture | None = Field(default=None, exclude_if=lambda picture: picture is None)
-    """Shown to a vision model before the text."""
+    pictures: tuple[Picture, ...] = Field(default=(), exclude_if=lambda pictures: not pictures)
+    """Shown in order, before the text."""
 
 
 class ChatRequest(Frozen):

@@ -23,6 +23,10 @@ class Outcome(Frozen):
     chain: Chain | None = None
     """As the gates left it. A rejected chain is kept too."""
     verdicts: tuple[Verdict, ...] = ()
+    draft: Chain | None = None
+    """The chain before its repair, if it had one."""
+    draft_verdicts: tuple[Verdict, ...] = ()
+    """The faults that went back to the writer."""
     tokens: int = 0
     """Of an accepted chain's tagged text, by the shards' tokenizer."""
     prompt_tokens: int = 0

@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from interleave.gating.direct_test import final_result
+from interleave.publishing.decisions import Decisions
 from interleave.restructure.planner import Planner, PlanSettings
 from interleave.running.chain_maker import ChainMaker
 from interleave.storage.corpus import rebuild_corpus
-from interleave.storage.decisions import Decisions
 from schemas.chain import Chain, Step, Verdict
 from schemas.models import Reply
 from schemas.outcome import Outcome

@@ -21,9 +21,9 @@ from bench.load.library import write_library
 from bench.load.runs import shards, start, write_recipe
 from bench.load.server import load_server
 from interleave import InterleaveError, Recipe
-from interleave.storage import publishing
+from interleave.publishing import publish as publishing
+from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.storage.corpus import read_corpus
-from interleave.storage.run_folder import locked, stored_recipe
 from sources.pieces import Piece
 
 EXAMPLES, CONCURRENCY = 60, 4

@@ -4,8 +4,8 @@ import pytest
 
 import interleave
 from interleave import InterleaveError
+from interleave.commands.printing import print_report
 from interleave.storage.ledger import LEDGER_FILE
-from interleave.terminal.display import print_report
 from schemas.files import user_path
 from tests.samples import SOURCE
 from tests.servers import failure, mock_server

@@ -12,11 +12,11 @@ from bench.common import SAMPLES
 from gates.completeness import completeness
 from gates.sourced import real_figures, verbatim_code
 from interleave import Recipe
+from interleave.commands.printing import print_outcome
+from interleave.publishing.report import Tally
 from interleave.restructure.labels import label_figures
 from interleave.restructure.paragraphs import NUMBERED
 from interleave.restructure.passages import passages
-from interleave.storage.funnel import Tally
-from interleave.terminal.display import print_outcome
 from schemas.chain import Chain, Step
 from schemas.document import Block, Document, Figure
 from schemas.outcome import Outcome

@@ -7,14 +7,14 @@ from random import Random
 
 from bench.common import SAMPLES, documents, rows
 from gates.verdicts import Fault, verdict
+from interleave.publishing.publish import publish
+from interleave.publishing.run_folder import store_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.restructure.assemble import assemble
 from interleave.restructure.plan import Plan
 from interleave.restructure.units import outline
 from interleave.storage.corpus import rebuild_corpus
 from interleave.storage.ledger import Spend
-from interleave.storage.publishing import publish
-from interleave.storage.run_folder import store_recipe
 from schemas.chain import Chain, Step
 from schemas.document import Document
 from schemas.outcome import Outcome

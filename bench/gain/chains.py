@@ -16,12 +16,12 @@ from gates.gain.gate import InformationGain
 from gates.judge import Judge, rejection
 from gates.settings import GateSettings
 from interleave.models import ScorerSettings, open_scorer
+from interleave.publishing.decisions import Decisions
 from interleave.restructure.assemble import assemble, assemble_solution
 from interleave.restructure.plan import Plan, Solution
 from interleave.restructure.planner import Planner, PlanSettings
 from interleave.restructure.units import outline
 from interleave.storage.corpus import rebuild_corpus
-from interleave.storage.decisions import Decisions
 from interleave.storage.ledger import Ledger, RecordedScorer
 from interleave.storage.shards import ShardSettings
 from schemas.chain import Chain

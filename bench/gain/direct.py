@@ -10,13 +10,13 @@ from contextlib import aclosing, closing
 from bench.common import labelled_cases, rows
 from bench.gain.cases import GENUINE, SCORES
 from gates.gain.controls import Case
-from gates.gain.metrics import auc
 from gates.gain.score import assess
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
 from interleave.gating.direct_test import direct_test, final_result
 from interleave.models import ModelSettings, ScorerSettings, open_scorer
 from interleave.storage.ledger import Ledger, RecordedScorer
+from schemas.statistics import auc
 
 IMAGES, SAMPLES = 12, 3
 BOOKS = "prealgebra-2e", "elementary-algebra-2e"

@@ -13,12 +13,12 @@ from scipy.special import expit
 from bench.gain.cases import GENUINE, Measured, tuning
 from bench.gain.report import grouped, print_figures
 from gates.gain.controls import CONTROLS
-from gates.gain.metrics import threshold_for
 from gates.gain.score import WEIGHTS, Weights
 from gates.gain.thresholds import SHIPPED
 from interleave.gating.calibration import calibration_at
 from interleave.models import ScorerSettings
 from schemas.files import write_lines
+from schemas.statistics import threshold_for
 
 FOLDS = 5
 FALSE_ACCEPT_RATE = 0.05

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from bench.gain.cases import GENUINE, Measured, held_out
 from gates.gain.controls import CONTROLS
-from gates.gain.metrics import share_reaching
 from gates.gain.score import WEIGHTS
 from gates.gain.thresholds import threshold_of
 from interleave.gating.calibration import plot, separation
 from interleave.models import ScorerSettings
+from schemas.statistics import share_reaching
 
 Scores = dict[str, list[float]]
 

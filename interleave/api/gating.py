@@ -7,13 +7,14 @@ from pathlib import Path
 
 from gates.gain.thresholds import Calibration
 from gates.settings import GateSettings
-from interleave.api.inputs import Inputs, given, unchanged_recipe
+from interleave.api.inputs import Inputs, unchanged_recipe
 from interleave.api.reading import outcomes
-from interleave.audit.reviews import Review, read_reviews
+from interleave.config.toml_files import given
 from interleave.models import ScorerSettings, open_scorer
 from interleave.recipes.recipe import Recipe
 from interleave.running.selection import select
 from interleave.storage.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.storage.reviews import Review, read_reviews
 from interleave.terminal.progress import run_progress
 from schemas.chain import Chain
 from schemas.document import Document

@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
+from interleave.config.toml_files import given, validated
 from interleave.recipes.recipe import Recipe, load_recipe
-from interleave.recipes.toml_files import validated
 from schemas.errors import InterleaveError
 from sources import is_source, parse_source
 
@@ -44,7 +43,3 @@ def unchanged_recipe(inputs: Inputs) -> Recipe:
 def _is_recipe(name: str) -> bool:
     """Notepad saves `recipe.toml` as `recipe.toml.txt`."""
     return ".toml" in Path(name.lower()).suffixes[-2:] and not is_source(name)
-
-
-def given(**values: Any) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if value is not None}

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
+from interleave.publishing.report import Report
 from interleave.running.selection import select
-from interleave.storage.funnel import Report
 from interleave.terminal.progress import run_progress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError

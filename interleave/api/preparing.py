@@ -13,7 +13,7 @@ def prepare(
     inputs: Inputs, out: str | Path, *, limit: int | None = None, progress: bool = False
 ) -> Preparation:
     """Writes the `oogiri` sources' screened contests to `out/contests.jsonl`, or resumes."""
-    from interleave.humour.preparing import prepare_contests
+    from interleave.running.contests import prepare_contests
 
     recipe = recipe_from(inputs, limit, (), (), {})
     with run_progress(progress) as display:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import get_args
 
+from interleave.publishing.report import Report, read_report
 from interleave.storage.corpus import read_corpus
-from interleave.storage.funnel import Report, read_report
 from schemas.errors import InterleaveError
 from schemas.files import user_path
 from schemas.outcome import Outcome, Status

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from interleave.api.inputs import recipe_from
 from interleave.api.waiting import finish
+from interleave.publishing.run_folder import stored_recipe
 from interleave.recipes.recipe import Recipe, load_settings
 from interleave.rendering.stage import render_run
 from interleave.rendering.summary import RenderSummary
-from interleave.storage.run_folder import stored_recipe
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from schemas.files import user_path

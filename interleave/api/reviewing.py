@@ -6,7 +6,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from interleave.audit.reviews import reviewer_name
+from interleave.storage.reviews import reviewer_name
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from schemas.files import user_path, write_lines
@@ -140,8 +140,8 @@ def review_import(
 
 
 def _audited(folder: str | Path, size: int | None = None, seed: int | None = None) -> "AuditedRun":
-    from interleave.api.inputs import given
     from interleave.audit.audited import AuditedRun
+    from interleave.config.toml_files import given
 
     return AuditedRun(user_path(folder), **given(size=size, seed=seed))
 

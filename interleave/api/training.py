@@ -7,9 +7,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel
 
 from clot.libraries import require_training
-from interleave.api.inputs import given
+from interleave.config.toml_files import given, validated
 from interleave.recipes.recipe import load_settings
-from interleave.recipes.toml_files import validated
 from schemas.errors import InterleaveError
 from schemas.files import user_path
 
@@ -91,8 +90,8 @@ def merge(
 
 def apply_reviews(run: Path) -> None:
     """Shards that were copied without their corpus are taken as they are."""
+    from interleave.publishing.publish import republish
     from interleave.storage import corpus
-    from interleave.storage.publishing import republish
 
     if (run / corpus.FILE).is_file():
         republish(run)

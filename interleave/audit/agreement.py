@@ -6,7 +6,7 @@ from itertools import combinations
 
 from interleave.audit.images import labelled_images
 from interleave.audit.intervals import Estimate, binomial
-from interleave.audit.reviews import Panel, Reason, faults_of, is_accepted
+from interleave.storage.reviews import Panel, Reason, faults_of, is_accepted
 from schemas.base import Frozen
 from schemas.outcome import Outcome
 

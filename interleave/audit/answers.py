@@ -7,9 +7,9 @@ from typing import NamedTuple, get_args
 
 from interleave.audit.audited import AuditedRun
 from interleave.audit.images import markable_images
-from interleave.audit.reviews import MAX_NOTE, REASONS, Mark, Review, folded, reviewer_name
 from interleave.audit.sheets import ANSWERS, FINGERPRINT_LEAD, FORMULA_LEAD
 from interleave.audit.tables import Row, plain, read_table
+from interleave.storage.reviews import MAX_NOTE, REASONS, Mark, Review, folded, reviewer_name
 from schemas.errors import InterleaveError
 
 _ACCEPTING = "accept accepted a yes y ok okay keep good pass approve approved true ✓ ✔ ✅"

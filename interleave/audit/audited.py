@@ -6,13 +6,13 @@ from functools import cached_property
 from pathlib import Path
 
 from interleave.audit.batches import draw
-from interleave.audit.reviews import remember_options, remembered_options
-from interleave.audit.settings import ReviewSettings
+from interleave.config.toml_files import validated
+from interleave.publishing.run_folder import stored_recipe
 from interleave.recipes.recipe import Recipe
-from interleave.recipes.toml_files import validated
+from interleave.recipes.review import ReviewSettings
 from interleave.storage import corpus
 from interleave.storage.corpus import Summary, read_corpus
-from interleave.storage.run_folder import stored_recipe
+from interleave.storage.reviews import remember_options, remembered_options
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash

@@ -14,9 +14,9 @@ from interleave.audit.audited import ChangedError, stamp
 from interleave.audit.desk import desk_name, saved_fields
 from interleave.audit.intervals import Estimate, binomial
 from interleave.audit.pictures import bitmap
-from interleave.audit.reviews import reviewer_name
 from interleave.audit.server import Fields, Routes
 from interleave.audit.views import Page, page, render
+from interleave.storage.reviews import reviewer_name
 from schemas.ballot import Ballot, Option, Vote, ballots_file, read_ballots, read_votes, votes_file
 from schemas.base import Frozen
 from schemas.errors import InterleaveError

@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import NonNegativeInt
 
 from interleave.audit.audited import AuditedRun
-from interleave.audit.reviews import Panel, Review, is_accepted, is_disputed, reviewer_name
 from interleave.storage.corpus import Summary
+from interleave.storage.reviews import Panel, Review, is_accepted, is_disputed, reviewer_name
 from schemas.base import Frozen
 
 PAGE = 100

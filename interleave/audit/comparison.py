@@ -8,8 +8,8 @@ from scipy.special import bdtr  # type: ignore[import-untyped]
 
 from interleave.audit.audited import AuditedRun
 from interleave.audit.intervals import Estimate, Stratum, difference, stratified
-from interleave.audit.reviews import is_accepted, read_reviews
 from interleave.audit.summary import Rate, ReviewSummary, summarise
+from interleave.storage.reviews import is_accepted, read_reviews
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 

@@ -12,11 +12,11 @@ from interleave.audit.audited import AuditedRun
 from interleave.audit.browsing import Filter, browse
 from interleave.audit.keeper import ShardKeeper
 from interleave.audit.pictures import pictures_of
-from interleave.audit.reviews import Review, read_reviews, reviewer_name, save_reviews
 from interleave.audit.server import Fields, Routes
 from interleave.audit.summary import summarise
 from interleave.audit.views import Page, chain_view, gates_view, page, render
 from interleave.storage.corpus import Summary
+from interleave.storage.reviews import Review, read_reviews, reviewer_name, save_reviews
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
-from interleave.audit.reviews import IMAGE_FAULTS, Panel, Review
 from interleave.rendering.store import image_steps
+from interleave.storage.reviews import IMAGE_FAULTS, Panel, Review
 from schemas.chain import Step, Verdict
 from schemas.outcome import Outcome
 

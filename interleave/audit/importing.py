@@ -6,7 +6,7 @@ from pathlib import Path
 
 from interleave.audit.answers import Answer, read_answers
 from interleave.audit.audited import AuditedRun
-from interleave.audit.reviews import FILE, MAX_NOTE, Review, read_reviews, save_reviews
+from interleave.storage.reviews import FILE, MAX_NOTE, Review, read_reviews, save_reviews
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from threading import Thread
 from time import monotonic
 
-from interleave.audit.rejections import rejected_texts
-from interleave.audit.reviews import FILE
-from interleave.storage.publishing import republish
+from interleave.publishing.publish import republish
+from interleave.publishing.rejections import rejected_texts
+from interleave.storage.reviews import FILE
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 

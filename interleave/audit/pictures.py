@@ -10,7 +10,7 @@ from PIL import Image
 from interleave.rendering.faults import Fault
 from interleave.rendering.figures import figure_image
 from interleave.rendering.store import read_images
-from interleave.seeing import PictureError
+from interleave.vision import PictureError
 from schemas.document import Figure
 from schemas.outcome import Outcome
 from schemas.pictures import picture_bytes

@@ -17,7 +17,7 @@ from urllib.parse import parse_qsl, urlsplit
 from interleave.audit import pictures
 from interleave.audit.audited import ChangedError
 from interleave.audit.views import Page
-from interleave.seeing import PictureError
+from interleave.vision import PictureError
 from schemas.errors import InterleaveError
 
 Fields = Mapping[str, Any]

@@ -17,9 +17,9 @@ from rich.cells import cell_len
 from interleave.audit.images import markable_images
 from interleave.audit.phrases import words
 from interleave.audit.pictures import MEDIA_TYPE, pictures_of
-from interleave.audit.reviews import REASONS
 from interleave.audit.views import chain_view, gates_view, page
-from interleave.seeing import PictureError
+from interleave.storage.reviews import REASONS
+from interleave.vision import PictureError
 from schemas.errors import InterleaveError
 from schemas.files import replacing
 from schemas.outcome import Outcome

@@ -4,13 +4,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from gates.gain.metrics import auc
 from interleave.audit.agreement import GateAgreement, Pair, gate_agreement, reviewer_pairs
 from interleave.audit.audited import AuditedRun
 from interleave.audit.batches import Batch
 from interleave.audit.images import judged_scores
 from interleave.audit.intervals import Estimate, Stratum, stratified
-from interleave.audit.reviews import (
+from interleave.storage.reviews import (
     Panel,
     Reason,
     faults_of,
@@ -19,6 +18,7 @@ from interleave.audit.reviews import (
     read_reviews,
 )
 from schemas.base import Frozen
+from schemas.statistics import auc
 
 Panels = Mapping[str, Panel]
 

@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 from zipfile import is_zipfile
 
-from interleave.audit.reviews import folded
+from interleave.storage.reviews import folded
 from schemas.errors import InterleaveError
 from sources.tables import separated_rows, separator_of, worksheets
 from sources.texts import Refusal, check_size, encoding_of

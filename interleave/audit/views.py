@@ -13,10 +13,10 @@ from markupsafe import Markup, escape
 
 from interleave.audit import markup, phrases
 from interleave.audit.images import Markable, markable_images
-from interleave.audit.reviews import MAX_NAME, MAX_NOTE, REASONS, Panel
-from interleave.restructure.units import sentences
+from interleave.storage.reviews import MAX_NAME, MAX_NOTE, REASONS, Panel
 from schemas.document import Block
 from schemas.outcome import Outcome
+from schemas.sentences import sentences
 from schemas.tagged import to_tagged
 
 

@@ -20,7 +20,7 @@ def check(
     ] = None,
 ) -> None:
     """Gate chains that were made elsewhere."""
-    from interleave.terminal.display import print_check
+    from interleave.commands.printing import print_check
 
     rows, accepted, errors = interleave.check(chains, out, recipe=recipe, progress=True)
     print_check(rows, accepted, errors, out)
@@ -49,7 +49,7 @@ def calibrate(
 ) -> None:
     """Pick the gain gate's threshold for your corpus."""
     from interleave.audit.terminal import print_fit
-    from interleave.terminal.display import print_calibration
+    from interleave.commands.printing import print_calibration
 
     result = interleave.calibrate(
         inputs,

@@ -29,7 +29,7 @@ def run(
 
     Without a server, a small embedded model runs here. It is only for trying the tool out.
     """
-    from interleave.terminal.display import print_report
+    from interleave.commands.printing import print_report
     from schemas.outcome import WAITING
 
     try:
@@ -68,7 +68,7 @@ def extract(
     chapters: Chapters = None,
 ) -> None:
     """Write the sources' documents, with no model."""
-    from interleave.terminal.display import print_extraction
+    from interleave.commands.printing import print_extraction
 
     count, unreadable = interleave.extract(
         inputs, out, limit=limit, books=books or (), chapters=chapters or (), progress=True

@@ -13,7 +13,7 @@ app = typer.Typer()
 @app.command()
 def report(folder: Folder, as_json: Json = False) -> None:
     """Show where every document went."""
-    from interleave.terminal.display import print_report
+    from interleave.commands.printing import print_report
 
     result = interleave.report(folder)
     typer.echo(result.model_dump_json(indent=2)) if as_json else print_report(result, folder)
@@ -28,7 +28,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show one chain with its verdicts."""
-    from interleave.terminal.display import print_outcome
+    from interleave.commands.printing import print_outcome
 
     outcome = interleave.show(folder, id)
     typer.echo(outcome.model_dump_json(indent=2)) if as_json else print_outcome(outcome)

@@ -4,8 +4,8 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag
 
-from interleave.restructure.plan import tidy
 from schemas.base import Frozen
+from schemas.replies import tidy
 
 MAX_TEXT = 200
 _Item = TypeVar("_Item")

@@ -7,8 +7,8 @@ from pydantic import Field, ValidationError
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.specs import Scene, Spec
-from interleave.restructure.plan import json_object
 from schemas.base import Frozen
+from schemas.replies import json_object
 
 _MAX_CHARACTERS = 12_000
 _MAX_FAULTS = 4

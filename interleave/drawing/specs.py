@@ -6,8 +6,8 @@ from pydantic import AfterValidator, Field
 
 from interleave.drawing.graphs import GraphSpec
 from interleave.drawing.marks import AnyMark, Mark, Number, Pair, Places, Several, Text
-from interleave.restructure.plan import tidy
 from schemas.base import Frozen
+from schemas.replies import tidy
 
 if TYPE_CHECKING:
     Marks = tuple[AnyMark, ...]

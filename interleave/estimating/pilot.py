@@ -13,18 +13,18 @@ from time import time_ns
 import numpy as np
 
 from gates.gain.gate import InformationGain
+from interleave.concurrency import task_group
 from interleave.estimating.clocks import ModelClock, TimedChat, TimedJudge
 from interleave.estimating.guesses import Figures
 from interleave.estimating.projection import project
 from interleave.estimating.survey import Shelf
 from interleave.models.server.sizes import paced_tokens
+from interleave.publishing.decisions import Decisions
+from interleave.publishing.run_folder import claimed
 from interleave.recipes.recipe import Recipe
-from interleave.running.outcome_cache import OutcomeCache
 from interleave.running.stages import Stages, open_stages
 from interleave.storage.corpus import Corpus, rebuild_corpus
-from interleave.storage.decisions import Decisions
-from interleave.storage.run_folder import claimed
-from interleave.tasks import task_group
+from interleave.storage.outcome_cache import OutcomeCache
 from interleave.terminal.progress import RunProgress
 from schemas.models import Continuation
 from schemas.outcome import Outcome

@@ -14,8 +14,8 @@ from interleave.exports.spool import Entry, class_of
 from interleave.exports.summary import Exported
 from interleave.exports.writing import to_yaml
 from interleave.models.tokens import public_name
-from interleave.storage.funnel import Report
-from interleave.storage.run_folder import stored_recipe
+from interleave.publishing.report import Report
+from interleave.publishing.run_folder import stored_recipe
 from schemas.files import read_record
 
 _CREDITS_SHOWN = 20

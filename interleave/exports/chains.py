@@ -6,8 +6,8 @@ from pathlib import PureWindowsPath
 from interleave.exports.examples import about
 from interleave.exports.format import Format, Job, Part, Row
 from interleave.exports.writing import write_jsonl
+from interleave.publishing.publish import shipped
 from interleave.rendering.store import read_images
-from interleave.storage.publishing import shipped
 from schemas.tagged import to_tagged
 
 

@@ -6,14 +6,13 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from interleave.exports.escaping import as_text
 from interleave.exports.format import Job, Record, Row
+from interleave.publishing.publish import shipped
 from interleave.rendering.store import figure_of, read_images
-from interleave.storage.publishing import shipped
 from interleave.storage.shards import provenance
 from schemas.chain import ANSWER_LEAD, Step
 from schemas.outcome import Outcome
-from schemas.tagged import to_tagged
+from schemas.tagged import defused, to_tagged
 
 _REQUESTS = tomllib.loads(Path(__file__).with_name("requests.toml").read_text(encoding="utf-8"))
 _LABEL = re.compile(r"Figure \d+\. ")
@@ -48,7 +47,7 @@ class Example(NamedTuple):
                 text = self._caption(step)
             else:
                 text = to_tagged([step])
-            pieces += [f"{as_text(text)}\n"] if text else []
+            pieces += [f"{defused(text)}\n"] if text else []
         if pieces and pieces[-1]:
             pieces[-1] = pieces[-1].removesuffix("\n")
         return Turn("user", pieces)
@@ -70,7 +69,7 @@ class Example(NamedTuple):
         turns: list[Turn] = []
         for stretch in self.stretches():
             turns.append(Turn("user", [PICTURE]) if turns else self.prompt())
-            turns.append(Turn("assistant", [as_text(to_tagged(stretch))]))
+            turns.append(Turn("assistant", [defused(to_tagged(stretch))]))
         return turns
 
     def answer(self) -> str | None:
@@ -79,7 +78,7 @@ class Example(NamedTuple):
         last = chain.steps[-1].text
         own = chain.solved and last.startswith(ANSWER_LEAD)
         answer = last.removeprefix(ANSWER_LEAD) if own else document.answer
-        return as_text(answer) if answer else None
+        return defused(answer) if answer else None
 
     def _caption(self, step: Step) -> str:
         """The description stays out, or the model would never need to look."""

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from interleave.exports.tokenizer import TrainingTokenizer
-from interleave.storage.funnel import Report
+from interleave.publishing.report import Report
 from interleave.storage.shards import Split
 from schemas.base import Frozen
 from schemas.licence import LicenceClass

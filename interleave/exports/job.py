@@ -12,7 +12,7 @@ from interleave.exports.options import Options
 from interleave.exports.spool import Entry, Spool, by_class, class_of, cut, shuffled
 from interleave.exports.summary import Exported
 from interleave.models.tokens import public_name
-from interleave.storage.publishing import republish
+from interleave.publishing.publish import republish
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass

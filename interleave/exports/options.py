@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import get_args
 
+from interleave.config.toml_files import validated
 from interleave.exports import format_named
 from interleave.exports.format import Format
-from interleave.recipes.toml_files import validated
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.mixture import MixtureSettings

@@ -7,12 +7,12 @@ from math import ceil
 
 import pyarrow as pa
 
-from interleave.exports.escaping import as_text
 from interleave.exports.format import Format, Job, Part, Row
 from interleave.exports.trl import launch_lora
 from interleave.exports.writing import ABOUT_FIELDS, flat, write_jsonl, write_table
 from schemas.errors import InterleaveError
 from schemas.mixture import DECISIONS
+from schemas.tagged import defused
 
 _ROWS_IN_A_GROUP = 1000
 _SCHEMA = pa.schema({"id": pa.string(), "text": pa.string()} | ABOUT_FIELDS)
@@ -36,7 +36,7 @@ def shard_rows(job: Job) -> Iterator[Row]:
 
 
 def _escaped_rows(job: Job) -> Iterator[Row]:
-    return (Row(row.about, {"text": as_text(row.content["text"])}) for row in shard_rows(job))
+    return (Row(row.about, {"text": defused(row.content["text"])}) for row in shard_rows(job))
 
 
 def _write_parquet(job: Job, part: Part, rows: Iterator[Row]) -> None:

@@ -9,13 +9,12 @@ from pathlib import Path
 import pyarrow as pa
 from PIL import Image
 
-from interleave.exports.escaping import as_text
 from interleave.exports.examples import Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record, Row
 from interleave.exports.writing import ABOUT_FIELDS, flat, to_yaml, write_table
 from schemas.chain import ANSWER_LEAD, Step
 from schemas.licence import LicenceClass
-from schemas.tagged import to_tagged
+from schemas.tagged import defused, to_tagged
 
 # The loader deals whole row groups to ranks and workers, and drops those left over.
 _ROW_GROUPS = 128
@@ -33,7 +32,7 @@ _SCHEMA = pa.schema(
 
 def _content(example: Example) -> Record:
     *earlier, last = example.stretches()
-    answer = example.answer() or as_text(example.response[-1].text)
+    answer = example.answer() or defused(example.response[-1].text)
     if len(last) > 1 and _words(last[-1:]).removeprefix(ANSWER_LEAD) == answer:
         last = last[:-1]
     outputs = [f"<think>{_words(steps)}</think><image_start>" for steps in earlier]
@@ -48,7 +47,7 @@ def _content(example: Example) -> Record:
 
 def _words(steps: Sequence[Step]) -> str:
     """A picture's description comes just before its pixels, which are generated from it."""
-    return as_text("\n".join(to_tagged([it]) if it.tag == "IMAGE" else it.text for it in steps))
+    return defused("\n".join(to_tagged([it]) if it.tag == "IMAGE" else it.text for it in steps))
 
 
 def _write(job: Job, part: Part, rows: Iterator[Row]) -> None:

@@ -7,7 +7,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from interleave.exports.escaping import is_control
 from interleave.models.tokens import (
     TIKTOKEN,
     loading_tokenizer,
@@ -16,6 +15,7 @@ from interleave.models.tokens import (
     tokenizer_file,
 )
 from schemas.errors import InterleaveError
+from schemas.tagged import is_control
 
 _CONFIG = "tokenizer_config.json"
 _COPY = "tokenizer"

@@ -9,11 +9,11 @@ from typing import Any
 
 import pyarrow as pa
 
-from interleave.exports.escaping import as_text
 from interleave.exports.examples import PICTURE, Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record, Row
 from interleave.exports.writing import ABOUT_FIELDS, SCHEDULE, flat, to_yaml, write_table
 from schemas.licence import LicenceClass
+from schemas.tagged import defused
 
 _ROWS_IN_A_GROUP = 100
 # As in LLaMA-Factory and ms-swift, the vision tower stays frozen.
@@ -43,7 +43,7 @@ def _steps_and_messages(example: Example) -> Record:
     for place, step in enumerate(example.given + example.response):
         pictured = step.tag == "IMAGE" and example.with_images
         steps.append(
-            {"tag": step.tag, "text": as_text(step.text), "author": step.author, "role": step.role}
+            {"tag": step.tag, "text": defused(step.text), "author": step.author, "role": step.role}
             | {"given": place < len(example.given), "image": shown if pictured else None}
         )
         shown += pictured

@@ -9,7 +9,6 @@ from random import Random
 from zlib import crc32
 
 from gates.gain.controls import Case, controls
-from gates.gain.metrics import auc, auc_interval, share_reaching, threshold_for
 from gates.gain.score import assess
 from gates.gain.thresholds import Calibration, Separation, read_calibration
 from gates.verdicts import working
@@ -21,6 +20,7 @@ from schemas.document import Document
 from schemas.errors import InterleaveError
 from schemas.files import replacing, write_lines
 from schemas.models import Scorer
+from schemas.statistics import auc, auc_interval, share_reaching, threshold_for
 
 Scores = Sequence[float]
 Groups = Mapping[str, Scores]

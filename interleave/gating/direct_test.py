@@ -12,10 +12,10 @@ from gates.text.relations import relations
 from gates.text.words import COMMON_WORDS, MATHS, flatten
 from gates.verdicts import Fault, problem_text, verdict
 from interleave.prompts import load_prompt
-from interleave.restructure.plan import TEXT, json_object, tidy
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 from schemas.models import Ask, ChatRequest, Message
+from schemas.replies import TEXT, json_object, tidy
 from schemas.tagged import to_tagged
 
 _TEMPERATURE = 0.7

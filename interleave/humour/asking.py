@@ -5,9 +5,9 @@ import re
 
 from interleave.humour.findings import LABELS, Finding
 from interleave.prompts import load_prompt
-from interleave.restructure.plan import json_object
 from schemas.errors import PromptTooLongError
 from schemas.models import Chat, ChatRequest, Picture
+from schemas.replies import json_object
 
 _VERDICTS = "safe", "unsure", *LABELS
 _SCHEMA = json_object({"verdict": {"type": "string", "enum": list(_VERDICTS)}})
@@ -19,7 +19,12 @@ _REPLY = re.compile(rf"(?:```json)?\W*(?:verdict\W+)?({'|'.join(_VERDICTS)})\W*"
 async def asked(chat: Chat, material: dict[str, str], picture: Picture | None) -> Finding:
     """Only a plain "safe" passes. A refusal or any other reply is doubtful."""
     quoted = json.dumps({name: text for name, text in material.items() if text}, ensure_ascii=False)
-    last = _TASK.model_copy(update={"content": f"{quoted}\n\n{_TASK.content}", "picture": picture})
+    last = _TASK.model_copy(
+        update={
+            "content": f"{quoted}\n\n{_TASK.content}",
+            "pictures": (picture,) if picture else (),
+        }
+    )
     request = ChatRequest(messages=(*_OPENING, last), json_schema=_SCHEMA, max_tokens=24)
     try:
         reply = await chat.complete(request)

@@ -10,8 +10,8 @@ from interleave.humour.asking import asked
 from interleave.humour.findings import UNREAD, Finding, Score
 from interleave.humour.scoring import Scoring
 from interleave.humour.settings import SafetySettings
-from interleave.seeing.looking import picture_of
-from interleave.seeing.pixels import file_hash
+from interleave.vision.looking import picture_of
+from interleave.vision.pixels import file_hash
 from schemas.humour import Contest
 from schemas.models import Picture
 

@@ -12,7 +12,7 @@ from interleave.calls import Calls
 from interleave.humour.findings import LABELS, Finding
 from interleave.humour.judging import Judging, Subject
 from interleave.humour.settings import SafetySettings
-from interleave.seeing import PictureError
+from interleave.vision import PictureError
 from schemas.ballot import Ballot, Option, ballots_file, read_votes
 from schemas.document import Document
 from schemas.errors import PostponedError, RequestError

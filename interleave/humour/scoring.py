@@ -11,8 +11,8 @@ from pathlib import Path
 from interleave.humour.findings import EXAMPLES, Score
 from interleave.humour.settings import SafetySettings
 from interleave.models.embedded import worker
-from interleave.seeing import PictureError, open_picture
 from interleave.storage.database import connect
+from interleave.vision import PictureError, open_picture
 
 _FILE, _FORMAT = "safety.sqlite", 1
 _TABLE = "CREATE TABLE scores (key BLOB PRIMARY KEY, value REAL, label TEXT, blind_spot TEXT)"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from interleave.recipes.toml_files import load_toml
+from interleave.config.toml_files import load_toml
 from schemas.base import Frozen
 from schemas.models import Message
 

@@ -6,9 +6,8 @@ from typing import Any
 from pydantic import Field
 
 import clot
-from interleave.api.inputs import given
+from interleave.config.toml_files import given, validated
 from interleave.recipes.recipe import Recipe, load_settings
-from interleave.recipes.toml_files import validated
 
 
 class WholeRecipe(clot.Recipe):

@@ -7,15 +7,14 @@ from typing import Any
 from pydantic import BaseModel, Field, PositiveInt
 
 from gates.settings import GateSettings
-from interleave.audit.settings import ReviewSettings
 from interleave.calls.settings import BudgetSettings
+from interleave.config.toml_files import PATH_OR_NAME, load_toml
 from interleave.humour.settings import SafetySettings
 from interleave.models import ModelSettings, ScorerSettings, VisionSettings
-from interleave.recipes.toml_files import PATH_OR_NAME, load_toml
-from interleave.rendering.settings import RenderSettings
+from interleave.recipes.render import RenderSettings
+from interleave.recipes.review import ReviewSettings
+from interleave.recipes.selection import ExerciseSettings, QuotaSettings, ScreenSettings
 from interleave.restructure.planner import PlanSettings
-from interleave.running.quotas import QuotaSettings
-from interleave.running.screening import ExerciseSettings, ScreenSettings
 from interleave.storage.shards import ShardSettings
 from interleave.workers.settings import WorkerSettings
 from schemas.base import Frozen

@@ -6,8 +6,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from interleave.config.settings_tree import tables
 from interleave.recipes.recipe import Recipe
-from interleave.recipes.settings_tree import tables
 from sources.openstax.catalogue import CATALOGUE
 
 _MODEL = {"name": "Qwen/Qwen3-32B", "base_url": "http://localhost:8000/v1", "concurrency": 128}

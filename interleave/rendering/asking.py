@@ -49,7 +49,7 @@ class Prompts:
     def judgement(self, description: str, png: bytes) -> ChatRequest:
         *opening, task = self._judge
         asked = f"Description: {description}\n{task.content}"
-        last = Message(role="user", content=asked, picture=_picture(png))
+        last = Message(role="user", content=asked, pictures=(_picture(png),))
         return ChatRequest(
             messages=(*opening, last), json_schema={}, max_tokens=_JUDGEMENT_TOKENS, temperature=0
         )
@@ -63,7 +63,7 @@ def known_so_far(chain: Chain, step: Step, markup: str) -> str:
 def showing(request: ChatRequest, number: int, png: bytes) -> ChatRequest:
     *opening, task = request.messages
     content = f"The picture is image {number}.\n{task.content}"
-    last = Message(role="user", content=content, picture=_picture(png))
+    last = Message(role="user", content=content, pictures=(_picture(png),))
     return request.model_copy(update={"messages": (*opening, last)})
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 from PIL import Image
 
 from interleave.rendering.faults import Fault, cause_of
-from interleave.seeing.formats import decode
-from interleave.seeing.pixels import (
+from interleave.vision.formats import decode
+from interleave.vision.pixels import (
     LONGEST_SIDE,
     PictureError,
     file_hash,

@@ -15,8 +15,8 @@ from interleave.drawing.graphs import GraphSpec, draw_graph
 from interleave.drawing.labels import check_labels
 from interleave.rendering.faults import Fault, cause_of
 from interleave.rendering.figures import figure_image
-from interleave.seeing.formats import decode
-from interleave.seeing.pixels import LONGEST_SIDE
+from interleave.vision.formats import decode
+from interleave.vision.pixels import LONGEST_SIDE
 from schemas.document import Figure
 
 

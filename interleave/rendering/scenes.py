@@ -12,13 +12,13 @@ from typing import Any
 from zlib import crc32
 
 from interleave.calls import Calls
+from interleave.config.toml_files import validated
 from interleave.models.embedded import worker
 from interleave.models.server.chat import MeteredChat
 from interleave.models.server.client import Client, Failure, Meter
 from interleave.models.server.faults import Fault
 from interleave.models.settings import ModelSettings
-from interleave.recipes.toml_files import validated
-from interleave.rendering.settings import SceneSettings
+from interleave.recipes.render import SceneSettings
 from schemas.errors import RequestError
 from schemas.extras import require
 from schemas.models import Chat, ChatRequest, Message, Reply

@@ -5,15 +5,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from interleave.audit.audited import first_to_review
+from interleave.concurrency import task_group
+from interleave.publishing.publish import shipped_places
+from interleave.publishing.run_folder import locked
 from interleave.recipes.recipe import Recipe
 from interleave.rendering.illustrating import illustrate
 from interleave.rendering.store import ImageStore, write_images
 from interleave.rendering.studio import Studio, open_studio
 from interleave.rendering.summary import RenderSummary, Tally
 from interleave.storage.corpus import Corpus, read_corpus
-from interleave.storage.publishing import shipped_places
-from interleave.storage.run_folder import locked
-from interleave.tasks import task_group
 from interleave.terminal.progress import RunProgress
 from schemas.outcome import Outcome
 

@@ -11,10 +11,10 @@ from typing import TypeVar, TypeVarTuple
 from interleave.calls import Calls
 from interleave.calls.draining import DrainingChat, drained
 from interleave.recipes.recipe import Recipe
+from interleave.recipes.render import RenderSettings
 from interleave.rendering.asking import Prompts
 from interleave.rendering.faults import ImageError
 from interleave.rendering.scenes import open_scenes
-from interleave.rendering.settings import RenderSettings
 from interleave.storage.ledger import LEDGER_FILE, Ledger
 from interleave.storage.stamps import code_stamp, stamp_of
 from interleave.terminal.progress import RunProgress

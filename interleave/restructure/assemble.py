@@ -15,8 +15,7 @@ from interleave.restructure.plan import (
     Solution,
 )
 from interleave.restructure.units import Outline
-from schemas.chain import ANSWER_LEAD, Chain
-from schemas.document import Dependency
+from schemas.chain import ANSWER_LEAD, Chain, Dependency
 
 
 def assemble(plan: Plan, outline: Outline) -> Chain:

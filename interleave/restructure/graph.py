@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from gates.text.pictures import LABEL
-from schemas.document import Block, Dependency, Figure
+from schemas.chain import Dependency
+from schemas.document import Block, Figure
 
 
 def figure_graph(blocks: Sequence[Block], figures: Sequence[Figure]) -> tuple[Dependency, ...]:

@@ -4,12 +4,13 @@ import json
 from hashlib import sha256
 from typing import Any
 
-from interleave.restructure.plan import TEXT, InvalidPlanError, Words, json_object
+from interleave.restructure.plan import InvalidPlanError, Words
 from schemas.base import Frozen
 from schemas.chain import Chain, Step
 from schemas.document import Document
 from schemas.game import LANGUAGE_NAMES, Language, Task
 from schemas.humour import contest_of
+from schemas.replies import TEXT, json_object
 
 _FEWEST, _MOST = 3, 4
 # What the game asks, where only a picture stands for the question.

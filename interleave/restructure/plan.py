@@ -7,23 +7,14 @@ from pydantic import AfterValidator, Field, ValidationError
 
 from interleave.restructure.units import Outline
 from schemas.base import Frozen
+from schemas.replies import TEXT, json_object, tidy
 
-# In JSON, an undoubled `\frac` or `\theta` silently becomes a control character.
-_SWALLOWED = {"\b": r"\b", "\f": r"\f", "\t": r"\t", "\r": r"\r", "\n": r"\n"}
-_SWALLOWED_COMMAND = re.compile(r"[\b\f\t\r](?=[a-z])|\n(?=(?:eq?|u|abla|ot)\b[^$]*\$)")
 _FENCE = re.compile(r"\A\s*```(?:json)?|```\s*\Z")
-TEXT = {"type": "string"}
 _TEXT_OR_NULL = {"type": ["string", "null"]}
 
 
 class InvalidPlanError(Exception):
     """The message goes back to the model."""
-
-
-def tidy(text: str) -> str:
-    text = _SWALLOWED_COMMAND.sub(lambda match: _SWALLOWED[match[0]], text)
-    text = re.sub(r"\\\((.+?)\\\)", r"$\1$", text)
-    return " ".join(re.sub(r"[\x00-\x1f\x7f]", " ", text).split())
 
 
 Words = Annotated[str, AfterValidator(tidy)]
@@ -136,12 +127,3 @@ def _array(moves: list[dict[str, Any]], longest: int) -> dict[str, Any]:
 
 def _choice(values: list[str]) -> dict[str, Any]:
     return {"type": "string", "enum": values}
-
-
-def json_object(properties: dict[str, Any]) -> dict[str, Any]:
-    return {
-        "type": "object",
-        "properties": properties,
-        "required": list(properties),
-        "additionalProperties": False,
-    }

@@ -3,20 +3,14 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 from gates.text.numbers import numbers
 from gates.text.pictures import ASKS_FOR_PICTURE, LABEL
 from gates.text.relations import relations
-from gates.text.words import MATHS, shared_share, without_opening
+from gates.text.words import shared_share, without_opening
 from schemas.document import Block, Document, Figure
+from schemas.sentences import sentences
 
-_SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)"
-    r"(?<!\bal\.)(?<!\b(?:cf|Eq)\.)(?<!\b(?:Fig|Sec|Ref|Eqs)\.)"
-    r"(?<!Step \d\.)(?<!^\d\.)(?<!^[a-z]\.)(?<=[.?!]) (?=[A-Z(ⓐ-ⓩ`])"
-    r"|(?<=[。？！])(?![）”」])"
-)
 _POINTS_AT_GIVEN = re.compile(r"\bshown(?: below| here|[.,:])|\b(?:figure|diagram) below\b")
 
 
@@ -121,16 +115,6 @@ def _with_given_figure(blocks: Sequence[Block]) -> list[Block]:
     rest = [block for block in blocks if block is not first]
     start = next((at for at, block in enumerate(rest) if block.part == "solution"), len(rest))
     return [*rest[:start], first.model_copy(update={"part": "problem"}), *rest[start:]]
-
-
-def sentences(text: str) -> list[str]:
-    """Never splits inside maths. A full stop that closes a formula ends its sentence too."""
-    masked = MATHS.sub(
-        lambda match: "x" * (len(match[0]) - 1) + ("." if match[0].endswith(".$") else "x"), text
-    )
-    cuts = [0, *(end.start() for end in _SENTENCE_END.finditer(masked)), len(text)]
-    pieces = (text[start:end].strip() for start, end in pairwise(cuts))
-    return [piece for piece in pieces if piece]
 
 
 def _described(figure: Figure) -> str:

@@ -12,7 +12,7 @@ from interleave.gating.direct_test import direct_test, why_words_suffice
 from interleave.models.tokens import CountTokens
 from interleave.restructure.labels import label_figures
 from interleave.restructure.planner import NoPlanError, Planner
-from interleave.seeing import hashed, look, verified
+from interleave.vision import hashed, look, verified
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 from schemas.errors import PromptTooLongError, RequestError

@@ -4,8 +4,9 @@ import json
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+from interleave.publishing.report import REPORT_FILE, Report
 from interleave.recipes.recipe import Recipe, existing
-from interleave.storage import corpus, funnel
+from interleave.storage import corpus
 from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
 from schemas.files import write_lines
 from schemas.outcome import WAITING
@@ -29,7 +30,7 @@ class Freshness:
             self._watch(path.expanduser().resolve())
 
     def holds(self) -> bool:
-        if not (self._folder / FILE).is_file() or not (self._folder / funnel.FILE).is_file():
+        if not (self._folder / FILE).is_file() or not (self._folder / REPORT_FILE).is_file():
             return False
         stored = (self._folder / FILE).read_text(encoding="utf-8")
         for name in json.loads(stored)["inputs"]:
@@ -45,9 +46,9 @@ class Freshness:
     def forget(self) -> None:
         """Before the corpus is replaced: the old report no longer describes the folder."""
         (self._folder / FILE).unlink(missing_ok=True)
-        (self._folder / funnel.FILE).unlink(missing_ok=True)
+        (self._folder / REPORT_FILE).unlink(missing_ok=True)
 
-    def record(self, report: funnel.Report) -> None:
+    def record(self, report: Report) -> None:
         unfinished = any(each.cause.startswith(_WORTH_ANOTHER_TRY) for each in report.causes)
         if self._is_repeatable and not unfinished:
             write_lines(self._folder / FILE, [self._state()])

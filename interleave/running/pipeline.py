@@ -3,19 +3,19 @@
 from contextlib import closing
 from pathlib import Path
 
-from interleave.audit.rejections import rejected_texts
+from interleave.publishing.publish import publish, unchanged_report
+from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.report import Report
+from interleave.publishing.run_folder import claimed, store_recipe
 from interleave.recipes.recipe import Recipe
-from interleave.running.conveyor import Conveyor
 from interleave.running.freshness import Freshness
 from interleave.running.quotas import Quotas
+from interleave.running.scheduler import Conveyor
 from interleave.running.screening import Screen
 from interleave.running.selection import run_documents
 from interleave.running.spool import Spool
 from interleave.running.stages import open_stages
 from interleave.storage.corpus import rebuild_corpus
-from interleave.storage.funnel import Report
-from interleave.storage.publishing import publish, unchanged_report
-from interleave.storage.run_folder import claimed, store_recipe
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 

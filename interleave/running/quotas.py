@@ -3,27 +3,7 @@
 import asyncio
 from collections import Counter
 
-from pydantic import Field, PositiveInt
-
-from schemas.base import Frozen
-
-
-class QuotaSettings(Frozen):
-    openstax: PositiveInt | None = Field(
-        default=None, description="Accepted chains from OpenStax books. Unset: no limit."
-    )
-    pdf: PositiveInt | None = Field(default=None, description="From PDF textbooks.")
-    arxiv: PositiveInt | None = Field(default=None, description="From papers.")
-    design: PositiveInt | None = Field(default=None, description="From design documents.")
-    oogiri: PositiveInt | None = Field(default=None, description="From Oogiri prompts.")
-    decisions: PositiveInt | None = Field(
-        default=None,
-        multiple_of=2,
-        description="Decision samples. They come in pairs from the chains, at no further cost.",
-    )
-
-    def of(self, source: str) -> int | None:
-        return getattr(self, source, None)
+from interleave.recipes.selection import QuotaSettings
 
 
 class Quotas:

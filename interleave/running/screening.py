@@ -1,9 +1,6 @@
 """The checks that cost nothing, before the model and after it. Both go in source order."""
 
 from collections.abc import Iterator
-from pathlib import Path
-
-from pydantic import Field, PositiveInt
 
 from gates.completeness import completeness, has_working
 from gates.contamination import Contamination
@@ -14,41 +11,12 @@ from gates.licence import licence
 from gates.prospects import prospects
 from gates.verdicts import Fault, source_text, verdict
 from interleave.gating.benchmarks import read_questions
+from interleave.recipes.selection import ExerciseSettings, ScreenSettings
 from interleave.storage.corpus import read_corpus
-from schemas.base import Frozen
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
-from schemas.licence import DERIVABLE, LicenceClass
 from schemas.outcome import Outcome, Status
 from schemas.tagged import to_tagged
-
-
-class ScreenSettings(Frozen):
-    licences: tuple[LicenceClass, ...] = Field(
-        default=DERIVABLE,
-        description='Licence classes to process. "restricted" is no-derivatives or unknown.',
-    )
-    duplicate_jaccard: float = Field(
-        default=0.8, ge=0.7, le=1, description="Texts at least this alike are duplicates."
-    )
-    earlier_runs: tuple[Path, ...] = Field(
-        default=(), description="Run folders whose accepted chains must not be made again."
-    )
-    benchmarks: tuple[Path, ...] = Field(
-        default=(), description="Files of questions that must stay out of the corpus."
-    )
-
-
-class ExerciseSettings(Frozen):
-    solve: bool = Field(
-        default=True, description="Have the model solve exercises that print only their answer."
-    )
-    family_cap: PositiveInt = Field(
-        default=3, description="The most exercises that differ only in their numbers and letters."
-    )
-    keep_unverified: bool = Field(
-        default=False, description="Keep solutions whose answer cannot be compared with the book's."
-    )
 
 
 class Screen:

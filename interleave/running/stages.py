@@ -18,8 +18,8 @@ from interleave.models.tokens import token_counter
 from interleave.recipes.recipe import Recipe
 from interleave.restructure.planner import Planner
 from interleave.running.chain_maker import ChainMaker
-from interleave.running.outcome_cache import OutcomeCache
 from interleave.storage.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.storage.outcome_cache import OutcomeCache
 from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
 from interleave.terminal.progress import RunProgress
 from interleave.workers import open_workers

@@ -2,7 +2,7 @@
 
 import re
 
-from schemas.document import Part
+from schemas.chain import Part
 from sources.openstax.body import render_item
 from sources.openstax.cnxml import CNXML, Element, is_example
 from sources.openstax.draft import LINK, MENTION, Draft

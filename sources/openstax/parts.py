@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from schemas.document import Part
+from schemas.chain import Part
 from sources.textbook.piece import Piece
 
 PRACTICE_TITLE = re.compile(r"(check your (learning|understanding)|try it|your turn)\W*", re.I)

@@ -2,7 +2,7 @@
 
 from collections import deque
 
-from schemas.document import Part
+from schemas.chain import Part
 from sources.openstax.cnxml import Element
 from sources.openstax.draft import LINK
 from sources.textbook.piece import Piece

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from schemas.document import Block, Document, Figure, Part, Provenance
+from schemas.chain import Part
+from schemas.document import Block, Document, Figure, Provenance
 from sources.pdf.crops import Cropper
 from sources.pdf.examples import Element, Example
 from sources.pdf.layout import Illustration

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from schemas.document import Part
+from schemas.chain import Part
 
 Kind = Literal["text", "heading", "formula", "list", "table", "code", "figure"]
 

@@ -7,8 +7,8 @@ from bench.audit.runs import made_up
 from interleave.audit.audited import AuditedRun
 from interleave.audit.desk import ChainDesk
 from interleave.audit.keeper import ShardKeeper
-from interleave.audit.reviews import Review, read_reviews, save_reviews
 from interleave.audit.server import Server
+from interleave.storage.reviews import Review, read_reviews, save_reviews
 
 ACCEPT = Review(verdict="accept")
 LEAK = Review(verdict="reject", reason="leak")

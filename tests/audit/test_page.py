@@ -10,7 +10,7 @@ from bench.audit.browser import served
 from bench.audit.runs import made_up, write_run
 from bench.common import SAMPLES
 from interleave.audit.ballots import BallotDesk
-from interleave.audit.reviews import Review
+from interleave.storage.reviews import Review
 from schemas.ballot import Ballot, Option, ballots_file, read_votes, votes_file
 from schemas.files import write_lines
 from tests.audit.helpers import (

@@ -9,9 +9,9 @@ import interleave
 from bench.audit.runs import made_up, write_run
 from interleave import InterleaveError
 from interleave.audit.desk import desk_name, entry
-from interleave.audit.rejections import rejected_texts
 from interleave.audit.server import Server
-from interleave.seeing.pixels import file_hash
+from interleave.publishing.rejections import rejected_texts
+from interleave.vision.pixels import file_hash
 from tests.audit.helpers import (
     ACCEPT,
     LEAK,

@@ -10,8 +10,8 @@ from openpyxl import load_workbook
 import interleave
 from bench.audit.runs import made_up, write_run
 from interleave import InterleaveError
-from interleave.audit.reviews import Review
 from interleave.audit.tables import read_table
+from interleave.storage.reviews import Review
 from tests.audit.helpers import ACCEPT, batch, in_shards, reviews_by, rewritten
 
 TYPED = [

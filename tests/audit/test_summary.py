@@ -10,10 +10,10 @@ from interleave import InterleaveError
 from interleave.audit.audited import AuditedRun
 from interleave.audit.images import markable_images
 from interleave.audit.keeper import ShardKeeper
-from interleave.audit.rejections import rejected_texts
-from interleave.audit.reviews import FILE, Review
 from interleave.cli import app
-from interleave.storage.run_folder import locked
+from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.run_folder import locked
+from interleave.storage.reviews import FILE, Review
 from tests.audit.helpers import (
     ACCEPT,
     LEAK,

@@ -16,7 +16,7 @@ from interleave.estimating.printing import print_estimate
 from interleave.estimating.projection import COLUMNS, project
 from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import Shelf, Survey
-from interleave.storage.publishing import shipped
+from interleave.publishing.publish import shipped
 from tests.calls.commands import PRICES
 from tests.samples import SOURCE, planned
 from tests.servers import failure, mock_server

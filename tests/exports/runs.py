@@ -7,12 +7,12 @@ from itertools import count
 from PIL import Image
 
 from interleave.models.tokens import token_counter
+from interleave.publishing.publish import publish
+from interleave.publishing.run_folder import store_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.rendering.store import image_steps, write_images
 from interleave.storage.corpus import rebuild_corpus
 from interleave.storage.ledger import Spend
-from interleave.storage.publishing import publish
-from interleave.storage.run_folder import store_recipe
 from interleave.storage.shards import ShardSettings, split_of
 from schemas.chain import Chain, Step
 from schemas.document import Document, Figure

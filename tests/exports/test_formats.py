@@ -17,13 +17,12 @@ from transformers import AutoTokenizer
 
 import interleave
 from interleave.exports import FORMATS
-from interleave.exports.escaping import as_text
 from interleave.exports.examples import example_rows
 from interleave.exports.format import Format
 from interleave.exports.writing import write_jsonl
 from schemas.errors import InterleaveError
 from schemas.licence import licence_class
-from schemas.tagged import to_tagged
+from schemas.tagged import defused, to_tagged
 from tests.exports.runs import (
     ACCEPTED,
     DRAWN,
@@ -253,16 +252,16 @@ def test_a_shard_that_lost_rows_is_refused(tmp_path):
 def test_no_special_token_survives_escaping(model):
     tokenizer = AutoTokenizer.from_pretrained(model)
     added = tokenizer.get_added_vocab()
-    assert not set(tokenizer.encode(as_text("".join(added)))) & set(added.values())
+    assert not set(tokenizer.encode(defused("".join(added)))) & set(added.values())
 
 
 @given(st.lists(st.sampled_from(["<", ">", "|", "/", "image", "s", "[", "]", "INST", " ", "T"])))
 def test_escaping_only_adds_spaces_and_leaves_no_tag(pieces):
-    escaped = as_text(text := "".join(pieces))
+    escaped = defused(text := "".join(pieces))
     assert escaped.replace(" ", "") == text.replace(" ", "")
     assert not re.search(r"</?(image|s)>|<\|\w+\|>|\[/?INST\]", escaped)
 
 
 def test_ordinary_markup_and_maths_are_untouched():
     text = r"Vec<T>, <div>, $a<b>c$, $\langle x|y\rangle$, x[INDEX], {{ name }}"
-    assert as_text(text) == text
+    assert defused(text) == text

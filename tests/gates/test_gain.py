@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from gates.gain.metrics import auc, share_reaching, threshold_for
 from interleave.gating.checking import check_chain
+from schemas.statistics import auc, share_reaching, threshold_for
 
 PROBLEM = "A block of mass m slides down a rough plane inclined at θ. Find its acceleration."
 FORCES = (

@@ -3,7 +3,8 @@
 import pytest
 
 from gates.prospects import prospects, subject
-from schemas.document import Block, Document, Part
+from schemas.chain import Part
+from schemas.document import Block, Document
 
 RAMP = "A 3.0-kg crate rests on a ramp. Find the friction that holds it."
 

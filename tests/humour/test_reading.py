@@ -11,7 +11,7 @@ from openpyxl import Workbook
 from PIL import Image
 
 import sources
-from interleave.seeing import PictureError, open_picture
+from interleave.vision import PictureError, open_picture
 from schemas.document import Unreadable
 from schemas.errors import InterleaveError
 from schemas.humour import contest_of

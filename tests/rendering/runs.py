@@ -7,12 +7,12 @@ from itertools import count
 from PIL import Image, ImageDraw
 
 import interleave
+from interleave.publishing.publish import shipped
+from interleave.publishing.run_folder import store_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.rendering.store import read_images
-from interleave.seeing.pixels import file_hash
 from interleave.storage.corpus import rebuild_corpus
-from interleave.storage.publishing import shipped
-from interleave.storage.run_folder import store_recipe
+from interleave.vision.pixels import file_hash
 from schemas.chain import Chain, Step
 from schemas.document import Document, Figure
 from schemas.outcome import Outcome

@@ -12,11 +12,11 @@ from typer.testing import CliRunner
 import interleave
 from bench.common import rows
 from interleave.audit.audited import AuditedRun
-from interleave.audit.reviews import Review, save_reviews
 from interleave.cli import app
+from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.rendering import jobs
 from interleave.rendering.stage import render_run
-from interleave.storage.run_folder import locked, stored_recipe
+from interleave.storage.reviews import Review, save_reviews
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome

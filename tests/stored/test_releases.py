@@ -16,9 +16,9 @@ from transformers import AutoTokenizer
 import interleave
 from clot.model import LeapModel
 from clot.training.record import read_record
+from interleave.publishing.publish import publish
+from interleave.publishing.run_folder import stored_recipe
 from interleave.storage.ledger import LEDGER_FILE, Ledger
-from interleave.storage.publishing import publish
-from interleave.storage.run_folder import stored_recipe
 from schemas.tagged import parse_tagged
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"

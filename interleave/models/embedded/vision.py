@@ -76,6 +76,5 @@ def _turn(message: Message, tokenizer: Any) -> dict[str, Any]:
     from interleave.models.embedded.prompts import as_text
 
     parts: list[dict[str, Any]] = [{"type": "text", "text": as_text(message.content, tokenizer)}]
-    if message.picture:
-        parts.insert(0, {"type": "image", "image": Image.open(BytesIO(message.picture.png))})
+    parts[:0] = ({"type": "image", "image": Image.open(BytesIO(p.png))} for p in message.pictures)
     return {"role": message.role, "content": parts}

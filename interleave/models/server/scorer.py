@@ -8,12 +8,12 @@ from concurrent.futures import wait
 from contextlib import suppress
 from functools import cached_property
 
+from interleave.concurrency import task_group
 from interleave.models.encoding import Encoder, Pair
 from interleave.models.server.client import Client, Failure
 from interleave.models.server.faults import Fault, detail
 from interleave.models.server.scoring import QUERIES, Prompt
 from interleave.models.settings import ScorerSettings
-from interleave.tasks import task_group
 from schemas.errors import InterleaveError, RequestError
 from schemas.models import Continuation, Likelihood
 

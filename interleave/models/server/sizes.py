@@ -35,13 +35,13 @@ _PIECE_ENDS = _marking(_LETTERS), _marking(string.digits), _marking(string.punct
 
 def most_prompt_tokens(request: ChatRequest) -> int:
     """No token is shorter than a byte. Some servers put the schema in the prompt."""
-    pictures = sum(_most_in_picture(each.picture) for each in request.messages if each.picture)
+    pictures = sum(_most_in_picture(each) for turn in request.messages for each in turn.pictures)
     return _TEMPLATE + _TURN * len(request.messages) + _bytes(request) + pictures
 
 
 def paced_tokens(request: ChatRequest, settings: ModelSettings) -> int:
     """As providers count for their rate limits: a guess at the prompt, and the reply's limit."""
-    pictures = sum(bool(message.picture) for message in request.messages)
+    pictures = sum(len(message.pictures) for message in request.messages)
     prompt = _bytes(request) // _BYTES_IN_A_SHORT_TOKEN + _USUAL_PICTURE * pictures
     return prompt + request.max_tokens + settings.reasoning_tokens
 

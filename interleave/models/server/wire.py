@@ -72,11 +72,8 @@ def cut_prompt(reply: Reply, fewest: int) -> str | None:
 
 
 def _message(message: Message) -> dict[str, Any]:
-    if message.picture is None:
+    if not message.pictures:
         return {"role": message.role, "content": message.content}
-    url = f"data:image/png;base64,{b64encode(message.picture.png).decode()}"
-    parts = [
-        {"type": "image_url", "image_url": {"url": url}},
-        {"type": "text", "text": message.content},
-    ]
-    return {"role": message.role, "content": parts}
+    urls = (f"data:image/png;base64,{b64encode(each.png).decode()}" for each in message.pictures)
+    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+    return {"role": message.role, "content": [*parts, {"type": "text", "text": message.content}]}

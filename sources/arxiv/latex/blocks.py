@@ -7,7 +7,8 @@ from pathlib import Path
 from textwrap import dedent
 from typing import Literal
 
-from schemas.document import Block, Figure, Part
+from schemas.chain import Part
+from schemas.document import Block, Figure
 from sources.arxiv.latex.outline import Item, sequence
 from sources.arxiv.latex.pieces import (
     ITEM,

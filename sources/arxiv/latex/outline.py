@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from schemas.document import Part
+from schemas.chain import Part
 from sources.arxiv.latex.pieces import (
     PARAGRAPH,
     Caption,

@@ -5,12 +5,12 @@ from collections import Counter, deque
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from interleave.concurrency import task_group
 from interleave.running.quotas import Quotas
 from interleave.running.screening import Screen
 from interleave.running.spool import Spool
 from interleave.running.stages import Stages
 from interleave.storage.corpus import Corpus
-from interleave.tasks import task_group
 from interleave.terminal.progress import RunProgress
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash

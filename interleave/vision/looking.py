@@ -7,8 +7,8 @@ from io import BytesIO
 from pathlib import Path
 
 from interleave.prompts import load_prompt
-from interleave.seeing.pixels import PictureError, file_hash, open_picture, side_by_side
-from interleave.seeing.replies import UnusableReplyError, description, transcript
+from interleave.vision.pixels import PictureError, file_hash, open_picture, side_by_side
+from interleave.vision.replies import UnusableReplyError, description, transcript
 from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
 from schemas.game import LANGUAGE_NAMES, Game
@@ -68,7 +68,7 @@ async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: A
     *opening, task = load_prompt(prompt)
     picture = await asyncio.to_thread(picture_of, files)
     # The task comes last, where a small model still heeds it.
-    last = task.model_copy(update={"content": hints + task.content, "picture": picture})
+    last = task.model_copy(update={"content": hints + task.content, "pictures": (picture,)})
     request = ChatRequest(
         messages=(*opening, last), json_schema={}, max_tokens=limit, temperature=0
     )

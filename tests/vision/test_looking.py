@@ -9,8 +9,8 @@ from PIL import Image, ImageDraw
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
 from interleave.models import VisionSettings, open_vision
-from interleave.seeing import hashed, look, verified
 from interleave.storage.ledger import Ledger
+from interleave.vision import hashed, look, verified
 from schemas.document import Block, Document, Figure
 from schemas.errors import InterleaveError, RequestError
 from schemas.models import ChatRequest, Message

@@ -8,7 +8,6 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from gates.gain.metrics import auc
 from gates.text.pictures import LAYOUT, POINTER
 from gates.text.words import ngrams, words
 from gates.verdicts import text_of
@@ -19,6 +18,7 @@ from schemas.base import Frozen
 from schemas.chain import Chain, Step
 from schemas.licence import licence_class
 from schemas.outcome import Outcome
+from schemas.statistics import auc
 from schemas.tagged import to_tagged
 
 _CONTINUED_STEPS = 2

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from interleave.audit.reviews import faults_of, read_reviews
+from interleave.storage.reviews import faults_of, read_reviews
 
 
 def rejected_texts(folder: Path) -> dict[str, str]:

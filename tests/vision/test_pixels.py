@@ -10,7 +10,7 @@ import pymupdf
 import pytest
 from PIL import Image
 
-from interleave.seeing import PictureError, formats, open_picture
+from interleave.vision import PictureError, formats, open_picture
 from sources.isolation import DecodeError, isolated
 
 RED, WHITE = (255, 0, 0), (255, 255, 255)

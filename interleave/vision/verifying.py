@@ -3,7 +3,7 @@
 from contextlib import suppress
 from pathlib import Path
 
-from interleave.seeing.pixels import PictureError, check_picture, file_hash
+from interleave.vision.pixels import PictureError, check_picture, file_hash
 from schemas.document import Document, Figure
 
 

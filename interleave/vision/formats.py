@@ -117,7 +117,7 @@ def _svg(data: bytes, side: int, html_labels: bool) -> Image.Image:
     from lxml import etree
     from resvg_py import svg_to_bytes
 
-    from interleave.seeing.svg_labels import with_drawn_labels
+    from interleave.vision.svg_labels import with_drawn_labels
 
     if html_labels and b"<foreignObject" in data:
         data = with_drawn_labels(data)

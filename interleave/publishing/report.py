@@ -9,18 +9,18 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, computed_field
 
-from gates.gain.metrics import auc
+from interleave.publishing.decisions import DecisionSummary
+from interleave.recipes.selection import QuotaSettings
 from interleave.restructure.passages import is_coverage
-from interleave.running.quotas import QuotaSettings
-from interleave.storage.decisions import DecisionSummary
 from interleave.storage.finished import run_file
 from interleave.storage.ledger import Spend
 from interleave.storage.shards import Shard, ShardSettings
 from schemas.base import Frozen
 from schemas.files import read_record
 from schemas.outcome import Outcome, Status
+from schemas.statistics import auc
 
-FILE = "report.json"
+REPORT_FILE = "report.json"
 
 
 class Cause(Frozen):
@@ -197,4 +197,4 @@ def _agreement(tested: list[tuple[float, float]]) -> Agreement | None:
 
 
 def read_report(folder: Path) -> Report:
-    return read_record(run_file(folder, FILE), Report)
+    return read_record(run_file(folder, REPORT_FILE), Report)

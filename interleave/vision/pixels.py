@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from PIL import Image
 
-from interleave.seeing.formats import decode
+from interleave.vision.formats import decode
 from schemas.pictures import picture_bytes
 from sources.isolation import DecodeError, isolated
 

@@ -9,7 +9,7 @@ from typing import Any, Literal, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 
-from interleave.recipes.settings_tree import bare, is_table, tables
+from interleave.config.settings_tree import bare, is_table, tables
 from schemas.errors import InterleaveError
 from schemas.files import Record
 
@@ -60,6 +60,10 @@ def validated(data: Mapping[str, Any], shape: type[Record], origin: str) -> Reco
         else:
             parts = [key, first["msg"].removeprefix("Value error, ")]
         raise InterleaveError(": ".join(filter(None, [origin, *parts]))) from None
+
+
+def given(**values: Any) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _as_meant(value: Any, kind: Any, key: str = "") -> Any:

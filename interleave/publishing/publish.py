@@ -5,14 +5,14 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from interleave.audit.rejections import rejected_texts
 from interleave.models.tokens import token_counter
+from interleave.publishing.decisions import Decisions
+from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.report import REPORT_FILE, Report, Tally, read_report
+from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.recipes.recipe import Recipe
-from interleave.storage import funnel
 from interleave.storage.corpus import Corpus, read_corpus
-from interleave.storage.decisions import Decisions
 from interleave.storage.ledger import Spend
-from interleave.storage.run_folder import locked, stored_recipe
 from interleave.storage.shards import shard_row, write_shards
 from interleave.storage.stamps import stamp_of
 from schemas.chain import Verdict
@@ -32,10 +32,10 @@ def shipped_places(folder: Path, corpus: Corpus) -> list[int]:
 
 def publish(
     folder: Path, recipe: Recipe, spent: Spend, unsought_questions: Sequence[str]
-) -> funnel.Report:
+) -> Report:
     """The caller holds the folder's lock."""
     with read_corpus(folder) as corpus:
-        spurned, tally = _spurned(folder, corpus), funnel.Tally()
+        spurned, tally = _spurned(folder, corpus), Tally()
         decisions = Decisions(corpus, recipe.shards.validation_share, recipe.quotas.decisions)
 
         def counted() -> Iterator[Outcome]:
@@ -65,7 +65,7 @@ def publish(
     return _written(folder, report)
 
 
-def republish(folder: Path) -> funnel.Report:
+def republish(folder: Path) -> Report:
     """Rewrites the shards and the report, if the rejections have changed."""
     if report := _current_report(folder):
         return report
@@ -74,25 +74,25 @@ def republish(folder: Path) -> funnel.Report:
         if report := _current_report(folder):
             return report
         with locked(folder):
-            report = funnel.read_report(folder)
+            report = read_report(folder)
             # If this is cut short, the report must match no set of rejections.
             _written(folder, report.model_copy(update={"reviews": ""}))
             return publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
 
 
-def unchanged_report(folder: Path) -> funnel.Report:
+def unchanged_report(folder: Path) -> Report:
     """For a run that had nothing to do."""
-    return _written(folder, funnel.read_report(folder).model_copy(update={"spent": Spend()}))
+    return _written(folder, read_report(folder).model_copy(update={"spent": Spend()}))
 
 
-def _current_report(folder: Path) -> funnel.Report | None:
+def _current_report(folder: Path) -> Report | None:
     with read_corpus(folder) as corpus:
-        report = funnel.read_report(folder)
+        report = read_report(folder)
         return report if report.reviews == stamp_of(_spurned(folder, corpus)) else None
 
 
-def _written(folder: Path, report: funnel.Report) -> funnel.Report:
-    write_lines(folder / funnel.FILE, [report.model_dump_json(indent=2)])
+def _written(folder: Path, report: Report) -> Report:
+    write_lines(folder / REPORT_FILE, [report.model_dump_json(indent=2)])
     return report
 
 

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from gates.licence import licence
 from interleave.calls import Calls
+from interleave.concurrency import task_group
 from interleave.humour.report import OMITTED_FILE, REPORT_FILE, Preparation, omissions, tally
 from interleave.humour.safety import Safety
+from interleave.publishing.run_folder import claimed
 from interleave.recipes.recipe import Recipe
 from interleave.running.selection import select
 from interleave.storage.ledger import LEDGER_FILE, Ledger
-from interleave.storage.run_folder import claimed
-from interleave.tasks import task_group
 from interleave.terminal.progress import RunProgress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError

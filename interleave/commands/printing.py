@@ -1,0 +1,166 @@
+"""Reports and chains for a terminal. Source and model text is never read as markup."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from gates.gain.thresholds import Calibration
+from interleave.publishing.report import Cause, Problem, Report
+from interleave.terminal.display import say
+from schemas.chain import Verdict
+from schemas.counting import counted, plural
+from schemas.document import Unreadable
+from schemas.outcome import Outcome
+from schemas.tagged import to_tagged
+
+_LISTED = 5
+_STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped": "dim"}
+
+
+def print_report(report: Report, folder: Path) -> None:
+    say(f"{report.documents:>7,} {plural(report.documents, 'document')}", "bold")
+    for status, style in _STYLES.items():
+        say(f"{getattr(report, status):>7,} {status}", style)
+        for cause in report.causes:
+            if cause.status == status:
+                say(f"{cause.documents:>11,} {cause.cause}, such as {cause.example}")
+    for name, missing in report.shortfalls.items():
+        say(f"{missing:>7,} short of the quota for {name}", "red")
+    _print_problems("Failures", report.failures)
+    _print_problems("Warnings", report.warnings)
+    say()
+    if len(report.sources) > 1:
+        yields = (f"{name} {n.accepted:,} of {n.documents:,}" for name, n in report.sources.items())
+        say(f"Accepted by source: {', '.join(yields)}")
+    _print_counts("Images kept", report.images)
+    _print_counts("Steps pruned", report.pruned_steps)
+    decisions = report.decisions
+    say(
+        f"Decision samples: {counted(decisions.pairs, 'pair')}, from {decisions.could_draw:,} "
+        f"that draw and {decisions.could_not_draw:,} that do not"
+        + (
+            f"; length alone predicts the label with AUC {decisions.length_auc}; "
+            f"{decisions.distinct_trigrams:.0%} of the reasons' trigrams are distinct"
+            if decisions.distinct_trigrams
+            else ""
+        )
+    )
+    if direct := report.direct_test:
+        say(
+            f"Direct test: {direct.helped:,} of {counted(direct.images, 'image')} helped; "
+            f"AUC of the gain score for that: {direct.auc or 'too few to tell'}"
+        )
+    if report.unsought_questions:
+        say(f"{len(report.unsought_questions):,} benchmark questions are too short to look for.")
+    spent = report.spent
+    say(
+        f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
+        f"{report.completion_tokens:,} reply tokens. The last run made "
+        f"{counted(spent.requests, 'new request')}, "
+        f"of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
+    )
+    _print_costs(report)
+    for shard in report.shards:
+        say(f"{folder / shard.path}: {counted(shard.rows, 'row')}, {shard.tokens:,} tokens")
+    if not report.accepted:
+        say("No chain was accepted, so the run has no shard of chains.", "red")
+
+
+def _print_costs(report: Report) -> None:
+    """In money where the recipe has prices, and else in tokens."""
+
+    def paid(part: Report | Cause) -> float:
+        return part.cost if report.cost else part.prompt_tokens + part.completion_tokens
+
+    if not (total := paid(report)):
+        return
+    if report.accepted:
+        each = total / report.accepted
+        amount = f"{each:.3g}, of {total:,.2f} in all" if report.cost else f"{each:,.0f} tokens"
+        say(f"Cost of an accepted chain: {amount}.")
+    lost = sorted(((paid(cause) / total, cause.cause) for cause in report.causes), reverse=True)
+    if chief := [f"{share:.0%} {cause}" for share, cause in lost[:_LISTED] if share >= 0.005]:
+        share = sum(share for share, _ in lost)
+        say(f"{share:.0%} went to documents that gave no chain: {', '.join(chief)}.")
+
+
+def _print_problems(title: str, problems: Sequence[Problem]) -> None:
+    if problems:
+        say(f"\n{title} ({len(problems):,}, all listed in report.json):", "bold")
+    for problem in problems[:_LISTED]:
+        say(f"  {problem.id}: {problem.reason}")
+
+
+def _print_counts(title: str, counts: Mapping[str, int]) -> None:
+    if counts:
+        say(f"{title}: {', '.join(f'{count:,} {name}' for name, count in counts.items())}")
+
+
+def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) -> None:
+    for item in unreadable:
+        say(f"unreadable: {item.reason}", "red", stderr=True)
+    say(f"Wrote {counted(count, 'document')} to {out}; {len(unreadable):,} unreadable")
+
+
+def print_check(rows: int, accepted: int, errors: Sequence[str], out: Path) -> None:
+    for error in errors[:_LISTED]:
+        say(f"unreadable: {error}", "red", stderr=True)
+    rejected = rows - accepted - len(errors)
+    say(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} unreadable")
+
+
+def print_calibration(calibration: Calibration, out: Path) -> None:
+    say(f"{'Control':<18}{'Images':>6}  {'AUC (95% interval)':<20}{'Accepted':>8}", "bold")
+    for name, found in calibration.controls.items():
+        quality = "{:.2f} ({:.2f}-{:.2f})".format(found.auc, *found.interval)
+        say(f"{name:<18}{found.images:>6}  {quality:<20}{found.accepted:>8.0%}")
+    say(
+        f"\nThreshold {calibration.threshold:.3f} for {calibration.scorer} lets at most "
+        f"{calibration.false_accept_rate:.0%} of these fakes through. It keeps "
+        f"{calibration.real_accepted:.0%} of {calibration.real_images} real images, needed or not."
+    )
+    say(f"Plot: {out / 'calibration.png'}")
+    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
+
+
+def print_outcome(outcome: Outcome) -> None:
+    ending = f" ({outcome.cause}): {outcome.reason}" if outcome.cause else ""
+    say(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
+    if outcome.document:
+        say(f"{outcome.document.attribution} [{outcome.document.licence}]", "dim")
+        for warning in outcome.document.warnings:
+            say(f"note: {warning}", "dim")
+    if outcome.chain:
+        say()
+        for step in outcome.chain.steps:
+            say(to_tagged([step]), "cyan" if step.author == "model" else None)
+        written = [str(step.id) for step in outcome.chain.steps if step.author == "model"]
+        say(f"\nThe model wrote {len(written)} of {len(outcome.chain.steps)} steps.", "dim")
+        _print_graph(outcome)
+    for verdict in outcome.verdicts:
+        if not verdict.passed or verdict.scores or verdict.step is None:
+            say(_verdict_line(verdict), "green" if verdict.passed else "yellow")
+
+
+def _print_graph(outcome: Outcome) -> None:
+    """Each figure, numbered as in its source, under it those that build on it."""
+    assert outcome.document and outcome.chain, "a chain has its document"
+    uses: dict[str, dict[str, list[str]]] = {}
+    for each in (*outcome.document.graph, *outcome.chain.graph):
+        uses.setdefault(each.earlier, {}).setdefault(each.later, []).append(each.by)
+    here = {figure.label: " *" for figure in outcome.document.figures}
+    if uses:
+        say("\nThe source's figures (* is in this passage):", "bold")
+    for earlier, later in uses.items():
+        name = f"{earlier}{here.get(earlier, '')}"
+        for row, (label, evidence) in enumerate(later.items(), start=1):
+            branch = ("─", "┬")[len(later) > 1] if row == 1 else ("├", "└")[row == len(later)]
+            stem = f"{name} ".ljust(14, "─") if row == 1 else " " * 14
+            say(f"  {stem}{branch}─▶ {label}{here.get(label, '')} ({', '.join(evidence)})")
+
+
+def _verdict_line(verdict: Verdict) -> str:
+    word = "passed" if verdict.passed else "rejected" if verdict.step is None else "pruned"
+    scores = ", ".join(f"{name} {score:g}" for name, score in verdict.scores.items())
+    judged = verdict.text and f'"{verdict.text[:70]}{"…" * (len(verdict.text) > 70)}"'
+    details = "; ".join(filter(None, [verdict.reason, scores, judged]))
+    return f"{word:>8} {verdict.gate}{': ' * bool(details)}{details}"

@@ -1,0 +1,1 @@
+"""Reading settings from TOML files, whatever their tables."""

@@ -1,0 +1,1 @@
+"""What leaves a run: its shards, decision samples and report."""

@@ -1,0 +1,54 @@
+"""Which documents a run takes, and how many."""
+
+from pathlib import Path
+
+from pydantic import Field, PositiveInt
+
+from schemas.base import Frozen
+from schemas.licence import DERIVABLE, LicenceClass
+
+
+class QuotaSettings(Frozen):
+    openstax: PositiveInt | None = Field(
+        default=None, description="Accepted chains from OpenStax books. Unset: no limit."
+    )
+    pdf: PositiveInt | None = Field(default=None, description="From PDF textbooks.")
+    arxiv: PositiveInt | None = Field(default=None, description="From papers.")
+    design: PositiveInt | None = Field(default=None, description="From design documents.")
+    oogiri: PositiveInt | None = Field(default=None, description="From Oogiri prompts.")
+    decisions: PositiveInt | None = Field(
+        default=None,
+        multiple_of=2,
+        description="Decision samples. They come in pairs from the chains, at no further cost.",
+    )
+
+    def of(self, source: str) -> int | None:
+        return getattr(self, source, None)
+
+
+class ScreenSettings(Frozen):
+    licences: tuple[LicenceClass, ...] = Field(
+        default=DERIVABLE,
+        description='Licence classes to process. "restricted" is no-derivatives or unknown.',
+    )
+    duplicate_jaccard: float = Field(
+        default=0.8, ge=0.7, le=1, description="Texts at least this alike are duplicates."
+    )
+    earlier_runs: tuple[Path, ...] = Field(
+        default=(), description="Run folders whose accepted chains must not be made again."
+    )
+    benchmarks: tuple[Path, ...] = Field(
+        default=(), description="Files of questions that must stay out of the corpus."
+    )
+
+
+class ExerciseSettings(Frozen):
+    solve: bool = Field(
+        default=True, description="Have the model solve exercises that print only their answer."
+    )
+    family_cap: PositiveInt = Field(
+        default=3, description="The most exercises that differ only in their numbers and letters."
+    )
+    keep_unverified: bool = Field(
+        default=False, description="Keep solutions whose answer cannot be compared with the book's."
+    )
