@@ -6,7 +6,7 @@ needs a timeout. The modules are imported late because mpmath and pint are slow 
 
 from typing import Literal
 
-__all__ = ["Comparison", "compare", "false_equality", "is_checkable"]
+__all__ = ["Comparison", "broken_latex", "compare", "false_equality", "is_checkable"]
 
 Comparison = Literal["equal", "different", "unverified"]
 
@@ -30,3 +30,10 @@ def false_equality(text: str) -> str | None:
     from gates.equivalence.working import first_false
 
     return first_false(text)
+
+
+def broken_latex(text: str) -> str | None:
+    """Why some maths in a step does not parse, with the formula quoted."""
+    from gates.equivalence.latex import first_broken
+
+    return first_broken(text)

@@ -6,11 +6,10 @@ from functools import cached_property
 
 from gates.equivalence import units, vocabulary
 from gates.equivalence.clauses import SIGN
-from gates.equivalence.notation import normalise
-from gates.equivalence.syntax import parse
-from gates.equivalence.tree import Node, Unreadable
 from gates.text.numbers import spelled_numbers
 from gates.text.words import MATHS
+from schemas.formula import Node, Unreadable, parse
+from schemas.notation import normalise
 
 _MAX_LENGTH = 6000
 _PLACES = {"whole": 0, "integer": 0, "degree": 0, "dollar": 0, "tenth": 1, "hundredth": 2}

@@ -4,10 +4,9 @@ import re
 from dataclasses import dataclass, replace
 
 from gates.equivalence import regions, vocabulary
-from gates.equivalence.notation import FUNCTION, narrow
-from gates.equivalence.syntax import parse
-from gates.equivalence.tree import Node, Unreadable
 from gates.equivalence.values import is_constant
+from schemas.formula import Node, Unreadable, parse
+from schemas.notation import FUNCTION, narrow
 
 SIGN = re.compile(r"([=≈<>≤≥≠])")
 _NAME = re.compile(

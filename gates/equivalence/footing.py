@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gates.equivalence import units
 from gates.equivalence.asking import Problem
 from gates.equivalence.clauses import Item
-from gates.equivalence.tree import Unreadable
+from schemas.formula import Unreadable
 
 _ANGLE = frozenset({("radian", 1)})
 

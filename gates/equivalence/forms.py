@@ -9,8 +9,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from gates.equivalence.asking import Problem
-from gates.equivalence.tree import Node, is_integer, negative, number
 from gates.equivalence.values import identical, is_constant, value
+from schemas.formula import Node, is_integer, negative, number
 
 _TEN = number("10")
 

@@ -10,13 +10,12 @@ from gates.equivalence.footing import Footing, footing_of
 from gates.equivalence.forms import in_asked_form
 from gates.equivalence.numeric import is_rounding, same_tree
 from gates.equivalence.regions import MIRRORED, is_unbounded
-from gates.equivalence.syntax import parse
-from gates.equivalence.tree import Node, negative
 from gates.equivalence.values import (
     identical,
     is_constant,
     ratio,
 )
+from schemas.formula import Node, negative, parse
 
 
 def same_value(book: Item, given: Item, problem: Problem) -> bool:

@@ -9,8 +9,8 @@ from gates.equivalence.asking import Problem
 from gates.equivalence.clauses import Item
 from gates.equivalence.items import is_consistent, same_value
 from gates.equivalence.reading import Part, read, read_book
-from gates.equivalence.tree import Node, Unreadable
 from gates.equivalence.values import is_constant
+from schemas.formula import Node, Unreadable
 
 _DERIVATIVE = re.compile(r"[yf]'(?:\(x\))?|dy/dx")
 _FUNCTION_NAME = re.compile(r"y|[fgh]\([xt]\)")

@@ -3,8 +3,6 @@
 from gates.equivalence import rounding
 from gates.equivalence.footing import Footing
 from gates.equivalence.forms import in_asked_form, style
-from gates.equivalence.syntax import parse
-from gates.equivalence.tree import Node
 from gates.equivalence.values import (
     MP,
     differ_by_a_constant,
@@ -12,6 +10,7 @@ from gates.equivalence.values import (
     is_constant,
     samples,
 )
+from schemas.formula import Node, parse
 
 
 def same_tree(book: Node, given: Node, footing: Footing) -> bool:

@@ -8,9 +8,9 @@ from functools import lru_cache
 
 from gates.equivalence import regions, units, vocabulary
 from gates.equivalence.clauses import MARKS, Item, name_of, read_clause
-from gates.equivalence.notation import normalise
-from gates.equivalence.tree import Node, Unreadable
 from gates.equivalence.values import identical, is_constant, samples
+from schemas.formula import Node, Unreadable
+from schemas.notation import normalise
 
 _MAX_LENGTH = 1000
 _MAX_ITEMS = 24

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from gates.equivalence.tree import Node, Unreadable, negative
 from gates.equivalence.values import Value, is_constant, value
+from schemas.formula import Node, Unreadable, negative
 
 INFINITY = Node("constant", text="∞")
 MIRRORED = {"<": ">", ">": "<", "≤": "≥", "≥": "≤", "≠": "≠"}

@@ -2,8 +2,8 @@
 
 from gates.equivalence.asking import Problem
 from gates.equivalence.forms import scientific
-from gates.equivalence.tree import Node
 from gates.equivalence.values import MP, Value
+from schemas.formula import Node
 
 _SLIVER = 1e-9
 

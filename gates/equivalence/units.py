@@ -5,7 +5,7 @@ from collections import Counter
 from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
-from gates.equivalence.tree import Unreadable
+from schemas.formula import Unreadable
 
 _PREFIXED = "m g s A K N J W V C F H T Ω Hz Pa eV Wb L mol cal Bq Gy Ci rad Wh"
 _SYMBOLS = "in ft yd mi lb oz gal qt pt min h hr yr atm psi hp mph rpm u ly Btu torr mmHg dB"
@@ -30,6 +30,14 @@ SPELLINGS: dict[str, str] = (
     | {"feet": "foot", "inches": "inch", "lbs": "lb", "sec": "s", "hrs": "h", "mins": "min"}
     | {"°": "degree", "deg": "degree", "%": "percent", "rev": "revolution", "y": "yr", "ml": "mL"}
     | {"°C": "degC", "°F": "degF", "¢": "cent", "fm": "fm", "yds": "yd", "mpg": "mpg"}
+)
+_CHINESE = """千米:km 公里:km 米:m 厘米:cm 毫米:mm 千克:kg 公斤:kg 克:g 毫克:mg 秒:s 毫秒:ms
+分钟:min 小时:h 天:days 升:L 毫升:mL 牛顿:N 牛:N 焦耳:J 焦:J 瓦特:W 瓦:W 千瓦:kW 伏特:V 伏:V
+安培:A 欧姆:Ω 帕:Pa 赫兹:Hz 摄氏度:°C 度:° 弧度:rad"""
+_IN_CHINESE = dict(pair.split(":") for pair in _CHINESE.split())
+_CHINESE_NAME = "|".join(sorted(_IN_CHINESE, key=len, reverse=True))
+_CHINESE_UNIT = re.compile(
+    rf"(?<=[\d}})π]) ?(平方|立方)?({_CHINESE_NAME})(?:[/每]({_CHINESE_NAME}))?"
 )
 _NAME = "|".join(sorted(SPELLINGS, key=len, reverse=True))
 _FACTOR = re.compile(
@@ -61,10 +69,16 @@ NONE = Unit()
 
 
 def respell(text: str) -> str:
-    """Joins the temperature scales into one word each."""
+    """Gives Chinese units their symbols, and joins the temperature scales into one word each."""
+    text = _CHINESE_UNIT.sub(_symbol, text)
     scale = r" ?(?:°|degrees?) ?(?:({0}){1}|({0}))(?![A-Za-zａ-ｚ])"
     text = re.sub(scale.format("[CＣ]", "elsius"), "°C", text)
     return re.sub(scale.format("[FＦ]", "ahrenheit"), "°F", text)
+
+
+def _symbol(match: re.Match[str]) -> str:
+    power = {"平方": "^2", "立方": "^3"}.get(match[1], "")
+    return f" {_IN_CHINESE[match[2]]}{power}" + (f"/{_IN_CHINESE[match[3]]}" if match[3] else "")
 
 
 @lru_cache(maxsize=1024)
@@ -101,7 +115,9 @@ def _single(name: str) -> Unit:
         base, scale = _OWN[name]
         return Unit(scale, frozenset({(base, 1)}))
     scale, root = _registry().get_root_units(name, check_nonmult=False)
-    return Unit(float(scale), frozenset(_registry().Quantity(1, root).unit_items()))
+    bases = dict(_registry().Quantity(1, root).unit_items())
+    # Pint's root is the gram, while numbers written without units are in SI.
+    return Unit(float(scale) / 1000 ** bases.get("gram", 0), frozenset(bases.items()))
 
 
 @cache

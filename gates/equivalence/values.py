@@ -9,7 +9,7 @@ from zlib import crc32
 
 import mpmath  # type: ignore[import-untyped]
 
-from gates.equivalence.tree import Node, Unreadable
+from schemas.formula import Node, Unreadable, is_integer
 
 Value = Any
 """An mpmath number, real or complex."""
@@ -50,6 +50,30 @@ def close(a: Value, b: Value) -> bool:
 
 def is_constant(node: Node) -> bool:
     return not node.has("symbol", "unknown")
+
+
+def digits(node: Node) -> tuple[str, int] | None:
+    """A written number's significant digits, and the power of ten of the last."""
+    node, exponent = node.unsigned(), 0
+    match node:
+        case Node("product", (figures, Node("power", (Node(text="10"), power)))):
+            size = power.unsigned()
+            if not is_integer(size) or len(size.text) > 2:
+                return None
+            node, exponent = figures, int(size.text) * (1 if size == power else -1)
+    if node.kind != "number" or "\\" in node.text:
+        return None
+    return node.text.replace(".", "").lstrip("0"), exponent - len(node.text.partition(".")[2])
+
+
+def is_plain(node: Node) -> bool:
+    """Whether it is a number with nothing left to work out."""
+    node = node.unsigned()
+    if node.text in ("%", "°"):
+        return is_plain(node.args[0])
+    if node.kind == "fraction":
+        return all(is_integer(side.unsigned()) for side in node.args)
+    return node.kind in ("number", "mixed") or digits(node) is not None
 
 
 def samples(a: Node, b: Node) -> Iterator[tuple[Value, Value]]:

@@ -7,11 +7,11 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from gates.text.words import flatten
 from interleave.drawing.errors import SpecError
 from interleave.drawing.formulas import Array, constant_or_none, split, tree
 from interleave.drawing.sampling import difference
 from interleave.drawing.sheet import Sheet
+from schemas.maths import flatten
 
 _ANGLE_TOLERANCE = 1.5
 _LENGTH_TOLERANCE = 0.05

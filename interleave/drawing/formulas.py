@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gates.equivalence.notation import normalise
-from gates.equivalence.syntax import Node, Unreadable, parse
 from interleave.drawing.errors import SpecError
+from schemas.formula import Node, Unreadable, parse
+from schemas.notation import normalise
 
 Array = Any
 """A numpy array or scalar. Where a formula has no real value, it holds NaN."""

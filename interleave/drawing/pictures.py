@@ -18,7 +18,6 @@ from interleave.drawing.figures import UNSET, add_marks, define, diagram, plot
 from interleave.drawing.forces import forces
 from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
-from interleave.drawing.labels import earlier_graphs
 from interleave.drawing.number_lines import number_line
 from interleave.drawing.painting import paint, paint_over
 from interleave.drawing.reading import parse_spec
@@ -51,7 +50,8 @@ def picture(spec: Spec, chain_text: str, earlier: Sequence[Earlier]) -> bytes:
 
 
 def _graph(spec: GraphSpec, earlier: Sequence[Earlier], chain_text: str) -> Image.Image:
-    graphs = earlier_graphs(earlier)
+    specs = (parse_spec(each.spec) for each in earlier if each.spec)
+    graphs = [each for each in specs if isinstance(each, GraphSpec)]
     agree(Sheet(UNSET, claims=Claims(stated=graph_labels(spec, graphs))), chain_text)
     return draw_graph(spec, graphs)
 

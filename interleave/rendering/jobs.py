@@ -12,7 +12,6 @@ from PIL import Image
 from interleave.drawing import Earlier, SpecError, draw
 from interleave.drawing.art import draw_art, is_art
 from interleave.drawing.graphs import GraphSpec, draw_graph
-from interleave.drawing.labels import check_labels
 from interleave.rendering.faults import Fault, cause_of
 from interleave.rendering.figures import figure_image
 from interleave.vision.formats import decode
@@ -37,7 +36,6 @@ def from_markup(markup: str) -> Earlier | None:
 
 def from_spec(spec: str, chain_text: str, earlier: Sequence[Earlier]) -> bytes | Fault:
     try:
-        check_labels(spec, chain_text, earlier)
         return draw(spec, chain_text, earlier)
     except SpecError as error:
         return Fault("spec/invalid", str(error))

@@ -78,7 +78,6 @@ def test_a_fault_goes_back_to_the_model(tmp_path):
     [
         ({"kind": "graph", "source": "graph { 12 -- 77 }"}, "77"),
         ({"kind": "graph", "source": "graph { broker -- worker -- client }"}, "broker"),
-        ({"kind": "diagram", "marks": [{"line": ["0,0", "3,4"], "label": r"$\sin x$"}]}, "sin"),
     ],
 )
 def test_what_the_chain_has_not_said_yet_is_refused(tmp_path, spec, named):

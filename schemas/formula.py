@@ -1,12 +1,11 @@
-"""Parses normalised maths, and refuses what has two readings."""
+"""The maths parser. A tree keeps the written form, and what has two readings is refused."""
 
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
-from gates.equivalence.notation import FUNCTION, narrow
-from gates.equivalence.tree import Node, Unreadable, is_integer, negative, number
-
-__all__ = ["Node", "Unreadable", "parse"]
+from schemas.notation import FUNCTION, narrow
 
 _MAX_TOKENS = 300
 _MAX_DEPTH = 16
@@ -17,8 +16,52 @@ _BRACKETS = {"(": ")]", "[": ")]", "{": "}", "⟨": "⟩", "⦃": "⦄"}
 _ENDS = frozenset([*"+-*/,)]}⟩⦄∪", ""])
 
 
+class Unreadable(ValueError):
+    """The text is beyond what can be checked."""
+
+
+class Node(NamedTuple):
+    kind: str
+    args: tuple["Node", ...] = ()
+    text: str = ""
+    """A number's digits, a symbol's or function's name, or a list's brackets."""
+
+    def walk(self) -> Iterator["Node"]:
+        yield self
+        for argument in self.args:
+            yield from argument.walk()
+
+    def has(self, *kinds: str) -> bool:
+        return any(node.kind in kinds for node in self.walk())
+
+    def has_decimals(self) -> bool:
+        return any("." in node.text for node in self.walk())
+
+    def symbols(self) -> frozenset[str]:
+        return frozenset(node.text for node in self.walk() if node.kind == "symbol")
+
+    def unsigned(self) -> "Node":
+        return self.args[0] if self.kind == "negative" else self
+
+    def terms(self) -> tuple["Node", ...]:
+        return self.args if self.kind == "sum" else (self,)
+
+
+def number(digits: str) -> Node:
+    return Node("number", text=digits)
+
+
+def negative(node: Node) -> Node:
+    return Node("negative", (node,))
+
+
+def is_integer(node: Node) -> bool:
+    return node.kind == "number" and node.text.isdigit()
+
+
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Node:
+    """Reads the output of `normalise`."""
     # LaTeX gives a bare digit to each argument: `\frac12`, `\log_28`.
     text = re.sub(r"\\frac ?(\d) ?(\d)", r"\\frac{\1}{\2}", narrow(text))
     text = re.sub(r"log ?_(?!10[ (])(\d)", r"log_{\1}", text)

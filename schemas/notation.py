@@ -1,4 +1,4 @@
-"""One spelling for an answer, whether it came as LaTeX, Unicode or plain text.
+"""One spelling for a formula, whether it came as LaTeX, Unicode or plain text.
 
 Letters known to be maths become full-width, so that the `m` of `$5m$` is never a metre and the
 `at` of `$v = at$` is never a word. The parser turns them back.
@@ -8,8 +8,7 @@ import re
 import string
 import unicodedata
 
-from gates.text.numbers import NUMBER
-from gates.text.words import MATHS, flatten
+from schemas.maths import MATHS, NUMBER, flatten, latex_of
 
 FUNCTION = r"(?:arc)?(?:sin|cos|tan|sec|csc|cot)h?|ln|log|exp|sqrt|abs"
 
@@ -65,12 +64,16 @@ _SYMBOLS = {
 _AFTER = [
     *_SYMBOLS.items(),
     (rf"\\({FUNCTION})", r" \1 "),
+    (r"\blog(2|10)(?=\()", r"log_{\1}"),
     (r"√|sqrt", " sqrt "),
     (r"(?<=\d)[eE]([-+]?\d+)(?![\w.]*[^\W_])", r"*10^{\1}"),
     (r"(?<=\d)\{\}(?=°)", ""),
     (r"(?<=\d) ?x ?(?=10\^)", "*"),
     (r"(?<![\d.^/_])(\d+) +(\d+)/(\d+)", r"\1\\frac{\2}{\3}"),
     (rf"(?:(-) ?)?¤\s*(-?)\s*((?:{NUMBER})(?: (?:[mb]|tr)illion| thousand)?)", r"\1\2\3 dollars"),
+    (r"(?<=\d) ?万亿", "*10^{12}"),
+    (r"(?<=\d) ?亿", "*10^8"),
+    (r"(?<=\d) ?万", "*10^4"),
     (r"(?<=\d)\s+thousand\b", "*10^3"),
     (r"(?<=\d)\s+million\b", "*10^6"),
     (r"(?<=\d)\s+billion\b", "*10^9"),
@@ -96,7 +99,7 @@ def normalise(text: str, trust_markup: bool = True) -> str:
         text = f"${text}$"
     pieces, end = [], 0
     for span in MATHS.finditer(text):
-        pieces += [flatten(text[end : span.start()]), _maths(span[0].strip("$"), trust_markup)]
+        pieces += [flatten(text[end : span.start()]), _maths(latex_of(span[0]), trust_markup)]
         end = span.end()
     text = "".join([*pieces, flatten(text[end:])])
     text = _SUBSCRIPT.sub(lambda match: match[0].replace(" ", "").translate(_WIDE), text)
