@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
+from interleave.calls import probing
+
 Answer = tuple[int, dict[str, str], Any]
 """Status, headers and JSON. Bytes are sent as they are, and status 0 drops the connection."""
 Handler = Callable[[dict[str, Any]], Answer]
@@ -21,6 +23,8 @@ class MockServer:
     model: str = MODEL
     requests: list[dict[str, Any]] = field(default_factory=list)
     """The body of each chat request."""
+    probes: list[dict[str, Any]] = field(default_factory=list)
+    """The test requests, which the server answers itself."""
     heads: list[tuple[str, dict[str, str]]] = field(default_factory=list)
     """The path and lower-case headers of every request, listings included."""
 
@@ -40,13 +44,32 @@ def failure(status: int, message: str, **fields: Any) -> Answer:
     return status, {}, {"error": {"message": message, **fields}}
 
 
+def answer_to_probe(body: dict[str, Any], sees: bool = True) -> Answer | None:
+    """None if the request is no probe."""
+    asked = json.dumps(body["messages"][0])
+    if probing.GREETING in asked:
+        return completion('{"lamps":1}', usage=(20, 5))
+    if probing.COLOUR_QUESTION in asked:
+        seen = completion(probing.COLOUR, usage=(20, 1))
+        return seen if sees else failure(400, "mock is not a multimodal model")
+    return None
+
+
 class _Server(ThreadingHTTPServer):
     request_queue_size = 256
 
 
 @contextmanager
-def mock_server(handler: Handler, models: Sequence[str] | None = (MODEL,)) -> Iterator[MockServer]:
-    """Calls `handler`, from several threads, for each chat request. `models=None` lists none."""
+def mock_server(
+    handler: Handler,
+    models: Sequence[str] | None = (MODEL,),
+    sees: bool = True,
+    probed: bool = False,
+) -> Iterator[MockServer]:
+    """Calls `handler`, from several threads, for each chat request. `models=None` lists none.
+
+    The handler gets the probes too only if `probed`.
+    """
 
     class Routes(BaseHTTPRequestHandler):
         protocol_version = "HTTP/1.1"
@@ -57,8 +80,10 @@ def mock_server(handler: Handler, models: Sequence[str] | None = (MODEL,)) -> It
             sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
             path = self.path.partition("?")[0]
             if path == "/v1/chat/completions":
-                mock.requests.append(body := json.loads(sent))
-                self.answer(*handler(body))
+                body = json.loads(sent)
+                own = None if probed else answer_to_probe(body, sees)
+                (mock.probes if own else mock.requests).append(body)
+                self.answer(*(own or handler(body)))
             elif path == "/v1/models" and models is not None:
                 self.answer(200, {}, {"data": [{"id": name} for name in models]})
             else:

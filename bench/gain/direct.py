@@ -35,7 +35,7 @@ async def main() -> None:
     with closing(Ledger(SCORES)) as ledger:
         scorer = RecordedScorer(open_scorer(ScorerSettings()), ledger)
         async with aclosing(Calls(ledger, BudgetSettings(), SCORES.parent)) as calls:
-            chat = calls.chat(ModelSettings())
+            chat = calls.chat(ModelSettings(name="HuggingFaceTB/SmolLM2-360M-Instruct"))
             tests = (direct_test(c.chain, c.document, chat.complete, SAMPLES) for c in cases)
             results = [verdicts[0].scores for verdicts in await asyncio.gather(*tests)]
         scores = [assess(c.chain, [c.image], scorer)[0].scores["score"] for c in cases]

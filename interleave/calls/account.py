@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from interleave.calls.journal import Journal
 from interleave.calls.prices import Prices, Usage, prices_of, usage_of
-from interleave.calls.reasoning import ReasoningWatch
 from interleave.calls.settings import BudgetSettings
+from interleave.calls.waste import Watch
 from interleave.models.settings import ModelSettings
 from interleave.storage.ledger import Spend
 from schemas.errors import InterleaveError, PostponedError
@@ -53,7 +53,7 @@ class Account:
         self._cost = 0.0
         self._in_flight = 0
         self._landed = asyncio.Event()
-        self._watches: dict[int, ReasoningWatch] = {}
+        self.watches: dict[int, Watch] = {}
         self.stopped: InterleaveError | None = None
         self.open_batches: set[str] = set()
         """Their requests are charged their worst case until they come back."""
@@ -75,7 +75,7 @@ class Account:
             )
         if (self._budget.cost, self._budget.tokens) != (None, None):
             self._recount()
-        self._watches[number] = ReasoningWatch(settings.name)
+        self.watches.setdefault(number, Watch(settings, self.journal))
         return Tariff(number, prices)
 
     async def hold(self, tariff: Tariff, worst: Usage) -> Charge:
@@ -119,7 +119,7 @@ class Account:
         self._spend.completion_tokens += used.completion
         self._spend.cached_tokens += used.cached
         self._spend.cost += held.tariff.prices.cost(used)
-        self.stopped = self.stopped or self._watches[held.tariff.id].alarm(reply)
+        self.stopped = self.stopped or self.watches[held.tariff.id].billed(reply)
 
     def _post(self, charge: Charge) -> None:
         self._count(charge, 1)

@@ -3,11 +3,13 @@
 from hashlib import sha256
 from typing import NamedTuple
 
-from interleave.storage.ledger import Change, Ledger, entry
+from interleave.storage.ledger import Change, Ledger
 from schemas.models import ChatRequest, Reply
 
 # With the limit, 64 hexadecimal digits: the longest custom_id that every Batch API takes.
 _HASH_BYTES = 24
+_STORE = "INSERT OR REPLACE INTO entries VALUES (?, ?)"
+EMPTY = "the reply was empty"
 
 
 class Keys(NamedTuple):
@@ -28,14 +30,27 @@ class Keys(NamedTuple):
             return None
         return cls(key[:_HASH_BYTES], int.from_bytes(key[_HASH_BYTES:]))
 
-    def stored(self, ledger: Ledger) -> Reply | None:
-        query = "SELECT value FROM entries WHERE key IN (?, ?) ORDER BY key"
-        found = ledger.rows(query, self.finished, self.cut_off)
-        return Reply.model_validate_json(found[0][0]) if found else None
+    def stored(self, ledger: Ledger, context: int | None) -> Reply | None:
+        query = "SELECT value FROM entries WHERE key IN (?, ?, ?) ORDER BY key"
+        found = ledger.rows(query, self.finished, self.cut_off, self._cut_prompt(context))
+        replies = (Reply.model_validate_json(value) for (value,) in found)
+        # Earlier releases stored empty replies.
+        return next((reply for reply in replies if not is_empty(reply)), None)
 
     def entry(self, reply: Reply) -> Change:
         key = self.cut_off if reply.finish == "length" else self.finished
-        return entry(key, reply.model_dump_json())
+        return _STORE, (key, reply.model_dump_json())
+
+    def entry_for_cut_prompt(self, reply: Reply, context: int | None) -> Change:
+        """It holds until the recipe states another context."""
+        return _STORE, (self._cut_prompt(context), reply.model_dump_json())
+
+    def _cut_prompt(self, context: int | None) -> bytes:
+        return self.finished + f"cut at {context}".encode()
+
+
+def is_empty(reply: Reply) -> bool:
+    return reply.finish == "stop" and not reply.text.strip()
 
 
 def keys_of(identity: str, request: ChatRequest, limit: int) -> Keys:

@@ -2,10 +2,10 @@
 
 from interleave.models.embedded.chat import EmbeddedChat
 from interleave.models.embedded.scorer import EmbeddedScorer
-from interleave.models.embedded.vision import EmbeddedVision
 from interleave.models.server.chat import ServerChat
 from interleave.models.server.scorer import ServerScorer
 from interleave.models.settings import ModelSettings, ScorerSettings, VisionSettings
+from schemas.errors import InterleaveError
 from schemas.models import Chat
 
 __all__ = [
@@ -14,12 +14,13 @@ __all__ = [
     "VisionSettings",
     "open_chat",
     "open_scorer",
-    "open_vision",
 ]
 
 
 def open_chat(settings: ModelSettings) -> Chat:
     """Nothing is loaded or contacted until the first request."""
+    if not settings.name:
+        raise InterleaveError("no model is named: give --model, or name under [model] in a recipe")
     if settings.base_url is None:
         return EmbeddedChat(settings)
     return ServerChat(settings, settings.base_url)
@@ -30,10 +31,3 @@ def open_scorer(settings: ScorerSettings) -> EmbeddedScorer | ServerScorer:
     if settings.base_url is None:
         return EmbeddedScorer(settings)
     return ServerScorer(settings, settings.base_url)
-
-
-def open_vision(settings: VisionSettings) -> Chat:
-    """A chat whose messages may hold a picture. Nothing is loaded until the first request."""
-    if settings.base_url is None:
-        return EmbeddedVision(settings)
-    return ServerChat(settings, settings.base_url)

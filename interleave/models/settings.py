@@ -1,8 +1,18 @@
 """Which models to use, and how."""
 
+import re
 from typing import Annotated, Literal, Self
 
-from pydantic import ConfigDict, Field, PositiveInt, model_validator
+from pydantic import (
+    AfterValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    PositiveInt,
+    field_serializer,
+    field_validator,
+    model_validator,
+)
 
 from schemas.base import Frozen
 
@@ -22,6 +32,28 @@ Dtype = Annotated[
     ),
 ]
 Price = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+MASK = "***"
+VARIABLE = re.compile(r"\$\{([A-Za-z_]\w*)\}")
+_WITHOUT_A_SECRET = re.compile(rf"(?:(?:Bearer|Basic|Key|Token) )?{VARIABLE.pattern}")
+# The budget and the reading of replies depend on these.
+_OWN_FIELDS = {"model", "messages", "prompt", "n", "stream", "max_tokens", "max_completion_tokens"}
+
+
+def _without_own_fields(fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    if taken := sorted(_OWN_FIELDS & fields.keys()):
+        raise ValueError(f"Interleave sets {taken[0]} itself")
+    return fields
+
+
+ExtraBody = Annotated[
+    dict[str, JsonValue],
+    AfterValidator(_without_own_fields),
+    Field(
+        description="More fields for each request to a server, such as `chat_template_kwargs` or "
+        "`provider`. Stored replies belong to them too. They are stored, so put no key here."
+    ),
+]
 
 
 class ServerSettings(Frozen):
@@ -47,6 +79,12 @@ class ServerSettings(Frozen):
         pattern=r"^[A-Z_][A-Z0-9_]*$",
         description="The name, in capitals, of the environment variable that holds the key. "
         "Unset: `OPENAI_API_KEY` for OpenAI, and no key elsewhere.",
+    )
+    extra_headers: dict[str, str] = Field(
+        default={},
+        repr=False,
+        description="More headers for each request. `${NAME}` stands for an environment variable. "
+        "Other values are not stored with the run.",
     )
     check_name: bool = Field(
         default=True,
@@ -94,6 +132,21 @@ class ServerSettings(Frozen):
     def waiting_seconds(self) -> float:
         return self.patience if self.retries else 0
 
+    def __hash__(self) -> int:
+        """Tables have no hash, and equality tells apart what this does not."""
+        return hash(self.base_url)
+
+    @field_validator("extra_headers")
+    @classmethod
+    def _has_header_names(cls, headers: dict[str, str]) -> dict[str, str]:
+        if not all(re.fullmatch(r"[A-Za-z0-9_.-]+", name) for name in headers):
+            raise ValueError("a header's name has only letters, digits and hyphens")
+        return headers
+
+    @field_serializer("extra_headers", when_used="json")
+    def _without_secrets(self, headers: dict[str, str]) -> dict[str, str]:
+        return {k: v if _WITHOUT_A_SECRET.fullmatch(v) else MASK for k, v in headers.items()}
+
     @model_validator(mode="after")
     def _has_a_first_server(self) -> Self:
         if self.more_base_urls and self.base_url is None:
@@ -103,10 +156,14 @@ class ServerSettings(Frozen):
 
 class ModelSettings(ServerSettings):
     name: str = Field(
-        default="HuggingFaceTB/SmolLM2-360M-Instruct",
-        min_length=1,
+        default="",
         description="The server's name for the model. Without `base_url`, a name on the Hugging "
-        "Face Hub or a folder. The default is only for trying Interleave out.",
+        "Face Hub or a folder. Unset: no chat model is used.",
+    )
+    sees: bool | None = Field(
+        default=None,
+        description="Whether it takes pictures. Unset: a server is shown a test picture, a model "
+        "in this process has it in its configuration, and an engine for batch files is taken to.",
     )
     version: str | None = Field(
         default=None,
@@ -130,6 +187,7 @@ class ModelSettings(ServerSettings):
         description="Added to each reply's token limit on a server. Set it for a reasoning model, "
         "whose hidden tokens count against that limit.",
     )
+    extra_body: ExtraBody = Field(default={})
     input_price: Price | None = Field(
         default=None,
         description="The price of a million prompt tokens, in any one currency. Give it with "
@@ -162,6 +220,15 @@ class ModelSettings(ServerSettings):
     device: Device = "auto"
     dtype: Dtype = "auto"
 
+    @property
+    def is_embedded(self) -> bool:
+        return self.base_url is None and self.batch == "off"
+
+    @property
+    def is_named(self) -> bool:
+        """A server or a batch counts without a name, so that it is refused and not passed over."""
+        return bool(self.name) or not self.is_embedded
+
     @model_validator(mode="after")
     def _is_whole(self) -> Self:
         needed = (self.input_price, self.output_price)
@@ -174,7 +241,6 @@ class ModelSettings(ServerSettings):
 
 
 class VisionSettings(ModelSettings):
-    # It has no default: a model small enough to be one writes false descriptions.
     name: str = Field(
         min_length=1,
         description="The server's name for the model that reads pictures. Without `base_url`, a "

@@ -12,15 +12,27 @@ from tests.calls.provider import MODEL
 from tests.models.asking import request
 
 PRICES = {"input_price": 2, "cached_input_price": 0.5, "output_price": 10}
+PROBE_COST = (20 * 2 + 5 * 10) / 1e6
 
 
 def questions(count, **fields):
     return [request(f"Question {number}. " + "Why? " * 200, **fields) for number in range(count)]
 
 
+def with_calls(folder, job, budget=None):
+    """The result of `job(calls)`."""
+
+    async def run():
+        with closing(Ledger(folder / LEDGER_FILE)) as ledger:
+            async with aclosing(Calls(ledger, BudgetSettings(**budget or {}), folder)) as calls:
+                return await job(calls)
+
+    return asyncio.run(asyncio.wait_for(run(), 60))
+
+
 def command(folder, base_url, asked, budget=None, **settings):
     """Each question's reply or setback, and what was spent."""
-    model = ModelSettings(name=MODEL, base_url=base_url, **settings)
+    model = ModelSettings(**{"name": MODEL, "base_url": base_url} | settings)
 
     async def outcome(chat, question):
         try:
@@ -28,17 +40,15 @@ def command(folder, base_url, asked, budget=None, **settings):
         except (PostponedError, RequestError) as error:
             return error
 
-    async def run():
-        with closing(Ledger(folder / LEDGER_FILE)) as ledger:
-            async with aclosing(Calls(ledger, BudgetSettings(**budget or {}), folder)) as calls:
-                chat = calls.chat(model)
-                for _ in range(60):
-                    outcomes = await asyncio.gather(*(outcome(chat, each) for each in asked))
-                    if not await calls.next_round():
-                        return outcomes, calls.spend
+    async def rounds(calls):
+        chat = calls.chat(model)
+        for _ in range(60):
+            outcomes = await asyncio.gather(*(outcome(chat, each) for each in asked))
+            if not await calls.next_round():
+                return outcomes, calls.spend
         raise AssertionError("the rounds do not end")
 
-    return asyncio.run(asyncio.wait_for(run(), 60))
+    return with_calls(folder, rounds, budget)
 
 
 def answered(outcomes, asked):

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 
 from aiohttp import web
 
+from tests.servers import answer_to_probe
+
 MODEL = "mock"
 
 
@@ -34,7 +36,7 @@ class Provider:
     def __init__(self, loop):
         self._loop, self._runner, self.port = loop, None, 0
         self.asked, self.billed, self.inside, self.most_inside = [], 0, 0, 0
-        self.files, self.jobs = {}, []
+        self.files, self.jobs, self.probes = {}, [], 0
 
     @property
     def base_url(self):
@@ -84,7 +86,11 @@ class Provider:
         return web.json_response({"data": [{"id": MODEL}]})
 
     async def _chat(self, request):
-        self.asked.append(body := await request.json())
+        if probed := answer_to_probe(body := await request.json()):
+            self.probes += 1
+            self.billed += sum(probed[2]["usage"].values())
+            return web.json_response(probed[2])
+        self.asked.append(body)
         self.inside += 1
         self.most_inside = max(self.most_inside, self.inside)
         try:

@@ -9,7 +9,7 @@ from interleave.calls.batches.queue import Queue
 from interleave.calls.batches.remote import Remote
 from interleave.calls.batches.results import parse_result
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
-from tests.calls.commands import PRICES, answered, codes, command, questions
+from tests.calls.commands import PRICES, PROBE_COST, answered, codes, command, questions
 from tests.calls.provider import error, result
 
 ASKED = questions(10)
@@ -34,10 +34,10 @@ def sizes(server):
 def test_a_batch_is_sent_once_at_its_discount(server, tmp_path):
     outcomes, spend = batched(tmp_path, server, ASKED * 2, batch_discount=0.5, **PRICES)
     assert (answered(outcomes, ASKED * 2), sizes(server), server.asked) == (20, [10], [])
-    assert not list((tmp_path / "batches").iterdir())
+    assert [path.name for path in (tmp_path / "batches").iterdir()] == ["0001.requests.jsonl"]
     stored, nothing = command(tmp_path, server.base_url, ASKED, **PRICES)
     assert nothing.requests == 0
-    assert spend.cost == pytest.approx(sum(reply.cost for reply in stored) / 2)
+    assert spend.cost == pytest.approx(sum(reply.cost for reply in stored) / 2 + PROBE_COST)
 
 
 @pytest.mark.parametrize(("limit", "value"), [("MOST_REQUESTS", 4), ("MOST_BYTES", 6000)])
@@ -212,7 +212,8 @@ def test_plain_files_go_out_and_come_back(server, tmp_path, caplog):
     run_engine(tmp_path, change=lambda lines: [f"{e}\r\n" for e in lines * 2], encoding="utf-8-sig")
     outcomes, spend = offline(tmp_path)
     assert (answered(outcomes, ASKED), spend.requests) == (10, 10)
-    assert [path.name for path in (tmp_path / "batches").iterdir()] == ["0001.results.jsonl"]
+    kept = {path.name for path in (tmp_path / "batches").iterdir()}
+    assert kept == {"0001.requests.jsonl", "0001.results.jsonl"}
     assert command(tmp_path, server.base_url, ASKED)[1].requests == 0
 
 

@@ -169,8 +169,8 @@ def test_the_client_paces_its_requests(server, tmp_path, monkeypatch):
     booked = []
     monkeypatch.setattr(Pacer, "delay", lambda self, tokens, now: booked.append(tokens) or 0)
     [reply], _ = command(tmp_path, server.base_url, ASKED[:1], tokens_per_minute=10**6)
-    assert len(booked) == 1
-    assert reply.prompt_tokens / 2 < booked[0] < reply.prompt_tokens * 2
+    assert len(booked) == 1 + server.probes
+    assert reply.prompt_tokens / 2 < booked[-1] < reply.prompt_tokens * 2
 
 
 @pytest.mark.parametrize(("requests", "tokens"), [(600, None), (None, 300_000), (100, 300_000)])

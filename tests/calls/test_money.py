@@ -21,19 +21,20 @@ from interleave.models.server import sizes
 from interleave.storage.ledger import LEDGER_FILE, Ledger
 from schemas.errors import InterleaveError
 from schemas.models import Continuation, Picture
-from tests.calls.commands import PRICES, answered, codes, command, questions
+from tests.calls.commands import PRICES, PROBE_COST, answered, codes, command, questions
 from tests.calls.provider import completion, error
 from tests.llama_server import SMALL_MODEL
 from tests.models.asking import request
 
 WORST = sizes.most_prompt_tokens(questions(1)[0]) + 40
+PROBE = 25
 
 
 def test_a_reply_costs_the_current_prices_and_is_paid_for_once(server, tmp_path):
     [fresh], spend = command(tmp_path, server.base_url, questions(1), **PRICES)
     plain = fresh.prompt_tokens - fresh.cached_tokens
     assert fresh.cost == pytest.approx((plain * 2 + fresh.cached_tokens * 0.5 + 20 * 10) / 1e6)
-    assert (spend.requests, spend.cost) == (1, fresh.cost)
+    assert (spend.requests, spend.cost) == (2, pytest.approx(fresh.cost + PROBE_COST))
     assert spend.cached_tokens == fresh.cached_tokens > 0
     doubled = {name: 2 * price for name, price in PRICES.items()}
     [stored], spend = command(tmp_path, server.base_url, questions(1), {"cost": 0}, **doubled)
@@ -90,7 +91,8 @@ def test_a_model_that_reasons_too_long_now_and_then_does_not(server, tmp_path):
 
 def test_a_new_version_asks_again(server, tmp_path):
     command(tmp_path, server.base_url, questions(1))
-    assert command(tmp_path, server.base_url, questions(1), version="2")[1].requests == 1
+    command(tmp_path, server.base_url, questions(1), version="2")
+    assert len(server.asked) == 2
 
 
 def test_a_token_budget_is_used_up_and_holds_across_runs(server, tmp_path):
@@ -152,7 +154,10 @@ def test_a_refused_request_is_not_charged(server, tmp_path):
 
     server.answer = answer
     asked = questions(1)
-    assert answered(command(tmp_path, server.base_url, asked, {"tokens": WORST})[0], asked) == 1
+    assert (
+        answered(command(tmp_path, server.base_url, asked, {"tokens": WORST + PROBE})[0], asked)
+        == 1
+    )
 
 
 def test_a_server_that_bills_more_than_the_bound_is_learnt(server, tmp_path):
@@ -163,7 +168,7 @@ def test_a_server_that_bills_more_than_the_bound_is_learnt(server, tmp_path):
 
     server.answer = answer
     command(tmp_path, server.base_url, questions(9), {"tokens": 19_000}, concurrency=1)
-    assert server.billed == 3 * 5020
+    assert server.billed == PROBE + 3 * 5020
 
 
 def test_requests_in_flight_at_a_kill_count(server, tmp_path):
@@ -232,6 +237,8 @@ def test_no_text_has_more_tokens_than_its_bound(text, encoder):
 def test_a_picture_counts_as_the_dearest_known_model_counts_it():
     Image.new("L", (1024, 768)).save(png := BytesIO(), "PNG")
     plain = request()
-    shown = plain.messages[0].model_copy(update={"picture": Picture(sha256="", png=png.getvalue())})
+    shown = plain.messages[0].model_copy(
+        update={"pictures": (Picture(sha256="", png=png.getvalue()),)}
+    )
     seeing = plain.model_copy(update={"messages": (shown,)})
     assert sizes.most_prompt_tokens(seeing) - sizes.most_prompt_tokens(plain) == 2833 + 4 * 5667

@@ -1,9 +1,12 @@
 """Requests, and a way to send them from a plain test."""
 
 import asyncio
+from io import BytesIO
+
+from PIL import Image
 
 from interleave.models import ModelSettings, open_chat
-from schemas.models import ChatRequest, Message
+from schemas.models import ChatRequest, Message, Picture
 
 
 def record(**fields):
@@ -18,9 +21,14 @@ def record(**fields):
 CITY = record(city={"type": "string"})
 
 
-def request(text="What is the capital of France?", schema=CITY, system=None, **fields):
+def picture(colour):
+    Image.new("RGB", (64, 64), colour).save(png := BytesIO(), "PNG")
+    return Picture(sha256=colour, png=png.getvalue())
+
+
+def request(text="What is the capital of France?", schema=CITY, system=None, colours=(), **fields):
     messages = [Message(role="system", content=system)] if system else []
-    messages.append(Message(role="user", content=text))
+    messages.append(Message(role="user", content=text, pictures=tuple(map(picture, colours))))
     return ChatRequest(messages=tuple(messages), json_schema=schema, **{"max_tokens": 40} | fields)
 
 

@@ -78,7 +78,7 @@ def test_openai_never_gets_the_deprecated_limit():
 
 def test_a_repeated_rejection_of_a_field_ends():
     with serving(failure(400, "Unsupported temperature")) as server, pytest.raises(RequestError):
-        ask(**at(server))
+        ask(request(temperature=0), **at(server))
     assert len(server.requests) == 2
 
 
@@ -95,6 +95,15 @@ def test_a_repeated_rejection_of_a_field_ends():
         (completion(None, reasoning_content=TEXT), TEXT, "stop"),
         (completion(TEXT, reasoning='{"city":"Lyon"}'), TEXT, "stop"),
         (completion(f"<think>Hm.</think>\n{TEXT}"), TEXT, "stop"),
+        (completion(f"Hm.\n</think>\n\n{TEXT}"), TEXT, "stop"),
+        (
+            failure(
+                400,
+                "Could not finish the message because max_tokens or model output limit was reached",
+            ),
+            "",
+            "length",
+        ),
         (completion([{"type": "thinking"}, {"type": "text", "text": TEXT}]), TEXT, "stop"),
     ],
 )
@@ -237,7 +246,7 @@ def test_aliases_are_names():
 def test_a_closed_port_stops_the_run():
     with socket.socket() as unheard, pytest.raises(InterleaveError, match="did not answer"):
         unheard.bind(("127.0.0.1", 0))
-        ask(base_url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1")
+        ask(name="mock", base_url=f"http://127.0.0.1:{unheard.getsockname()[1]}/v1")
 
 
 @pytest.mark.parametrize(
@@ -245,7 +254,7 @@ def test_a_closed_port_stops_the_run():
 )
 def test_a_malformed_url_is_refused_on_opening(url):
     with pytest.raises(InterleaveError, match="base_url"):
-        open_chat(ModelSettings(base_url=url))
+        open_chat(ModelSettings(name="mock", base_url=url))
 
 
 @pytest.mark.parametrize(
@@ -258,10 +267,9 @@ def test_a_malformed_url_is_refused_on_opening(url):
         failure(400, "max_tokens=40 cannot be greater than max_model_len=9.", param="max_tokens"),
         failure(400, "Too long", type="exceed_context_size_error"),
         (413, {}, b"<html>Too large</html>"),
-        completion(TEXT, usage=(2048, 6)),
     ],
 )
-def test_reports_a_prompt_that_is_refused_or_cut(answer):
+def test_reports_a_prompt_that_is_refused(answer):
     with serving(answer) as server, pytest.raises(PromptTooLongError):
         ask(request("The block slides down. " * 900), **at(server))
     assert len(server.requests) == 1
@@ -315,7 +323,7 @@ def test_only_openai_gets_the_default_key(url, variable):
 
 
 @pytest.mark.parametrize("status", [200, 400, 401, 500])
-@pytest.mark.parametrize("place", ["variable", "login", "query"])
+@pytest.mark.parametrize("place", ["variable", "login", "query", "header", "named"])
 def test_a_key_reaches_no_message_log_or_identity(place, status, monkeypatch, caplog):
     monkeypatch.setenv("MY_KEY", KEY)
     caplog.set_level(logging.DEBUG)
@@ -324,6 +332,8 @@ def test_a_key_reaches_no_message_log_or_identity(place, status, monkeypatch, ca
             "variable": {"api_key_env": "MY_KEY"},
             "login": {"base_url": server.base_url.replace("//", f"//me:{KEY}@")},
             "query": {"base_url": f"{server.base_url}?key={KEY}"},
+            "header": {"extra_headers": {"authorization": f"Token {KEY}"}},
+            "named": {"extra_headers": {"Authorization": "Key ${MY_KEY}"}},
         }[place]
         [error] = outcomes([request()], **at(server, **where))
     settings = ModelSettings(**at(server, **where))
@@ -332,6 +342,9 @@ def test_a_key_reaches_no_message_log_or_identity(place, status, monkeypatch, ca
     assert KEY[:7] not in f"{shown}{settings!r}"
     path, headers = server.heads[-1]
     assert KEY in path or "authorization" in headers
+    if "extra_headers" in where:
+        assert headers["authorization"].endswith(f" {KEY}")
+        assert KEY not in settings.model_dump_json()
 
 
 @pytest.mark.parametrize("value", ["", "two\nlines"])
@@ -369,4 +382,4 @@ def test_scattered_failures_and_bad_requests_do_not_stop_the_run():
     answers = [failure(500, "Oops"), *[failure(400, "Bad")] * 3, GOOD] * 3
     with serving(*answers) as server:
         settings = at(server, retries=0, concurrency=1, stop_after_failures=2)
-        assert outcomes([request()] * len(answers), **settings)[-1].text == TEXT
+        assert outcomes([request(schema={})] * len(answers), **settings)[-1].text == TEXT

@@ -8,7 +8,7 @@ from PIL import Image, ImageDraw
 
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
-from interleave.models import VisionSettings, open_vision
+from interleave.models import VisionSettings, open_chat
 from interleave.storage.ledger import Ledger
 from interleave.vision import hashed, look, verified
 from schemas.document import Block, Document, Figure
@@ -39,7 +39,7 @@ def looked(answer, *documents, ledger=None):
         chat = (
             Calls(ledger, BudgetSettings(), ledger.path.parent).chat(settings)
             if ledger
-            else open_vision(settings)
+            else open_chat(settings)
         )
         try:
             return [await look(each, chat.complete) for each in documents]
@@ -159,7 +159,7 @@ def test_a_fault_costs_the_document_and_a_blind_model_stops_the_run(tmp_path):
 
 
 def test_the_real_model_sees_the_pixels(tmp_path):
-    vision = open_vision(VisionSettings(name="HuggingFaceTB/SmolVLM-256M-Instruct"))
+    vision = open_chat(VisionSettings(name="HuggingFaceTB/SmolVLM-256M-Instruct"))
     replies = []
 
     async def ask(request):

@@ -25,19 +25,19 @@ _log = logging.getLogger(__name__)
 
 
 class Batches:
-    def __init__(self, settings: ModelSettings, account: Account, queue: Queue) -> None:
+    def __init__(self, settings: ModelSettings, wire: Wire, account: Account, queue: Queue) -> None:
         self._settings, self._account, self._queue = settings, account, queue
-        self.wire = Wire(settings)
+        self.wire = wire
         self.tariff = account.tariff(self.wire.identity, settings)
         self._remote = Remote(settings, settings.base_url) if settings.base_url else None
         endpoint = self._remote.endpoint if self._remote else None
-        self._filer = Filer(self.wire, self.tariff, account, queue, endpoint)
+        self._filer = Filer(settings, wire, self.tariff, account, queue, endpoint)
         self._drafts = Drafts(queue, self.wire.identity)
         account.open_batches.update(batch.name for batch in queue.sent(self.wire.identity))
         self._in_round = 0
         self._most_in_round = inf
 
-    async def intercept(self, request: ChatRequest, keys: Keys, worst: Usage) -> None:
+    async def intercept(self, request: ChatRequest, keys: Keys, worst: Callable[[], Usage]) -> None:
         """Raises, unless the request is to be sent by itself."""
         if self._account.open_batches and (batch := self._queue.batch_of(keys)):
             raise self._postponed(batch)
@@ -49,7 +49,7 @@ class Batches:
         self.wire.check_fit(request, fewest := fewest_prompt_tokens(request))
         if self._in_round >= self._most_in_round:
             raise PostponedError("batch", "the server's queue of batches is full")
-        held = await self._account.hold(self.tariff, worst._replace(batched=True))
+        held = await self._account.hold(self.tariff, worst()._replace(batched=True))
         try:
             batch = self._drafts.add(Queued(keys, fewest, held), self.wire.body(request))
         except BaseException:
@@ -77,7 +77,7 @@ class Batches:
         if self._remote and (jobs := self._sent("api")):
             await self._await_jobs(self._remote, jobs, show)
             news = True
-        self._in_round = 0
+        self._in_round, self._filer.has_loosened = 0, False
         if self._filer.quota:
             raise InterleaveError(self._filer.quota)
         if not news:

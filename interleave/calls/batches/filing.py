@@ -6,7 +6,7 @@ from typing import NamedTuple
 from interleave.calls.account import Account, Tariff
 from interleave.calls.batches.queue import Batch, Queue, Queued, Setback
 from interleave.calls.batches.results import read_results
-from interleave.calls.keys import Keys
+from interleave.calls.keys import EMPTY, Keys, is_empty
 from interleave.models.server.endpoint import Endpoint, one_line
 from interleave.models.server.faults import (
     ABOUT_THE_REQUEST,
@@ -17,7 +17,9 @@ from interleave.models.server.faults import (
     may_be_billed,
 )
 from interleave.models.server.replies import read_reply
-from interleave.models.server.wire import FILTERED, Wire, cut_prompt
+from interleave.models.server.wire import FILTERED, Wire, cut_prompt, looser
+from interleave.models.settings import ModelSettings
+from schemas.models import Reply
 
 FINAL = 1 << 30
 """As a count of tries: the request is not sent again in this run."""
@@ -31,10 +33,18 @@ class Filed(NamedTuple):
 
 class Filer:
     def __init__(
-        self, wire: Wire, tariff: Tariff, account: Account, queue: Queue, endpoint: Endpoint | None
+        self,
+        settings: ModelSettings,
+        wire: Wire,
+        tariff: Tariff,
+        account: Account,
+        queue: Queue,
+        endpoint: Endpoint | None,
     ) -> None:
         self._wire, self._tariff, self._account, self._queue = wire, tariff, account, queue
-        self._endpoint = endpoint
+        self._settings, self._endpoint = settings, endpoint
+        self.has_loosened = False
+        """In this round, whose lines all asked for their schemas in the same way."""
         self.quota: str | None = None
         """What the server said, if a request found the credit used up."""
 
@@ -68,23 +78,42 @@ class Filer:
         self._queue.close(batch)
 
     def _take(self, batch: Batch, item: Queued, response: Response, is_last_try: bool) -> None:
-        reply = read_reply(response.text, item.fewest) if response.status == 200 else None
+        reply = read_reply(response.text, item.fewest) if response.status in (200, 400) else None
         fault = None if reply else classify(response)
         if fault is None or fault is Fault.FILTERED:
-            reply = (reply or FILTERED).model_copy(update={"batched": True})
-            self._account.settle(item.held, reply)
-            if cut := cut_prompt(reply, item.fewest):
-                self._fail(item, True, FINAL, f"the server {cut}", too_long=True)
-            else:
-                self._account.journal.add(item.keys.entry(reply))
-                self._queue.remove(item)
+            self._store(item, reply or FILTERED)
             return
         reason = f"in batch {batch.name}, the server {fault.value}: {detail(response)}"
         final = fault in ABOUT_THE_REQUEST or fault is Fault.MODEL or is_last_try
-        tries = 1 if self._wire.adapt(fault) or not final else FINAL
+        tries = 1 if self._adapt(fault) or not final else FINAL
         self._fail(item, may_be_billed(response), tries, reason, fault is Fault.TOO_LONG)
         if fault is Fault.QUOTA:
             self.quota = self._printable(reason)
+
+    def _store(self, item: Queued, reply: Reply) -> None:
+        reply = reply.model_copy(update={"batched": True})
+        self._account.settle(item.held, reply)
+        watch, key = self._account.watches[self._tariff.id], item.keys.finished
+        watch.unread.add(key)
+        if is_empty(reply):
+            watch.read(key)
+            self._account.stopped = self._account.stopped or watch.useless(key, EMPTY, keep=False)
+            self._fail(item, True, FINAL, EMPTY)
+            return
+        self._account.journal.add(
+            item.keys.entry_for_cut_prompt(reply, self._settings.context_tokens)
+            if cut_prompt(reply, item.fewest)
+            else item.keys.entry(reply)
+        )
+        self._queue.remove(item)
+
+    def _adapt(self, fault: Fault) -> bool:
+        if fault is not Fault.SCHEMA:
+            return self._wire.adapt(fault)
+        if not self.has_loosened and (way := looser(self._wire.dialect.format)):
+            self._wire.loosen(way)
+            self.has_loosened = True
+        return self.has_loosened
 
     def _fail(
         self, item: Queued, billed: bool, tries: int, reason: str, too_long: bool = False

@@ -85,6 +85,9 @@ class Queue:
         self._journal.commit()
         self._ledger.sync()
 
+    def is_empty(self) -> bool:
+        return not self._ledger.rows("SELECT 1 FROM batches LIMIT 1")
+
     def sent(self, model: str) -> list[Batch]:
         query = "SELECT * FROM batches WHERE model = ? AND route != 'draft' ORDER BY created"
         return [Batch(*row) for row in self._ledger.rows(query, model)]
@@ -120,7 +123,6 @@ class Queue:
         self._journal.add(("DELETE FROM batches WHERE name = ?", (batch.name,)))
         self._journal.commit()
         self._account.open_batches.discard(batch.name)
-        self.requests_file(batch).unlink(missing_ok=True)
 
     def setback(self, keys: Keys) -> Setback | None:
         query = "SELECT tries, too_long, reason FROM setbacks WHERE key = ?"
@@ -143,7 +145,8 @@ class Queue:
                 ("DELETE FROM queued WHERE batch = ?", (draft.name,)),
             )
             # A kill may have come between the file's renaming and its record.
-            self.close(draft._replace(route="files"))
+            self.requests_file(draft._replace(route="files")).unlink(missing_ok=True)
+            self.close(draft)
 
     def _items(self, query: str, tariff: Tariff, *values: object) -> Iterator[Queued]:
         for key, limit, fewest, charge, prompt, completion in self._ledger.rows(query, *values):

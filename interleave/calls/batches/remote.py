@@ -78,7 +78,7 @@ class GoneError(InterleaveError):
 class Remote:
     def __init__(self, settings: ModelSettings, base_url: str) -> None:
         self._settings = settings
-        self.endpoint = Endpoint(base_url, settings.api_key_env)
+        self.endpoint = Endpoint(base_url, settings.api_key_env, settings.extra_headers)
         self._was_reached = False
 
     async def upload(self, file: Path) -> str:

@@ -1,4 +1,4 @@
-"""Models that run in this process. `chat`, `scorer`, `vision` and `worker` import without torch."""
+"""Models that run in this process. `chat`, `scorer` and `worker` import without torch."""
 
 import os
 

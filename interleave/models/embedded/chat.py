@@ -1,7 +1,9 @@
-"""The embedded `Chat`: hands requests to the engine on the worker thread."""
+"""The embedded `Chat`: gathers requests into batches for the worker thread."""
 
 import asyncio
 import hashlib
+import json
+from collections import deque
 from concurrent.futures import Future
 from functools import cached_property
 from pathlib import Path
@@ -9,32 +11,40 @@ from typing import TYPE_CHECKING
 
 from interleave.models.embedded import worker
 from interleave.models.settings import ModelSettings
+from interleave.models.tokens import model_file
 from schemas.errors import InterleaveError
 from schemas.models import ChatRequest, Reply
+from schemas.pretrained import loading
 
 if TYPE_CHECKING:
-    from interleave.models.embedded.engine import Engine
+    from interleave.models.embedded.generation import Generator
+
+# Long enough for the callers of one batch to send their next requests together.
+_GATHERING_SECONDS = 0.05
+
+Asked = tuple[ChatRequest, Future[Reply]]
 
 
 class EmbeddedChat:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
         self.concurrency = settings.concurrency
+        self._waiting: deque[Asked] = deque()
         self._unanswered: set[Future[Reply]] = set()
-        # Only the worker thread touches these.
-        self._engine: Engine | None = None
-        self._load_error: InterleaveError | None = None
-        self._stepping = False
 
     @cached_property
     def identity(self) -> str:
-        return identify(self._settings)
+        name, dtype = self._settings.name, self._settings.dtype
+        name = _fingerprint(Path(name)) if Path(name).is_dir() else name
+        return name if dtype == "auto" else f"{name} {dtype}"
 
     async def complete(self, request: ChatRequest) -> Reply:
         reply: Future[Reply] = Future()
         self._unanswered.add(reply)
+        self._waiting.append((request, reply))
         try:
-            await asyncio.wrap_future(worker.submit(lambda: self._admit(request, reply)))
+            await asyncio.sleep(_GATHERING_SECONDS)
+            worker.submit(self._answer_a_batch)
             return await asyncio.wrap_future(reply)
         finally:
             reply.cancel()
@@ -44,36 +54,36 @@ class EmbeddedChat:
         for reply in self._unanswered:
             reply.cancel()
 
-    def _admit(self, request: ChatRequest, reply: Future[Reply]) -> None:
-        engine = self._loaded()
-        engine.add(request, reply)
-        if not self._stepping:
-            self._stepping = True
-            worker.submit(lambda: self._step(engine))
+    def _answer_a_batch(self) -> None:
+        batch: list[Asked] = []
+        while self._waiting and len(batch) < self.concurrency:
+            if not (asked := self._waiting.popleft())[1].done():
+                batch.append(asked)
+        if not batch:
+            return
+        try:
+            if isinstance(self._generator, InterleaveError):
+                raise self._generator
+            self._generator.answer(batch)
+        except Exception as error:
+            for _, reply in batch:
+                worker.resolve(reply, error)
 
-    def _step(self, engine: "Engine") -> None:
-        """A job for each step lets new requests and the scorer in between them."""
-        self._stepping = engine.step()
-        if self._stepping:
-            worker.submit(lambda: self._step(engine))
+    @cached_property
+    def _generator(self) -> "Generator | InterleaveError":
+        """A failure is kept too, so that each waiting batch does not load the model again."""
+        from interleave.models.embedded.generation import Generator
 
-    def _loaded(self) -> "Engine":
-        from interleave.models.embedded.engine import Engine
-
-        if self._load_error:
-            raise self._load_error
-        if self._engine is None:
-            try:
-                self._engine = Engine(self._settings)
-            except InterleaveError as error:
-                self._load_error = error
-                raise
-        return self._engine
+        try:
+            return Generator(self._settings, has_vision(self._settings.name))
+        except InterleaveError as error:
+            return error
 
 
-def identify(settings: ModelSettings) -> str:
-    name = _fingerprint(Path(settings.name)) if Path(settings.name).is_dir() else settings.name
-    return name if settings.dtype == "auto" else f"{name} {settings.dtype}"
+def has_vision(name: str) -> bool:
+    """It reads the model's configuration only, and needs no torch."""
+    with loading(name):
+        return "vision_config" in json.loads(model_file(name, "config.json").read_bytes())
 
 
 def _fingerprint(folder: Path) -> str:

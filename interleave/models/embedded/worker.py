@@ -7,7 +7,8 @@ them. It is a daemon, unlike an executor's threads, so that Ctrl-C need not wait
 import atexit
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
 from queue import SimpleQueue
 from typing import TypeVar
 
@@ -28,6 +29,15 @@ def submit(job: Callable[[], T]) -> Future[T]:
     future: Future[T] = Future()
     _jobs.put(lambda: _run(job, future))
     return future
+
+
+def resolve(future: Future[T], outcome: T | Exception) -> None:
+    """Unless it is done: its caller may cancel it at any moment."""
+    with suppress(InvalidStateError):
+        if isinstance(outcome, Exception):
+            future.set_exception(outcome)
+        else:
+            future.set_result(outcome)
 
 
 def _serve() -> None:

@@ -55,7 +55,10 @@ class Client:
         self._model = model
         slow = settings.timeout * _SLOW_SHARE_OF_TIMEOUT
         servers = [
-            Server(Endpoint(url, settings.api_key_env), Window(settings.concurrency, slow))
+            Server(
+                Endpoint(url, settings.api_key_env, settings.extra_headers),
+                Window(settings.concurrency, slow),
+            )
             for url in (base_url, *settings.more_base_urls)
         ]
         self.endpoint = servers[0].endpoint
@@ -164,7 +167,8 @@ class Client:
     ) -> T | Failure:
         epoch, started = server.window.epoch, monotonic()
         response = await server.endpoint.transport.send(path, content, self._settings.timeout)
-        if response.status == 200 and (reply := read(response.text)) is not None:
+        # A reply that ran out of tokens may come as a 400.
+        if response.status in (200, 400) and (reply := read(response.text)) is not None:
             server.window.replied(epoch, monotonic() - started)
             self._health.replied(server)
             self.has_replied, self._failures_in_a_row = True, 0

@@ -3,10 +3,12 @@
 import os
 import re
 from base64 import b64encode
+from collections.abc import Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING
 from urllib.parse import parse_qsl, quote, unquote, urlsplit
 
+from interleave.models.settings import MASK, VARIABLE
 from schemas.errors import InterleaveError
 
 if TYPE_CHECKING:
@@ -20,7 +22,9 @@ _LONGEST_MESSAGE = 400
 
 
 class Endpoint:
-    def __init__(self, base_url: str, api_key_env: str | None) -> None:
+    def __init__(
+        self, base_url: str, api_key_env: str | None, extra_headers: Mapping[str, str] | None = None
+    ) -> None:
         try:
             parts = urlsplit(base_url.strip())
             valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
@@ -34,11 +38,16 @@ class Endpoint:
         self.query = dict(parse_qsl(parts.query))
         self.is_openai = parts.scheme == "https" and f".{self.host}".endswith(".api.openai.com")
         self.key_variable = api_key_env or ("OPENAI_API_KEY" if self.is_openai else None)
-        self._key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
+        key = os.environ.get(self.key_variable, "").strip() if self.key_variable else ""
         user, password = unquote(parts.username or ""), unquote(parts.password or "")
         self._login = b64encode(f"{user}:{password}".encode()).decode() if user or password else ""
-        secrets = [self._key, self._login, password or user, *self.query.values()]
+        self.extra_headers = extra_headers or {}
+        secrets = [key, self._login, password or user, *self.query.values()]
         secrets += _KEY_LIKE_SEGMENT.findall(path)
+        for value in self.extra_headers.values():
+            filled = VARIABLE.sub(lambda name: os.environ.get(name[1], "").strip(), value)
+            # A server may quote the key without the word before it.
+            secrets += [filled.strip(), *filled.split()[-1:]]
         spellings = {form for each in secrets for form in (each, quote(each, safe=""))}
         self._secrets = sorted(spellings, key=len, reverse=True)
 
@@ -56,11 +65,22 @@ class Endpoint:
     def authorization(self) -> str | None:
         if not self.key_variable:
             return f"Basic {self._login}" if self._login else None
-        if not self._key:
-            raise InterleaveError(f"No API key: {self.key_variable} is not set")
-        if not (self._key.isascii() and self._key.isprintable()):
-            raise InterleaveError(f"{self.key_variable} holds characters that no API key has")
-        return f"Bearer {self._key}"
+        return f"Bearer {_key_in(self.key_variable)}"
+
+    def headers(self) -> dict[str, str]:
+        """The recipe's own."""
+        for name, value in self.extra_headers.items():
+            if value == MASK:
+                raise InterleaveError(
+                    f"the run did not store the header {name}, which may hold a key: "
+                    "give its table again with --recipe"
+                )
+            if not (value.isascii() and value.isprintable()):
+                raise InterleaveError(f"the header {name} holds characters that no header has")
+        return {
+            name: VARIABLE.sub(lambda variable: _key_in(variable[1]), value).strip()
+            for name, value in self.extra_headers.items()
+        }
 
     def url_of(self, path: str) -> str:
         """A path that starts with a slash lies beside /v1."""
@@ -72,8 +92,16 @@ class Endpoint:
     def redact(self, text: str) -> str:
         for secret in self._secrets:
             if len(secret) >= _SHORTEST_SECRET:
-                text = text.replace(secret, "***")
+                text = text.replace(secret, MASK)
         return text
+
+
+def _key_in(variable: str) -> str:
+    if not (key := os.environ.get(variable, "").strip()):
+        raise InterleaveError(f"No API key: {variable} is not set")
+    if not (key.isascii() and key.isprintable()):
+        raise InterleaveError(f"{variable} holds characters that no API key has")
+    return key
 
 
 def one_line(message: str) -> str:

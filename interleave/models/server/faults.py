@@ -31,9 +31,11 @@ class Fault(Enum):
     ROUTE = "has no such route; base_url usually ends in /v1"
     BLIND = "has a model that takes no pictures"
     SETTING = "rejected a setting"
+    SCHEMA = "rejected the reply's schema"
     MAX_TOKENS = "rejected max_tokens"
     TEMPERATURE = "rejected the temperature"
     TOO_LONG = "says that the prompt does not fit the model's context"
+    TOO_LARGE = "allows fewer tokens a minute than this one request takes"
     FILTERED = "filtered the prompt"
     INVALID = "rejected the request"
     RATE = "is limiting the rate of requests"
@@ -47,6 +49,10 @@ class Failure(NamedTuple):
     response: Response
     endpoint: Endpoint
 
+    @property
+    def message(self) -> str:
+        return self.endpoint.about(cause(*self))
+
 
 FATAL = {Fault.KEY, Fault.QUOTA}
 FATAL_UNTIL_IT_WORKS = {Fault.FORBIDDEN, Fault.MODEL, Fault.ROUTE, Fault.SETTING, Fault.BLIND}
@@ -55,9 +61,11 @@ ABOUT_THE_REQUEST = {
     Fault.INVALID,
     Fault.BLIND,
     Fault.SETTING,
+    Fault.SCHEMA,
     Fault.MAX_TOKENS,
     Fault.TEMPERATURE,
     Fault.TOO_LONG,
+    Fault.TOO_LARGE,
     Fault.FILTERED,
 }
 
@@ -72,6 +80,7 @@ _TOO_LONG = (
 )
 _BLIND = (
     r"image.{0,30}(not|only) supported|not (a multimodal model|support (image|vision|multimodal))"
+    r"|(support|required for) image input|unknown variant .image_url"
 )
 _UNSUPPORTED = r"(?=.*(unsupported|not support|deprecated))"
 
@@ -81,9 +90,11 @@ _BY_WORDS = {
     Fault.FILTERED: r"content_filter|content_policy|invalid_prompt",
     Fault.KEY: r"(invalid|incorrect|valid).api.key",
     Fault.MAX_TOKENS: rf"^{_UNSUPPORTED}.*max_completion_tokens",
-    Fault.TEMPERATURE: rf"^{_UNSUPPORTED}.*temperature",
-    Fault.SETTING: r"response_format|json_schema|reasoning.effort|max_(completion_)?tokens",
-    Fault.MODEL: r"model_not_found|(invalid|unknown) model|model.{0,200}(not found|not exist)",
+    Fault.TEMPERATURE: rf"invalid temperature|^{_UNSUPPORTED}.*temperature",
+    Fault.SCHEMA: r"response.format|json.object|schema|structured.output|requested parameters",
+    Fault.SETTING: r"reasoning.effort|max_(completion_)?tokens",
+    Fault.MODEL: r"model_not_found|deploymentnotfound|(invalid|unknown) model"
+    r"|model.{0,200}(not found|not exist)",
 }
 _BY_STATUS = {
     401: Fault.KEY,
@@ -92,7 +103,6 @@ _BY_STATUS = {
     408: Fault.BROKEN,
     409: Fault.BROKEN,
     413: Fault.TOO_LONG,
-    429: Fault.RATE,
 }
 
 
@@ -113,8 +123,9 @@ def classify(response: Response) -> Fault:
     if re.search(_BLIND, words):
         return Fault.BLIND
     # It alone is over the limit on tokens a minute, so waiting is of no use.
-    if status == 429 and "request too large" in words:
-        return Fault.INVALID
+    is_throttled = status == 429 or (status == 413 and "rate_limit" in words)
+    if is_throttled:
+        return Fault.TOO_LARGE if "request too large" in words else Fault.RATE
     if status in _BY_STATUS:
         return _BY_STATUS[status]
     if status >= 500:
@@ -139,6 +150,8 @@ def cause(fault: Fault, response: Response, endpoint: Endpoint) -> str:
     # Its own words are left out, as they often quote a part of the key.
     if variable := endpoint.key_variable:
         return f"{fault.value} in {variable}"
+    if endpoint.extra_headers:
+        return f"{fault.value} in extra_headers, or wants one in api_key_env"
     return "wants a key: set api_key_env to the variable that holds it"
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from time import monotonic
 
 from interleave.models.server.faults import Failure, Fault, cause, classify, retry_after
-from interleave.models.server.names import listed_names, same_model
+from interleave.models.server.names import is_catalogue, listed_names, same_model
 from interleave.models.server.pool import Pool, Server
 from interleave.models.settings import ServerSettings
 from schemas.errors import InterleaveError
@@ -53,7 +53,8 @@ class Health:
             return failure
         name, names = self._model, listed_names(response.text)
         server.lists_models |= bool(names)
-        if self._settings.check_name and names and not any(same_model(name, n) for n in names):
+        is_checked = self._settings.check_name and not is_catalogue(response.text, server.endpoint)
+        if is_checked and names and not any(same_model(name, n) for n in names):
             raise InterleaveError(
                 server.endpoint.about(
                     f"does not have the model {name!r} (check_name = false sends it anyway). "
@@ -86,14 +87,12 @@ class Health:
     def _tell(self, failure: Failure) -> None:
         if monotonic() > self._quiet_until:
             self._quiet_until = monotonic() + _QUIET_SECONDS
-            _log.warning(
-                "%s. Trying again until it answers.", failure.endpoint.about(cause(*failure))
-            )
+            _log.warning("%s. Trying again until it answers.", failure.message)
 
     def waits_out(self, failure: Failure, seconds: float) -> bool:
         """Whether the try was lost to an outage or a rate limit, and so is not counted."""
         if self._pool.is_away and not self._was_reached:
-            raise InterleaveError(failure.endpoint.about(cause(*failure)))
+            raise InterleaveError(failure.message)
         if not self._patience or not (failure.fault is Fault.RATE or self._pool.is_away):
             return False
         self._waiting_since = self._waiting_since or monotonic()

@@ -4,6 +4,8 @@ from pathlib import PureWindowsPath
 
 from pydantic import BaseModel
 
+from interleave.models.server.endpoint import Endpoint
+
 
 class _Model(BaseModel):
     id: str
@@ -22,6 +24,12 @@ def listed_names(body: str) -> list[str]:
         return []
     names = (name for model in models for name in (model.id, *(model.aliases or ())))
     return list(dict.fromkeys(names))
+
+
+def is_catalogue(body: str, endpoint: Endpoint) -> bool:
+    """Azure lists what could be deployed, while a request names a deployment."""
+    has_its_key = "api-key" in map(str.lower, endpoint.extra_headers)
+    return has_its_key or endpoint.host.endswith(".azure.com") or '"lifecycle_status"' in body
 
 
 def same_model(first: str, second: str) -> bool:

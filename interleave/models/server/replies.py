@@ -1,14 +1,12 @@
 """Reads a chat completion, whichever optional parts the server left out."""
 
-import json
-import re
-
 from pydantic import BaseModel, Field, NonNegativeInt
 
+from interleave.models.reading import is_json, without_reasoning
 from interleave.models.server.sizes import fewest_tokens
 from schemas.models import Reply
 
-_THINKING = re.compile(r"\A\s*<think>.*?(</think>\s*|\Z)", re.DOTALL)
+_OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 
 
 class _Part(BaseModel):
@@ -53,7 +51,16 @@ def read_reply(body: str, fewest_prompt_tokens: int) -> Reply | None:
     try:
         completion = _Completion.model_validate_json(body)
     except ValueError:
-        return None
+        if _OUT_OF_TOKENS not in body:
+            return None
+        # OpenAI sometimes makes an error of reasoning that fills the limit, and gives no counts.
+        return Reply(
+            text="",
+            finish="length",
+            prompt_tokens=fewest_prompt_tokens,
+            completion_tokens=0,
+            estimated=True,
+        )
     choice = completion.choices[0]
     usage = completion.usage if isinstance(completion.usage, _Usage) else _Usage()
     reason, message = choice.finish_reason, choice.message
@@ -82,10 +89,7 @@ def _answer(message: _Message) -> str:
     if isinstance(content, list):
         content = "".join(part.text for part in content)
     if content.strip():
-        return _THINKING.sub("", content)
+        return without_reasoning(content)
     # A schema keeps the model from closing its thinking, so the answer can be filed as reasoning.
     reasoning = message.reasoning or message.reasoning_content or ""
-    try:
-        return reasoning if isinstance(json.loads(reasoning), dict) else ""
-    except ValueError:
-        return ""
+    return reasoning if is_json(reasoning) else ""

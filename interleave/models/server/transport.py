@@ -32,6 +32,7 @@ class Transport:
         # It logs each URL, and a URL may hold a key.
         logging.getLogger("httpx2").setLevel(logging.WARNING)
         self._endpoint = endpoint
+        authorization, extra = endpoint.authorization(), endpoint.headers()
         self._client = _Client(
             base_url=endpoint.url,
             default_query=endpoint.query,
@@ -45,12 +46,16 @@ class Transport:
             ),
         )
         self._headers: dict[str, str | openai.Omit] = {
-            "Authorization": endpoint.authorization() or openai.omit,
+            "Authorization": authorization or openai.omit,
             "x-stainless-retry-count": openai.omit,
         }
         if endpoint.key_variable == "OPENAI_API_KEY":
             self._headers["OpenAI-Organization"] = self._client.organization or openai.omit
             self._headers["OpenAI-Project"] = self._client.project or openai.omit
+        replaced = {name.lower() for name in extra}
+        self._headers = {k: v for k, v in self._headers.items() if k.lower() not in replaced}
+        # Under another spelling, the library would add an Authorization of its own.
+        self._headers |= {name.title(): value for name, value in extra.items()}
 
     async def send(
         self, path: str, body: bytes | None, seconds: float, query: dict[str, Any] | None = None

@@ -1,32 +1,57 @@
 """A chat request as a server takes it, and its reply, whether it goes alone or in a batch."""
 
+import json
 from base64 import b64encode
-from typing import Any
+from collections.abc import Callable
+from hashlib import sha256
+from typing import Any, Literal, get_args
 
 from interleave.models.server.endpoint import Endpoint
 from interleave.models.server.faults import Fault
 from interleave.models.settings import ModelSettings
+from schemas.base import Frozen
 from schemas.errors import PromptTooLongError
-from schemas.models import ChatRequest, Message, Reply
+from schemas.models import ChatRequest, Picture, Reply
+from schemas.tagged import defused
 
 FILTERED = Reply(text="", finish="refusal", prompt_tokens=0, completion_tokens=0)
 # A server that counts less than this share of the fewest tokens possible has cut the prompt.
 _UNCUT_SHARE = 0.8
+_BOUNDS = {"minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf"}
+_BOUNDS |= {"minItems", "maxItems", "minLength", "maxLength", "pattern"}
+# JSON mode is refused unless the prompt has the word.
+_SCHEMA_IN_WORDS = "\n\nReply with one JSON object, and nothing else, that follows this schema:\n"
+
+Format = Literal["json_schema", "unbounded", "json_object", "text"]
+"""How a reply's schema is asked for, from the strictest way down."""
+_FORMATS: tuple[Format, ...] = get_args(Format)
+
+
+class Dialect(Frozen):
+    """What a server has been found to take."""
+
+    is_proved: bool = False
+    format: Format = "json_schema"
+    takes_max_tokens: bool = True
+    takes_temperature: bool = True
 
 
 class Wire:
     def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self.rejected: set[Fault] = set()
         # OpenAI has deprecated max_tokens, and learning that from a batch would take a day.
-        if settings.base_url and Endpoint(settings.base_url, None).is_openai:
-            self.rejected.add(Fault.MAX_TOKENS)
+        is_openai = settings.base_url and Endpoint(settings.base_url, None).is_openai
+        self.dialect = Dialect(takes_max_tokens=not is_openai)
+        self.on_learning: Callable[[Dialect], None] = lambda dialect: None
         # No address: replies outlive a server that moves, and do not depend on which one answered.
         self.identity = f"{settings.name}, served"
         if settings.version:
             self.identity += f", version {settings.version}"
         if settings.reasoning_effort:
             self.identity += f", effort {settings.reasoning_effort}"
+        if settings.extra_body:
+            fields = json.dumps(settings.extra_body, sort_keys=True).encode()
+            self.identity += f", fields {sha256(fields).hexdigest()[:12]}"
 
     def reply_limit(self, request: ChatRequest) -> int:
         return request.max_tokens + self._settings.reasoning_tokens
@@ -39,41 +64,81 @@ class Wire:
                 f"do not fit the context of {context}"
             )
 
-    def body(self, request: ChatRequest) -> dict[str, Any]:
+    def body(self, request: ChatRequest, way: Format | None = None) -> dict[str, Any]:
+        way = way or self.dialect.format
+        texts = [defused(message.content) for message in request.messages]
+        if request.json_schema and way in ("json_object", "text"):
+            # In the first message, where a server's cache can serve it.
+            texts[0] += _SCHEMA_IN_WORDS + json.dumps(request.json_schema, separators=(",", ":"))
         # Ollama ignores the newer name without a word, while those that need it say so.
-        limit = "max_completion_tokens" if Fault.MAX_TOKENS in self.rejected else "max_tokens"
-        schema = {"name": "reply", "strict": True, "schema": request.json_schema}
-        shape = {"type": "json_schema", "json_schema": schema}
+        limit = "max_tokens" if self.dialect.takes_max_tokens else "max_completion_tokens"
         fields = {
             "model": self._settings.name,
-            "messages": [_message(message) for message in request.messages],
-            "response_format": shape if request.json_schema else None,
+            "messages": [
+                {"role": message.role, "content": _content(text, message.pictures)}
+                for message, text in zip(request.messages, texts, strict=True)
+            ],
+            "response_format": _response_format(request.json_schema, way),
             limit: self.reply_limit(request),
-            "temperature": None if Fault.TEMPERATURE in self.rejected else request.temperature,
+            "temperature": request.temperature if self.dialect.takes_temperature else None,
             "reasoning_effort": self._settings.reasoning_effort,
         }
-        return {name: value for name, value in fields.items() if value is not None}
+        given = {name: value for name, value in fields.items() if value is not None}
+        return given | self._settings.extra_body
 
     def adapt(self, fault: Fault) -> bool:
         """Whether the fault names a field that later bodies go without."""
-        if adaptable := fault in (Fault.MAX_TOKENS, Fault.TEMPERATURE):
-            self.rejected.add(fault)
-        return adaptable
+        field = {Fault.MAX_TOKENS: "takes_max_tokens", Fault.TEMPERATURE: "takes_temperature"}
+        if fault in field:
+            self.learn(**{field[fault]: False})
+        return fault in field
+
+    def loosen(self, way: Format) -> None:
+        self.learn(format=max(way, self.dialect.format, key=_FORMATS.index))
+
+    def learn(self, **found: object) -> None:
+        if (dialect := self.dialect.model_copy(update=found)) != self.dialect:
+            self.dialect = dialect
+            self.on_learning(dialect)
+
+
+def looser(way: Format) -> Format | None:
+    return next(iter(_FORMATS[_FORMATS.index(way) + 1 :]), None)
 
 
 def cut_prompt(reply: Reply, fewest: int) -> str | None:
-    """Completes "The server ...", if the reply is to a part of the prompt only."""
+    """What to tell the user, if the reply is to a part of the prompt only."""
     if reply.finish == "refusal" or reply.prompt_tokens >= fewest * _UNCUT_SHARE:
         return None
     return (
-        f"cut the prompt: it read {reply.prompt_tokens} tokens of at least {fewest}. "
-        "Enlarge its context (num_ctx in Ollama)"
+        f"The server cut the prompt: it read {reply.prompt_tokens} tokens of at least {fewest}. "
+        "Enlarge its context (num_ctx in Ollama), and set context_tokens to the new size"
     )
 
 
-def _message(message: Message) -> dict[str, Any]:
-    if not message.pictures:
-        return {"role": message.role, "content": message.content}
-    urls = (f"data:image/png;base64,{b64encode(each.png).decode()}" for each in message.pictures)
+def _content(text: str, pictures: tuple[Picture, ...]) -> str | list[dict[str, Any]]:
+    urls = [f"data:image/png;base64,{b64encode(each.png).decode()}" for each in pictures]
     parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-    return {"role": message.role, "content": [*parts, {"type": "text", "text": message.content}]}
+    return [*parts, {"type": "text", "text": text}] if parts else text
+
+
+def _response_format(schema: dict[str, Any], way: Format) -> dict[str, Any] | None:
+    if not schema or way == "text":
+        return None
+    if way == "json_object":
+        return {"type": way}
+    shape = _unbounded(schema) if way == "unbounded" else schema
+    return {
+        "type": "json_schema",
+        "json_schema": {"name": "reply", "strict": True, "schema": shape},
+    }
+
+
+def _unbounded(node: Any) -> Any:
+    if isinstance(node, list):
+        return list(map(_unbounded, node))
+    if not isinstance(node, dict):
+        return node
+    # A property may have a bound's name, and then its value is a schema.
+    kept = (pair for pair in node.items() if pair[0] not in _BOUNDS or isinstance(pair[1], dict))
+    return {name: _unbounded(value) for name, value in kept}
