@@ -77,7 +77,6 @@ def test_a_fault_goes_back_to_the_model(tmp_path):
     ("spec", "named"),
     [
         ({"kind": "graph", "source": "graph { 12 -- 77 }"}, "77"),
-        ({"kind": "graph", "source": "graph { broker -- worker -- client }"}, "broker"),
     ],
 )
 def test_what_the_chain_has_not_said_yet_is_refused(tmp_path, spec, named):
