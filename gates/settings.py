@@ -23,7 +23,18 @@ class GateSettings(Frozen):
     direct_test: NonNegativeInt = Field(
         default=0,
         description="The model finishes each problem this many times with and without each image. "
-        "An image goes if the model never fails without it. 0 turns the test off.",
+        "An image is a fault if the model never fails without it. 0 turns the test off.",
+    )
+    planted_faults: NonNegativeInt = Field(
+        default=10,
+        description="The critic is tested on a copy, with a known fault, of each source's first "
+        "chains, this many, and of one in 500 after them. 0 turns the test off.",
+    )
+    min_caught: float = Field(
+        default=0.5,
+        ge=0,
+        le=1,
+        description="Stop the run if the critic catches a smaller share of 8 or more such faults.",
     )
 
     def threshold(self, scorer: str) -> float:

@@ -27,12 +27,12 @@ def verdict(gate: str, fault: Fault | None, step: Step | None = None, **scores: 
 
 
 def chain_gate(name: str) -> Callable[[Callable[[Chain, Document], Fault | None]], Gate]:
-    """Makes a gate of a function that finds fault with a whole chain, which is then rejected."""
+    """Makes a gate of a function that finds fault with a whole chain."""
     return lambda check: lambda chain, document: [verdict(name, check(chain, document))]
 
 
 def step_gate(name: str) -> Callable[[Callable[[Step, Chain, Document], Fault | None]], Gate]:
-    """Makes a gate of a function that finds fault with one step, which is then pruned."""
+    """Makes a gate of a function that finds fault with one step."""
 
     def gate_of(check: Callable[[Step, Chain, Document], Fault | None]) -> Gate:
         def gate(chain: Chain, document: Document) -> Iterator[Verdict]:

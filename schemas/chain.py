@@ -30,7 +30,7 @@ class Dependency(Frozen):
 
 class Step(Frozen):
     id: int
-    """The step's place in the draft. Pruning keeps it, so verdicts can name it."""
+    """Verdicts name the step by it."""
     tag: Tag
     text: str
     author: Literal["source", "model"]
@@ -41,14 +41,11 @@ class Step(Frozen):
     origin: str | None = None
     """Where in its repository a piece of code stands."""
     original: str | None = None
-    """The source's words that the model rewrote. They come back if the rewrite is pruned."""
+    """Only in a run of 0.1.0: the source's words that the model rewrote."""
     home: int | None = None
-    """For a figure shown earlier than the source has it: the step that it would follow there."""
+    """Only in a run of 0.1.0: where the source has a figure that was moved."""
     needs: int | None = None
-    """The image that this step introduces or reads. It is pruned with that image.
-
-    In a joke, the association that the decision takes.
-    """
+    """Only in a run of 0.1.0: the image, or a joke's association, that this step goes with."""
     builds_on: int | None = None
     """The earlier image that this one adds to."""
     spec: dict[str, Any] | None = None
@@ -73,6 +70,11 @@ class Chain(Frozen):
     text_only: str | None = None
     """A generated task's whole solution without pictures, as a control."""
 
+    @property
+    def is_pruned(self) -> bool:
+        """It was stored by 0.1.0, whose gates cut failed steps out and recorded no language."""
+        return self.language is None
+
     def with_steps(self, steps: Iterable[Step]) -> "Chain":
         return self.model_copy(update={"steps": tuple(steps)})
 
@@ -83,7 +85,7 @@ class Chain(Frozen):
 
 
 class Verdict(Frozen):
-    """A failed verdict prunes its step or, if it names none, rejects the whole."""
+    """Any failed verdict rejects the chain. In a run of 0.1.0, one that names a step pruned it."""
 
     gate: str
     passed: bool

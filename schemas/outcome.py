@@ -21,17 +21,24 @@ class Outcome(Frozen):
     reason: str = ""
     document: Document | None = None
     chain: Chain | None = None
-    """As the gates left it. A rejected chain is kept too."""
+    """A rejected chain is kept too."""
     verdicts: tuple[Verdict, ...] = ()
     draft: Chain | None = None
     """The chain before its repair, if it had one."""
     draft_verdicts: tuple[Verdict, ...] = ()
     """The faults that went back to the writer."""
+    planted: Verdict | None = None
+    """Whether the critic caught a fault that was planted in a copy of the chain."""
     tokens: int = 0
     """Of an accepted chain's tagged text, by the shards' tokenizer."""
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float = 0
+
+    @classmethod
+    def of(cls, document: Document) -> "Outcome":
+        """Accepted, unless it is then ended."""
+        return cls(id=document.id, source=document.source, status="accepted", document=document)
 
     @property
     def is_waiting(self) -> bool:

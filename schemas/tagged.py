@@ -32,11 +32,19 @@ _OPENINGS = (
 _CONTROL = re.compile(f"(?=[<[{{])(?:{'|'.join(_OPENINGS)})")
 
 
-def to_tagged(steps: Iterable[Step]) -> str:
+def escaped(text: str) -> str:
     """A tag inside a step's text gets a backslash, so that it cannot start a step."""
+    return _LITERAL_TAG.sub(r"\\\g<0>", text)
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPED_TAG.sub("", text)
+
+
+def to_tagged(steps: Iterable[Step]) -> str:
     lines = []
     for step in steps:
-        text = _LITERAL_TAG.sub(r"\\\g<0>", step.text)
+        text = escaped(step.text)
         lines.append(f"[IMAGE] <{text}>" if step.tag == "IMAGE" else f"[{step.tag}] {text}")
     return "\n".join(lines)
 
@@ -53,7 +61,7 @@ def parse_tagged(tagged: str) -> list[tuple[Tag, str]]:
         match = _STEP.fullmatch(piece)
         if not match:
             raise ValueError(f"tagged text must start with a tag, not {piece[:30]!r}")
-        tag, text = cast(Tag, match[1][1:-1]), _ESCAPED_TAG.sub("", match[2])
+        tag, text = cast(Tag, match[1][1:-1]), unescaped(match[2])
         bracketed = tag == "IMAGE" and text.startswith("<") and text.endswith(">")
         steps.append((tag, text[1:-1] if bracketed else text))
     return steps

@@ -27,7 +27,7 @@ def run(
 ) -> None:
     """Make shards. Run it again to resume.
 
-    Without a server, a small embedded model runs here. It is only for trying the tool out.
+    With no model named, books, papers and designs come out as printed.
     """
     from interleave.commands.printing import print_report
     from schemas.outcome import WAITING
@@ -50,8 +50,8 @@ def run(
     print_report(result, out)
     if result.failures and not result.accepted + result.rejected:
         raise InterleaveError(f"no document got through: {result.failures[0].reason}")
-    if waiting := [each for each in result.causes if each.cause.startswith(WAITING)]:
-        count = sum(each.documents for each in waiting)
+    count = sum(each.documents for each in result.causes if each.cause.startswith(WAITING))
+    if count := count + len(result.planted.waiting):
         typer.echo(
             f"Unfinished: {counted(count, 'document')} waiting; the report above says for what.",
             err=True,

@@ -13,6 +13,7 @@ from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
 
 _LISTED = 5
+_GOOD_CRITIC = 0.9
 _STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped": "dim"}
 
 
@@ -33,6 +34,7 @@ def print_report(report: Report, folder: Path) -> None:
         say(f"Accepted by source: {', '.join(yields)}")
     _print_counts("Images kept", report.images)
     _print_counts("Steps pruned", report.pruned_steps)
+    _print_writing(report)
     decisions = report.decisions
     say(
         f"Decision samples: {counted(decisions.pairs, 'pair')}, from {decisions.could_draw:,} "
@@ -45,24 +47,46 @@ def print_report(report: Report, folder: Path) -> None:
         )
     )
     if direct := report.direct_test:
-        say(
-            f"Direct test: {direct.helped:,} of {counted(direct.images, 'image')} helped; "
-            f"AUC of the gain score for that: {direct.auc or 'too few to tell'}"
-        )
+        say(f"Direct test: {direct.helped:,} of {counted(direct.images, 'image')} helped.")
     if report.unsought_questions:
         say(f"{len(report.unsought_questions):,} benchmark questions are too short to look for.")
     spent = report.spent
-    say(
-        f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
-        f"{report.completion_tokens:,} reply tokens. The last run made "
-        f"{counted(spent.requests, 'new request')}, "
-        f"of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
-    )
+    if report.model:
+        say(
+            f"Model: {report.model}, {report.prompt_tokens:,} prompt and "
+            f"{report.completion_tokens:,} reply tokens. The last run made "
+            f"{counted(spent.requests, 'new request')}, "
+            f"of {spent.prompt_tokens + spent.completion_tokens:,} tokens."
+        )
+    elif report.sources.keys() - {"tasks"}:
+        say(
+            "No model was named, so nothing was restructured: these chains are the sources' text "
+            "and figures as printed, and no critic has read them. --model names a writer.",
+            "yellow",
+        )
     _print_costs(report)
     for shard in report.shards:
         say(f"{folder / shard.path}: {counted(shard.rows, 'row')}, {shard.tokens:,} tokens")
     if not report.accepted:
         say("No chain was accepted, so the run has no shard of chains.", "red")
+
+
+def _print_writing(report: Report) -> None:
+    writing, planted = report.writing, report.planted
+    if writing.drafts:
+        say(
+            f"Drafts: {writing.drafts:,}. Repairs: {writing.repairs:,}, of which "
+            f"{writing.repaired:,} were accepted. Accepted chains that decide not to draw: "
+            f"{writing.in_words:,}; that correct their source: {writing.source_errors:,}."
+        )
+    _print_counts("Faults in drafts", writing.faults)
+    caught, missed = sum(planted.caught.values()), sum(planted.missed.values())
+    if total := caught + missed:
+        share = f"{caught:,} of {counted(total, 'planted fault')} ({caught / total:.0%})"
+        say(f"The critic caught {share}.", "red" if caught < _GOOD_CRITIC * total else None)
+    _print_counts("It missed", planted.missed)
+    if planted.waiting:
+        say(f"{counted(len(planted.waiting), 'planted fault')} waiting: {planted.waiting[0]}")
 
 
 def _print_costs(report: Report) -> None:
@@ -133,12 +157,20 @@ def print_outcome(outcome: Outcome) -> None:
         say()
         for step in outcome.chain.steps:
             say(to_tagged([step]), "cyan" if step.author == "model" else None)
-        written = [str(step.id) for step in outcome.chain.steps if step.author == "model"]
-        say(f"\nThe model wrote {len(written)} of {len(outcome.chain.steps)} steps.", "dim")
+        say()
+        notes = {"Answer": outcome.chain.answer, "The source's mistake": outcome.chain.source_error}
+        for name, note in notes.items():
+            if note:
+                say(f"{name}: {note}", "bold")
         _print_graph(outcome)
+    for verdict in outcome.draft_verdicts:
+        say(_verdict_line(verdict, "in draft"), "dim")
+    is_pruned = outcome.chain and outcome.chain.is_pruned
     for verdict in outcome.verdicts:
-        if not verdict.passed or verdict.scores or verdict.step is None:
-            say(_verdict_line(verdict), "green" if verdict.passed else "yellow")
+        failure = "pruned" if is_pruned and verdict.step is not None else "rejected"
+        if not verdict.passed or verdict.scores or verdict.reason or verdict.step is None:
+            line = _verdict_line(verdict, "passed" if verdict.passed else failure)
+            say(line, "green" if verdict.passed else "yellow")
 
 
 def _print_graph(outcome: Outcome) -> None:
@@ -158,8 +190,7 @@ def _print_graph(outcome: Outcome) -> None:
             say(f"  {stem}{branch}─▶ {label}{here.get(label, '')} ({', '.join(evidence)})")
 
 
-def _verdict_line(verdict: Verdict) -> str:
-    word = "passed" if verdict.passed else "rejected" if verdict.step is None else "pruned"
+def _verdict_line(verdict: Verdict, word: str) -> str:
     scores = ", ".join(f"{name} {score:g}" for name, score in verdict.scores.items())
     judged = verdict.text and f'"{verdict.text[:70]}{"…" * (len(verdict.text) > 70)}"'
     details = "; ".join(filter(None, [verdict.reason, scores, judged]))

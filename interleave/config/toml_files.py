@@ -85,8 +85,13 @@ def _as_meant(value: Any, kind: Any, key: str = "") -> Any:
 
 def _table_as_meant(table: dict[str, Any], shape: type[BaseModel]) -> dict[str, Any]:
     meant: dict[str, Any] = {}
+    names = {
+        alias: name
+        for name, each in shape.model_fields.items()
+        for alias in getattr(each.validation_alias, "choices", ())
+    }
     for typed, value in table.items():
-        field = shape.model_fields.get(key := _plain(typed))
+        field = shape.model_fields.get(key := names.get(_plain(typed), _plain(typed)))
         if not field:
             meant[typed] = value
         elif key in meant:

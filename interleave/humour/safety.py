@@ -35,20 +35,17 @@ class Safety:
         self._judging = Judging(settings, calls, folder)
         self._ballots: dict[str, Ballot] = {}
 
-    async def screen(self, outcome: Outcome) -> Outcome:
-        """Before the plan. Other forms of document pass unchanged.
+    async def screen(self, document: Document, replies: list[Reply]) -> Document | Outcome:
+        """Before the writer. Any document but a joke passes unchanged.
 
         A joke keeps one answer: the first of its three most liked that is safe.
         """
-        if not (document := outcome.document) or not (game := document.game):
-            return outcome
-        replies: list[Reply] = []
+        if not (game := document.game):
+            return document
         best = await self._best(document, replies) if self._enabled else game.answers[0]
-        outcome = outcome.charged(replies)
         if isinstance(best, Fault):
-            return _stopped(outcome, best)
-        document = with_game(document, game.model_copy(update={"answers": (best,)}))
-        return outcome.model_copy(update={"document": document})
+            return _stopped(Outcome.of(document), best)
+        return with_game(document, game.model_copy(update={"answers": (best,)}))
 
     async def screen_chain(self, outcome: Outcome) -> Outcome:
         """After the gates: all that models wrote into a joke's chain, as one case."""
@@ -57,10 +54,7 @@ class Safety:
             self._enabled and chain and document and document.game
         ):
             return outcome
-        seen = {figure.id for figure in document.figures if figure.described_by == "vision"}
-        written = [
-            each.text for each in chain.steps if each.author == "model" or each.figure in seen
-        ]
+        written = [each.text for each in chain.steps if each.author == "model"]
         replies: list[Reply] = []
         try:
             subject = await self._judging.subject(contest_of(document))

@@ -8,10 +8,11 @@ from hashlib import sha256
 from itertools import takewhile
 from typing import Any, NamedTuple
 
-from gates.text.pictures import LAYOUT, POINTER
+from gates.duplicates import Duplicates
 from gates.text.words import ngrams, words
 from gates.verdicts import text_of
 from interleave.models.tokens import CountTokens
+from interleave.recipes.recipe import Recipe
 from interleave.storage.corpus import Corpus
 from interleave.storage.shards import provenance, split_of
 from schemas.base import Frozen
@@ -19,8 +20,16 @@ from schemas.chain import Chain, Step
 from schemas.licence import licence_class
 from schemas.outcome import Outcome
 from schemas.statistics import auc
-from schemas.tagged import to_tagged
+from schemas.tagged import defused, to_tagged
 
+OVER_SHARE = "words/over-share"
+"""Ends a sound chain that does not draw, when there are enough. It still gives samples."""
+_CHOICES = {
+    "en": ("Words are enough here. ", "Draw here. "),
+    "zh": ("这里用文字就够了。", "这里要画图。"),
+    "ja": ("ここは言葉で十分だ。", "ここで図を描く。"),
+}
+_PICTURE = {"en": "(Picture: {})", "zh": "（图：{}）", "ja": "（図：{}）"}
 _CONTINUED_STEPS = 2
 _LENGTH_TOLERANCE = 0.25
 _MOST_USES_OF_A_REASON = 3
@@ -39,6 +48,13 @@ class DecisionSummary(Frozen):
     """The share of reasons that start with the commonest first three words."""
 
 
+class Sample(NamedTuple):
+    decision: Step
+    before: Sequence[Step]
+    draws: bool
+    steps: list[Step]
+
+
 class _Candidate(NamedTuple):
     length: int
     place: int
@@ -50,20 +66,23 @@ class _Candidate(NamedTuple):
 class Decisions:
     """Offer it every outcome, in order, before asking for anything."""
 
-    def __init__(self, corpus: Corpus, validation_share: float, quota: int | None = None) -> None:
-        self._corpus, self._validation_share, self._quota = corpus, validation_share, quota
+    def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
+        self._corpus, self._quota = corpus, recipe.quotas.decisions
+        self._validation_share = recipe.shards.validation_share
+        self._duplicates = Duplicates(recipe.screen.duplicate_jaccard)
         self._groups: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
         self._uses = Counter[str]()
         self._offered = Counter[bool]()
 
     def offer(self, place: int, outcome: Outcome) -> None:
-        for step, before in _evidenced(outcome):
+        for step, before, draws, steps in samples_of(outcome):
             phrase = " ".join(word for word in words(step.text) if word.isalpha())
             self._uses[phrase] += 1
-            if self._uses[phrase] <= _MOST_USES_OF_A_REASON:
-                draws = step.needs is not None
+            if self._uses[phrase] > _MOST_USES_OF_A_REASON:
+                continue
+            if self._duplicates.offer(f"{outcome.id}#{step.id}", to_tagged(steps)).passed:
                 self._offered[draws] += 1
-                candidate = _Candidate(len(_context(before)), place, step.id, draws, step.text)
+                candidate = _Candidate(len(steps[0].text), place, step.id, draws, step.text)
                 self._groups[_stratum(outcome, before, self._validation_share)].append(candidate)
 
     @cached_property
@@ -79,7 +98,8 @@ class Decisions:
         for chosen in self._chosen:
             outcome = self._corpus.at(chosen.place)
             assert outcome.chain and outcome.document, "a candidate comes from a chain"
-            text = to_tagged(_sample(outcome.chain, chosen.step))
+            (sample,) = (each for each in samples_of(outcome) if each.decision.id == chosen.step)
+            text = defused(to_tagged(sample.steps))
             yield {
                 "id": f"{outcome.id}#{chosen.step}",
                 "text": text,
@@ -103,28 +123,27 @@ class Decisions:
         )
 
 
-def _evidenced(outcome: Outcome) -> Iterator[tuple[Step, Sequence[Step]]]:
-    """A pruned image alone is no evidence that words are enough: it may just be a bad one."""
-    if not outcome.chain or outcome.cause not in ("", "interleaved/no-image"):
+def samples_of(outcome: Outcome) -> Iterator[Sample]:
+    """Each decision on whether to draw, in a chain that passed its checks."""
+    chain, document = outcome.chain, outcome.document
+    if not (chain and document) or document.game:
         return
-    tested = {each.step for each in outcome.verdicts if each.code == "adds-nothing"}
-    for step in outcome.chain.steps:
-        before, after = outcome.chain.around(step)
-        if step.tag != "DECISION" or not _continuation(after):
+    sound = "", ("interleaved/no-image" if chain.is_pruned else OVER_SHARE)
+    # No critic vouched for a pruned chain's choice of words, so its source must agree.
+    is_doubted = chain.is_pruned and any(b.figure and b.part == "solution" for b in document.blocks)
+    for at, step in enumerate(chain.steps if outcome.cause in sound else ()):
+        before, after = chain.steps[:at], chain.steps[at + 1 :]
+        if step.tag != "DECISION" or not (following := _continuation(after)):
             continue
-        if step.needs is None:
-            if step.id in tested or _words_suffice(outcome, _continuation(after)):
-                yield step, before
-        elif after[0].role == "reasoning":
-            yield step, before
-
-
-def _words_suffice(outcome: Outcome, following: Sequence[Step]) -> bool:
-    """The second signal: the book draws nothing in this solution, and the steps are not spatial."""
-    assert outcome.document, "a chain has its document"
-    text = text_of(following)
-    drawn = any(block.figure and block.part == "solution" for block in outcome.document.blocks)
-    return not (drawn or LAYOUT.search(text.replace("\\", "_")) or POINTER.search(text))
+        if after[0].role == "reasoning" if (draws := after[0].tag == "IMAGE") else not is_doubted:
+            choice = _CHOICES.get(chain.language or "en", ("", ""))[draws]
+            steps = [
+                step.model_copy(update={"tag": "CONTEXT", "text": _context(before, chain)}),
+                step.model_copy(update={"text": choice + step.text}),
+                *after[:draws],
+                step.model_copy(update={"tag": "CONTINUE", "text": text_of(following)}),
+            ]
+            yield Sample(step, before, draws, steps)
 
 
 def _continuation(after: Sequence[Step]) -> list[Step]:
@@ -132,10 +151,11 @@ def _continuation(after: Sequence[Step]) -> list[Step]:
     return list(takewhile(lambda step: step.tag == "TEXT", rest[:_CONTINUED_STEPS]))
 
 
-def _context(before: Sequence[Step]) -> str:
+def _context(before: Sequence[Step], chain: Chain) -> str:
     """Earlier decisions stay out, since they would hint at this one."""
+    picture = _PICTURE.get(chain.language or "en", "({})")
     return "\n".join(
-        f"(Picture: {step.text})" if step.tag == "IMAGE" else step.text
+        picture.format(step.text) if step.tag == "IMAGE" else step.text
         for step in before
         if step.tag != "DECISION"
     )
@@ -149,6 +169,8 @@ def _stratum(outcome: Outcome, before: Sequence[Step], share: float) -> tuple[ob
         licence_class(document.licence),
         split_of(document.section, share),
         chain.solved,
+        chain.language,
+        chain.family,
         any(step.tag == "IMAGE" for step in before),
     )
 
@@ -162,16 +184,3 @@ def _paired(group: Sequence[_Candidate]) -> Iterator[tuple[_Candidate, _Candidat
         gaps = [(abs(free[index].length - drawing.length), index) for index in nearby]
         if gaps and min(gaps)[0] <= _LENGTH_TOLERANCE * drawing.length:
             yield drawing, free.pop(min(gaps)[1])
-
-
-def _sample(chain: Chain, decision_id: int) -> list[Step]:
-    (decision,) = (step for step in chain.steps if step.id == decision_id)
-    before, after = chain.around(decision)
-    choice = "Words are enough here." if decision.needs is None else "Draw here."
-    following = _continuation(after)
-    return [
-        decision.model_copy(update={"tag": "CONTEXT", "text": _context(before)}),
-        decision.model_copy(update={"text": f"{choice} {decision.text}"}),
-        *(step for step in after[:1] if step.tag == "IMAGE"),
-        following[0].model_copy(update={"tag": "CONTINUE", "text": text_of(following)}),
-    ]

@@ -31,12 +31,16 @@ def shipped_places(folder: Path, corpus: Corpus) -> list[int]:
 
 
 def publish(
-    folder: Path, recipe: Recipe, spent: Spend, unsought_questions: Sequence[str]
+    folder: Path,
+    recipe: Recipe,
+    spent: Spend,
+    unsought_questions: Sequence[str],
+    waiting: Sequence[str],
 ) -> Report:
     """The caller holds the folder's lock."""
     with read_corpus(folder) as corpus:
         spurned, tally = _spurned(folder, corpus), Tally()
-        decisions = Decisions(corpus, recipe.shards.validation_share, recipe.quotas.decisions)
+        decisions = Decisions(corpus, recipe)
 
         def counted() -> Iterator[Outcome]:
             for place, outcome in corpus.placed():
@@ -54,6 +58,7 @@ def publish(
     report = tally.report(
         recipe.quotas,
         decisions.summary(),
+        waiting,
         model=recipe.model.name,
         scorer=recipe.scorer.name,
         spent=spent,
@@ -77,7 +82,13 @@ def republish(folder: Path) -> Report:
             report = read_report(folder)
             # If this is cut short, the report must match no set of rejections.
             _written(folder, report.model_copy(update={"reviews": ""}))
-            return publish(folder, stored_recipe(folder), report.spent, report.unsought_questions)
+            return publish(
+                folder,
+                stored_recipe(folder),
+                report.spent,
+                report.unsought_questions,
+                report.planted.waiting,
+            )
 
 
 def unchanged_report(folder: Path) -> Report:

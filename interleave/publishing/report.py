@@ -1,26 +1,28 @@
 """The report: where every document went, and what it cost."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from itertools import filterfalse
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import ConfigDict, computed_field
+from pydantic import ConfigDict, Field, computed_field
 
+from gates.judge import faults
+from gates.structure import draws
 from interleave.publishing.decisions import DecisionSummary
 from interleave.recipes.selection import QuotaSettings
-from interleave.restructure.passages import is_coverage
 from interleave.storage.finished import run_file
 from interleave.storage.ledger import Spend
 from interleave.storage.shards import Shard, ShardSettings
+from interleave.writing.kinds import kind_of
+from interleave.writing.passages import COVERAGE
 from schemas.base import Frozen
 from schemas.files import read_record
 from schemas.outcome import Outcome, Status
-from schemas.statistics import auc
 
 REPORT_FILE = "report.json"
+_LATER_GATES = "duplicate", "contamination", "words", "safety", "review"
 
 
 class Cause(Frozen):
@@ -48,8 +50,31 @@ class Agreement(Frozen):
     images: int
     helped: int
     """Images with which the model solved the problem more often than without."""
-    auc: float | None
-    """How well the gain score tells those from the rest."""
+    auc: float | None = None
+    """In a run of 0.1.0: how well the gain score tells those from the rest."""
+
+
+class Writing(Frozen):
+    drafts: int = 0
+    repairs: int = 0
+    """Drafts that went back to the writer, and came back to be judged again."""
+    repaired: int = 0
+    """Of those, the ones that were then accepted."""
+    faults: dict[str, int] = Field(default_factory=dict)
+    """Drafts that had each `gate/code`."""
+    in_words: int = 0
+    """Accepted chains that decide not to draw."""
+    source_errors: int = 0
+    """Accepted chains that correct their source."""
+
+
+class Planted(Frozen):
+    """The test of the critic."""
+
+    caught: dict[str, int] = Field(default_factory=dict)
+    missed: dict[str, int] = Field(default_factory=dict)
+    waiting: tuple[str, ...] = ()
+    """For each that has no verdict yet, what it waits for."""
 
 
 class Report(Frozen):
@@ -68,6 +93,9 @@ class Report(Frozen):
     failures: tuple[Problem, ...]
     warnings: tuple[Problem, ...]
     pruned_steps: dict[str, int]
+    """Only a run of 0.1.0 has any."""
+    writing: Writing = Writing()
+    planted: Planted = Planted()
     images: dict[str, int]
     """In accepted chains, by role and by whether the source or the model made them."""
     decisions: DecisionSummary
@@ -75,6 +103,7 @@ class Report(Frozen):
     unsought_questions: tuple[str, ...]
     """Benchmark questions that are too short and generic to look for."""
     model: str
+    """Empty if none was named, and the chains are the sources as printed."""
     scorer: str
     prompt_tokens: int
     completion_tokens: int
@@ -109,7 +138,9 @@ class Tally:
         self._pruned, self._images = Counter[str](), Counter[str]()
         self._failures: list[Problem] = []
         self._warnings: list[Problem] = []
-        self._tested: list[tuple[float, float]] = []
+        self._helped = Counter[bool]()
+        self._writing, self._faults = Counter[str](), Counter[str]()
+        self._planted = {True: Counter[str](), False: Counter[str]()}
 
     def add(self, outcome: Outcome) -> None:
         example = f"{outcome.id}: {outcome.reason}"
@@ -119,12 +150,7 @@ class Tally:
         ending.completion_tokens += outcome.completion_tokens
         ending.cost += outcome.cost
         self._documents[outcome.source] += 1
-        self._pruned.update(
-            f"{each.gate}/{each.code}"
-            for each in outcome.verdicts
-            if not each.passed and each.step is not None
-        )
-        self._tested += _tested(outcome)
+        self._add_verdicts(outcome)
         if outcome.status == "accepted" and outcome.chain:
             self._accepted[outcome.source] += 1
             self._images.update(
@@ -135,15 +161,42 @@ class Tally:
         if outcome.status == "failed":
             self._failures.append(Problem(id=outcome.id, reason=outcome.reason))
         if outcome.document and outcome.status != "skipped":
-            warnings = filterfalse(is_coverage, outcome.document.warnings)
+            warnings = (each for each in outcome.document.warnings if COVERAGE not in each)
             self._warnings += [Problem(id=outcome.id, reason=text) for text in warnings]
 
-    def report(self, quotas: QuotaSettings, decisions: DecisionSummary, **run: Any) -> Report:
+    def _add_verdicts(self, outcome: Outcome) -> None:
+        first = faults(outcome.draft_verdicts or outcome.verdicts)
+        self._helped.update(
+            each.scores["with_image"] > each.scores["without"]
+            for each in (*outcome.draft_verdicts, *outcome.verdicts)
+            if each.gate == "direct"
+        )
+        if outcome.planted:
+            self._planted[outcome.planted.passed][outcome.planted.code] += 1
+        if not (chain := outcome.chain) or not outcome.document:
+            return
+        if chain.is_pruned:
+            self._pruned.update(f"{v.gate}/{v.code}" for v in first if v.step is not None)
+        elif outcome.completion_tokens:
+            is_kept = outcome.status == "accepted"
+            self._faults.update({f"{v.gate}/{v.code}" for v in first if v.gate not in _LATER_GATES})
+            self._writing.update(
+                drafts=1,
+                repairs=bool(outcome.draft),
+                repaired=is_kept and bool(outcome.draft),
+                in_words=is_kept and not draws(chain) and kind_of(outcome.document).chooses,
+                source_errors=is_kept and bool(chain.source_error),
+            )
+
+    def report(
+        self, quotas: QuotaSettings, decisions: DecisionSummary, waiting: Sequence[str], **run: Any
+    ) -> Report:
         """`run` holds the report's fields that the outcomes do not give."""
         statuses = Counter[str]()
         for (status, _), ending in self._endings.items():
             statuses[status] += ending.documents
         commonest = sorted(self._endings.items(), key=lambda pair: -pair[1].documents)
+        tested = self._helped.total()
         sums = self._endings.values()
         made = {**self._accepted, "decisions": 2 * decisions.pairs}
         return Report(
@@ -171,29 +224,16 @@ class Tally:
             pruned_steps=dict(self._pruned.most_common()),
             images=dict(self._images.most_common()),
             decisions=decisions,
-            direct_test=_agreement(self._tested),
+            direct_test=Agreement(images=tested, helped=self._helped[True]) if tested else None,
+            writing=Writing(**self._writing, faults=dict(self._faults.most_common())),
+            planted=Planted(
+                caught=self._planted[True], missed=self._planted[False], waiting=tuple(waiting)
+            ),
             prompt_tokens=sum(each.prompt_tokens for each in sums),
             completion_tokens=sum(each.completion_tokens for each in sums),
             cost=sum(each.cost for each in sums),
             **run,
         )
-
-
-def _tested(outcome: Outcome) -> Iterator[tuple[float, float]]:
-    """For each image of the direct test: its gain score, and how much it helped the model."""
-    scores = {
-        each.step: each.scores.get("score") for each in outcome.verdicts if each.gate == "gain"
-    }
-    for each in outcome.verdicts:
-        if each.gate == "direct" and (score := scores.get(each.step)) is not None:
-            yield score, each.scores["with_image"] - each.scores["without"]
-
-
-def _agreement(tested: list[tuple[float, float]]) -> Agreement | None:
-    helped = [score for score, change in tested if change > 0]
-    others = [score for score, change in tested if change <= 0]
-    separation = round(auc(helped, others), 3) if helped and others else None
-    return Agreement(images=len(tested), helped=len(helped), auc=separation) if tested else None
 
 
 def read_report(folder: Path) -> Report:

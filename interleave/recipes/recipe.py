@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, Field, PositiveInt
+from pydantic import AliasChoices, BaseModel, Field, PositiveInt
 
 from gates.settings import GateSettings
 from interleave.calls.settings import BudgetSettings
@@ -14,9 +14,9 @@ from interleave.models import ModelSettings, ScorerSettings, VisionSettings
 from interleave.recipes.render import RenderSettings
 from interleave.recipes.review import ReviewSettings
 from interleave.recipes.selection import ExerciseSettings, QuotaSettings, ScreenSettings
-from interleave.restructure.planner import PlanSettings
 from interleave.storage.shards import ShardSettings
 from interleave.workers.settings import WorkerSettings
+from interleave.writing.settings import WriterSettings
 from schemas.base import Frozen
 from schemas.files import Record, user_path
 from sources.settings import SourceSettings, side_by_side
@@ -34,14 +34,25 @@ class Recipe(Frozen):
         default=QuotaSettings(), description="How many accepted chains each kind of source gives."
     )
     model: ModelSettings = Field(
-        default=ModelSettings(), description="The model that writes plans and drawing specs."
+        default=ModelSettings(), description="The model that writes chains and drawing specs."
     )
-    plan: PlanSettings = Field(default=PlanSettings(), description="How plans are asked for.")
+    writer: WriterSettings = Field(
+        default=WriterSettings(),
+        validation_alias=AliasChoices("writer", "plan"),
+        description="How chains are written. `[plan]` is the same table.",
+    )
+    critic: ModelSettings | None = Field(
+        default=None,
+        description="A table like [model], for the model that judges chains and solves problems "
+        "blind. Without it, [model] does so in a fresh context.",
+    )
     vision: VisionSettings | None = Field(
-        default=None, description="A model that reads pictures. Without this table, none does."
+        default=None,
+        description="A model that describes pictures, for a writer or critic that cannot see.",
     )
     scorer: ScorerSettings = Field(
-        default=ScorerSettings(), description="The model whose probabilities the gain gate reads."
+        default=ScorerSettings(),
+        description="The small model that scores images when no model is named.",
     )
     screen: ScreenSettings = Field(
         default=ScreenSettings(), description="The checks that come before any model call."
@@ -49,7 +60,9 @@ class Recipe(Frozen):
     exercises: ExerciseSettings = Field(
         default=ExerciseSettings(), description="Exercises that print only their answer."
     )
-    gates: GateSettings = Field(default=GateSettings(), description="Which images are kept.")
+    gates: GateSettings = Field(
+        default=GateSettings(), description="How chains and the critic are tested."
+    )
     shards: ShardSettings = Field(default=ShardSettings(), description="The mid-training files.")
     budget: BudgetSettings = Field(default=BudgetSettings(), description="The most to spend.")
     safety: SafetySettings = Field(default=SafetySettings(), description="How jokes are screened.")

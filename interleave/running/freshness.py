@@ -14,7 +14,7 @@ from sources.pieces import Interrupted, Piece
 
 FILE = ".finished.json"
 _OUTPUTS = "shards", "decisions", "ballots", corpus.FILE
-_WORTH_ANOTHER_TRY = "model/request", "model/too-long", WAITING
+_WORTH_ANOTHER_TRY = "model/request", "model/too-long", "model/unreadable", WAITING
 
 
 class Freshness:
@@ -50,7 +50,7 @@ class Freshness:
 
     def record(self, report: Report) -> None:
         unfinished = any(each.cause.startswith(_WORTH_ANOTHER_TRY) for each in report.causes)
-        if self._is_repeatable and not unfinished:
+        if self._is_repeatable and not (unfinished or report.planted.waiting):
             write_lines(self._folder / FILE, [self._state()])
 
     def _watch(self, path: Path) -> None:
@@ -70,4 +70,4 @@ def _named_paths(recipe: Recipe) -> Iterator[Path]:
     yield from filter(None, map(existing, (*names, recipe.shards.tokenizer)))
     yield from recipe.screen.benchmarks
     yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
-    yield from filter(None, (recipe.plan.prompts, recipe.gates.calibration))
+    yield from filter(None, (recipe.writer.prompts, recipe.gates.calibration))

@@ -9,8 +9,9 @@ from interleave.publishing.report import Report
 from interleave.publishing.run_folder import claimed, store_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.running.freshness import Freshness
+from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
-from interleave.running.scheduler import Conveyor
+from interleave.running.scheduler import Scheduler
 from interleave.running.screening import Screen
 from interleave.running.selection import run_documents
 from interleave.running.spool import Spool
@@ -33,11 +34,12 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> Repo
                 # One round does it, unless replies come in batches.
                 while True:
                     progress.stage("Making chains", restart=True)
-                    quotas, screen = Quotas(recipe.quotas), Screen(recipe.screen, recipe.exercises)
+                    quotas, screen = Quotas(recipe.quotas), Screen(recipe)
+                    planted = PlantedFaults(recipe.gates)
                     documents = run_documents(recipe, quotas.is_full, freshness.note)
                     with closing(Spool(documents, out)) as spool:
-                        await Conveyor(
-                            spool, screen, stages, quotas, corpus, rejected, progress
+                        await Scheduler(
+                            spool, screen, stages, quotas, corpus, rejected, planted, progress
                         ).run()
                     progress.stage("Waiting for batches")
                     if not await stages.calls.next_round(progress.reach):
@@ -47,6 +49,8 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> Repo
         progress.stage("Writing shards")
         stages.safety.write_ballots()
         store_recipe(out, recipe)
-        report = publish(out, recipe, stages.calls.spend, screen.unsought_questions)
+        report = publish(
+            out, recipe, stages.calls.spend, screen.unsought_questions, planted.waiting
+        )
         freshness.record(report)
         return report

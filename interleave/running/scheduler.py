@@ -2,74 +2,129 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Collection
+from collections.abc import Awaitable, Collection, Sequence
 from dataclasses import dataclass, field
 
 from interleave.concurrency import task_group
+from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
-from interleave.running.screening import Screen
+from interleave.running.screening import Admitted, Screen
 from interleave.running.spool import Spool
 from interleave.running.stages import Stages
 from interleave.storage.corpus import Corpus
 from interleave.terminal.progress import RunProgress
+from interleave.writing.triage import GROUP
+from schemas.errors import PostponedError
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
 
-# Documents that may wait for the gates, beyond those that keep the model busy.
+# Documents that may wait, beyond those that keep the model busy.
 _BACKLOG = 256
+_LONGEST_WINDOW = 500
+# Under a quota, a batch triages this many documents for each chain wanted, or it takes many rounds.
+_TRIAGED_AHEAD = 8
 
 
 @dataclass
-class Conveyor:
+class Scheduler:
     documents: Spool
     screen: Screen
     stages: Stages
     quotas: Quotas
     corpus: Corpus
     rejected_texts: Collection[str]
+    planted: PlantedFaults
     progress: RunProgress
+    _places: int = 0
     _done: Counter[str] = field(default_factory=Counter)
     _unsettled: deque[int] = field(default_factory=deque)
     _made: dict[int, bool] = field(default_factory=dict)
-    """Whether each finished but unsettled document has a chain. The chain waits on the disk."""
+    """Whether each finished but unsettled document has, or waits for, a chain. It is on disk."""
 
     async def run(self) -> None:
-        async with task_group() as group:
-            await self._feed(group)
+        busy = sum(chat.concurrency for chat in self.stages.chats.values())
+        self._room = asyncio.Semaphore(2 * busy + _BACKLOG)
+        async with task_group() as self._group:
+            await self._feed()
 
-    async def _feed(self, group: asyncio.TaskGroup) -> None:
-        room = asyncio.Semaphore(2 * self.stages.maker.chat.concurrency + _BACKLOG)
-        place = 0
+    async def _feed(self) -> None:
+        """Documents start a window at a time, so that one request can triage them all."""
+        window: list[Admitted | Outcome] = []
+        source, unsorted = "", 0
         async for item in self.documents:
-            if await self.quotas.needs_more(item.source):
-                outcome = self.screen.before_model(item)
-                if outcome.status == "accepted":
-                    await room.acquire()
-                    self.quotas.start(item.source)
-                    self._unsettled.append(place)
-                    making = group.create_task(self._make(place, outcome))
-                    making.add_done_callback(lambda _: room.release())
-                else:
-                    self._record(place, outcome)
-                place += 1
+            if item.source != source:
+                await self._start(window, source)
+                window, source, unsorted = [], item.source, 0
+            if window or await self.quotas.needs_more(source):
+                window.append(screened := self.screen.before_model(item))
+                unsorted += self._is_triaged(screened)
+                if unsorted in (0, GROUP) or len(window) == _LONGEST_WINDOW:
+                    await self._start(window, source)
+                    window, unsorted = [], 0
             await asyncio.sleep(0)  # Lets replies and Ctrl-C in.
+        await self._start(window, source)
 
-    async def _make(self, place: int, screened: Outcome) -> None:
-        self._record(place, made := await self.stages.make(screened))
-        self._made[place] = made.status == "accepted"
-        if not self._made[place]:
+    def _is_triaged(self, screened: Admitted | Outcome) -> bool:
+        return isinstance(screened, Admitted) and self.stages.is_triaged(screened.document)
+
+    async def _start(self, window: Sequence[Admitted | Outcome], source: str) -> None:
+        unsorted = [each.document for each in window if each.document and self._is_triaged(each)]
+        triage = self._group.create_task(self.stages.triage(unsorted)) if unsorted else None
+        turn = 0
+        for screened in window:
+            if not await self.quotas.needs_more(source):
+                return
+            place, self._places = self._places, self._places + 1
+            if isinstance(screened, Outcome):
+                self._record(place, screened)
+                continue
+            await self._room.acquire()
+            self.quotas.start(source)
+            self._unsettled.append(place)
+            sorting = triage if self._is_triaged(screened) else None
+            making = self._group.create_task(self._make(place, screened, sorting, turn))
+            making.add_done_callback(lambda _: self._room.release())
+            turn += bool(sorting)
+
+    async def _make(
+        self,
+        place: int,
+        admitted: Admitted,
+        triage: Awaitable[list[Admitted | Outcome]] | None,
+        turn: int,
+    ) -> None:
+        sent = (await triage)[turn] if triage else admitted
+        made = await self.stages.make(sent) if isinstance(sent, Admitted) else sent
+        self._record(place, made)
+        self._made[place] = made.status == "accepted" or made.is_waiting
+        if made.status != "accepted":
             # One that waits for a batch or for money keeps its room in the quota.
-            self.quotas.end(made.source, counts=made.is_waiting)
+            keeps_room = isinstance(sent, Admitted) or not turn % _TRIAGED_AHEAD
+            self.quotas.end(made.source, counts=made.is_waiting and keeps_room)
         while self._unsettled and self._unsettled[0] in self._made:
             if self._made.pop(first := self._unsettled.popleft()):
                 self._settle(first, made if first == place else self.corpus.at(first))
 
     def _settle(self, place: int, made: Outcome) -> None:
+        if made.is_waiting:
+            self.planted.chooses(made)  # It keeps its turn, so that a later round tests no others.
+            return
         assert made.chain, "an accepted outcome has a chain"
         if (settled := self.screen.after_model(made)).status != "accepted":
             self.corpus.put(place, settled)
+        elif any(each.gate == "critic" for each in made.verdicts) and self.planted.chooses(made):
+            self._group.create_task(self._test_critic(place, made))
         spurned = self.rejected_texts and text_hash(made.chain.steps) in self.rejected_texts
         self.quotas.end(made.source, counts=settled.status == "accepted" and not spurned)
+
+    async def _test_critic(self, place: int, made: Outcome) -> None:
+        try:
+            tested = await self.stages.test_critic(made)
+        except PostponedError as error:
+            self.planted.waiting.append(str(error))
+        else:
+            self.corpus.put(place, tested)
+            self.planted.record(tested)
 
     def _record(self, place: int, outcome: Outcome) -> None:
         self.corpus.put(place, outcome)

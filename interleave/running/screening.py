@@ -1,29 +1,42 @@
 """The checks that cost nothing, before the model and after it. Both go in source order."""
 
+from collections import Counter
 from collections.abc import Iterator
+from math import ceil
+from typing import NamedTuple
 
-from gates.completeness import completeness, has_working
 from gates.contamination import Contamination
 from gates.drills import Drills
 from gates.duplicates import Duplicates, document_text
-from gates.humour.admission import admission
+from gates.equivalence import is_checkable
 from gates.licence import licence
-from gates.prospects import prospects
+from gates.structure import draws
 from gates.verdicts import Fault, source_text, verdict
 from interleave.gating.benchmarks import read_questions
-from interleave.recipes.selection import ExerciseSettings, ScreenSettings
+from interleave.publishing.decisions import OVER_SHARE, samples_of
+from interleave.recipes.recipe import Recipe
 from interleave.storage.corpus import read_corpus
+from interleave.writing.kinds import Kind, kind_of
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
+from schemas.models import Reply
 from schemas.outcome import Outcome, Status
 from schemas.tagged import to_tagged
 
 
+class Admitted(NamedTuple):
+    """A document that a model may read."""
+
+    document: Document
+    replies: tuple[Reply, ...] = ()
+    """What it has cost so far."""
+
+
 class Screen:
-    def __init__(self, settings: ScreenSettings, exercises: ExerciseSettings) -> None:
-        self._settings = settings
-        self._exercises = exercises
-        self._drills = Drills(exercises.family_cap)
+    def __init__(self, recipe: Recipe) -> None:
+        self._recipe, settings = recipe, recipe.screen
+        self._drills = Drills(recipe.exercises.family_cap)
+        self._kept, self._in_words = Counter[str](), Counter[str]()
         self._contamination = Contamination(read_questions(settings.benchmarks))
         self.unsought_questions = self._contamination.too_short
         self._documents = Duplicates(settings.duplicate_jaccard)
@@ -36,33 +49,54 @@ class Screen:
                     self._documents.remember(name, document_text(earlier.document))
                     self._chains.remember(name, to_tagged(earlier.chain.steps))
 
-    def before_model(self, item: Document | Unreadable) -> Outcome:
-        """`accepted` here means that the model may read it."""
+    def before_model(self, item: Document | Unreadable) -> Admitted | Outcome:
         if isinstance(item, Unreadable):
             return Outcome(**item.model_dump(), status="failed", cause="source/unreadable")
-        outcome = Outcome(id=item.id, source=item.source, status="accepted", document=item)
         ending = next((pair for pair in self._checks(item) if not pair[0].passed), None)
-        return outcome.ended_by(*ending) if ending else outcome
+        return Outcome.of(item).ended_by(*ending) if ending else Admitted(item)
 
     def _checks(self, document: Document) -> Iterator[tuple[Verdict, Status]]:
         """Lazy, so that a document which fails one check takes no place in a later one."""
-        yield licence(document, self._settings.licences), "skipped"
-        yield admission(document), "skipped"
-        yield completeness(document), "rejected"
-        unsolved = not has_working(document)
-        if unsolved and not self._exercises.solve:
-            fault = Fault("answer-only", "it prints only its answer, and exercises.solve is off")
-            yield verdict("exercise", fault), "skipped"
-        if unsolved:
-            yield prospects(document, self._exercises.keep_unverified), "skipped"
+        kind = kind_of(document)
+        yield licence(document, self._recipe.screen.licences), "skipped"
+        if document.chain:  # `after_model` checks the chain itself.
+            return
+        yield from ((check(document), status) for check, status in kind.screens)
+        yield self._can_be_written(document, kind), "skipped"
         yield self._contamination.check(source_text(document)), "rejected"
         yield self._documents.offer(document.id, document_text(document)), "rejected"
         yield self._drills.offer(document), "skipped"
 
+    def _can_be_written(self, document: Document, kind: Kind) -> Verdict:
+        exercises, fault = self._recipe.exercises, None
+        if not (kind.printable or self._recipe.model.is_named):
+            fault = Fault("no-model", "its source prints no reasoning, and no model is named")
+        elif kind.answer == "hidden" and not exercises.solve:
+            fault = Fault("answer-only", "it prints only its answer, and exercises.solve is off")
+        elif kind.answer == "hidden" and not (
+            exercises.keep_unverified or (document.answer and is_checkable(document.answer))
+        ):
+            reason = "the book's answer cannot be checked; exercises.keep_unverified admits it"
+            fault = Fault("unverified", reason)
+        return verdict(kind.name, fault)
+
     def after_model(self, outcome: Outcome) -> Outcome:
-        assert outcome.chain, "an accepted outcome has a chain"
-        text = to_tagged(outcome.chain.steps)
-        check = self._contamination.check(text)
-        if check.passed:
-            check = self._chains.offer(outcome.id, text)
-        return outcome if check.passed else outcome.ended_by(check)
+        assert outcome.chain and outcome.document, "an accepted outcome has both"
+        chain, source = outcome.chain, outcome.source
+        texts = [to_tagged(chain.steps)]
+        if self._recipe.screen.benchmarks:
+            texts += (to_tagged(sample.steps) for sample in samples_of(outcome))
+        for text in texts:
+            if not (check := self._contamination.check(text)).passed:
+                return outcome.ended_by(check)
+        if not (check := self._chains.offer(outcome.id, texts[0])).passed:
+            return outcome.ended_by(check)
+        if not draws(chain) and kind_of(outcome.document).chooses:
+            share = self._recipe.writer.words_share
+            if self._in_words[source] >= ceil(share * (self._kept[source] + 1)):
+                reason = "it is sound, but writer.words_share allows no more that do not draw"
+                gate, _, code = OVER_SHARE.partition("/")
+                return outcome.ended_by(verdict(gate, Fault(code, reason)), "skipped")
+            self._in_words[source] += 1
+        self._kept[source] += 1
+        return outcome

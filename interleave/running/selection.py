@@ -8,9 +8,9 @@ from itertools import chain
 
 import sources
 from interleave.recipes.recipe import Recipe
-from interleave.restructure.passages import passages
 from interleave.running.spread import spread
 from interleave.workers import WorkError, Workers, open_workers
+from interleave.writing.passages import passages
 from schemas.document import Document, Item, Unreadable
 from sources.pieces import Interrupted, Piece
 
@@ -44,9 +44,7 @@ def run_documents(
                 note(piece)
                 yield piece
 
-    split = partial(
-        passages, characters=recipe.plan.passage_characters, can_see=bool(recipe.vision)
-    )
+    split = partial(passages, size=recipe.writer.passage_characters)
     parsed = _parsed(found(), split, open_workers(recipe.workers), note)
     yield from spread(_once_each(parsed), recipe.limit)
 

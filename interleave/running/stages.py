@@ -1,90 +1,225 @@
-"""Opens the models and gates of a recipe, and takes one screened document through them."""
+"""Opens the models of a recipe, and takes admitted documents through them."""
 
 import asyncio
-from collections.abc import AsyncIterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
-from gates.gain.gate import InformationGain
-from gates.judge import Judge
+from gates.completeness import legibility
+from gates.judge import faults
+from gates.verdicts import Fault, verdict
 from interleave.calls import Calls
 from interleave.calls.draining import DrainingChat, drained
 from interleave.humour.safety import Safety
-from interleave.models.server.scorer import ServerScorer
-from interleave.models.settings import ServerSettings
-from interleave.models.tokens import token_counter
+from interleave.models.settings import ModelSettings, ServerSettings
+from interleave.models.tokens import CountTokens, token_counter
 from interleave.recipes.recipe import Recipe
-from interleave.restructure.planner import Planner
-from interleave.running.chain_maker import ChainMaker
-from interleave.storage.ledger import LEDGER_FILE, Ledger, RecordedScorer
+from interleave.running.printer import Printer, open_printer
+from interleave.running.screening import Admitted
+from interleave.storage.ledger import LEDGER_FILE, Ledger
 from interleave.storage.outcome_cache import OutcomeCache
 from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
 from interleave.terminal.progress import RunProgress
-from interleave.workers import open_workers
-from schemas.errors import PostponedError, RequestError
+from interleave.vision import look, verified
+from interleave.writing.asking import Model, NoReplyError, Prompts
+from interleave.writing.chains import Attempts, ChainMaker
+from interleave.writing.critic import Critic
+from interleave.writing.kinds import kind_of
+from interleave.writing.material import Material
+from interleave.writing.planting import plant
+from interleave.writing.replies import SkippedError
+from interleave.writing.solver import Solver
+from interleave.writing.triage import Triage, chosen
+from interleave.writing.writer import Writer
+from schemas.document import Document
+from schemas.errors import PostponedError, PromptTooLongError, RequestError
+from schemas.models import Chat, ChatRequest, Reply
 from schemas.outcome import WAITING, Outcome
+from schemas.tagged import defused, to_tagged
+from sources.lots import lot
+
+Job = Literal["writer", "critic", "vision"]
+Setback = NoReplyError | RequestError | PostponedError
+SETBACKS = NoReplyError, RequestError, PostponedError
+_TRIAGE_REASONS = {
+    "words": "the model sees no work for a picture in it, and enough such chains are written",
+    "skip": "the model sees nothing in it to reason about",
+}
 
 
 @dataclass(frozen=True)
 class Stages:
+    recipe: Recipe
     calls: Calls
+    chats: Mapping[Job, Chat]
+    """Empty when no model is named."""
+    prompts: Prompts
+    printer: Printer
     safety: Safety
-    maker: ChainMaker
+    ledger: Ledger
     cache: OutcomeCache
+    count_tokens: CountTokens
+    room: asyncio.Semaphore
+    """For documents at the models, since each holds its pictures in memory."""
 
-    async def make(self, screened: Outcome) -> Outcome:
+    def is_triaged(self, document: Document) -> bool:
+        return bool(self.chats) and self.recipe.writer.triage and kind_of(document).triaged
+
+    async def triage(self, documents: Sequence[Document]) -> list[Admitted | Outcome]:
         try:
-            if (screened := await self.safety.screen(screened)).status != "accepted":
-                return screened
-            key = self.cache.key(screened)
-            if not (made := self.cache.get(key, screened)):
-                self.cache.put(key, screened, made := await self.maker.make(screened))
-            return await self.safety.screen_chain(made)
-        except RequestError as error:
-            return screened.failed_by("model/request", str(error))
-        except PostponedError as error:
-            waiting = {"status": "skipped", "cause": WAITING + error.code, "reason": str(error)}
-            return screened.model_copy(update=waiting)
+            model = self._model("writer", [])
+            identity = self.chats["writer"].identity
+            shares = await Triage(model, self.prompts, self.ledger, identity).sort(documents)
+        except SETBACKS as error:
+            return [_set_back(Outcome.of(each), error) for each in documents]
+        sent = chosen(documents, [each.text for each in shares], self.recipe.writer.words_share)
+        return [
+            Admitted(document, (share,))
+            if is_sent
+            else Outcome.of(document)
+            .charged([share])
+            .ended_by(verdict("triage", Fault(share.text, _TRIAGE_REASONS[share.text])), "skipped")
+            for document, share, is_sent in zip(documents, shares, sent, strict=True)
+        ]
+
+    async def make(self, admitted: Admitted) -> Outcome:
+        document = admitted.document
+        if document.chain:
+            bare = Outcome.of(document.model_copy(update={"chain": None}))
+            return self._ruled(bare, Attempts(document.chain))
+        replies = list(admitted.replies)
+        try:
+            if isinstance(safe := await self.safety.screen(document, replies), Outcome):
+                return safe.charged(replies)
+            key = self.cache.key(safe)
+            if not (made := self.cache.get(key, safe)):
+                async with self.room:
+                    made = await (self._written(safe) if self.chats else self._printed(safe))
+                self.cache.put(key, safe, made)
+            made = await self.safety.screen_chain(made)
+        except SETBACKS as error:
+            made = _set_back(Outcome.of(document), error)
+        return made.charged(replies)
+
+    async def test_critic(self, made: Outcome) -> Outcome:
+        """With the critic's verdict on a copy of its chain that has a planted fault."""
+        assert made.document and made.chain, "an accepted outcome has both"
+        if not (planted := plant(made.chain, lot(made.id)[-1])):
+            return made
+        replies: list[Reply] = []
+        model = await self._seeing("critic", replies)
+        critic = Critic(model, self.prompts, kind_of(made.document), Material(made.document))
+        try:
+            found = planted.verdict(await critic.judge(planted.chain))
+        except (NoReplyError, RequestError):
+            return made.charged(replies)
+        return made.charged(replies).model_copy(update={"planted": found})
+
+    async def _printed(self, document: Document) -> Outcome:
+        outcome, attempts = await self.printer.judged(document)
+        return self._ruled(outcome, attempts)
+
+    async def _written(self, document: Document) -> Outcome:
+        recipe, kind, attempts = self.recipe, kind_of(document), Attempts()
+        replies: list[Reply] = []
+        try:
+            writing, judging = [await self._seeing(job, replies) for job in ("writer", "critic")]
+            document = await asyncio.to_thread(verified, document)
+            if "vision" in self.chats or writing.sees:
+                eye = self._model("vision", replies) if "vision" in self.chats else writing
+                describes = "vision" in self.chats and not (writing.sees and judging.sees)
+                document = await look(document, eye.ask, describes)
+            if not (legible := legibility(document, writing.sees)).passed:
+                return Outcome.of(document).ended_by(legible).charged(replies)
+            material = Material(document)
+            await ChainMaker(
+                Writer(writing, self.prompts, recipe.writer, kind, material),
+                Critic(judging, self.prompts, kind, material),
+                Solver(judging, self.prompts),
+                recipe.exercises.keep_unverified,
+                recipe.gates.direct_test,
+            ).make(attempts)
+        except SkippedError as error:
+            if not attempts.chain:
+                declined = verdict("writer", Fault("skip", str(error)))
+                return Outcome.of(document).ended_by(declined, "skipped").charged(replies)
+        except SETBACKS as error:
+            return _set_back(Outcome.of(document), error).charged(replies)
+        return self._ruled(Outcome.of(document), attempts).charged(replies)
+
+    def _ruled(self, outcome: Outcome, attempts: Attempts) -> Outcome:
+        outcome = outcome.model_copy(update=vars(attempts))
+        if found := faults(attempts.verdicts):
+            return outcome.ended_by(found[0])
+        assert attempts.chain, "without a fault, there is a chain"
+        tokens = self.count_tokens(defused(to_tagged(attempts.chain.steps)))
+        return outcome.model_copy(update={"tokens": tokens})
+
+    def _model(self, job: Job, replies: list[Reply]) -> Model:
+        async def ask(request: ChatRequest) -> Reply:
+            replies.append(reply := await self.chats[job].complete(request))
+            return reply
+
+        def useless(request: ChatRequest, why: str, is_retried: bool) -> None:
+            self.calls.useless(models_of(self.recipe)[job], request, why, keep=is_retried)
+
+        return Model(ask, attempts=self.recipe.writer.attempts, useless=useless)
+
+    async def _seeing(self, job: Job, replies: list[Reply]) -> Model:
+        sees = await self.calls.sees(models_of(self.recipe)[job])
+        return replace(self._model(job, replies), sees=sees)
+
+
+def models_of(recipe: Recipe) -> dict[Job, ModelSettings]:
+    if not recipe.model.is_named:
+        return {}
+    models: dict[Job, ModelSettings] = {"writer": recipe.model}
+    models["critic"] = recipe.critic or recipe.model
+    return models | ({"vision": recipe.vision} if recipe.vision else {})
+
+
+def _set_back(outcome: Outcome, error: Setback) -> Outcome:
+    if isinstance(error, PostponedError):
+        waiting = {"status": "skipped", "cause": WAITING + error.code, "reason": str(error)}
+        return outcome.model_copy(update=waiting)
+    code = "too-long" if isinstance(error, PromptTooLongError) else "request"
+    code = error.code if isinstance(error, NoReplyError) else code
+    return outcome.failed_by(f"model/{code}", str(error))
 
 
 @asynccontextmanager
 async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> AsyncIterator[Stages]:
     """Whatever can be found wrong without a paid request raises here."""
-    planner = Planner(recipe.plan, recipe.model.base_url)
-    count_tokens = token_counter(recipe.shards.tokenizer)
-    scorer, thread_count = open_workers(recipe.workers).scorer(recipe.scorer)
-    threshold = recipe.gates.threshold(scorer.identity)
-    await asyncio.to_thread(scorer.check)
+    prompts, count_tokens = Prompts(recipe.writer.prompts), token_counter(recipe.shards.tokenizer)
+    models = models_of(recipe)
     async with AsyncExitStack() as stack:
         ledger = stack.enter_context(closing(Ledger(folder / LEDGER_FILE)))
         calls = await stack.enter_async_context(aclosing(Calls(ledger, recipe.budget, folder)))
-        chats = [DrainingChat(calls.chat(each)) for each in (recipe.model, recipe.vision) if each]
-        settings = _judging_stamp(recipe, threshold, [chat.identity for chat in chats])
+        opened = {each: DrainingChat(calls.chat(each)) for each in models.values()}
+        chats = {job: opened[each] for job, each in models.items()}
+        printer = await stack.enter_async_context(open_printer(recipe, ledger, calls))
+        settings = _judging_stamp(recipe, [chat.identity for chat in opened.values()])
         cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
-        stack.callback((threads := ThreadPoolExecutor(thread_count)).shutdown, cancel_futures=True)
-        if isinstance(scorer, ServerScorer):  # Else those threads would wait out an outage.
-            stack.callback(scorer.give_up)
-        gain = InformationGain(RecordedScorer(scorer, ledger), threshold)
-        judge = Judge(gain, planner.examples, recipe.exercises.keep_unverified)
-        chat, *vision = chats
-        direct = recipe.gates.direct_test
-        maker = ChainMaker(chat, planner, judge, direct, count_tokens, threads, *vision)
-        async with drained(chats, progress):
-            yield Stages(calls, Safety(recipe.safety, calls, folder), maker, cache)
+        safety = Safety(recipe.safety, calls, folder)
+        room = asyncio.Semaphore(2 * sum(each.concurrency for each in {recipe.model, *opened}))
+        async with drained([*opened.values()], progress):
+            yield Stages(
+                recipe, calls, chats, prompts, printer, safety, ledger, cache, count_tokens, room
+            )
 
 
-def _judging_stamp(recipe: Recipe, threshold: float, models: list[str]) -> str:
+def _judging_stamp(recipe: Recipe, models: list[str]) -> str:
     """How a server is reached changes no outcome."""
     reaching = set(ServerSettings.model_fields)
-    served = (each for each in (recipe.model, recipe.vision, recipe.scorer) if each)
+    served = (each for each in (recipe.model, recipe.critic, recipe.vision, recipe.scorer) if each)
+    files = recipe.writer.prompts, recipe.gates.calibration
     return stamp_of(
         code_stamp(),
         models,
         [each.model_dump(exclude=reaching) for each in served],
-        recipe.model_dump(include={"plan", "exercises", "gates"}),
-        recipe.plan.prompts and path_stamp(recipe.plan.prompts),
-        threshold,
+        recipe.model_dump(include={"writer", "exercises", "gates"}),
+        [path_stamp(each) for each in files if each],
         recipe.shards.tokenizer,
     )

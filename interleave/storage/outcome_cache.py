@@ -4,6 +4,7 @@ from pathlib import Path
 
 from interleave.storage.database import connect
 from interleave.storage.stamps import path_stamp, stamp_of
+from schemas.document import Document
 from schemas.outcome import Outcome
 
 FORMAT = 1
@@ -23,24 +24,24 @@ class OutcomeCache:
             database.executescript("BEGIN; DELETE FROM judged; DELETE FROM settings; COMMIT")
             database.execute("INSERT INTO settings VALUES (?)", (settings,))
 
-    def key(self, screened: Outcome) -> str:
-        assert screened.document, "screening keeps the document"
-        pictures = [file for figure in screened.document.figures for file in figure.files]
-        pictures += [block.crop for block in screened.document.blocks if block.crop]
-        return stamp_of(screened.model_dump_json(), [path_stamp(Path(each)) for each in pictures])
+    def key(self, document: Document) -> str:
+        pictures = [file for figure in document.figures for file in figure.files]
+        pictures += [block.crop for block in document.blocks if block.crop]
+        return stamp_of(document.model_dump_json(), [path_stamp(Path(each)) for each in pictures])
 
-    def get(self, key: str, screened: Outcome) -> Outcome | None:
+    def get(self, key: str, document: Document) -> Outcome | None:
         row = self._database.execute("SELECT outcome FROM judged WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
         made = Outcome.model_validate_json(row[0])
-        return made if made.document else made.model_copy(update={"document": screened.document})
+        return made if made.document else made.model_copy(update={"document": document})
 
-    def put(self, key: str, screened: Outcome, made: Outcome) -> None:
-        assert screened.document and made.document, "both have their document"
+    def put(self, key: str, document: Document, made: Outcome) -> None:
+        assert made.document, "an outcome keeps its document"
         # A new warning is of a picture that did not decode, and it may next time.
-        if made.status != "failed" and made.document.warnings == screened.document.warnings:
-            same = {"document"} if made.document == screened.document else None
+        is_final = made.status != "failed" and not made.is_waiting
+        if is_final and made.document.warnings == document.warnings:
+            same = {"document"} if made.document == document else None
             stored = made.model_dump_json(exclude=same, exclude_defaults=True)
             self._database.execute("INSERT OR REPLACE INTO judged VALUES (?, ?)", (key, stored))
 

@@ -15,7 +15,7 @@ from schemas.document import Document
 from schemas.files import json_line, replacing
 from schemas.licence import LicenceClass, licence_class
 from schemas.outcome import Outcome
-from schemas.tagged import to_tagged
+from schemas.tagged import defused, to_tagged
 
 Split = Literal["train", "validation"]
 _OUR_FILE = re.compile(r"(train|validation)-\d{5}\.jsonl")
@@ -52,7 +52,7 @@ def provenance(document: Document) -> dict[str, Any]:
 
 def shard_row(outcome: Outcome) -> dict[str, Any]:
     assert outcome.document and outcome.chain, "an accepted outcome has both"
-    text = to_tagged(outcome.chain.steps)
+    text = defused(to_tagged(outcome.chain.steps))
     return {
         "id": outcome.id,
         "text": text,

@@ -6,46 +6,52 @@ from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 
+from interleave.concurrency import together
 from interleave.prompts import load_prompt
-from interleave.vision.pixels import PictureError, file_hash, open_picture, side_by_side
+from interleave.vision.pixels import (
+    LONGEST_SIDE,
+    PictureError,
+    file_hash,
+    open_picture,
+    side_by_side,
+)
 from interleave.vision.replies import UnusableReplyError, description, transcript
 from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
 from schemas.game import LANGUAGE_NAMES, Game
 from schemas.models import Ask, ChatRequest, Picture, Reply
 
-_FULL_DESCRIPTION = 150
-_DESCRIPTION_TOKENS = 300
+_DESCRIPTION_TOKENS = 800
 _TRANSCRIPT_TOKENS = 200
 """Beyond one for each character of the garbled text."""
 _SETBACKS = (PictureError, PromptTooLongError, UnusableReplyError)
 
 
-async def look(document: Document, ask: Ask) -> Document:
+async def look(document: Document, ask: Ask, describes: bool) -> Document:
     """Any other `RequestError` passes through, so that the next run tries the document again."""
     blocks, figures = list(document.blocks), list(document.figures)
-    warnings = list(document.warnings)
-    for place, block in enumerate(blocks):
-        if block.crop:
-            try:
-                blocks[place] = await _transcribed(block, block.crop, ask)
-            except _SETBACKS as error:
-                warnings.append(f"block {place} was not transcribed: {error}")
-    for place, figure in enumerate(figures):
-        if figure.sha256 and _needs_describing(figure, document):
-            try:
-                figures[place] = await _described(figure, document.game, ask)
-            except _SETBACKS as error:
-                warnings.append(f"{figure.label} was not described from its pixels: {error}")
-    changes = {"blocks": tuple(blocks), "figures": tuple(figures), "warnings": tuple(warnings)}
+
+    async def transcribe(place: int, crop: str) -> str | None:
+        try:
+            blocks[place] = await _transcribed(blocks[place], crop, ask)
+        except _SETBACKS as error:
+            return f"block {place} was not transcribed: {error}"
+        return None
+
+    async def describe(place: int) -> str | None:
+        try:
+            figures[place] = await _described(figures[place], document.game, ask)
+        except _SETBACKS as error:
+            return f"{figures[place].label} was not described from its pixels: {error}"
+        return None
+
+    jobs = [transcribe(place, each.crop) for place, each in enumerate(blocks) if each.crop]
+    for place, figure in enumerate(figures if describes else ()):
+        if figure.sha256 and not (document.game and figure.description):
+            jobs.append(describe(place))
+    warnings = *document.warnings, *filter(None, await together(jobs))
+    changes = {"blocks": tuple(blocks), "figures": tuple(figures), "warnings": warnings}
     return document.model_copy(update=changes)
-
-
-def _needs_describing(figure: Figure, document: Document) -> bool:
-    if document.game:
-        return not figure.description
-    # A textbook's full alt text was written by a person who knew what the figure is for.
-    return document.is_narrative or len(figure.description) < _FULL_DESCRIPTION
 
 
 async def _described(figure: Figure, game: Game | None, ask: Ask) -> Figure:
@@ -75,9 +81,11 @@ async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: A
     return await ask(request)
 
 
-def picture_of(files: Sequence[str]) -> Picture:
+def picture_of(files: Sequence[str], side: int = LONGEST_SIDE) -> Picture:
     """As a vision model is shown it. It decodes files, so call it off the event loop."""
     paths, png = list(map(Path, files)), BytesIO()
-    side_by_side(list(map(open_picture, paths))).save(png, "PNG")
+    whole = side_by_side([open_picture(path, side) for path in paths])
+    whole.thumbnail((side, side))
+    whole.save(png, "PNG", compress_level=3)
     hashes = " ".join(map(file_hash, paths))
     return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=png.getvalue())

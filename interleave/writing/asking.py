@@ -1,0 +1,112 @@
+"""Asks a model until its reply can be read. The writer, the critic and the solver all ask so."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from interleave.prompts import load_prompt
+from schemas.errors import InterleaveError
+from schemas.models import Ask, ChatRequest, Message, Picture
+
+T = TypeVar("T")
+
+_RETRY_TEMPERATURE = 0.7
+PROMPTS = (
+    *("write", "write_example", "write_exercise", "write_paper", "write_design", "write_joke"),
+    *("critic", "critic_joke", "solve", "triage"),
+)
+
+
+class UnreadableError(Exception):
+    """Says what is wrong with a reply. The message goes back to the model."""
+
+
+class NoReplyError(Exception):
+    """The model refused, or no attempt could be read."""
+
+    def __init__(self, code: str, reason: str) -> None:
+        super().__init__(reason)
+        self.code = code
+
+
+class Prompts:
+    def __init__(self, folder: Path | None = None) -> None:
+        own = {name: folder / f"{name}.toml" for name in PROMPTS} if folder else {}
+        own = {name: file for name, file in own.items() if file.is_file()}
+        if folder and not own:
+            raise InterleaveError(
+                f"writer.prompts: {folder} is not a folder with one of {'.toml, '.join(PROMPTS)}"
+                ".toml. Prompts for the plans of 0.1.0 no longer apply: see the changelog"
+            )
+        self._messages = {name: load_prompt(name, own.get(name)) for name in PROMPTS}
+
+    def opening(self, *names: str) -> tuple[Message, ...]:
+        """With one system message, since many chat templates take no second."""
+        messages = [message for name in names for message in self._messages[name]]
+        system = "\n\n".join(each.content for each in messages if each.role == "system")
+        turns = (each for each in messages if each.role != "system")
+        return *[Message(role="system", content=system)] * bool(system), *turns
+
+
+@dataclass(frozen=True)
+class Model:
+    """One document's way to a model."""
+
+    ask: Ask
+    sees: bool = False
+    attempts: int = 3
+    useless: Callable[[ChatRequest, str, bool], None] = lambda request, why, is_quoted: None
+    """Hears of each reply that cannot be read, and whether a later request quotes it."""
+
+    async def read(self, request: ChatRequest, parse: Callable[[str], T]) -> T:
+        asked = request.messages
+        for attempt in range(1, self.attempts + 1):
+            reply = await self.ask(request)
+            if reply.finish == "refusal":
+                raise NoReplyError("refusal", f"the model refused: {reply.text[:200]}")
+            if reply.finish == "length":
+                failure = NoReplyError("truncated", f"cut off at {request.max_tokens} tokens")
+                again = "Your last reply was too long. Write a shorter one."
+            else:
+                try:
+                    return parse(reply.text)
+                except UnreadableError as error:
+                    self.useless(request, str(error), attempt < self.attempts)
+                    failure = NoReplyError("unreadable", f"the reply cannot be read: {error}")
+                    again = f"Your last reply could not be read: {error}. Keep to the form."
+            last = asked[-1].model_copy(update={"content": f"{asked[-1].content}\n\n{again}"})
+            # A rising temperature also makes each attempt its own request in the ledger.
+            temperature = round(_RETRY_TEMPERATURE + attempt / 1000, 3)
+            changes = {"messages": (*asked[:-1], last), "temperature": temperature}
+            request = request.model_copy(update=changes)
+        raise failure
+
+
+def plain_request(
+    opening: Sequence[Message],
+    text: str,
+    max_tokens: int,
+    pictures: Sequence[Picture] = (),
+    temperature: float | None = None,
+) -> ChatRequest:
+    messages = *opening, Message(role="user", content=text, pictures=tuple(pictures))
+    return ChatRequest(
+        messages=messages, json_schema={}, max_tokens=max_tokens, temperature=temperature
+    )
+
+
+def tagged_lines(reply: str, tags: Sequence[str]) -> list[tuple[str, str, str]]:
+    """Each tag, what else is in its brackets, and its text. Prose before the first is dropped.
+
+    Models also put a tag in bold or in a list, follow it with a colon, and fence the whole.
+    """
+    bracketed = rf"[\[【]({'|'.join(tags)})\b([^\]】\n]{{0,40}})[\]】]"
+    tag = rf"^[ \t]*(?:[-*] |\d+\. )?\**{bracketed}\**[:：]?"
+    reply = reply.replace("\r\n", "\n").strip()
+    if reply.endswith("\n```") and re.search(rf"(?m)^```\w*\n(?={tag})", reply):
+        reply = reply[: -len("```")]
+    pieces = re.split(tag, reply, flags=re.MULTILINE)[1:]
+    triples = zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True)
+    return [(name, detail.strip(" :"), text) for name, detail, text in triples]
