@@ -24,6 +24,7 @@ from interleave import InterleaveError, Recipe
 from interleave.publishing import publish as publishing
 from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.storage.corpus import read_corpus
+from interleave.storage.reviews import Change, Review, save_reviews
 from sources.pieces import Piece
 
 EXAMPLES, CONCURRENCY = 60, 4
@@ -85,14 +86,13 @@ def test_a_quota_takes_every_example_before_any_exercise(server, tmp_path):
     assert forms == sorted(forms) and "exercise" in forms
 
 
-def test_a_rejected_chain_leaves_the_shards_and_is_replaced(server, library, tmp_path, monkeypatch):
+def test_a_rejected_chain_leaves_the_shards_and_is_replaced(server, library, tmp_path):
     run(server, library, tmp_path, quotas={"openstax": 5})
     with read_corpus(tmp_path) as corpus:
         first = next(corpus.summaries("accepted"))
-    for module in ("storage.publishing", "running.pipeline"):
-        monkeypatch.setattr(
-            f"interleave.{module}.rejected_texts", lambda _: {first.text_hash: "leak"}
-        )
+    save_reviews(
+        tmp_path, [Change(first.text_hash, "ann", Review(verdict="reject", reason="leak"))]
+    )
     publishing.republish(tmp_path)
     report = interleave.report(tmp_path)
     assert (report.accepted, report.shortfalls) == (4, {"openstax": 1})

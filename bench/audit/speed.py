@@ -16,7 +16,7 @@ from bench.audit.runs import made_up, write_run
 # From the key to the first frame after the next chain's pictures are decoded.
 _NEXT = """async (keys) => {
   const start = performance.now();
-  const replaced = new Promise((done) => new MutationObserver(done)
+  const replaced = new Promise((done) => new MutationObserver(() => queue.shown && done())
     .observe(document.querySelector("#item"), {childList: true}));
   for (const key of keys) {
     document.body.dispatchEvent(new KeyboardEvent("keydown", {key, bubbles: true}));
@@ -38,7 +38,7 @@ _FILTERS = (
     {"source": "openstax"},
     {"gate": "gain"},
     {"low": "0.6", "high": "0.9", "order": "lowest"},
-    {"search": "hiker"},
+    {"search": "tension kept-7"},
 )
 _CHAINS = 25
 _READING_MILLISECONDS = 1000

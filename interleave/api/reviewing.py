@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from interleave.audit.comparison import Comparison
     from interleave.audit.importing import Imported
     from interleave.audit.summary import ReviewSummary
+    from interleave.storage.corpus import Summary
 
 
 def review(
@@ -29,6 +30,7 @@ def review(
     size: int | None = None,
     seed: int | None = None,
     rejected: bool = False,
+    held: bool = False,
     ballot: str | None = None,
     open_browser: bool = False,
     progress: bool = False,
@@ -41,19 +43,23 @@ def review(
     from interleave.audit.keeper import ShardKeeper
     from interleave.audit.server import Server
 
-    if ballot and (rejected or size is not None or seed is not None):
-        raise InterleaveError("a ballot has no batch: leave out --size, --seed and --rejected")
+    if ballot and (rejected or held or size is not None or seed is not None):
+        raise InterleaveError("a ballot has no batch: leave out --size, --seed, --rejected, --held")
     name = reviewer_name(reviewer) if reviewer else ""
     with suppress(ImportError, KeyError, OSError):  # Without a login name, the page asks.
         name = name or getpass.getuser()
     with ExitStack() as stack:
         if ballot:
             routes = BallotDesk(user_path(folder), ballot, name).routes
+            server = stack.enter_context(Server(routes, host, port))
         else:
-            run = _audited(folder, size, seed)
+            run, start = _audited(folder, size, seed), _queue(rejected, held)
+            if held:
+                _chains(run, start)
             stack.enter_context((keeper := ShardKeeper(run.folder)).working(progress))
-            routes = ChainDesk(run, name, "rejected" if rejected else "batch", keeper).routes
-        server = stack.enter_context(Server(routes, host, port))
+            routes = ChainDesk(run, name, start, keeper).routes
+            server = stack.enter_context(Server(routes, host, port))
+            run.remember()
         with suppress(KeyboardInterrupt):
             print(f"Review at {server.url} (Ctrl-C stops; each verdict is saved)", flush=True)
             if open_browser:
@@ -97,14 +103,14 @@ def review_export(
     size: int | None = None,
     seed: int | None = None,
     rejected: bool = False,
+    held: bool = False,
     progress: bool = False,
 ) -> int:
     """Writes the batch as .html, .xlsx or .csv, and returns its size."""
     from interleave.audit.sheets import write_batch
 
     run = _audited(folder, size, seed)
-    if not (chains := (run.gate_rejects if rejected else run.batch).chains):
-        raise InterleaveError(f"{folder} has no {'rejected' if rejected else 'accepted'} chain")
+    chains = _chains(run, _queue(rejected, held))
     with run_progress(progress) as display:
         display.stage("Writing the batch", len(chains))
 
@@ -113,9 +119,8 @@ def review_export(
                 yield run.outcome(chain)
                 display.advance()
 
-        write_batch(
-            run.folder, outcomes(), reviewer_name(reviewer) if reviewer else "", user_path(out)
-        )
+        write_batch(run, outcomes(), reviewer_name(reviewer) if reviewer else "", user_path(out))
+    run.remember()
     return len(chains)
 
 
@@ -125,17 +130,19 @@ def review_import(
     *,
     reviewer: str | None = None,
     encoding: str | None = None,
+    withdraw: bool = False,
     progress: bool = False,
 ) -> "Imported":
-    """`files` are sheets, or other runs' folders. `reviewer` is for rows that name none.
+    """`files` are sheets, or other runs' folders. `reviewer` is who filled a sheet in.
 
-    `encoding` is for CSV files that are not Unicode.
+    `encoding` is for CSV files that are not Unicode. With `withdraw`, a row that accepts a chain
+    takes back its reviewer's stored rejection.
     """
     from interleave.audit.importing import import_reviews
     from interleave.audit.keeper import refresh_shards
 
     paths = [user_path(files)] if isinstance(files, str | Path) else list(map(user_path, files))
-    imported = import_reviews(_audited(folder), paths, reviewer, encoding)
+    imported = import_reviews(_audited(folder), paths, reviewer, encoding, withdraw)
     return imported.model_copy(update={"shard_error": refresh_shards(user_path(folder), progress)})
 
 
@@ -146,10 +153,26 @@ def _audited(folder: str | Path, size: int | None = None, seed: int | None = Non
     return AuditedRun(user_path(folder), **given(size=size, seed=seed))
 
 
-def _write_page(out: str | Path | None, template: str, **values: object) -> None:
-    from interleave.audit.views import page, render
+def _queue(rejected: bool, held: bool) -> str:
+    if rejected and held:
+        raise InterleaveError("give --rejected or --held, not both")
+    return "rejected" if rejected else "held" if held else "batch"
 
-    if out and user_path(out).suffix.lower() != ".html":
+
+def _chains(run: "AuditedRun", queue: str) -> "list[Summary]":
+    batch = run.gate_rejects if queue == "rejected" else run.batch
+    if not (chains := run.held() if queue == "held" else batch.chains):
+        raise InterleaveError(f"{run.folder} has no {queue.replace('batch', 'accepted')} chain")
+    return chains
+
+
+def _write_page(out: str | Path | None, template: str, **values: object) -> None:
+    from interleave.audit.views import is_plots, page, render
+
+    if not out:
+        return
+    if (path := user_path(out)).suffix.lower() != ".html":
         raise InterleaveError(f"{out}: the name must end in .html")
-    if out:
-        write_lines(user_path(out), [page(template, (), {}, render(template, **values)).html])
+    if path.exists() and not (path.is_file() and is_plots(path.read_bytes())):
+        raise InterleaveError(f"{out} exists, and is not a page of plots; choose another name")
+    write_lines(path, [page(template, (), {}, render(template, **values)).html])

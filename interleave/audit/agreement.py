@@ -4,13 +4,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import combinations
 
-from interleave.audit.images import labelled_images
+from interleave.audit.images import CRITIC, labelled_images
 from interleave.audit.intervals import Estimate, binomial
-from interleave.storage.reviews import Panel, Reason, faults_of, is_accepted
+from interleave.storage.reviews import REASONS, Panel, Reason, faults_of, is_accepted
 from schemas.base import Frozen
 from schemas.outcome import Outcome
 
 _SHOULD_CATCH: Mapping[str, set[Reason]] = {
+    CRITIC: set(REASONS),
     "answer": {"wrong-answer"},
     "arithmetic": {"wrong-answer"},
     "solution": {"wrong-answer"},
@@ -50,6 +51,37 @@ class GateAgreement(Frozen):
     """Of the chains that it rejected, those that reviewers reject too."""
     pruned: Share | None
     """Of the marked images that it pruned, those that reviewers found bad too."""
+
+
+class CriticAgreement(Frozen):
+    """Each share is of those that reviewers accept."""
+
+    repaired: int
+    """Accepted chains of the whole run that had a repair."""
+    first_drafts: Share | None
+    """Of the batch's chains that the critic passed as first written."""
+    repairs: Share | None
+    passed_images: Share | None
+    failed_images: Share | None
+
+
+def critic_agreement(reviewed: Sequence[tuple[Outcome, Panel]], repaired: int) -> CriticAgreement:
+    chains: dict[bool, list[bool]] = {True: [], False: []}
+    images: dict[bool, list[bool]] = {True: [], False: []}
+    for outcome, panel in reviewed:
+        is_read = any(each.gate == CRITIC for each in outcome.verdicts) or bool(outcome.draft)
+        if is_read and outcome.status == "accepted" and (good := is_accepted(panel)) is not None:
+            chains[bool(outcome.draft)].append(good)
+        for image, is_good in labelled_images(outcome, panel):
+            if passes := [each.passed for each in image.verdicts if each.gate == CRITIC]:
+                images[all(passes)].append(is_good)
+    return CriticAgreement(
+        repaired=repaired,
+        first_drafts=_share(chains[False]),
+        repairs=_share(chains[True]),
+        passed_images=_share(images[True]),
+        failed_images=_share(images[False]),
+    )
 
 
 def reviewer_pairs(panels: Sequence[Panel]) -> Iterator[Pair]:

@@ -7,12 +7,19 @@ from pathlib import Path
 
 from interleave.audit.batches import draw
 from interleave.config.toml_files import validated
+from interleave.publishing.rejections import HELD, read_rejections
 from interleave.publishing.run_folder import stored_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.recipes.review import ReviewSettings
 from interleave.storage import corpus
 from interleave.storage.corpus import Summary, read_corpus
-from interleave.storage.reviews import remember_options, remembered_options
+from interleave.storage.reviews import (
+    Review,
+    linked_documents,
+    read_reviews,
+    remember_options,
+    remembered_options,
+)
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import text_hash
@@ -59,21 +66,53 @@ class AuditedRun:
     """Holds no file open, so that a rerun can replace the corpus."""
 
     def __init__(self, folder: Path, **options: int) -> None:
-        """`options` are settings of the batch, which the folder then remembers."""
+        """`options` are settings of the batch, which `remember` makes the folder's."""
         self.folder = folder
         with read_corpus(folder) as stored:
             self._stamp = stamp(folder / corpus.FILE)
             self.summaries = list(stored.summaries())
         self.recipe = stored_recipe(folder)
+        self._options = options
         self._remembered = remembered_options(folder) | options
         self.settings = _settings(self.recipe, self._remembered)
-        if options:
-            remember_options(folder, options)
         size, seed = self.settings.size, self.settings.seed
         accepted = (each for each in self.summaries if each.status == "accepted")
         self.batch = draw(accepted, _source_of, size, seed)
-        rejected = filter(_is_judgeable_reject, self.summaries)
+        rejected = filter(self.key_of, filter(_is_judgeable_reject, self.summaries))
         self.gate_rejects = draw(rejected, _gate_of, self.settings.rejected_size, seed)
+
+    def remember(self) -> None:
+        """Only once the command has worked: one that is refused must not change the batch."""
+        if self._options:
+            remember_options(self.folder, self._options)
+
+    def held(self) -> list[Summary]:
+        """Chains that stay out until they are judged, as their documents' earlier ones were bad."""
+        rejections = read_rejections(self.folder)
+        found = (each for each in self.summaries if each.id in rejections.documents)
+        accepted = (each for each in found if each.status == "accepted")
+        return [each for each in accepted if rejections.code(each.id, each.text_hash) == HELD]
+
+    def earlier_rejections(self, chain: Summary) -> list[tuple[str, Review]]:
+        """Of the document's other texts, with their reviewers."""
+        links = linked_documents(self.folder)
+        texts = sorted(text for text, name in links if name == chain.id and text != chain.text_hash)
+        panels = (read_reviews(self.folder, text).get(text, {}) for text in texts)
+        return [(name, each) for panel in panels for name, each in panel.items() if each.faults]
+
+    def original_of(self, chain: Summary) -> Summary | None:
+        """The accepted chain of which this one is an exact copy."""
+        if chain.status == "accepted" or not chain.text_hash:
+            return None
+        found = self.by_text[chain.text_hash]
+        return found if found.status == "accepted" and found.place != chain.place else None
+
+    def key_of(self, chain: Summary) -> str:
+        """What its verdicts are kept under. A copy takes none: they would fall on its original."""
+        return "" if self.original_of(chain) else chain.text_hash or ""
+
+    def entry(self, chain: Summary) -> dict[str, str]:
+        return {"id": chain.id, "key": self.key_of(chain)}
 
     def is_current(self) -> bool:
         same_corpus = self._stamp == stamp(self.folder / corpus.FILE)
@@ -92,7 +131,7 @@ class AuditedRun:
     def find(self, name: str, text: str) -> Summary:
         """By id and text hash, which, unlike a place, mean the same after a rerun."""
         for each in itertools.chain(self.batch.chains, self.gate_rejects.chains, self.summaries):
-            if each.id == name and (each.text_hash or "") == text:
+            if each.id == name and text in (self.key_of(each), each.text_hash):
                 return each
         raise ChangedError
 

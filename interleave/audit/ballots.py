@@ -11,7 +11,7 @@ from filelock import FileLock
 from pydantic import NonNegativeInt
 
 from interleave.audit.audited import ChangedError, stamp
-from interleave.audit.desk import desk_name, saved_fields
+from interleave.audit.desk import Sent, desk_name, saved_fields
 from interleave.audit.intervals import Estimate, binomial
 from interleave.audit.pictures import bitmap
 from interleave.audit.server import Fields, Routes
@@ -20,6 +20,8 @@ from interleave.storage.reviews import reviewer_name
 from schemas.ballot import Ballot, Option, Vote, ballots_file, read_ballots, read_votes, votes_file
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
+
+_OBJECTION = "unsafe"
 
 
 class KeyShare(Frozen):
@@ -84,9 +86,9 @@ class _Choice(Frozen):
     choice: NonNegativeInt | None = None
 
 
-class _Saved(Frozen):
+class _SentVote(Sent):
     key: str
-    reviewer: str
+    before: _Choice = _Choice()
     record: _Choice
 
 
@@ -97,6 +99,7 @@ class BallotDesk:
         self._stamp = stamp(ballots_file(folder, name))
         self._desk = desk_name(ballots_file(folder, name))
         self._data = {"desk": self._desk, "reviewer": reviewer, "start": "batch"}
+        self._revisions: dict[str, int] = {}
         read_votes(folder, name)  # A damaged file stops the command, not the page.
 
     @property
@@ -146,16 +149,29 @@ class BallotDesk:
         is_blind = any(each.blind for each in self.ballots.values())
         return render("tally", tally=tally(self._folder, self._name), is_blind=is_blind)
 
-    def _save(self, fields: Fields) -> None:
-        saved = _Saved.model_validate(saved_fields(fields, self._desk))
-        ballot, reviewer = self._ballot(saved.key), reviewer_name(saved.reviewer)
-        keys = dict(enumerate(option.key for option in _shown(ballot, reviewer)))
-        choice = None if saved.record.choice is None else keys[saved.record.choice]
-        vote = Vote(ballot=ballot.id, reviewer=reviewer, choice=choice)
+    def _save(self, fields: Fields) -> dict[str, int | None]:
+        """Returns the vote as it now stands. A tab that has not seen it can only object to it."""
+        sent = _SentVote.model_validate(saved_fields(fields, self._desk))
+        ballot, reviewer = self._ballot(sent.key), reviewer_name(sent.reviewer)
+        places = {each.key: at for at, each in enumerate(_shown(ballot, reviewer))}
+        keys = {None: None} | {at: key for key, at in places.items()}
+        seen, wanted = keys[sent.before.choice], keys[sent.record.choice]
         path = votes_file(self._folder, self._name)
-        with FileLock(path.with_name(f".{path.name}.lock")), path.open("ab+") as file:
-            file.seek(0)
-            file.truncate(file.read().rfind(b"\n") + 1)  # Drops a write that was cut short.
-            file.write(f"{vote.model_dump_json()}\n".encode())
-            file.flush()
-            os.fsync(file.fileno())
+        with FileLock(path.with_name(f".{path.name}.lock")):
+            stands = read_votes(self._folder, self._name).get(ballot.id, {}).get(reviewer)
+            is_new = not sent.origin or sent.revision > self._revisions.get(sent.origin, -1)
+            if is_new and (stands in (None, seen) or wanted == _OBJECTION):
+                _append(path, Vote(ballot=ballot.id, reviewer=reviewer, choice=wanted))
+                stands = wanted
+            if is_new:
+                self._revisions[sent.origin] = sent.revision
+        return {"choice": None if stands is None else places.get(stands)}
+
+
+def _append(path: Path, vote: Vote) -> None:
+    with path.open("ab+") as file:
+        file.seek(0)
+        file.truncate(file.read().rfind(b"\n") + 1)  # Drops a write that was cut short.
+        file.write(f"{vote.model_dump_json()}\n".encode())
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,30 +1,37 @@
 """What the page may ask about a run's chains."""
 
-from collections import Counter
 from hashlib import sha256
 from pathlib import Path
 from threading import Lock
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt
 
 from interleave.audit.audited import AuditedRun
-from interleave.audit.browsing import Filter, browse
+from interleave.audit.browsing import Filter, Search, browse, facets
 from interleave.audit.keeper import ShardKeeper
 from interleave.audit.pictures import pictures_of
 from interleave.audit.server import Fields, Routes
 from interleave.audit.summary import summarise
 from interleave.audit.views import Page, chain_view, gates_view, page, render
-from interleave.storage.corpus import Summary
-from interleave.storage.reviews import Review, read_reviews, reviewer_name, save_reviews
+from interleave.storage.reviews import Change, Review, read_reviews, reviewer_name, save_reviews
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 
 
-class _Saved(Frozen):
-    key: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+class Sent(Frozen):
+    """A change from a tab, which numbers its changes so that none is applied twice."""
+
+    id: str = ""
     reviewer: str
+    origin: str = ""
+    revision: NonNegativeInt = 0
+
+
+class _SentReview(Sent):
+    key: Annotated[str, Field(pattern="^[0-9a-f]{32}$")]
+    before: Review = Review()
     record: Review
 
 
@@ -39,15 +46,12 @@ def saved_fields(fields: Fields, desk: str) -> Fields:
     return {name: value for name, value in fields.items() if name != "desk"}
 
 
-def entry(chain: Summary) -> dict[str, str]:
-    return {"id": chain.id, "key": chain.text_hash or ""}
-
-
 class ChainDesk:
     def __init__(self, run: AuditedRun, reviewer: str, start: str, keeper: ShardKeeper) -> None:
         self._run, self._keeper, self._folder = run, keeper, run.folder
         self._name = desk_name(run.folder)
         self._data = {"desk": self._name, "reviewer": reviewer, "start": start}
+        self._search = Search(run.folder, run.summaries)
         self._reading = Lock()
 
     @property
@@ -58,7 +62,7 @@ class ChainDesk:
             "GET /api/item": self._item,
             "GET /api/gates": self._gates,
             "GET /api/picture": self._picture,
-            "GET /api/facets": self._facets,
+            "GET /api/facets": lambda _: facets(self.run),
             "GET /api/browse": self._browse,
             "GET /api/summary": self._summary,
             "POST /api/save": self._save,
@@ -69,6 +73,7 @@ class ChainDesk:
         with self._reading:
             if not self._run.is_current():
                 self._run = AuditedRun(self._folder)
+                self._search = Search(self._folder, self._run.summaries)
             return self._run
 
     def _page(self, _: Fields) -> Page:
@@ -80,8 +85,9 @@ class ChainDesk:
         return {
             "reviewer": reviewer,
             "queues": {
-                "batch": list(map(entry, run.batch.chains)),
-                "rejected": list(map(entry, run.gate_rejects.chains)),
+                "batch": list(map(run.entry, run.batch.chains)),
+                "held": list(map(run.entry, run.held())),
+                "rejected": list(map(run.entry, run.gate_rejects.chains)),
             },
             "records": {
                 text: panel[reviewer].model_dump()
@@ -95,8 +101,10 @@ class ChainDesk:
         return run.outcome(run.find(fields["id"], fields["key"]))
 
     def _item(self, fields: Fields) -> str:
-        outcome = self._outcome(fields)
-        return chain_view(outcome, pictures_of(self._folder, outcome))
+        run = self.run
+        outcome = run.outcome(chain := run.find(fields["id"], fields["key"]))
+        pictures = pictures_of(self._folder, outcome)
+        return chain_view(outcome, pictures, run.earlier_rejections(chain), run.original_of(chain))
 
     def _gates(self, fields: Fields) -> str | None:
         outcome, text = self._outcome(fields), fields["key"]
@@ -109,25 +117,18 @@ class ChainDesk:
     def _picture(self, fields: Fields) -> bytes:
         return pictures_of(self._folder, self._outcome(fields))[fields["name"]]()
 
-    def _facets(self, _: Fields) -> dict[str, list[tuple[str, int]]]:
-        chains = self.run.summaries
-        gates = Counter[str]()
-        for (cause, pruned), count in Counter((e.cause, e.pruned) for e in chains).items():
-            codes = {cause, *pruned.split()} - {""}
-            gates.update(dict.fromkeys(codes | {code.partition("/")[0] for code in codes}, count))
-        return {
-            "source": sorted(Counter(each.source for each in chains).items()),
-            "status": sorted(Counter(each.status for each in chains).items()),
-            "gate": sorted(gates.items()),
-        }
-
     def _browse(self, fields: Fields) -> dict[str, Any]:
         wanted = Filter.model_validate({name: value for name, value in fields.items() if value})
-        return browse(self.run, read_reviews(self._folder), wanted)
+        return browse(self.run, self._search, wanted)
 
     def _summary(self, _: Fields) -> str:
         return render("summary", summary=summarise(self.run, self._keeper.error))
 
-    def _save(self, fields: Fields) -> None:
-        saved = _Saved.model_validate(saved_fields(fields, self._name))
-        save_reviews(self._folder, [(saved.key, reviewer_name(saved.reviewer), saved.record)])
+    def _save(self, fields: Fields) -> dict[str, Any]:
+        """Returns the review as it now stands."""
+        sent = _SentReview.model_validate(saved_fields(fields, self._name))
+        who = reviewer_name(sent.reviewer)
+        change = Change(
+            sent.key, who, sent.record, sent.before, sent.id, sent.origin, sent.revision
+        )
+        return save_reviews(self._folder, [change])[0].now.model_dump()

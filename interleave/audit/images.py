@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 from interleave.rendering.store import image_steps
 from interleave.storage.reviews import IMAGE_FAULTS, Panel, Review
-from schemas.chain import Step, Verdict
+from schemas.chain import Chain, Step, Verdict
 from schemas.outcome import Outcome
 
+CRITIC = "critic"
 _IMAGE_GATES = ("figure", "gain", "direct")
 
 
@@ -16,7 +17,7 @@ class Markable(NamedTuple):
     key: str
     step: Step
     verdicts: list[Verdict]
-    """Those with scores, or the one that pruned it."""
+    """The critic's and those with scores, or the one that pruned it."""
 
     @property
     def is_kept(self) -> bool:
@@ -29,10 +30,22 @@ class Markable(NamedTuple):
         return next((scores["score"] for scores in gains if "relevance" in scores), None)
 
 
+def is_pruning(verdict: Verdict, chain: Chain | None) -> bool:
+    """Whether it cut its step out or put other words back, as release 0.1.0 did."""
+    steps = {step.id: step.text for step in chain.steps} if chain else {}
+    if verdict.passed or verdict.step is None:
+        return False
+    return verdict.step not in steps or verdict.text not in (None, steps[verdict.step])
+
+
 def markable_images(outcome: Outcome) -> list[Markable]:
     """The chain's images in order, then those that the gates pruned."""
     kept = image_steps(outcome)
-    scored = [each for each in outcome.verdicts if each.passed and each.scores]
+    scored = [
+        each
+        for each in outcome.verdicts
+        if each.gate == CRITIC or (each.scores and not is_pruning(each, outcome.chain))
+    ]
     images = [
         Markable(str(number), step, [each for each in scored[::-1] if each.step == step.id])
         for number, step in enumerate(kept, start=1)

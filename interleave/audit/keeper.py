@@ -14,7 +14,7 @@ from threading import Thread
 from time import monotonic
 
 from interleave.publishing.publish import republish
-from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.rejections import read_rejections
 from interleave.storage.reviews import FILE
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
@@ -87,7 +87,7 @@ def _keep() -> None:
     while server.is_alive():
         started = monotonic()
         with suppress(*_FAILURES):
-            if (rejected := rejected_texts(folder)) != applied:
+            if (rejected := read_rejections(folder)) != applied:
                 error = refresh_shards(folder)
                 applied = None if error else rejected
                 print(error, flush=True)

@@ -17,13 +17,13 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Error, Keyword, Name
 
-from gates.text.words import MATHS
+from schemas.sentences import MATHS
 
 _CODE = r"`[^`\n]+`"
 _PIECE = re.compile(rf"({_CODE}|{MATHS.pattern})", re.DOTALL)
 _CELL = re.compile(rf"\|((?:{_CODE}|{MATHS.pattern}|\\\||[^|])*)")
 _RULE = re.compile(r"[|\s:-]+")
-_STOP = re.compile(r"(-[a-z]{1,12})?[.,;:?!)]?")
+_STOP = re.compile(r"(-[a-z]{1,12})?[.,;:?!)，。；：？！、）]?")
 _LONGEST_TEXT = 50_000
 # The converter recurses without a limit, and each level of nesting takes one of these marks.
 _NESTING = re.compile(r"[\\{^_]")

@@ -69,16 +69,58 @@ def image_scores(summary: "ReviewSummary") -> str:
 
 
 def withheld(summary: "ReviewSummary") -> str:
-    outdated = f" Reviewed texts that a rerun has changed count for nothing: {summary.outdated:,}."
+    outdated = f" Judged texts that a rerun changed are not in the rate: {summary.outdated:,}."
     return (
         f"Reviewers keep {counted(summary.withheld, 'chain')} out of the shards and exports."
         + outdated * bool(summary.outdated)
     )
 
 
+def held(summary: "ReviewSummary") -> str:
+    return (
+        f"Held out until judged again: {counted(summary.held, 'changed chain')}, whose earlier "
+        "text was rejected. The rate leaves them out too. `interleave review --held` shows them."
+    )
+
+
+_CRITIC_ROWS = {
+    "first_drafts": "chains that passed as first written",
+    "repairs": "chains that passed after a repair",
+    "passed_images": "images that the critic passed",
+    "failed_images": "images that the critic faulted",
+}
+
+
+def critic_rows(summary: "ReviewSummary") -> list[tuple[str, "Share"]]:
+    rows = ((name, getattr(summary.critic, field)) for field, name in _CRITIC_ROWS.items())
+    return [(name, found) for name, found in rows if found]
+
+
+def critic_changes(comparison: "Comparison") -> list[list[str]]:
+    runs = comparison.before, comparison.after
+    rows = [dict(critic_rows(each)) for each in runs]
+    repaired = [f"{each.critic.repaired:,} of {each.overall.population:,}" for each in runs]
+    accepted = [
+        [f"accepted, of {name}", *(share(each.get(name)) for each in rows)]
+        for name in rows[0] | rows[1]
+    ]
+    return [["chains repaired", *repaired], *accepted] if accepted else []
+
+
+def unjudged(comparison: "Comparison") -> str:
+    left = [
+        f"{count:,} of {each.overall.drawn:,} in {each.run}"
+        for each in (comparison.before, comparison.after)
+        if (count := each.overall.drawn - each.overall.judged)
+    ]
+    ending = "The finding holds either way." if comparison.change else "They could decide it."
+    return f"Still unjudged: {' and '.join(left)}. {ending}" if left else ""
+
+
 def paired(comparison: "Comparison") -> str:
     found = comparison.paired
     return (
-        f"Of {counted(found.documents, 'document')} judged in both runs, {found.fixed:,} became "
-        f"acceptable and {found.broken:,} ceased to be (McNemar's p = {found.p_value:.2g})."
+        f"Of {counted(found.documents, 'document')} judged in both runs, {found.changed:,} "
+        f"changed: {found.fixed:,} became acceptable and {found.broken:,} ceased to be "
+        f"(McNemar's p = {found.p_value:.2g})."
     )

@@ -14,11 +14,12 @@ from pathlib import Path
 
 from rich.cells import cell_len
 
+from interleave.audit.audited import AuditedRun
 from interleave.audit.images import markable_images
 from interleave.audit.phrases import words
 from interleave.audit.pictures import MEDIA_TYPE, pictures_of
 from interleave.audit.views import chain_view, gates_view, page
-from interleave.storage.reviews import REASONS
+from interleave.storage.reviews import REASONS, Review
 from interleave.vision import PictureError
 from schemas.errors import InterleaveError
 from schemas.files import replacing
@@ -39,11 +40,11 @@ _INNER_FORMULA = re.compile(r"(?<=[;\t\n])(?=\"*[=+\-@])|(?<=,)(?=\"*[=@])")
 _WIDTHS = {"number": 8, "chain": 75, "source": 75, "note": 30}
 
 
-def write_batch(folder: Path, outcomes: Iterable[Outcome], reviewer: str, out: Path) -> None:
+def write_batch(run: AuditedRun, outcomes: Iterable[Outcome], reviewer: str, out: Path) -> None:
     writers: dict[str, Callable[[Path], object]] = {
-        ".html": lambda path: path.write_bytes(_offline_page(folder, outcomes, reviewer).encode()),
-        ".xlsx": lambda path: _write_workbook(_table(outcomes, reviewer, _screenfuls), path),
-        ".csv": lambda path: _write_csv(_table(outcomes, reviewer, _cellfuls), path),
+        ".html": lambda path: path.write_bytes(_offline_page(run, outcomes, reviewer).encode()),
+        ".xlsx": lambda path: _write_workbook(_table(run, outcomes, reviewer, _screenfuls), path),
+        ".csv": lambda path: _write_csv(_table(run, outcomes, reviewer, _cellfuls), path),
     }
     if not (write := writers.get(out.suffix.lower())):
         raise InterleaveError(f"{out}: the name must end in {', '.join(writers)}")
@@ -66,9 +67,9 @@ def _encoded_pictures(folder: Path, outcome: Outcome) -> dict[str, bytes]:
     return pictures
 
 
-def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> str:
+def _offline_page(run: AuditedRun, outcomes: Iterable[Outcome], reviewer: str) -> str:
     entries, items, pool = [], {}, {}
-    batch = list(outcomes)
+    batch, folder = list(outcomes), run.folder
     with ThreadPoolExecutor(PROCESSES) as threads:
         encoded = list(threads.map(partial(_encoded_pictures, folder), batch))
     for outcome, pictures in zip(batch, encoded, strict=True):
@@ -76,8 +77,8 @@ def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> s
         for name, webp in pictures.items():
             pool[names[name]] = f"data:{MEDIA_TYPE};base64,{b64encode(webp).decode()}"
         entries.append({"id": outcome.id, "key": (key := _text_of(outcome))})
-        views = {"html": chain_view(outcome, names), "gates": gates_view(outcome, names, {})}
-        items[key] = views | {"pictures": names}
+        html = chain_view(outcome, names, run.earlier_rejections(run.by_text[key]))
+        items[key] = {"html": html, "gates": gates_view(outcome, names, {}), "pictures": names}
     data = {
         "desk": sha256("".join(items).encode()).hexdigest()[:16],
         "reviewer": reviewer,
@@ -85,20 +86,21 @@ def _offline_page(folder: Path, outcomes: Iterable[Outcome], reviewer: str) -> s
         "entries": entries,
         "items": items,
         "pictures": pool,
-        "columns": ["fingerprint", "reviewer", *ANSWERS],
+        "columns": ["fingerprint", "reviewer", *ANSWERS, "id", "revision"],
         "lead": FINGERPRINT_LEAD,
     }
     return page(folder.resolve().name, ("common", "offline", "queue", "chains", "start"), data).html
 
 
 def _table(
-    outcomes: Iterable[Outcome], reviewer: str, cut: Callable[[str], list[str]]
+    run: AuditedRun, outcomes: Iterable[Outcome], reviewer: str, cut: Callable[[str], list[str]]
 ) -> list[list[str]]:
     """A text too long for a cell goes on in the next rows, any of which takes the verdict."""
     rows = [["number", "chain", "source", *ANSWERS, "reviewer", "id", "fingerprint"]]
     for number, outcome in enumerate(outcomes, start=1):
         ends = [*[""] * len(ANSWERS), reviewer, outcome.id, FINGERPRINT_LEAD + _text_of(outcome)]
-        cells = zip_longest(cut(_chain_text(outcome)), cut(_source_text(outcome)), fillvalue="")
+        chain = _chain_text(outcome, run.earlier_rejections(run.by_text[_text_of(outcome)]))
+        cells = zip_longest(cut(chain), cut(_source_text(outcome)), fillvalue="")
         rows += [list(map(_inert, [str(number), *texts, *ends])) for texts in cells]
     return rows
 
@@ -126,13 +128,19 @@ def _inert(cell: str) -> str:
     return f"'{cell}" if re.match(FORMULA_LEAD, cell) else cell
 
 
-def _chain_text(outcome: Outcome) -> str:
+def _chain_text(outcome: Outcome, earlier: Iterable[tuple[str, Review]]) -> str:
     assert outcome.chain, "a batch holds only chains"
     images = markable_images(outcome)
     numbers = {image.step.id: f" {image.key}" for image in images if image.is_kept}
     lines = [
         f"[{step.tag}{numbers.get(step.id, '')}{', model' * (step.author == 'model')}] {step.text}"
         for step in outcome.chain.steps
+    ]
+    told = {"SHORT ANSWER": outcome.chain.answer, "SOURCE CORRECTED": outcome.chain.source_error}
+    lines += [f"[{name}] {text}" for name, text in told.items() if text]
+    lines += [
+        f"[EARLIER CHAIN REJECTED] {name}: {words(', '.join(each.faults))}. {each.note}"
+        for name, each in earlier
     ]
     pruned = [each for each in images if not each.is_kept and outcome.status == "rejected"]
     return "\n\n".join(lines + [f"[PRUNED IMAGE {each.key}] {each.step.text}" for each in pruned])

@@ -4,11 +4,19 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Literal
 
-from interleave.audit.agreement import GateAgreement, Pair, gate_agreement, reviewer_pairs
+from interleave.audit.agreement import (
+    CriticAgreement,
+    GateAgreement,
+    Pair,
+    critic_agreement,
+    gate_agreement,
+    reviewer_pairs,
+)
 from interleave.audit.audited import AuditedRun
 from interleave.audit.batches import Batch
 from interleave.audit.images import judged_scores
 from interleave.audit.intervals import Estimate, Stratum, stratified
+from interleave.storage.corpus import REPAIRED
 from interleave.storage.reviews import (
     Panel,
     Reason,
@@ -46,6 +54,8 @@ class Finding(Frozen):
     reviewer: str
     faults: list[Reason]
     note: str
+    disputed: bool
+    """Another reviewer gave the opposite verdict."""
 
 
 class ImageScores(Frozen):
@@ -71,9 +81,12 @@ class ReviewSummary(Frozen):
     gate_rejects: Rate
     """Here a chain is `accepted` if reviewers would have kept it."""
     gates: list[GateAgreement]
+    critic: CriticAgreement
     images: ImageScores
     withheld: int
     """Chains that the gates accepted and reviewers keep out of the shards."""
+    held: int
+    """Chains that stay out until judged, as an earlier chain of their document was rejected."""
     outdated: int
     """Reviewed texts that the run no longer holds."""
     findings: list[Finding]
@@ -91,6 +104,7 @@ def summarise(run: AuditedRun, shard_error: str = "") -> ReviewSummary:
     ]
     good, bad = judged_scores(reviewed)
     current = {text: panel for text, panel in panels.items() if text in run.by_text}
+    repaired = sum(e.status == "accepted" and f"{REPAIRED}/" in e.pruned for e in run.summaries)
     return ReviewSummary(
         run=str(run.folder),
         seed=run.settings.seed,
@@ -104,11 +118,13 @@ def summarise(run: AuditedRun, shard_error: str = "") -> ReviewSummary:
         disputed=sum(map(is_disputed, in_batch)),
         gate_rejects=_rate(run.gate_rejects, panels, list(run.gate_rejects.strata)),
         gates=list(gate_agreement(reviewed)),
+        critic=critic_agreement(reviewed, repaired),
         images=ImageScores(good=good, bad=bad, auc=auc(good, bad) if good and bad else None),
         withheld=sum(
             run.by_text[text].status == "accepted" and is_accepted(panel) is False
             for text, panel in current.items()
         ),
+        held=len(run.held()),
         outdated=len(panels) - len(current),
         findings=_findings(run, current),
         shard_error=shard_error,
@@ -161,6 +177,7 @@ def _findings(run: AuditedRun, panels: Panels) -> list[Finding]:
             reviewer=name,
             faults=review.faults,
             note=review.note,
+            disputed=is_disputed(panels[text]),
         )
         for text in sorted(panels, key=lambda text: run.by_text[text].place)
         for name, review in panels[text].items()

@@ -1,11 +1,9 @@
 """An audit's results for a terminal."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from rich.cells import cell_len, set_cell_size
 
-from gates.gain.thresholds import Calibration
 from interleave.audit import phrases
 from interleave.audit.ballots import Tally
 from interleave.audit.comparison import Comparison
@@ -53,8 +51,14 @@ def print_summary(summary: ReviewSummary) -> None:
         ],
     )
     _print_table(
-        ["Gate", "Passes upheld", "Rejections upheld", "Pruned images upheld"],
-        [[e.gate, share(e.passed), share(e.rejected), share(e.pruned)] for e in summary.gates],
+        ["Reviewers accept", ""],
+        [[name, share(found)] for name, found in phrases.critic_rows(summary)],
+    )
+    gates = [[e.gate, share(e.passed), share(e.rejected), share(e.pruned)] for e in summary.gates]
+    columns = 4 if any(each.pruned for each in summary.gates) else 3
+    _print_table(
+        ["Gate", "Passes upheld", "Rejections upheld", "Pruned images upheld"][:columns],
+        [row[:columns] for row in gates],
     )
     say()
     if summary.images.auc is not None:
@@ -62,6 +66,8 @@ def print_summary(summary: ReviewSummary) -> None:
     if summary.gate_rejects.judged:
         say(phrases.gate_rejects(summary))
     say(phrases.withheld(summary))
+    if summary.held:
+        say(phrases.held(summary), "yellow")
 
 
 def print_bar(summary: ReviewSummary) -> None:
@@ -70,7 +76,12 @@ def print_bar(summary: ReviewSummary) -> None:
 
 def print_comparison(found: Comparison) -> None:
     before, after = found.before, found.after
-    say(f"From {before.run} to {after.run}: {found.finding}, {points(found.change)}", "bold")
+    change = f", {points(found.change)}" if found.change else ""
+    say(f"From {before.run} to {after.run}: {found.finding}{change}", "bold")
+    if left := phrases.unjudged(found):
+        say(left, "yellow")
+    if not found.change:
+        return say(phrases.paired(found))
     rows = [("all", before.overall, after.overall, found.change)]
     rows += [(n, before.sources[n], after.sources[n], e) for n, e in found.sources.items()]
     _print_table(
@@ -87,7 +98,8 @@ def print_comparison(found: Comparison) -> None:
             for name in before.faults | after.faults
         ],
     )
-    say(f"\n{phrases.paired(found)}")
+    _print_table(["Critic", "Before", "After"], phrases.critic_changes(found))
+    return say(f"\n{phrases.paired(found)}")
 
 
 def print_tally(tally: Tally) -> None:
@@ -102,25 +114,17 @@ def print_tally(tally: Tally) -> None:
 def print_import(found: Imported) -> None:
     for problem in found.problems[:_LISTED]:
         say(f"left out: {problem}", "red", stderr=True)
+    names = f" by {', '.join(found.reviewers)}" if found.reviewers else ""
     say(
-        f"Reviews: {found.added:,} added, {found.changed:,} changed, {found.unchanged:,} already "
-        f"there. Passed over: {counted(found.blank, 'chain')} left blank, "
+        f"Reviews{names}: {found.added:,} added, {found.changed:,} changed, {found.unchanged:,} "
+        f"already there. Passed over: {counted(found.blank, 'chain')} left blank, "
+        f"{counted(found.superseded, 'review')} since replaced by a newer one, "
         f"{counted(found.outdated, 'review')} of texts that the run does not hold, "
-        f"{counted(len(found.problems), 'unreadable row')}."
+        f"{counted(len(found.problems), 'row')} with a problem."
     )
-
-
-def print_fit(calibration: Calibration, out: Path) -> None:
-    (bad,) = calibration.controls.values()
-    say(
-        f"Threshold {calibration.threshold:.3f} for {calibration.scorer} keeps "
-        f"{calibration.real_accepted:.0%} of the {calibration.real_images} images that reviewers "
-        f"found good, and {bad.accepted:.0%} of the {bad.images} that they found bad."
-    )
-    say(
-        "The score tells them apart with AUC {:.2f} ({:.2f}-{:.2f}).".format(bad.auc, *bad.interval)
-    )
-    if bad.interval[0] <= 0.5:
-        say("That may be chance. Mark more images before you rely on it.", "yellow")
-    say(f"Plot: {out / 'calibration.png'}")
-    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
+    if found.held:
+        say(
+            f"Held out until judged again: {counted(found.held, 'changed chain')}. "
+            "`interleave review --held` shows them.",
+            "yellow",
+        )

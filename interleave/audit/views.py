@@ -2,7 +2,8 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
 from hashlib import sha256
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,8 +13,10 @@ from jinja2.runtime import Context
 from markupsafe import Markup, escape
 
 from interleave.audit import markup, phrases
-from interleave.audit.images import Markable, markable_images
-from interleave.storage.reviews import MAX_NAME, MAX_NOTE, REASONS, Panel
+from interleave.audit.images import Markable, is_pruning, markable_images
+from interleave.storage.corpus import Summary
+from interleave.storage.reviews import MAX_NAME, MAX_NOTE, REASONS, Panel, Review
+from schemas.chain import Chain
 from schemas.document import Block
 from schemas.outcome import Outcome
 from schemas.sentences import sentences
@@ -27,6 +30,8 @@ def _prose(context: Context, text: str) -> Markup:
     return escape(text) if document and document.game else markup.prose(text)
 
 
+GLANCE_MILLISECONDS = 300
+"""A verdict that comes sooner after its item appears was meant for the item before."""
 _FILES = Path(__file__).with_name("page")
 _TEMPLATES = Environment(
     loader=FileSystemLoader(_FILES),
@@ -45,7 +50,7 @@ _TEMPLATES.filters |= {
     "points": phrases.points,
     "words": phrases.words,
 }
-_TEMPLATES.globals["phrases"] = phrases
+_TEMPLATES.globals |= {"phrases": phrases, "is_pruning": is_pruning}
 
 
 class Page(NamedTuple):
@@ -66,6 +71,7 @@ def page(title: str, scripts: Collection[str], data: Mapping[str, Any], body: st
         f"default-src 'none'; style-src {_digest(style)}; script-src {_digest(script)}; {reach}; "
         "base-uri 'none'; form-action 'none'"
     )
+    timed = {**data, "glance": GLANCE_MILLISECONDS}
     html = render(
         "page",
         title=title,
@@ -73,12 +79,17 @@ def page(title: str, scripts: Collection[str], data: Mapping[str, Any], body: st
         style=Markup(style),
         script=Markup(script),
         scripts=scripts,
-        data=Markup(json.dumps(data, ensure_ascii=False).replace("<", "\\u003c")),
+        data=Markup(json.dumps(timed, ensure_ascii=False).replace("<", "\\u003c")),
         body=Markup(body),
         reasons=REASONS,
         limits={"note": MAX_NOTE, "name": MAX_NAME},
     )
     return Page(html, policy)
+
+
+def is_plots(html: bytes) -> bool:
+    """Whether it is a summary or a comparison, which a newer one may replace, or is empty."""
+    return not html or (" · Interleave review</title>".encode() in html and b"<script" not in html)
 
 
 def _read(name: str) -> str:
@@ -89,8 +100,13 @@ def _digest(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-def chain_view(outcome: Outcome, pictures: Collection[str]) -> str:
-    """Holds no score, and no gate's reason."""
+def chain_view(
+    outcome: Outcome,
+    pictures: Collection[str],
+    earlier: Sequence[tuple[str, Review]] = (),
+    original: Summary | None = None,
+) -> str:
+    """Holds nothing that the critic or a gate said."""
     steps = list(outcome.chain.steps) if outcome.chain else []
     images = markable_images(outcome)
     # What the gates threw away cannot be judged without the images that they took out of it.
@@ -100,15 +116,24 @@ def chain_view(outcome: Outcome, pictures: Collection[str]) -> str:
             steps.insert(next(later, len(steps)), image.step)
     kept = " ".join(" ".join(step.text.split()) for step in steps)
     document = outcome.document
+    # In a chain that a model wrote whole, or code made, there are no two voices to tell apart.
+    authors = {step.author for step in steps if step.tag == "TEXT"}
+    is_mixed = "source" in authors and any(step.author == "model" for step in steps)
     return render(
         "chain",
+        earlier=earlier if outcome.status == "accepted" else (),
+        original=original,
+        is_mixed=is_mixed,
         outcome=outcome,
         document=document,
         steps=steps,
         images={image.step.id: image for image in images},
         pictures=pictures,
         picture_of=lambda image: _picture_of(image, pictures),
-        blocks=[(block, list(_pieces(block, kept))) for block in document.blocks]
+        blocks=[
+            (block, list(_pieces(block, kept)) if is_mixed else [(block.text, "")])
+            for block in document.blocks
+        ]
         if document
         else [],
         figures={figure.id: figure for figure in document.figures} if document else {},
@@ -120,7 +145,7 @@ def chain_view(outcome: Outcome, pictures: Collection[str]) -> str:
 def gates_view(outcome: Outcome, pictures: Collection[str], others: Panel) -> str:
     """What is held back until the reviewer has judged."""
     images = markable_images(outcome)
-    as_images = [verdict for image in images if not image.is_kept for verdict in image.verdicts]
+    as_images = [verdict for image in images for verdict in image.verdicts]
     failed = [each for each in outcome.verdicts if not each.passed and each not in as_images]
     return render(
         "gates",
@@ -131,6 +156,7 @@ def gates_view(outcome: Outcome, pictures: Collection[str], others: Panel) -> st
             {e.gate for e in outcome.verdicts} - {e.gate for e in outcome.verdicts if not e.passed}
         ),
         failed=failed,
+        repair=list(_repair(outcome.draft, outcome.chain)),
         others=others,
     )
 
@@ -140,8 +166,25 @@ def _picture_of(image: Markable, pictures: Collection[str]) -> str | None:
     return next((name for name in names if name in pictures), None)
 
 
-def _pieces(block: Block, kept: str) -> Iterator[tuple[str, bool]]:
-    """The block's sentences, and whether the chain has each word for word."""
+def _repair(draft: Chain | None, chain: Chain | None) -> Iterator[tuple[str, str, str]]:
+    """What the repair removed and added, each with its tag and text."""
+    if not (draft and chain):
+        return
+    old, new = (
+        [(str(step.tag), step.text) for step in each.steps]
+        + ([("SHORT ANSWER", each.answer)] if each.answer else [])
+        for each in (draft, chain)
+    )
+    for kind, start, end, first, last in SequenceMatcher(None, old, new, False).get_opcodes():
+        if kind != "equal":
+            yield from (("removed", *step) for step in old[start:end])
+            yield from (("added", *step) for step in new[first:last])
+
+
+def _pieces(block: Block, kept: str) -> Iterator[tuple[str, str]]:
+    """The block's sentences. Each is `same` if the chain has it word for word, or else `gone`."""
     is_whole = block.kind != "text" or " ".join(block.text.split()) in kept
     for piece in [block.text] if is_whole else sentences(block.text):
-        yield piece, " ".join(piece.split()) in kept
+        is_kept = block.part == "background" or " ".join(piece.split()) in kept
+        spaced = piece if is_whole or not piece[-1].isascii() else f"{piece} "
+        yield spaced, "same" if is_kept else "gone"

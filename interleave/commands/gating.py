@@ -48,8 +48,7 @@ def calibrate(
     ] = False,
 ) -> None:
     """Pick the gain gate's threshold for your corpus."""
-    from interleave.audit.terminal import print_fit
-    from interleave.commands.printing import print_calibration
+    from interleave.commands.printing import print_calibration, print_fit
 
     result = interleave.calibrate(
         inputs,

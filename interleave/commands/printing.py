@@ -195,3 +195,19 @@ def _verdict_line(verdict: Verdict, word: str) -> str:
     judged = verdict.text and f'"{verdict.text[:70]}{"…" * (len(verdict.text) > 70)}"'
     details = "; ".join(filter(None, [verdict.reason, scores, judged]))
     return f"{word:>8} {verdict.gate}{': ' * bool(details)}{details}"
+
+
+def print_fit(calibration: Calibration, out: Path) -> None:
+    (bad,) = calibration.controls.values()
+    say(
+        f"Threshold {calibration.threshold:.3f} for {calibration.scorer} keeps "
+        f"{calibration.real_accepted:.0%} of the {calibration.real_images} images that reviewers "
+        f"found good, and {bad.accepted:.0%} of the {bad.images} that they found bad."
+    )
+    say(
+        "The score tells them apart with AUC {:.2f} ({:.2f}-{:.2f}).".format(bad.auc, *bad.interval)
+    )
+    if bad.interval[0] <= 0.5:
+        say("That may be chance. Mark more images before you rely on it.", "yellow")
+    say(f"Plot: {out / 'calibration.png'}")
+    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")

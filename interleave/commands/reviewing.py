@@ -20,6 +20,9 @@ Seed = Annotated[int | None, typer.Option(help="Draw another batch. Remembered."
 Rejected = Annotated[
     bool, typer.Option("--rejected", help="The batch of chains that the gates rejected.")
 ]
+Held = Annotated[
+    bool, typer.Option("--held", help="The changed chains whose earlier text was rejected.")
+]
 Plots = Annotated[Path | None, typer.Option(help="Also write an HTML file with the plots.")]
 
 
@@ -34,6 +37,7 @@ def review(
     size: Size = None,
     seed: Seed = None,
     rejected: Rejected = False,
+    held: Held = False,
     ballot: Annotated[
         str | None, typer.Option(help="Serve a ballot, such as safety or vote, not the chains.")
     ] = None,
@@ -54,6 +58,7 @@ def review(
         size=size,
         seed=seed,
         rejected=rejected,
+        held=held,
         ballot=ballot,
         open_browser=open_browser,
         progress=True,
@@ -101,30 +106,43 @@ def review_export(
     size: Size = None,
     seed: Seed = None,
     rejected: Rejected = False,
+    held: Held = False,
 ) -> None:
     """Write the batch as one HTML file or a spreadsheet."""
     count = interleave.review_export(
-        folder, out, reviewer=reviewer, size=size, seed=seed, rejected=rejected, progress=True
+        folder,
+        out,
+        reviewer=reviewer,
+        size=size,
+        seed=seed,
+        rejected=rejected,
+        held=held,
+        progress=True,
     )
     typer.echo(
         f"Wrote {counted(count, 'chain')} to {out}. `interleave review-import` reads the verdicts."
     )
+    if size is not None or seed is not None:
+        typer.echo("From now on `review` and `review-summary` use this size and seed too.")
 
 
 @app.command()
 def review_import(
     folder: Folder,
     files: Annotated[list[Path], typer.Argument(help="Sheets, or another run's folder.")],
-    reviewer: Annotated[str | None, typer.Option(help="For rows that name no reviewer.")] = None,
+    reviewer: Annotated[str | None, typer.Option(help="Who filled the sheet in.")] = None,
     encoding: Annotated[
         str | None, typer.Option(help="Of a CSV file that is not Unicode, such as cp1252 or gbk.")
     ] = None,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Let rows take back their reviewer's rejections.")
+    ] = False,
 ) -> None:
     """Read verdicts from spreadsheets or another run."""
     from interleave.audit.terminal import print_import
 
     imported = interleave.review_import(
-        folder, files, reviewer=reviewer, encoding=encoding, progress=True
+        folder, files, reviewer=reviewer, encoding=encoding, withdraw=withdraw, progress=True
     )
     print_import(imported)
     if imported.shard_error:

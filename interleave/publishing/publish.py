@@ -7,7 +7,7 @@ from filelock import FileLock
 
 from interleave.models.tokens import token_counter
 from interleave.publishing.decisions import Decisions
-from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.rejections import read_rejections, review_verdict
 from interleave.publishing.report import REPORT_FILE, Report, Tally, read_report
 from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.recipes.recipe import Recipe
@@ -15,7 +15,6 @@ from interleave.storage.corpus import Corpus, read_corpus
 from interleave.storage.ledger import Spend
 from interleave.storage.shards import shard_row, write_shards
 from interleave.storage.stamps import stamp_of
-from schemas.chain import Verdict
 from schemas.files import write_lines
 from schemas.outcome import Outcome
 
@@ -47,7 +46,7 @@ def publish(
                 if place not in spurned:
                     decisions.offer(place, outcome)
                 elif outcome.status == "accepted":
-                    outcome = outcome.ended_by(_review(spurned[place]))
+                    outcome = outcome.ended_by(review_verdict(spurned[place]))
                 tally.add(outcome)
                 yield outcome
 
@@ -108,11 +107,7 @@ def _written(folder: Path, report: Report) -> Report:
 
 
 def _spurned(folder: Path, corpus: Corpus) -> dict[int, str]:
-    """The place of each chain that a reviewer rejected, and why."""
-    rejected = rejected_texts(folder)
-    found = corpus.summaries() if rejected else ()
-    return {each.place: rejected[each.text_hash] for each in found if each.text_hash in rejected}
-
-
-def _review(code: str) -> Verdict:
-    return Verdict(gate="review", passed=False, code=code, reason="a reviewer rejected it")
+    """The place of each chain that reviewers keep out, and why."""
+    rejections = read_rejections(folder)
+    found = corpus.summaries() if rejections.texts else ()
+    return {e.place: code for e in found if (code := rejections.code(e.id, e.text_hash))}

@@ -1,9 +1,10 @@
 """Tells, without reading a document, that a finished run would come out the same again."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
+from interleave.publishing.rejections import Rejections
 from interleave.publishing.report import REPORT_FILE, Report
 from interleave.recipes.recipe import Recipe, existing
 from interleave.storage import corpus
@@ -18,11 +19,9 @@ _WORTH_ANOTHER_TRY = "model/request", "model/too-long", "model/unreadable", WAIT
 
 
 class Freshness:
-    def __init__(self, recipe: Recipe, folder: Path, rejected: Mapping[str, str]) -> None:
+    def __init__(self, recipe: Recipe, folder: Path, rejections: Rejections) -> None:
         self._folder = folder.resolve()
-        self._settings = stamp_of(
-            code_stamp(), Path.cwd(), recipe.model_dump(), sorted(rejected.items())
-        )
+        self._settings = stamp_of(code_stamp(), Path.cwd(), recipe.model_dump(), rejections)
         # Each input is stamped before it is read, so a change during the run shows next time.
         self._inputs: dict[str, str] = {}
         self._is_repeatable = True

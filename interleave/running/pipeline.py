@@ -4,7 +4,7 @@ from contextlib import closing
 from pathlib import Path
 
 from interleave.publishing.publish import publish, unchanged_report
-from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.rejections import read_rejections
 from interleave.publishing.report import Report
 from interleave.publishing.run_folder import claimed, store_recipe
 from interleave.recipes.recipe import Recipe
@@ -25,7 +25,7 @@ async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> Repo
     if any(folder.resolve() == out.resolve() for folder in recipe.screen.earlier_runs):
         raise InterleaveError(f"screen.earlier_runs names this run's own folder, {out}")
     with claimed(out):
-        rejected = rejected_texts(out)
+        rejected = read_rejections(out)
         freshness = Freshness(recipe, out, rejected)
         if freshness.holds():
             return unchanged_report(out)

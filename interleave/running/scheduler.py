@@ -2,10 +2,11 @@
 
 import asyncio
 from collections import Counter, deque
-from collections.abc import Awaitable, Collection, Sequence
+from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 
 from interleave.concurrency import task_group
+from interleave.publishing.rejections import Rejections
 from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
 from interleave.running.screening import Admitted, Screen
@@ -32,7 +33,7 @@ class Scheduler:
     stages: Stages
     quotas: Quotas
     corpus: Corpus
-    rejected_texts: Collection[str]
+    rejections: Rejections
     planted: PlantedFaults
     progress: RunProgress
     _places: int = 0
@@ -114,7 +115,7 @@ class Scheduler:
             self.corpus.put(place, settled)
         elif any(each.gate == "critic" for each in made.verdicts) and self.planted.chooses(made):
             self._group.create_task(self._test_critic(place, made))
-        spurned = self.rejected_texts and text_hash(made.chain.steps) in self.rejected_texts
+        spurned = self.rejections.code(made.id, text_hash(made.chain.steps))
         self.quotas.end(made.source, counts=settled.status == "accepted" and not spurned)
 
     async def _test_critic(self, place: int, made: Outcome) -> None:

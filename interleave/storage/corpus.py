@@ -1,7 +1,8 @@
 """A finished run's outcomes, one per document, in source order."""
 
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from schemas.tagged import text_hash
 
 FORMAT = 1
 FILE = "corpus.sqlite"
+REPAIRED = "repaired"
 _TABLES = """
     CREATE TABLE outcomes (
         place INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, outcome TEXT NOT NULL
@@ -40,13 +42,14 @@ class Summary(NamedTuple):
     score: float | None
     """The lowest gain score among the chain's images, or among those pruned if it has none."""
     pruned: str
-    """Each `gate/code` that pruned a step, between spaces."""
+    """Each fault's `gate/code`, between spaces. Those of a repair are `repaired/gate/code`."""
 
 
 def _summary(place: int, outcome: Outcome) -> Summary:
     scored = [each for each in outcome.verdicts if each.gate == "gain" and "score" in each.scores]
     scored = [each for each in scored if each.passed] or scored
-    pruning = (each for each in outcome.verdicts if not each.passed and each.step is not None)
+    faults = {f"{each.gate}/{each.code}" for each in outcome.verdicts if not each.passed}
+    faults |= {f"{REPAIRED}/{e.gate}/{e.code}" for e in outcome.draft_verdicts if not e.passed}
     return Summary(
         place,
         outcome.id,
@@ -56,7 +59,7 @@ def _summary(place: int, outcome: Outcome) -> Summary:
         outcome.document.title if outcome.document else "",
         text_hash(outcome.chain.steps) if outcome.chain else None,
         min((each.scores["score"] for each in scored), default=None),
-        " ".join(sorted({f"{each.gate}/{each.code}" for each in pruning})),
+        " ".join(sorted(faults - {outcome.cause})),
     )
 
 
@@ -83,6 +86,18 @@ class Corpus:
         query = "SELECT place, outcome FROM outcomes ORDER BY place"
         for place, stored in self._connection.execute(query):
             yield place, Outcome.model_validate_json(stored)
+
+    def holders(self, text_hashes: Iterable[str]) -> set[tuple[str, str]]:
+        """(text hash, id) of each chain that has one of these texts."""
+        wanted = "SELECT value FROM json_each(?)"
+        query = f"SELECT text_hash, id FROM summaries WHERE text_hash IN ({wanted})"
+        return set(self._connection.execute(query, (json.dumps(list(text_hashes)),)))
+
+    def chain_texts(self) -> Iterator[tuple[int, str]]:
+        """Each chain's place and words, far quicker than from its outcome."""
+        steps = "json_each(outcome, '$.chain.steps')"
+        words = f"SELECT group_concat(json_extract(value, '$.text'), ' ') FROM {steps}"
+        return self._connection.execute(f"SELECT place, coalesce(({words}), '') FROM outcomes")
 
     def clear(self) -> None:
         self._connection.execute("DELETE FROM outcomes")

@@ -29,13 +29,13 @@ def browser():
 
 
 @pytest.fixture
-def page(browser):
+def page(browser, monkeypatch):
     """Fails its test on a script's error, or on anything that the page's policy had to block."""
     errors = []
+    monkeypatch.setattr("interleave.audit.views.GLANCE_MILLISECONDS", 0)
     with browser.new_context(viewport={"width": 1366, "height": 768}) as context:
         context.set_default_timeout(20_000)
-        opened = context.new_page()
-        opened.on("pageerror", errors.append)
-        opened.on("console", lambda said: "Policy" in said.text and errors.append(said.text))
-        yield opened
+        context.on("weberror", lambda raised: errors.append(raised.error))
+        context.on("console", lambda said: "Policy" in said.text and errors.append(said.text))
+        yield context.new_page()
     assert not errors

@@ -8,7 +8,7 @@ from interleave.audit.audited import AuditedRun
 from interleave.audit.desk import ChainDesk
 from interleave.audit.keeper import ShardKeeper
 from interleave.audit.server import Server
-from interleave.storage.reviews import Review, read_reviews, save_reviews
+from interleave.storage.reviews import Change, Review, read_reviews, save_reviews
 
 ACCEPT = Review(verdict="accept")
 LEAK = Review(verdict="reject", reason="leak")
@@ -31,8 +31,13 @@ def batch(folder):
 
 
 def judge(folder, reviewer, chains, reviews):
-    pairs = zip(chains, reviews, strict=False)
-    save_reviews(folder, [(chain.text_hash, reviewer, review) for chain, review in pairs])
+    """Without the documents' ids, as release 0.1.0 saved reviews."""
+    panels = read_reviews(folder)
+    changes = [
+        Change(e.text_hash, reviewer, review, panels.get(e.text_hash, {}).get(reviewer))
+        for e, review in zip(chains, reviews, strict=False)
+    ]
+    save_reviews(folder, changes)
 
 
 def reviews_by(folder, reviewer):

@@ -8,9 +8,9 @@ import pytest
 import interleave
 from bench.audit.runs import made_up, write_run
 from interleave import InterleaveError
-from interleave.audit.desk import desk_name, entry
+from interleave.audit.desk import desk_name
 from interleave.audit.server import Server
-from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.rejections import read_rejections
 from interleave.vision.pixels import file_hash
 from tests.audit.helpers import (
     ACCEPT,
@@ -22,6 +22,10 @@ from tests.audit.helpers import (
     rewritten,
     serving,
 )
+
+
+def entry(chain):
+    return {"id": chain.id, "key": chain.text_hash}
 
 
 def ask(server, path, headers=(), body=None, **query):
@@ -58,10 +62,20 @@ def test_other_sites_can_neither_read_nor_write(server, run):
     assert ask(server, "/api/save", {"Content-Type": "text/plain"}, body)[0] == 400
     assert ask(server, "/api/save", (), body | {"record": {"verdict": "maybe"}})[0] == 400
     assert ask(server, "/api/save", (), body | {"desk": "another run's"})[0] == 409
-    assert rejected_texts(run) == {}
+    assert read_rejections(run).texts == {}
     tunnelled = {"Host": "localhost:9000", "Origin": "http://localhost:9000"}
     assert ask(server, "/api/save", tunnelled, body)[0] == 200
-    assert rejected_texts(run) == {"a" * 32: "leak"}
+    assert read_rejections(run).texts == {"a" * 32: "leak"}
+
+
+def test_a_change_that_two_tabs_both_send_counts_once(server, run):
+    def send(revision, before, after):
+        change = {"before": before.model_dump(), "record": after.model_dump(), "revision": revision}
+        named = {"desk": desk_name(run), "reviewer": "ann", "origin": "tab", **entry(batch(run)[0])}
+        return ask(server, "/api/save", (), named | change)[1]["verdict"]
+
+    changes = (1, ACCEPT, LEAK), (2, LEAK, ACCEPT), (3, ACCEPT, LEAK), (2, LEAK, ACCEPT)
+    assert [send(*each) for each in changes] == ["reject", "accept", "reject", "reject"]
 
 
 def test_a_token_is_needed_where_there_is_one(server):
@@ -132,11 +146,16 @@ def test_the_corpus_is_filtered(server, run):
     judge(run, "ann", batch(run), [LEAK, LEAK, ACCEPT])
     judge(run, "bob", batch(run), [ACCEPT])
     assert (total(), total(source="design"), total(search="DESIGN kept-9")) == (43, 10, 1)
-    assert total(gate="gain") == total(gate="interleaved/no-image") == total(status="rejected") == 3
+    assert total(gate="gain") == total(gate="interleaved/no-image") == 3
+    assert (total(search="SYMMETRY knot"), total(search="units"), total(search="%")) == (43, 0, 0)
+    report = interleave.review_summary(run) and interleave.report(run)
+    counts = dict(ask(server, "/api/facets")[1]["facets"]["status"])
+    assert counts == {"accepted": report.accepted, "rejected": report.rejected}
+    assert (total(status="rejected"), total(gate="review/leak")) == (report.rejected, 2) == (5, 2)
     kinds = "rejected", "disputed", "accepted", "unjudged"
     assert [total(verdict=kind) for kind in kinds] == [2, 1, 1, 40]
     rows = ask(server, "/api/browse", low=0.6, high=0.8, order="highest")[1]["rows"]
-    scores = [row["score"] for row in rows if not row["held"]]
+    scores = [row["score"] for row in rows if not row["blind"]]
     assert scores == sorted(scores, reverse=True) and 0.6 <= scores[-1] < scores[0] <= 0.8
 
 

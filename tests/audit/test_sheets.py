@@ -12,7 +12,16 @@ from bench.audit.runs import made_up, write_run
 from interleave import InterleaveError
 from interleave.audit.tables import read_table
 from interleave.storage.reviews import Review
-from tests.audit.helpers import ACCEPT, batch, in_shards, reviews_by, rewritten
+from tests.audit.helpers import (
+    ACCEPT,
+    LEAK,
+    batch,
+    in_shards,
+    judge,
+    outcomes,
+    reviews_by,
+    rewritten,
+)
 
 TYPED = [
     {"verdict": "accept", "reviewer": "Ann"},
@@ -28,7 +37,8 @@ MEANT = [
 
 
 def filled(run, typed=TYPED, encoding="utf-8", title="", change=str, **dialect):
-    interleave.review_export(run, path := run.parent / "sheet.csv")
+    (path := run.parent / "sheet.csv").unlink(missing_ok=True)
+    interleave.review_export(run, path)
     rows = list(csv.DictReader(io.StringIO(path.read_text("utf-8-sig"))))
     writer = csv.writer(text := io.StringIO(title), **dialect)
     text.seek(len(title))
@@ -80,7 +90,7 @@ def test_each_bad_row_is_named_and_the_rest_come_in(run):
         {"wrong images": "7"},
         {"verdict": "accept", "note": "café"},
         {"verdict": "reject", "reason": "too dull"},
-        {"verdict": "reject", "fingerprint": "text-" + "0" * 32},
+        {"verdict": "reject", "fingerprint": "text-" + "0" * 32, "id": "elsewhere"},
         {"reason": "too long"},
     ]
     found = interleave.review_import(run, filled(run, typed, "cp1252"), reviewer="bob")
@@ -119,6 +129,53 @@ def test_a_long_chain_fits_its_rows_and_any_of_them_takes_the_verdict(tmp_path):
     assert reviews_by(run, "ann") == [
         Review(verdict="reject", reason="other", note="long", images={"1": "helpful"})
     ]
+
+
+def test_no_sheet_takes_back_a_rejection_unless_it_is_told_to(run):
+    interleave.review_import(run, old := filled(run, [TYPED[0], TYPED[0]]))
+    judge(run, "ann", batch(run), [LEAK, marked := Review(images={"1": "wrong"})])
+    again = interleave.review_import(run, old)
+    assert (again.changed, again.superseded, again.problems) == (0, 2, ())
+    noted = interleave.review_import(run, filled(run, [{"note": "hm"}]), reviewer="ann")
+    assert noted.changed == 1
+    assert reviews_by(run, "ann")[:2] == [LEAK.model_copy(update={"note": "hm"}), marked]
+    saved_anew = filled(run, [TYPED[0], TYPED[0]], delimiter=";")
+    problems = interleave.review_import(run, saved_anew).problems
+    assert len(problems) == 2 and "--withdraw" in problems[0] and len(in_shards(run)) == 38
+    assert interleave.review_import(run, saved_anew, withdraw=True).changed == 2
+    assert len(in_shards(run)) == 40 and reviews_by(run, "ann")[0].note == "hm"
+
+
+def test_an_old_sheet_does_not_bring_back_a_withdrawn_rejection(run):
+    interleave.review_import(run, old := filled(run, [{"reason": "leak", "reviewer": "ann"}]))
+    judge(run, "ann", batch(run), [ACCEPT])
+    assert interleave.review_import(run, old).superseded == 1 and len(in_shards(run)) == 40
+
+
+def test_a_sheet_meant_for_one_reviewer_is_filed_under_the_one_who_is_named(run):
+    judge(run, "ann", batch(run), [LEAK])
+    sheet = filled(run, [TYPED[0], *[{"reviewer": "Ann"}] * 7])
+    assert interleave.review_import(run, sheet, reviewer="Fred").reviewers == ("fred",)
+    assert (reviews_by(run, "ann")[0], reviews_by(run, "fred")[0]) == (LEAK, ACCEPT)
+    two = filled(run, [TYPED[0], TYPED[0] | {"reviewer": "bob"}])
+    with pytest.raises(InterleaveError, match="signed by ann, bob"):
+        interleave.review_import(run, two, reviewer="fred")
+
+
+def test_nan_is_a_name_unless_the_sheet_writes_it_for_blanks(run):
+    for name in "Nan", "nan", "Na":
+        found = interleave.review_import(run, filled(run, [TYPED[0] | {"reviewer": name}]))
+        assert found.reviewers == (name.lower(),)
+    by_pandas = filled(run, [TYPED[0], {"verdict": "accept"}], change=lambda cell: cell or "nan")
+    assert interleave.review_import(run, by_pandas).reviewers == ("ann",)
+
+
+def test_a_sheet_that_comes_back_after_a_rerun_still_holds_its_rejections_out(run):
+    sheet, chains = filled(run), batch(run)
+    write_run(run, [rewritten(each, f"New {each.id}.") for each in outcomes()])
+    found = interleave.review_import(run, sheet)
+    assert (found.added, found.outdated, found.held) == (0, 3, 2)
+    assert {each.id for each in chains} - in_shards(run) == {chains[1].id, chains[2].id}
 
 
 def test_of_two_rows_that_differ_the_rejection_stands(run):

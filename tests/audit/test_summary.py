@@ -1,19 +1,21 @@
 import json
 import sqlite3
+from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from typer.testing import CliRunner
 
 import interleave
-from bench.audit.runs import made_up, write_run
+from bench.audit.runs import criticised, made_up, write_run
 from interleave import InterleaveError
 from interleave.audit.audited import AuditedRun
 from interleave.audit.images import markable_images
 from interleave.audit.keeper import ShardKeeper
 from interleave.cli import app
-from interleave.publishing.rejections import rejected_texts
+from interleave.publishing.rejections import read_rejections
 from interleave.publishing.run_folder import locked
-from interleave.storage.reviews import FILE, Review
+from interleave.storage.reviews import FILE, Review, read_reviews
 from tests.audit.helpers import (
     ACCEPT,
     LEAK,
@@ -23,6 +25,7 @@ from tests.audit.helpers import (
     judge,
     outcomes,
     rewritten,
+    serving,
 )
 
 
@@ -32,7 +35,7 @@ def passes(run):
 
 def test_a_run_without_reviews_is_left_as_it_is(run):
     before = set(run.rglob("*"))
-    assert rejected_texts(run) == {}
+    assert read_rejections(run).texts == {}
     assert interleave.review_summary(run).overall.rate is None
     assert set(run.rglob("*")) == before
 
@@ -42,7 +45,10 @@ def test_one_rejection_or_one_bad_image_takes_a_chain_from_shards_and_exports(ru
     judge(run, "ann", chains, [ACCEPT] * 8)
     marked = Review(verdict="accept", images={"1": "wrong"})
     judge(run, "bob", chains, [LEAK, marked, Review(note="hm"), ACCEPT])
-    assert rejected_texts(run) == {chains[0].text_hash: "leak", chains[1].text_hash: "wrong-image"}
+    assert read_rejections(run).texts == {
+        chains[0].text_hash: "leak",
+        chains[1].text_hash: "wrong-image",
+    }
     summary = interleave.review_summary(run, out=tmp_path / "plots.html")
     assert (summary.disputed, summary.withheld, summary.overall.accepted) == (2, 2, 6)
     assert [(pair.chains, pair.agreement.value) for pair in summary.pairs] == [(3, 1 / 3)]
@@ -88,15 +94,41 @@ def test_the_keeper_follows_the_rejections_and_tells_what_stops_it(run):
         assert len(in_shards(run)) == 39
 
 
-def test_a_verdict_outlives_a_rerun_only_with_its_text(run):
+def rerun(run, name, text):
+    write_run(run, [rewritten(e, text) if e.id == name else e for e in outcomes()[::-1]], size=8)
+
+
+def test_a_rejection_follows_its_document_until_the_new_chain_is_judged(run, tmp_path):
     chains = batch(run)
     judge(run, "ann", chains, [LEAK, LEAK, ACCEPT])
-    again = [rewritten(e, "Mended.") if e.id == chains[0].id else e for e in outcomes()[::-1]]
-    write_run(run, again, size=8)
+    interleave.review_summary(run)
+    rerun(run, name := chains[0].id, "Mended.")
     assert [each.id for each in batch(run)] == [each.id for each in chains]
     summary = interleave.review_summary(run)
-    assert (summary.overall.judged, summary.outdated) == (2, 1)
-    assert chains[0].id in in_shards(run) and chains[1].id not in in_shards(run)
+    assert (summary.overall.judged, summary.outdated, summary.held) == (2, 1, 1)
+    causes = {each.cause: each.documents for each in interleave.report(run).causes}
+    assert (causes["review/held"], causes["review/leak"], len(in_shards(run))) == (1, 1, 38)
+    assert interleave.export(run, "chains", tmp_path / "out").rows == 38
+    assert interleave.review_export(run, tmp_path / "again.csv", held=True) == 1
+    assert "REJECTED] ann: leak" in (tmp_path / "again.csv").read_text("utf-8")
+
+    for review, ships in (Review(note="hm"), False), (ACCEPT, True):
+        judge(run, "bob", batch(run), [review])
+        assert (interleave.review_summary(run).held, name in in_shards(run)) == (not ships, ships)
+    rerun(run, name, "Changed again.")
+    assert name not in in_shards(run)
+    judge(run, "ann", chains, [Review()])
+    assert interleave.review_summary(run).held == 0 and name in in_shards(run)
+
+
+def test_a_rejection_stored_by_the_first_release_follows_its_document(tmp_path):
+    with ZipFile(Path(__file__).parents[1] / "stored" / "0.1.0.zip") as archive:
+        archive.extractall(tmp_path)
+    stored, found = read_reviews(run := tmp_path / "run"), list(interleave.outcomes(run))
+    (name,) = read_rejections(run).documents
+    write_run(run, [rewritten(each, "New.") if each.chain else each for each in found])
+    assert read_reviews(run) == stored and len(stored) == 4
+    assert [each.id for each in AuditedRun(run).held()] == [name] and name not in in_shards(run)
 
 
 def test_the_gates_are_held_to_the_verdicts(run):
@@ -123,10 +155,16 @@ def test_two_runs_are_compared_on_the_same_documents(tmp_path):
     with pytest.raises(InterleaveError, match="after has no judged chain"):
         interleave.review_compare(before, after)
     carried = interleave.review_import(after, before)
-    assert (carried.added, carried.outdated) == (21, 19)
+    assert (carried.added, carried.outdated, carried.held) == (21, 19, 19)
+    early = interleave.review_compare(before, after, out=tmp_path / "change.html")
+    assert (early.finding, early.change, early.paired.changed) == ("too early", None, 0)
+    said = CliRunner().invoke(app, ["review-compare", str(before), str(after)]).output
+    assert "19 of 40" in said and "points" not in said
+    judge(after, "ann", batch(after), [ACCEPT] * 18)
+    assert interleave.review_compare(before, after).change.value == pytest.approx(0.45)
     judge(after, "ann", batch(after), [ACCEPT] * 19)
     found = interleave.review_compare(before, after, out=tmp_path / "change.html")
-    assert (found.finding, found.change.value) == ("better", 0.475)
+    assert (found.finding, found.change.value) == ("better", pytest.approx(0.475))
     assert (found.paired.fixed, found.paired.broken) == (19, 0)
     assert found.paired.p_value == pytest.approx(2 / 2**19)
     assert "+47.5 points" in (tmp_path / "change.html").read_text("utf-8")
@@ -136,10 +174,61 @@ def test_two_runs_are_compared_on_the_same_documents(tmp_path):
 
 
 def test_one_chain_between_two_fully_judged_pilots_proves_nothing(tmp_path):
-    before, after = (write_run(tmp_path / name, made_up("openstax", 12)) for name in "ab")
+    before = write_run(tmp_path / "a", made_up("openstax", 12))
+    after = write_run(tmp_path / "b", [rewritten(e, e.id) for e in made_up("openstax", 12)])
     judge(before, "ann", batch(before), [LEAK] + [ACCEPT] * 11)
     judge(after, "ann", batch(after), [ACCEPT] * 12)
     assert interleave.review_compare(before, after).finding == "no clear change"
+
+
+def test_a_milder_reviewer_of_the_same_texts_is_no_improvement(tmp_path):
+    before, after = (write_run(tmp_path / name, made_up("openstax", 20)) for name in "ab")
+    judge(before, "ann", batch(before), [LEAK] * 20)
+    judge(after, "bob", batch(after), [ACCEPT] * 20)
+    found = interleave.review_compare(before, after)
+    assert (found.finding, found.paired.fixed) == ("no clear change", 0)
+
+
+def test_the_critic_and_the_repair_are_held_to_the_verdicts(tmp_path):
+    made = [criticised(e, repaired=e.id.endswith(("-0", "-1"))) for e in made_up("design", 5)]
+    run = write_run(tmp_path / "run", [*made, *map(criticised, made_up("design", 1, "any/fault"))])
+    reviews = [LEAK, ACCEPT, ACCEPT, ACCEPT, Review(images={"1": "needless"}), ACCEPT]
+    judge(run, "ann", AuditedRun(run).summaries, reviews)
+    summary = interleave.review_summary(run, out=tmp_path / "plots.html")
+    found = summary.critic
+    shares = found.repairs, found.first_drafts, found.passed_images, found.failed_images
+    assert [(each.agreed, each.judged) for each in shares] == [(1, 2), (2, 3), (3, 4), (1, 1)]
+    gate = next(each for each in summary.gates if each.gate == "critic")
+    assert (gate.passed.agreed, gate.rejected.agreed, gate.pruned) == (3, 0, None)
+    assert "2 of 5 chains were repaired" in (tmp_path / "plots.html").read_text("utf-8")
+    said = CliRunner().invoke(app, ["review-compare", str(run), str(run)]).output
+    assert "chains repaired" in said
+
+
+def test_plots_replace_only_plots(run, tmp_path):
+    interleave.review_export(run, page := tmp_path / "batch.html", size=1)
+    (mine := tmp_path / "mine.html").write_text("<p>Mine")
+    for taken in page, mine:
+        content = taken.read_bytes()
+        with pytest.raises(InterleaveError, match="not a page of plots"):
+            interleave.review_summary(run, out=taken)
+        assert taken.read_bytes() == content
+    interleave.review_summary(run, out=tmp_path / "plots.html")
+    judge(run, "ann", batch(run), [LEAK])
+    judge(run, "bob", batch(run), [ACCEPT])
+    interleave.review_summary(run, out=tmp_path / "plots.html")
+    assert ">disputed<" in (tmp_path / "plots.html").read_text("utf-8")
+
+
+def test_a_refused_command_leaves_the_batch_as_it_was(run, tmp_path):
+    before = batch(run)
+    (tmp_path / "taken.csv").touch()
+    for name in "taken.csv", "batch.pdf":
+        with pytest.raises(InterleaveError, match=name):
+            interleave.review_export(run, tmp_path / name, size=3, seed=7)
+    with serving({}) as server, pytest.raises(InterleaveError, match="cannot listen"):
+        interleave.review(run, port=server.server_address[1], size=3, seed=7)
+    assert batch(run) == before
 
 
 def test_a_size_that_was_asked_for_is_remembered(run, tmp_path):
@@ -154,7 +243,7 @@ def test_a_size_that_was_asked_for_is_remembered(run, tmp_path):
 def test_newer_reviews_are_refused(run):
     sqlite3.connect(run / FILE).execute("PRAGMA user_version = 99").connection.close()
     with pytest.raises(InterleaveError, match="newer Interleave"):
-        rejected_texts(run)
+        read_rejections(run)
 
 
 def test_calibrate_fits_the_verdicts_on_images(run, tmp_path):

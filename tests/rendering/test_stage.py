@@ -16,7 +16,7 @@ from interleave.cli import app
 from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.rendering import jobs
 from interleave.rendering.stage import render_run
-from interleave.storage.reviews import Review, save_reviews
+from interleave.storage.reviews import Change, Review, save_reviews
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
@@ -222,7 +222,7 @@ def test_pruning_deletes_only_our_pictures_of_chains_that_are_gone(tmp_path):
     shared, stale = (each.path for each in stored(run)["gone"])
     theirs = picture(stale.with_name("mine.png"))
     write_run(run, kept := chain("kept", red))
-    rejection = text_hash(kept.chain.steps), "ann", Review(verdict="reject")
+    rejection = Change(text_hash(kept.chain.steps), "ann", Review(verdict="reject"))
     save_reviews(run, [rejection])
     assert render(run).pruned == 0 and stale.exists()
     assert interleave.render(run, prune=True).pruned == 1

@@ -1,6 +1,7 @@
 // Voting on a ballot.
 
 function vote(choice) {
+  if (!isSeen()) return;
   change({ choice });
   say(`${queue.at + 1}: chose ${choice + 1}`);
   advance();
@@ -8,10 +9,16 @@ function vote(choice) {
 
 const kind = {
   outcome: ({ choice }) => (Number.isInteger(choice) ? "voted" : null),
+  inWords: ({ choice }) => (Number.isInteger(choice) ? `choice ${choice + 1}` : "no vote"),
+  differs: (one, other) => (one.choice ?? null) !== (other.choice ?? null),
+  merged: (current, before, after) => after,
+  judges: (name) => /^[0-9]$/.test(name),
+  isTyping: () => false,
+  leave() {},
 
   enter() {
     for (const button of $$("[data-choice]", queue.shown.node)) {
-      button.onclick = () => vote(Number(button.dataset.choice));
+      button.onclick = ({ detail }) => detail < 2 && vote(Number(button.dataset.choice));
     }
   },
 
@@ -20,7 +27,7 @@ const kind = {
   },
 
   key(name) {
-    const button = /^[1-9]$/.test(name) && $$("[data-choice]", queue.shown.node)[name - 1];
+    const button = /^[1-9]$/.test(name) && $$("[data-choice]:has(kbd)", queue.shown.node)[name - 1];
     if (button) button.click();
     return Boolean(button);
   },

@@ -1,19 +1,20 @@
 // The list of the whole corpus.
 
 const TYPING_MILLISECONDS = 120;
-const list = { offset: 0, total: 0, page: 0, rows: [], at: 0, request: 0, facets: null };
+const list = { offset: 0, total: 0, page: 0, rows: [], at: 0, request: 0 };
 
 function listRow(row, at) {
   const name = element("td", "", `${row.title} `);
   name.append(element("span", "id", row.id));
   const review = element("td");
-  const kinds = { accepted: "accept", rejected: "reject", disputed: "warn" };
+  const kinds = { accepted: "accept", rejected: "reject", disputed: "warn", held: "warn" };
   if (row.verdict) review.append(element("span", `chip ${kinds[row.verdict]}`, row.verdict));
-  if (row.held) review.append(element("span", "quiet", "to judge"));
-  const score = row.held ? "hidden" : (row.score?.toFixed(2) ?? "");
+  if (row.blind) review.append(element("span", "quiet", "to judge"));
+  const score = row.score?.toFixed(2) ?? "";
   const cells = [row.source, row.status, row.gates ?? "", score];
   const line = Object.assign(element("tr"), { onclick: () => openRow(at) });
   line.append(name, ...cells.map((text) => element("td", "", text)), review);
+  line.cells[4].className = "scored";
   for (const cell of line.cells) cell.title = cell.textContent;
   return line;
 }
@@ -32,6 +33,7 @@ function point(at) {
 
 async function filter(offset, at = 0) {
   const request = ++list.request;
+  $("#found").textContent = "Searching…";
   const found = await call("browse", { ...Object.fromEntries(new FormData($("#filters"))), offset });
   if (request !== list.request) return;
   Object.assign(list, found, { offset });
@@ -44,10 +46,16 @@ async function filter(offset, at = 0) {
   point(at);
 }
 
+/** Anew at each visit, as verdicts change the counts. */
 async function loadFacets() {
-  for (const [name, values] of Object.entries(await call("facets"))) {
+  const { facets, scored } = await call("facets");
+  $("#browse").classList.toggle("unscored", !scored);
+  for (const [name, values] of Object.entries(facets)) {
+    const menu = $(`[name=${name}]`);
+    const chosen = menu.value;
     const options = values.map(([value, n]) => new Option(`${value} (${n.toLocaleString()})`, value));
-    $(`[name=${name}]`).append(...options);
+    menu.replaceChildren(menu.options[0], ...options);
+    menu.value = values.some(([value]) => value === chosen) ? chosen : "";
   }
 }
 
@@ -65,8 +73,8 @@ tabs.browse = {
   async open() {
     showPanel("browse");
     await sending;
+    await loadFacets();
     await filter(list.offset, queue.entries === list.entries ? queue.at : list.at);
-    await (list.facets ??= loadFacets());
   },
   key(name, event) {
     const step = { ArrowDown: 1, j: 1, ArrowUp: -1, k: -1 }[name];

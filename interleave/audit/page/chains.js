@@ -4,7 +4,11 @@ const MARKS = { kept: ["needless", "wrong", "helpful"], pruned: ["helpful", "nee
 const IMAGE_FAULTS = { needless: "needless-image", wrong: "wrong-image" };
 const SMALLEST = 0.6;
 const note = $("#note");
-const writing = { isNew: false, advances: false };
+const TYPING_PAUSE = 400;
+const DIGIT_MILLISECONDS = 900;
+/** The note box: whose note it holds, and the text as it was last saved. */
+const writing = { entry: null, saved: "", isNew: false, advances: false, timer: 0 };
+let digit = null;
 
 const inWords = (code) => code.replace("-", " ");
 const figures = () => $$("figure[data-image]", queue.shown.node);
@@ -17,7 +21,28 @@ function imageFault({ images = {} }) {
 
 function verdictInWords(record) {
   const fault = record.verdict === "reject" ? record.reason : imageFault(record);
-  return fault ? `rejected, ${inWords(fault)}` : "accepted";
+  return fault ? `rejected, ${inWords(fault)}` : record.verdict ? "accepted" : "not judged";
+}
+
+/** As the server's `merged`: a change that did not see a fault leaves it standing. */
+function merged(current, before, after) {
+  const pick = (part, isFault) => {
+    const [now, old, wanted] = [current, before, after].map((each) => JSON.stringify(part(each)));
+    const applies = old !== wanted && (now === old || isFault(after) || (wanted && !isFault(current)));
+    return part(applies ? after : current);
+  };
+  const verdictOf = ({ verdict, reason = null }) => (verdict ? { verdict, reason } : undefined);
+  const marks = Object.keys({ ...current.images, ...after.images }).map((key) => {
+    const markOf = ({ images }) => images?.[key];
+    return [key, pick(markOf, (each) => markOf(each) in IMAGE_FAULTS)];
+  });
+  const [now, old, wanted] = [current, before, after].map((each) => each.note ?? "");
+  const others = now.endsWith(old) ? now.slice(0, now.length - old.length).trimEnd() : now;
+  return {
+    ...pick(verdictOf, ({ verdict }) => verdict === "reject"),
+    images: Object.fromEntries(marks.filter(([, mark]) => mark)),
+    note: old === wanted ? now : [others, wanted].filter(Boolean).join("\n"),
+  };
 }
 
 function askReason(asking) {
@@ -35,16 +60,48 @@ async function judge(verdict, reason = null) {
   change({ verdict, reason });
   const told = `${queue.at + 1}: ${verdictInWords(recordOf(entry))}`;
   say(told, verdict);
-  if (reason === "other" && !note.value) write(true);
-  else advance();
+  if (reason === "other" && !note.value) {
+    note.focus();
+    writing.advances = true;
+  } else advance();
   const html = await backend.gates(entry).catch(() => null);
   const brief = html && parsed(html).dataset.brief.trim();
   if (brief && $("#last").textContent === told) say(`${told} · ${brief}`, verdict);
 }
 
-function write(advances) {
-  note.focus();
-  writing.advances = advances;
+/** All that is typed in one visit to the box is one step to undo. */
+function saveNote() {
+  clearTimeout(writing.timer);
+  if (!kind.isTyping()) return;
+  const [before, after] = [{ note: writing.saved }, { note: note.value.toWellFormed() }];
+  const base = recordOf(writing.entry);
+  if (writing.isNew) save(writing.entry, { ...base, ...before }, { ...base, ...after });
+  else {
+    backend.save(writing.entry, { ...base, ...before }, { ...base, ...after });
+    const steps = undoSteps();
+    Object.assign(steps.at(-1).after, after);
+    sessionStorage.setItem(undoName(), JSON.stringify(steps));
+  }
+  Object.assign(writing, { saved: after.note, isNew: false });
+}
+
+function fillNote() {
+  writing.entry = queue.entry?.key ? queue.entry : null;
+  writing.saved = (writing.entry && recordOf(writing.entry).note) ?? "";
+  Object.assign(note, { value: writing.saved, disabled: !writing.entry });
+}
+
+/** A second digit takes back the first one's mark, if the two make one number. */
+function markByDigit(name) {
+  const { visit } = queue;
+  const first = digit?.visit === visit && performance.now() - digit.time < DIGIT_MILLISECONDS && digit;
+  const isSecond = first && (name === "0" || figures()[first.name + name - 1]);
+  if (isSecond && figures()[first.name - 1]) takeBack();
+  const number = isSecond ? first.name + name : name;
+  digit = isSecond || name === "0" ? null : { name, visit, time: performance.now() };
+  if (figures()[number - 1]) mark(figures()[number - 1]);
+  else say(`There is no image ${number}`, "warn");
+  paint();
 }
 
 function mark(figure) {
@@ -67,10 +124,16 @@ function fitFormulas(node) {
   });
 }
 
+/** What is still too wide can be reached with Tab, and scrolls with the arrows. */
+function wideParts(node) {
+  const overflows = (each) => each.scrollWidth > each.clientWidth || each.scrollHeight > each.clientHeight + 9;
+  return $$(".wide, pre, .answer", node).filter(overflows);
+}
+
 /** In a long chain, the source's own words need less reading than the rest. */
 function scrollToModel(pane) {
   const top = pane.getBoundingClientRect().top + 2 * LINE;
-  const stops = $$(".step.model, .step.image, .end", pane);
+  const stops = $$(".step.tinted, .step.image, .end", pane);
   const next = stops.find((each) => each.getBoundingClientRect().top > top);
   if (next) pane.scrollBy({ top: next.getBoundingClientRect().top - top + LINE });
 }
@@ -83,7 +146,8 @@ async function reveal(shown) {
   const html = await backend.gates(entry).catch(() => null);
   if (!html || queue.shown !== shown) return;
   const panel = parsed(html);
-  loadPictures(panel, entry);
+  await loadPictures(panel, entry).catch(() => {});
+  if (queue.shown !== shown) return;
   $(".gates", node).replaceChildren(panel);
   for (const { dataset, content } of $$("template", panel)) {
     $(`[data-image="${dataset.scores}"] .scores`, node)?.replaceChildren(content);
@@ -93,6 +157,18 @@ async function reveal(shown) {
 
 const kind = {
   outcome: (record) => (imageFault(record) ? "reject" : record.verdict),
+  inWords: verdictInWords,
+  differs: (one, other) => (kind.outcome(one) ?? null) !== (kind.outcome(other) ?? null),
+  merged,
+  judges: (name) => /^([ar0-9]|Enter)$/.test(name),
+  isTyping: () => Boolean(writing.entry) && note.value.toWellFormed() !== writing.saved,
+
+  leave() {
+    saveNote();
+    note.blur();
+    fillNote();
+    askReason(false);
+  },
 
   enter() {
     const { entry, node } = queue.shown;
@@ -100,16 +176,17 @@ const kind = {
     const room = (pane) => pane.scrollHeight - pane.clientHeight;
     chain.onscroll = () => (source.scrollTop = (chain.scrollTop / room(chain)) * room(source));
     node.onclick = ({ target }) => {
-      if (target.closest(".mark")) mark(target.closest("figure"));
+      if (target.closest(".mark")) entry.key && isSeen() && mark(target.closest("figure"));
+      else if (target.dataset.text) goTo({ id: target.dataset.id, key: target.dataset.text });
       else if (target.matches("img")) document.body.classList.toggle("zoomed");
     };
-    Object.assign(note, { value: recordOf(entry).note ?? "", disabled: !entry.key });
-    askReason(false);
     fitFormulas(node);
+    for (const each of wideParts(node)) each.tabIndex = 0;
     reveal(queue.shown);
   },
 
   paint(node, record) {
+    if (document.activeElement !== note && !kind.isTyping()) fillNote();
     const outcome = kind.outcome(record);
     const chip = { textContent: verdictInWords(record), className: `chip verdict ${outcome}` };
     Object.assign($(".verdict", node), chip, { hidden: !outcome });
@@ -123,7 +200,16 @@ const kind = {
   key(name, event) {
     const { entry, node } = queue.shown;
     const fault = imageFault(recordOf(entry));
-    const number = /^[1-9]$/.test(name) ? name - 1 : null;
+    const isDigit = /^[0-9]$/.test(name);
+    if (!isDigit) digit = null;
+    const left = { ArrowRight: LINE, ArrowLeft: -LINE }[name];
+    const focused = wideParts(node).filter((each) => each === event.target);
+    if (left && (event.shiftKey || focused.length)) {
+      for (const each of event.shiftKey ? wideParts(node) : focused) each.scrollBy({ left });
+      return true;
+    }
+    if (focused.length && name === "Escape") return event.target.blur(), true;
+    if (focused[0]?.matches(".answer") && scrollBy(name, event, focused[0])) return true;
     const [chain, source] = $$(".pane", node);
     if (event.shiftKey && /^Arrow(Up|Down)$/.test(name)) return scrollBy(name, event, source);
     // Once the chain is read to its end, the keys go on through a longer source.
@@ -136,24 +222,26 @@ const kind = {
     else if (!entry.key) return false;
     else if (name === "Enter" && fault) judge("reject", fault);
     else if (!$("#reasons").hidden) {
-      const reason = $$("[data-reason]")[number]?.dataset.reason;
+      const reason = isDigit && $$("[data-reason]")[name - 1]?.dataset.reason;
       if (reason) judge("reject", reason);
       else if (name === "Escape" || name === "u") askReason(false);
       else return false;
     } else if (name === "a") judge("accept");
     else if (name === "r") askReason(true);
-    else if (name === "n") write(false);
-    else if (figures()[number]) mark(figures()[number]);
+    else if (isDigit) markByDigit(name);
     else return false;
     return true;
   },
 };
 
 note.onfocus = () => Object.assign(writing, { isNew: true, advances: false });
+note.onblur = saveNote;
 note.oninput = () => {
-  if (queue.shown) change({ note: note.value.toWellFormed() }, writing.isNew);
-  writing.isNew = false;
+  $("#saved").textContent = "Saving";
+  clearTimeout(writing.timer);
+  writing.timer = setTimeout(saveNote, TYPING_PAUSE);
 };
+addEventListener("beforeunload", saveNote);
 note.onkeydown = (event) => {
   if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
   event.preventDefault();

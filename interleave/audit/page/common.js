@@ -4,6 +4,9 @@ const $ = (selector, root = document) => root.querySelector(selector);
 const $$ = (selector, root = document) => [...root.querySelectorAll(selector)];
 const data = JSON.parse($("#data").textContent);
 const state = { reviewer: "", queues: {}, records: {}, tab: "" };
+const RETRY_MILLISECONDS = 1500;
+
+const randomName = () => `r${crypto.getRandomValues(new BigUint64Array(1))[0].toString(36)}`;
 
 /** For each tab: `open()`, and `key(name, event)`, which says whether it used the key. */
 const tabs = {};
@@ -21,11 +24,20 @@ function warn(message) {
   Object.assign($("#alert"), { textContent: message, hidden: !message });
 }
 
+/** Stays until it is dismissed, as the reviewer may be several items further on. */
+function notify(message, entry) {
+  const line = element("p", "", `${message} `);
+  const button = line.appendChild(element("button", "", entry ? "Show it" : "Dismiss"));
+  button.onclick = () => (line.remove(), entry && goTo(entry));
+  $("#notices").append(line);
+}
+
 function say(message, className = "") {
   Object.assign($("#last"), { textContent: message, title: message, className });
 }
 
 function showPanel(id) {
+  if (id !== "item") leave(null);
   for (const panel of $$("main")) panel.hidden = panel.id !== id;
   $("footer").hidden = $("#ticks").hidden = id !== "item";
 }

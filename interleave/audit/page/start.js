@@ -3,26 +3,45 @@
 const NAME = `interleave:reviewer:${data.desk}:${data.reviewer}`;
 const MAY_REPEAT = /^(Arrow|Page|[ jk]$)/;
 
+let opening = null;
+
+function halt(message) {
+  showPanel("item");
+  $("#item").replaceChildren(element("p", "sheet", message));
+}
+
+/** Nothing can be judged until the new name is in force, lest it be filed under the old one. */
 async function begin(reviewer, address) {
+  const attempt = (opening = {});
+  leave(null);
+  Object.assign(state, { reviewer: "", tab: "" });
+  $("#ticks").replaceChildren();
   $("#reviewer").value = reviewer;
   if (!reviewer.trim()) {
-    showPanel("item");
-    queue.shown = null;
-    $("#item").replaceChildren(element("p", "sheet", "Type your name above, and press Enter."));
+    halt("Type your name above, and press Enter.");
     return $("#reviewer").focus();
   }
-  Object.assign(state, await backend.state(reviewer));
-  localStorage.setItem(NAME, ($("#reviewer").value = state.reviewer));
+  halt("Loading…");
+  let found = null;
+  while (!found && opening === attempt) {
+    found = await backend.state(reviewer).catch((error) => {
+      if (opening === attempt) halt(`Cannot start as ${reviewer} yet: ${error.message}.`);
+      return new Promise((done) => setTimeout(done, RETRY_MILLISECONDS));
+    });
+  }
+  if (opening !== attempt) return;
+  Object.assign(state, found);
+  $("#reviewer").value = state.reviewer;
+  for (const storage of [sessionStorage, localStorage]) storage.setItem(NAME, state.reviewer);
   queue.nodes.clear();
   queue.entries = [];
-  $("#ticks").replaceChildren();
   paint();
   const [tab, place] = address.split("/");
   return openTab(Object.hasOwn(tabs, tab) ? tab : data.start, Number(place));
 }
 
 function press(name, event = {}) {
-  const names = $$("[data-tab]").map((button) => button.dataset.tab);
+  const names = $$("[data-tab]:not([hidden])").map((button) => button.dataset.tab);
   const turn = { "]": 1, "[": names.length - 1 }[name];
   if ($("#item").hidden ? tabs[state.tab].key(name, event) : itemKey(name, event)) return true;
   if (name === "?") $("#help").showModal();
@@ -52,6 +71,8 @@ document.onclick = ({ target, detail }) => {
   const button = target.closest("button");
   // After a click of the mouse, Space and Enter must not press the button again.
   if (detail) button?.blur();
+  // The second click of a double one would land on the next item, or on a reason.
+  if (detail > 1) return;
   if (target.id === "help") target.close();
   else if (button?.id === "help-button") $("#help").showModal();
   else if (button?.dataset.tab && state.tab) openTab(button.dataset.tab);
@@ -61,4 +82,6 @@ document.onclick = ({ target, detail }) => {
 $("#reviewer").onchange = ({ target }) => begin(target.value || state.reviewer, "");
 window.onerror = (message) => warn(`Something failed: ${message}`);
 window.onunhandledrejection = ({ reason }) => warn(`Something failed: ${reason.message}`);
-begin(localStorage.getItem(NAME) ?? data.reviewer, location.hash.slice(1));
+addEventListener("focus", refresh);
+addEventListener("beforeunload", (event) => backend.hasUnsent() && event.preventDefault());
+begin(sessionStorage.getItem(NAME) ?? localStorage.getItem(NAME) ?? data.reviewer, location.hash.slice(1));
