@@ -1,7 +1,6 @@
 """Exact and near duplicates. The first text offered survives, and later twins name it."""
 
 import re
-import sqlite3
 import weakref
 from array import array
 from typing import NamedTuple
@@ -14,6 +13,7 @@ from gates.text.shingles import Shingles, fold, jaccard, shingles, tokenise
 from gates.text.words import without_opening
 from gates.verdicts import Fault, verdict
 from schemas.chain import Part, Verdict
+from schemas.databases import Database
 from schemas.document import Document
 
 # In a text, what follows this mark is the question and its answer.
@@ -125,7 +125,7 @@ class Duplicates:
         self._exact: dict[bytes, str] = {}
         self._index = _Index()
         # Shingles are the bulk, and a nameless database spills them to a temporary file.
-        self._store = sqlite3.connect("", check_same_thread=False)
+        self._store = Database("", check_same_thread=False)
         self._store.executescript(_TABLE)
         weakref.finalize(self, self._store.close)
 

@@ -1,6 +1,7 @@
 """Paints clouds in the shapes of masks, with a ControlNet."""
 
 from hashlib import sha256
+from inspect import signature
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +91,7 @@ def _pipeline(settings: CloudSettings, device: str) -> Any:
     place = choose_device(device)
     dtype = torch.float32 if place.type == "cpu" else torch.float16
     with loading(settings.controlnet):
-        controlnet = library.ControlNetModel.from_pretrained(settings.controlnet, dtype=dtype)
+        controlnet = library.AutoModel.from_pretrained(settings.controlnet, dtype=dtype)
     with loading(settings.diffusion):
         pipeline = library.AutoPipelineForText2Image.from_pretrained(
             settings.diffusion, controlnet=controlnet, dtype=dtype
@@ -104,10 +105,14 @@ def _paint(
 ) -> Image.Image | None:
     import torch
 
+    # Stable Diffusion 1 and XL take the mask as `image`, and later families as `control_image`.
+    name = "control_image" if "control_image" in signature(pipeline).parameters else "image"
     result = pipeline(
         prompt=WORDING["games"]["sky"],
         negative_prompt=WORDING["games"]["not_sky"],
-        image=mask,
+        **{name: mask},
+        width=mask.width,
+        height=mask.height,
         num_inference_steps=settings.steps,
         controlnet_conditioning_scale=float(settings.strength),
         generator=torch.Generator().manual_seed(seed),

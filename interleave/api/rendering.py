@@ -1,9 +1,12 @@
 """Giving a run its pictures."""
 
+import sqlite3
+from functools import partial
 from pathlib import Path
 
 from interleave.api.inputs import recipe_from
 from interleave.api.waiting import finish
+from interleave.audit.audited import first_to_review
 from interleave.publishing.run_folder import stored_recipe
 from interleave.recipes.recipe import Recipe, load_settings
 from interleave.rendering.stage import render_run
@@ -52,5 +55,12 @@ def render(
                 f"the URL of {server.name} held a secret, which the run did not store: "
                 "give it again with --base-url or --recipe"
             )
+    # The chains that the review shows, so that their pictures get looked at.
+    sample = partial(first_to_review, user_path(folder), size=limit) if limit else None
     with run_progress(progress) as display:
-        return finish(render_run(user_path(folder), settings, limit, prune, display))
+        try:
+            return finish(render_run(user_path(folder), settings, sample, prune, display))
+        except (OSError, sqlite3.OperationalError) as error:
+            raise InterleaveError(
+                f"the render of {folder} stopped: {error}. Run it again to go on"
+            ) from error

@@ -75,6 +75,6 @@ class Journal:
 
     def _error(self) -> InterleaveError:
         return InterleaveError(
-            f"{self.ledger.path} cannot be written ({self._fault}). "
-            "Make room, and run again to go on"
+            f"Replies cannot be stored: {self._fault}. Make room in {self.ledger.path.parent}, "
+            "and run again to go on"
         )

@@ -2,7 +2,7 @@
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from interleave.models.settings import Device, Dtype, Price, ServerSettings
+from interleave.models.settings import Device, Dtype, ExtraBody, Price, ServerSettings
 from schemas.base import Frozen
 
 
@@ -20,6 +20,7 @@ class SceneSettings(ServerSettings):
     steps: PositiveInt | None = Field(
         default=None, description="Denoising steps under diffusers. Unset is the pipeline's own."
     )
+    extra_body: ExtraBody = Field(default={})
     input_price: Price | None = Field(
         default=None, description="The price of a million prompt tokens."
     )

@@ -1,20 +1,28 @@
 """One new image: the model writes a spec, and hears of its faults a bounded number of times."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from interleave.drawing import Earlier, Scene, SpecError, parse_spec
 from interleave.drawing.specs import Overlay, Spec
 from interleave.rendering import asking, jobs
-from interleave.rendering.faults import Fault, ImageError
+from interleave.rendering.faults import Fault, ImageError, asked
 from interleave.rendering.scenes import is_illustrative, scene_request
 from interleave.rendering.store import Origin, Paid
 from interleave.rendering.studio import Studio
 from schemas.chain import Chain, Step
-from schemas.errors import PostponedError, PromptTooLongError, RequestError
 from schemas.models import Chat, ChatRequest, Reply
 from schemas.outcome import WAITING
+
+
+class Draft(NamedTuple):
+    """A first try that came with those of the chain's other images."""
+
+    reply: Reply
+    seen: frozenset[int]
+    """The numbers of the images whose pictures its writer was shown."""
 
 
 @dataclass
@@ -22,28 +30,41 @@ class Commission:
     studio: Studio
     chain: Chain
     step: Step
-    earlier: Sequence[Earlier]
+    before: Mapping[int, Earlier]
+    """The chain's earlier images, in order, by their steps' ids."""
     markup: str
     paid: Paid = field(default_factory=Paid)
     spec: str | None = None
     origin: Origin = "spec"
 
-    async def made(self) -> bytes:
+    async def made(self, draft: Draft | None = None) -> bytes:
         """Raises `ImageError`."""
-        studio, writer, seen = self.studio, self.studio.writer, 0
-        plain = studio.prompts.spec(
-            self.chain, self.step, self.earlier, self.markup, self._is_scene
-        )
+        studio, writer, seen = self.studio, self.studio.writer(), 0
+        specs = {step: image.spec for step, image in self.before.items()}
+        plain = studio.prompts.spec(self.chain, self.step, specs, self.markup, self._is_scene)
         first = request = plain
+
+        async def show(number: int) -> bool:
+            """Only a model that sees a figure can say where on it a mark belongs."""
+            nonlocal writer, seen, first, request
+            if seen or not number or not (viewer := await studio.viewer()):
+                return False
+            writer, seen = viewer, number
+            first = request = asking.showing(plain, {number: self._earlier[number - 1].png})
+            return True
+
+        await show(self._unseen_base())
         for attempt in range(studio.settings.attempts):
-            reply = await self._ask(writer, request)
-            spec = self._read(reply)
-            if studio.vision and not seen and (seen := self._unseen(spec)):
-                # Only a model that sees a figure can say where on it a mark belongs.
-                writer = studio.vision
-                first = asking.showing(plain, seen, self.earlier[seen - 1].png)
-                spec = self._read(reply := await self._ask(writer, first))
-            result = spec if isinstance(spec, Fault) else await self._drawn(spec, seen)
+            if draft and not attempt:
+                self.paid = self.paid.plus(reply := draft.reply)
+                spec, viewed = self._read(reply), draft.seen
+            else:
+                reply = await self._spec(writer, request, attempt)
+                spec, viewed = self._read(reply), frozenset([seen])
+            if (marked := self._marked_by_eye(spec)) not in viewed and await show(marked):
+                reply = await self._spec(writer, request, attempt)
+                spec, viewed = self._read(reply), frozenset([seen])
+            result = spec if isinstance(spec, Fault) else await self._drawn(spec, viewed)
             if isinstance(result, Fault):
                 fault = result
             elif objection := await self.objection(result):
@@ -60,20 +81,26 @@ class Commission:
         return asking.objection(await self._ask(judge, request))
 
     @property
+    def _earlier(self) -> Sequence[Earlier]:
+        return list(self.before.values())
+
+    @property
     def _is_scene(self) -> bool:
-        is_new = self.step.figure is None and self.step.role == "reasoning"
-        return bool(self.studio.scenes) and is_new and is_illustrative(self.step.text)
+        return may_be_scene(self.studio, self.step)
 
     async def _ask(self, chat: Chat, request: ChatRequest) -> Reply:
-        try:
+        with asked():
             reply = await chat.complete(request)
-        except PostponedError as error:
-            raise ImageError(f"{WAITING}{error.code}", str(error)) from None
-        except PromptTooLongError as error:
-            raise ImageError("model/too-long", str(error)) from None
-        except RequestError as error:
-            raise ImageError(f"{WAITING}request", str(error)) from None
         self.paid = self.paid.plus(reply)
+        return reply
+
+    async def _spec(self, chat: Chat, request: ChatRequest, attempt: int) -> Reply:
+        reply = await self._ask(chat, request)
+        if reply.finish == "stop" and "{" not in reply.text:
+            is_last = attempt + 1 == self.studio.settings.attempts
+            self.studio.useless(chat, request, why := "the reply holds no spec", keep=not is_last)
+            if is_last:
+                raise ImageError(f"{WAITING}request", why)
         return reply
 
     def _read(self, reply: Reply) -> Spec | Fault:
@@ -87,38 +114,52 @@ class Commission:
             spec = parse_spec(reply.text)
         except SpecError as error:
             return Fault("spec/invalid", str(error))
-        # As written, less the white space, which later requests would pay for.
-        written = json.loads(reply.text.removeprefix("\ufeff"), strict=False)
-        self.spec = json.dumps(written, separators=(",", ":"), ensure_ascii=False)
+        self.spec = asking.compact(json.loads(reply.text.removeprefix("\ufeff"), strict=False))
         return spec
 
-    def _unseen(self, spec: Spec | Fault) -> int:
-        """The number of the image that an overlay marks by eye, having no coordinates; or 0."""
-        if not isinstance(spec, Overlay) or spec.on > len(self.earlier):
-            return 0
-        base: Spec | None = spec
-        while isinstance(base, Overlay):
-            written = self.earlier[base.on - 1].spec
-            base = parse_spec(written) if written else None
-        return spec.on if base is None or base.kind in ("graph", "scene") else 0
+    def _unseen_base(self) -> int:
+        """The number of the image that this one adds to, if it takes sight to do so; or 0."""
+        number = asking.number_of(self.chain, self.step.builds_on)
+        return number if self._ground(number) in ("figure", "scene") else 0
 
-    async def _drawn(self, spec: Spec, seen: int) -> bytes | Fault:
+    def _marked_by_eye(self, spec: Spec | Fault) -> int:
+        """The number of the image that an overlay marks, if it has no coordinates; or 0."""
+        number = spec.on if isinstance(spec, Overlay) else 0
+        return number if self._ground(number) in ("figure", "scene", "graph") else 0
+
+    def _ground(self, number: int) -> str | None:
+        """The kind of picture that lies under an earlier image's overlays."""
+        if not 0 < number <= len(self.before):
+            return None
+        if not (written := self._earlier[number - 1].spec):
+            return "figure"
+        spec = parse_spec(written)
+        return self._ground(spec.on) if isinstance(spec, Overlay) else spec.kind
+
+    async def _drawn(self, spec: Spec, viewed: frozenset[int]) -> bytes | Fault:
         self.origin = "scene" if isinstance(spec, Scene) else "spec"
         if isinstance(spec, Scene):
             return await self._scene(spec.prompt)
-        if (number := self._unseen(spec)) and number != seen:
+        if (number := self._marked_by_eye(spec)) and number not in viewed:
             way = "extend it if it is a graph, or else draw a new picture"
-            return Fault("spec/unseen", f"marks on image {number} need a [vision] model: {way}")
+            return Fault("spec/unseen", f"marks on image {number} need a model that sees: {way}")
         assert self.spec, "it was read"
         known = asking.known_so_far(self.chain, self.step, self.markup)
-        return await self.studio.work(jobs.from_spec, self.spec, known, self.earlier)
+        return await self.studio.work(jobs.from_spec, self.spec, known, self._earlier)
 
     async def _scene(self, prompt: str) -> bytes | Fault:
         if not (self.studio.scenes and self._is_scene and is_illustrative(prompt)):
             return Fault("spec/invalid", "a scene cannot show labels, numbers or geometry")
         reply = await self._ask(self.studio.scenes, scene_request(prompt))
+        if reply.finish == "refusal" and reply.text:
+            raise ImageError("spec/scene", reply.text)
         if reply.finish == "refusal":
             raise ImageError("spec/refusal", "the image model refused the scene")
         if isinstance(png := await self.studio.work(jobs.from_scene, reply.text), Fault):
             raise ImageError(*png)
         return png
+
+
+def may_be_scene(studio: Studio, step: Step) -> bool:
+    is_new = step.figure is None and step.builds_on is None and step.role == "reasoning"
+    return bool(studio.scenes) and is_new and is_illustrative(step.text)

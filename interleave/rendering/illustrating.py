@@ -6,6 +6,7 @@ from typing import NamedTuple
 from interleave.drawing import Earlier
 from interleave.rendering import jobs
 from interleave.rendering.commission import Commission
+from interleave.rendering.drafts import draft_of
 from interleave.rendering.faults import VERDICTS, Fault, ImageError
 from interleave.rendering.store import Failure, ImageStore, StoredImage, figure_of, image_steps
 from interleave.rendering.studio import Studio
@@ -63,11 +64,11 @@ async def _from_model(
     steps, judge = image_steps(outcome), studio.judge.identity if studio.judge else ""
     for place, step in enumerate(steps):
         old = images.get(step.id)
-        if old and not (judge and _is_written(old) and old.judge != judge):
+        if old and not (judge and old.is_written and old.judge != judge):
             continue
         if not old and (known := store.verdict(outcome, studio.stamp)) and known.step == step.id:
             return known
-        earlier = [_read(images[each.id]) for each in steps[:place]]
+        earlier = {each.id: _read(images[each.id]) for each in steps[:place]}
         figure = figure_of(outcome, step)
         job = Commission(studio, outcome.chain, step, earlier, figure.markup if figure else "")
         try:
@@ -76,11 +77,11 @@ async def _from_model(
             else:
                 # Those that follow may have been drawn on the one that this replaces.
                 for later in (each.id for each in steps[place:] if each.id in images):
-                    if _is_written(images[later]):
+                    if images[later].is_written:
                         store.forget(outcome, later)
                         del images[later]
                 job = Commission(studio, outcome.chain, step, earlier, job.markup)
-                png = await job.made()
+                png = await job.made(await draft_of(outcome, step, images, studio))
         except ImageError as error:
             failure = _failure(outcome, step, error)
             failure = failure.model_copy(update={"spec": job.spec, "paid": job.paid})
@@ -93,10 +94,6 @@ async def _from_model(
             store.put, outcome, step.id, png, job.spec, judge, job.origin, job.paid
         )
     return None
-
-
-def _is_written(image: StoredImage) -> bool:
-    return image.origin in ("spec", "scene")
 
 
 def _read(image: StoredImage) -> Earlier:

@@ -1,10 +1,9 @@
 """Gives every shipped chain its images. Running it again resumes it."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
-from interleave.audit.audited import first_to_review
 from interleave.concurrency import task_group
 from interleave.publishing.publish import shipped_places
 from interleave.publishing.run_folder import locked
@@ -13,17 +12,20 @@ from interleave.rendering.illustrating import illustrate
 from interleave.rendering.store import ImageStore, write_images
 from interleave.rendering.studio import Studio, open_studio
 from interleave.rendering.summary import RenderSummary, Tally
-from interleave.storage.corpus import Corpus, read_corpus
+from interleave.storage.corpus import Corpus, Summary, read_corpus
 from interleave.terminal.progress import RunProgress
 from schemas.outcome import Outcome
 
+Sample = Callable[[Iterable[Summary]], list[Summary]]
+"""Picks the chains to render."""
+
 
 async def render_run(
-    folder: Path, recipe: Recipe, limit: int | None, prune: bool, progress: RunProgress
+    folder: Path, recipe: Recipe, sample: Sample | None, prune: bool, progress: RunProgress
 ) -> RenderSummary:
     with locked(folder), read_corpus(folder) as corpus, write_images(folder) as store:
         shipped = shipped_places(folder, corpus)
-        places = _sample(folder, corpus, shipped, limit) if limit else shipped
+        places = _sampled(corpus, shipped, sample) if sample else shipped
         async with open_studio(recipe, folder, progress) as studio:
             # One round does it, unless replies come in batches.
             while True:
@@ -38,11 +40,10 @@ async def render_run(
             return tally.write(folder, studio.calls.spend, recipe, pruned)
 
 
-def _sample(folder: Path, corpus: Corpus, shipped: list[int], size: int) -> list[int]:
-    """The chains that the review shows, so that their pictures get looked at."""
+def _sampled(corpus: Corpus, shipped: list[int], sample: Sample) -> list[int]:
     places = set(shipped)
     chains = (each for each in corpus.summaries("accepted") if each.place in places)
-    return [each.place for each in first_to_review(folder, chains, size)]
+    return [each.place for each in sample(chains)]
 
 
 async def _round(

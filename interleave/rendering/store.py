@@ -71,6 +71,11 @@ class StoredImage(NamedTuple):
     origin: Origin = "spec"
     paid: Paid = _FREE
 
+    @property
+    def is_written(self) -> bool:
+        """By a model."""
+        return self.origin in ("spec", "scene")
+
 
 def image_steps(outcome: Outcome) -> list[Step]:
     return [step for step in outcome.chain.steps if step.tag == "IMAGE"] if outcome.chain else []

@@ -87,7 +87,7 @@ class Tally:
             cost=self._paid.cost,
             spent=spent,
             pruned=pruned,
-            models={job: model.name for job, model in models.items() if model},
+            models={job: model.name for job, model in models.items() if model and model.name},
         )
         write_lines(folder / FAILURES_FILE, (e.model_dump_json(exclude={"paid"}) for e in failures))
         write_lines(folder / FILE, [summary.model_dump_json(indent=2)])

@@ -1,11 +1,11 @@
 """Metadata from `arxiv-metadata-oai-snapshot.json`. It is gigabytes long, so it is indexed once."""
 
 import json
-import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from schemas.databases import Database
 from schemas.errors import InterleaveError
 from sources.arxiv.cache import cached
 from sources.arxiv.identifiers import ArxivId
@@ -27,14 +27,14 @@ class Snapshot:
         return (each for each in self._select("categories LIKE ?", f"%{name}%") if each.is_in(name))
 
     def _select(self, condition: str, value: str) -> Iterator[Record]:
-        with closing(sqlite3.connect(self._index)) as database:
+        with closing(Database(self._index)) as database:
             rows = database.execute(f"SELECT * FROM papers WHERE {condition}", (value,))
             yield from map(Record._make, rows)
 
 
 def _write_index(file: Path, to: Path) -> None:
     columns, places = ", ".join(Record._fields), ", ".join("?" * len(Record._fields))
-    with closing(sqlite3.connect(to)) as database, database:
+    with closing(Database(to)) as database, database:
         database.execute(f"CREATE TABLE papers ({columns}, PRIMARY KEY (id))")
         database.executemany(f"REPLACE INTO papers VALUES ({places})", _records(file))
 

@@ -6,30 +6,26 @@ import pytest
 from jsonschema import Draft202012Validator
 from openai.lib._pydantic import _ensure_strict_json_schema
 
+from interleave.calls import probing
 from interleave.drawing.reading import spec_schema
-from interleave.restructure.leaps import leaps_schema
-from interleave.restructure.plan import plan_schema, shared_plan_schema, solution_schema
-from interleave.restructure.units import outline
-from tests.samples import sample_documents
+from interleave.rendering.asking import Prompts
+from tests.rendering.runs import chain
 
 KEYWORDS = {"type", "enum", "anyOf", "$ref", "$defs", "minimum", "maximum"}
 KEYWORDS |= {"properties", "required", "additionalProperties", "items", "minItems", "maxItems"}
+
+
+def several_specs():
+    drawn = chain("one", "A tree.", "Another.").chain
+    return Prompts(1).specs(drawn, {1: "", 3: ""}, {}, scenes=True).json_schema
+
+
 SCHEMAS = {
-    "fitted plan": lambda: plan_schema(max(map(outline, worked()), key=units), True),
-    "shared plan": lambda: shared_plan_schema(True, True),
-    "solution": solution_schema,
-    "leaps": leaps_schema,
+    "probe": lambda: probing.SCHEMA,
     "spec": spec_schema,
     "spec without scenes": lambda: spec_schema(False),
+    "several specs": several_specs,
 }
-
-
-def worked():
-    return (each for each in sample_documents().values() if each.form == "example")
-
-
-def units(numbered):
-    return len(numbered.units)
 
 
 def nodes(node, root, level=1):

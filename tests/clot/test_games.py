@@ -53,6 +53,38 @@ def tiny_pipeline(folder):
     return {name: str(folder / name) for name in ("diffusion", "controlnet")}
 
 
+def tiny_third_generation(folder):
+    """Stable Diffusion 3, whose ControlNet has another class and argument."""
+    import diffusers
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {"sample_size": 32, "patch_size": 1, "in_channels": 4, "out_channels": 4}
+    sizes |= {"num_layers": 2, "attention_head_dim": 4, "num_attention_heads": 2}
+    sizes |= {"caption_projection_dim": 8, "joint_attention_dim": 16, "pooled_projection_dim": 16}
+    controlnet = diffusers.SD3ControlNetModel(**sizes)
+    for weight in controlnet.parameters():
+        torch.nn.init.normal_(weight, std=0.5)
+    controlnet.save_pretrained(folder / "controlnet")
+    text = transformers.CLIPTextConfig(
+        vocab_size=2, hidden_size=8, projection_dim=8, num_hidden_layers=1, num_attention_heads=2
+    )
+    words = transformers.CLIPTokenizer({"<|startoftext|>": 0, "<|endoftext|>": 1}, [])
+    words.model_max_length = 16
+    long_text = transformers.T5Config(vocab_size=8, d_model=16, d_ff=8, num_layers=1, num_heads=1)
+    encoder = transformers.CLIPTextModelWithProjection(text)
+    diffusers.StableDiffusion3Pipeline(
+        diffusers.SD3Transformer2DModel(**sizes),
+        diffusers.FlowMatchEulerDiscreteScheduler(),
+        diffusers.AutoencoderKL(block_out_channels=(4,), norm_num_groups=2, shift_factor=0.1),
+        *(encoder, words) * 2,
+        transformers.T5EncoderModel(long_text),
+        transformers.T5Tokenizer(extra_ids=0),
+    ).save_pretrained(folder / "diffusion")
+    return {name: str(folder / name) for name in ("diffusion", "controlnet")}
+
+
 def draw(file, ground, ink, mode="RGB"):
     mask = Image.new(mode, (32, 32), ground)
     ImageDraw.Draw(mask).ellipse((8, 4, 24, 28), ink)
@@ -82,6 +114,13 @@ def test_clouds_are_painted_once_and_then_guessed(tmp_path):
     rows = map(json.loads, (tmp_path / "answers.jsonl").read_text().splitlines())
     right = [row["gains"]["ABCD".index(row["answers"][result.name][0])] for row in rows]
     assert score.value.mean == pytest.approx(np.mean(right))
+
+
+def test_a_later_family_of_controlnet_gets_the_mask(tmp_path):
+    draw(tmp_path / "masks" / "egg.png", "black", "white")
+    settings = tiny_third_generation(tmp_path) | {"pictures": 1, "steps": 1, "side": 16}
+    [file] = clot.clouds(tmp_path / "masks", tmp_path / "out", recipe=clot.Recipe(clouds=settings))
+    assert Image.open(file).size == (16, 16)
 
 
 def test_a_blank_mask_is_refused(tmp_path):

@@ -53,6 +53,13 @@ def chain(name, *images):
     return Outcome(id=name, source="openstax", status="accepted", document=document, chain=made)
 
 
+def adding(outcome, to):
+    """Its last image builds on the step with that id."""
+    *before, image, end = outcome.chain.steps
+    steps = *before, image.model_copy(update={"builds_on": to}), end
+    return outcome.model_copy(update={"chain": outcome.chain.with_steps(steps)})
+
+
 def write_run(folder, *outcomes, **tables):
     folder.mkdir(parents=True, exist_ok=True)
     with rebuild_corpus(folder) as corpus:
@@ -82,7 +89,7 @@ def wanted(request):
 
 
 @contextmanager
-def writer(*replies):
+def writer(*replies, sees=True):
     """Answers in order, and then repeats the last. A dict is a spec."""
     waiting = list(replies)
 
@@ -90,7 +97,7 @@ def writer(*replies):
         reply = waiting.pop(0) if len(waiting) > 1 else waiting[0]
         return spec_reply(reply) if isinstance(reply, dict) else reply
 
-    with mock_server(answer) as server:
+    with mock_server(answer, sees=sees) as server:
         yield server
 
 

@@ -16,18 +16,27 @@ SCENE = {"kind": "scene", "prompt": "a tent in a meadow"}
 
 
 @contextmanager
-def image_server(status, answer):
+def image_server(status, answer, png=b""):
+    """`answer` may be a function of the request and the port, which gives the status too."""
     requests = []
 
     class Routes(BaseHTTPRequestHandler):
         def do_GET(self):
-            self.send_error(404)
+            if self.path != "/picture":
+                return self.send_error(404)
+            requests.append((self.path, self.headers["Authorization"]))
+            return self.send(200, png)
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
             requests.append((self.path, json.loads(body)))
-            self.send_response(status)
-            self.send_header("Content-Length", str(len(data := json.dumps(answer).encode())))
+            made = answer(requests[-1][1], self.server.server_port) if callable(answer) else None
+            code, reply = made or (status, answer)
+            self.send(code, json.dumps(reply).encode())
+
+        def send(self, code, data):
+            self.send_response(code)
+            self.send_header("Content-Length", str(len(data)))
             self.end_headers()
             self.wfile.write(data)
 
@@ -58,7 +67,26 @@ def test_a_served_scene_is_priced_and_paid_for_once(tmp_path):
     assert (first.made, second.made) == ({"scene": 2}, {"scene": 2})
     assert first.spent.cost == pytest.approx(0.04)
     body = {"model": "painter", "prompt": SCENE["prompt"], "output_format": "png"}
-    assert requests == [("/v1/images/generations", body)]
+    assert requests == [("/v1/images/generations", body | {"response_format": "b64_json"})]
+
+
+@pytest.mark.parametrize(
+    ("host", "failures"), [("127.0.0.1", {}), ("localhost", {"spec/scene": 1})]
+)
+def test_a_url_is_fetched_without_the_key_if_it_is_the_servers(
+    tmp_path, monkeypatch, host, failures
+):
+    def answer(body, port):
+        if "response_format" in body:
+            return 400, {"error": {"message": "Unknown parameter: 'response_format'."}}
+        return 200, {"data": [{"url": f"http://{host}:{port}/picture"}]}
+
+    monkeypatch.setenv("PAINTER_KEY", "a-key")
+    run, png = write_run(tmp_path, chain("one", MEADOW)), picture(tmp_path / "a.png").read_bytes()
+    with writer(SCENE) as server, image_server(200, answer, png) as (scenes, requests):
+        settings = {"scenes": scenes | {"api_key_env": "PAINTER_KEY"}}
+        assert causes(render(run, server, render=settings)) == failures
+    assert requests[2:] == ([] if failures else [("/picture", None)])
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,8 @@
 import asyncio
 import json
 import sqlite3
+import subprocess
+import sys
 import time
 from contextlib import closing
 from threading import Event
@@ -10,7 +12,6 @@ from PIL import Image, ImageChops
 from typer.testing import CliRunner
 
 import interleave
-from bench.common import rows
 from interleave.audit.audited import AuditedRun
 from interleave.cli import app
 from interleave.publishing.run_folder import locked, stored_recipe
@@ -19,12 +20,12 @@ from interleave.rendering.stage import render_run
 from interleave.storage.reviews import Change, Review, save_reviews
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
-from schemas.outcome import Outcome
 from schemas.tagged import text_hash
 from tests.rendering.runs import (
     BOX,
     BROKEN,
     TREE,
+    adding,
     causes,
     chain,
     figure,
@@ -36,7 +37,6 @@ from tests.rendering.runs import (
     write_run,
     writer,
 )
-from tests.samples import PLANS, draft
 from tests.servers import completion, failure, mock_server
 
 
@@ -44,13 +44,16 @@ def vision(server):
     return {"name": "mock", "version": "eyes", "base_url": server.base_url, "retries": 0}
 
 
-def test_the_sample_book_gets_all_its_images_and_a_rerun_does_nothing(tmp_path, monkeypatch):
-    specs = {row["description"]: row["spec"] for row in rows("sample-specs.jsonl")}
-    drafts = {name: draft(name) for name in PLANS if "steps" in PLANS[name] and "example" in name}
-    outcomes = [
-        Outcome(id=name, source="openstax", status="accepted", chain=made, document=document)
-        for name, (made, document) in drafts.items()
-    ]
+def test_a_run_gets_all_its_images_and_a_rerun_does_nothing(tmp_path, monkeypatch):
+    weight = {"label": "$mg$", "direction": "down", "size": 10}
+    axes = {"axes": "O", "tilt": 12, "labels": ["$x$", "$y$"]}
+    specs = {
+        "A block's weight $mg$.": {"kind": "forces", "body": "block", "forces": [weight]},
+        "Tilted axes $x$ and $y$.": {"kind": "overlay", "on": 1, "marks": [axes]},
+        "A tree.": TREE,
+    }
+    given = figure(picture(tmp_path / "a.png"))
+    outcomes = adding(chain("block", *list(specs)[:2]), to=1), chain("tree", given, "A tree.")
     run = write_run(tmp_path, *outcomes)
     with mock_server(lambda request: spec_reply(specs[wanted(request)])) as server:
         first = render(run, server)
@@ -60,7 +63,7 @@ def test_the_sample_book_gets_all_its_images_and_a_rerun_does_nothing(tmp_path, 
     assert first.complete == len(outcomes)
     assert first.made["spec"] == len(server.requests) == 3
     assert (second.spent.requests, second.prompt_tokens) == (0, first.prompt_tokens)
-    forces, components = stored(run)["example-incline"]
+    forces, components = stored(run)["block"]
     assert json.loads(components.spec)["spec"]["kind"] == "overlay"
     assert Image.open(forces.path).size == Image.open(components.path).size
 
@@ -99,7 +102,8 @@ def test_a_failed_image_ends_its_chain_and_is_not_drawn_again(tmp_path, monkeypa
             {"one": []},
         )
         assert second.causes == first.causes
-        assert first.causes[0].tokens == first.spent.prompt_tokens + first.spent.completion_tokens
+        spent, probe = first.spent, 25
+        assert first.causes[0].tokens == spent.prompt_tokens + spent.completion_tokens - probe
         assert BROKEN["source"] in json.loads((run / "render-failures.jsonl").read_text())["spec"]
 
         more = render(run, server, render={"attempts": 4})
@@ -149,15 +153,84 @@ def test_the_budget_holds(tmp_path):
         assert render(run, server, budget={"tokens": 100_000}).complete == 1
 
 
+BATCHED = {"name": "mock", "batch": "files"}
+
+
+def answer_batch(run, number, reply):
+    """The round's only request."""
+    assert causes(render(run)) == {"waiting/batch": 1}
+    asked = json.loads((run / f"batches/{number:04}.requests.jsonl").read_text("utf-8"))
+    response = {"status_code": 200, "body": completion(json.dumps(reply))[2]}
+    result = {"custom_id": asked["custom_id"], "response": response}
+    (run / f"batches/{number:04}.results.jsonl").write_text(json.dumps(result) + "\n")
+    return asked["body"]["messages"][-1]["content"]
+
+
 def test_specs_can_come_in_batches(tmp_path):
-    run = write_run(tmp_path, chain("one", "A tree."), model={"name": "mock", "batch": "files"})
+    run = write_run(tmp_path, chain("one", "A tree."), model=BATCHED)
     for number, spec in enumerate([BROKEN, TREE], 1):
-        assert causes(render(run)) == {"waiting/batch": 1}
-        asked = json.loads((run / f"batches/{number:04}.requests.jsonl").read_text("utf-8"))
-        response = {"status_code": 200, "body": spec_reply(spec)[2]}
-        result = {"custom_id": asked["custom_id"], "response": response}
-        (run / f"batches/{number:04}.results.jsonl").write_text(json.dumps(result) + "\n")
+        answer_batch(run, number, {"spec": spec})
     assert render(run).complete == 1
+
+
+def test_all_images_of_a_chain_take_one_round(tmp_path):
+    given = figure(picture(tmp_path / "a.png"))
+    made = adding(chain("one", given, "A tree.", "Its 3 is marked.", "It is boxed."), to=1)
+    run = write_run(tmp_path, made, model=BATCHED)
+    marked = {"kind": "graph", "extends": True, "source": "", "highlight": ["3"]}
+    shown, text = answer_batch(run, 1, {"images": [{"spec": e} for e in (TREE, marked, BOX)]})
+    assert shown["type"] == "image_url" and "Draw image 4: It is boxed." in text["text"]
+    summary = render(run)
+    assert (summary.made, summary.prompt_tokens) == (
+        {"file": 1, "spec": 3},
+        summary.spent.prompt_tokens,
+    )
+
+
+def test_a_draft_on_an_image_that_was_redrawn_is_dropped(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree.", "Another.", "Marked."), model=BATCHED)
+    marked = {"kind": "graph", "extends": True, "source": "", "highlight": ["3"]}
+    answer_batch(run, 1, {"images": [{"spec": each} for each in (BROKEN, TREE, marked)]})
+    assert "the DOT is invalid" in answer_batch(run, 2, {"spec": TREE})
+    assert answer_batch(run, 3, {"spec": marked}).endswith("Draw: Marked.")
+    assert render(run).complete == 1
+
+
+@pytest.mark.parametrize("sees", [True, False])
+def test_a_drawing_adds_to_its_given_figure_if_the_model_sees(tmp_path, sees):
+    made = adding(chain("one", figure(picture(tmp_path / "a.png")), "It is boxed."), to=1)
+    with writer(BOX if sees else TREE, sees=sees) as server:
+        assert render(write_run(tmp_path, made), server).complete == 1
+    [request] = server.requests
+    assert "adds to image 1" in json.dumps(request)
+    assert ("image_url" in json.dumps(request)) == sees
+
+
+def test_without_a_model_only_new_drawings_wait(tmp_path):
+    outcomes = chain("one", figure(picture(tmp_path / "a.png"))), chain("two", "A tree.")
+    summary = render(write_run(tmp_path, *outcomes, model={}))
+    assert (summary.complete, causes(summary), summary.models) == (1, {"waiting/model": 1}, {})
+    assert "--model" in summary.causes[0].example
+
+
+def test_replies_without_a_spec_are_no_verdict(tmp_path):
+    run = write_run(tmp_path, chain("one", "A tree."))
+    with writer(*[completion("Lorem ipsum")] * 3, TREE) as server:
+        assert causes(render(run, server)) == {"waiting/request": 1}
+        assert render(run, server).complete == 1
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no limit on a file's size")
+def test_a_disk_that_takes_no_more_is_named(tmp_path):
+    run = write_run(tmp_path, chain("one", figure(picture(tmp_path / "a.png"))))
+    code = (
+        "import resource, interleave.cli as cli;"
+        "resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000)); cli.main()"
+    )
+    ended = subprocess.run(
+        [sys.executable, "-B", "-c", code, "render", run], capture_output=True, text=True
+    )
+    assert ".sqlite: File too large" in ended.stderr and ended.stderr.count("\n") == 1
 
 
 def test_a_deleted_picture_comes_back_from_the_ledger(tmp_path):
@@ -172,7 +245,7 @@ def test_a_deleted_picture_comes_back_from_the_ledger(tmp_path):
 
 def test_only_a_model_that_sees_a_figure_may_mark_it(tmp_path):
     run = write_run(tmp_path, chain("one", figure(picture(tmp_path / "a.png")), "It is boxed."))
-    with writer(BOX) as blind, writer(BOX) as sighted:
+    with writer(BOX, sees=False) as blind, writer(BOX) as sighted:
         assert causes(render(run, blind)) == {"spec/unseen": 1}
         assert render(run, blind, vision=vision(sighted)).complete == 1
     [request] = sighted.requests

@@ -2,7 +2,7 @@
 
 import json
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from hashlib import sha256
 from typing import Any, Literal, get_args
 
@@ -49,9 +49,7 @@ class Wire:
             self.identity += f", version {settings.version}"
         if settings.reasoning_effort:
             self.identity += f", effort {settings.reasoning_effort}"
-        if settings.extra_body:
-            fields = json.dumps(settings.extra_body, sort_keys=True).encode()
-            self.identity += f", fields {sha256(fields).hexdigest()[:12]}"
+        self.identity += fields_label(settings.extra_body)
 
     def reply_limit(self, request: ChatRequest) -> int:
         return request.max_tokens + self._settings.reasoning_tokens
@@ -100,6 +98,12 @@ class Wire:
         if (dialect := self.dialect.model_copy(update=found)) != self.dialect:
             self.dialect = dialect
             self.on_learning(dialect)
+
+
+def fields_label(fields: Mapping[str, object]) -> str:
+    """What a recipe's extra fields add to a model's identity."""
+    digest = sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+    return f", fields {digest[:12]}" if fields else ""
 
 
 def looser(way: Format) -> Format | None:
