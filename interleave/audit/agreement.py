@@ -14,6 +14,7 @@ _SHOULD_CATCH: Mapping[str, set[Reason]] = {
     CRITIC: set(REASONS),
     "answer": {"wrong-answer"},
     "arithmetic": {"wrong-answer"},
+    "blind": {"wrong-answer"},
     "solution": {"wrong-answer"},
     "rewrite": {"wrong-answer"},
     "grounding": {"wrong-answer", "wrong-image"},

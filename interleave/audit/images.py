@@ -32,9 +32,9 @@ class Markable(NamedTuple):
 
 def is_pruning(verdict: Verdict, chain: Chain | None) -> bool:
     """Whether it cut its step out or put other words back, as release 0.1.0 did."""
-    steps = {step.id: step.text for step in chain.steps} if chain else {}
-    if verdict.passed or verdict.step is None:
+    if verdict.passed or verdict.step is None or (chain and not chain.is_pruned):
         return False
+    steps = {step.id: step.text for step in chain.steps} if chain else {}
     return verdict.step not in steps or verdict.text not in (None, steps[verdict.step])
 
 
@@ -51,7 +51,7 @@ def markable_images(outcome: Outcome) -> list[Markable]:
         for number, step in enumerate(kept, start=1)
     ]
     figures = outcome.document.figures if outcome.document else ()
-    pruned = {each.step: each for each in outcome.verdicts if not each.passed}
+    pruned = {each.step: each for each in outcome.verdicts if is_pruning(each, outcome.chain)}
     for place, verdict in pruned.items():
         gone = all(step.id != place for step in kept)
         if gone and place is not None and verdict.text and verdict.gate in _IMAGE_GATES:

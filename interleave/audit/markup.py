@@ -17,11 +17,12 @@ from pygments.lexer import Lexer
 from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, Error, Keyword, Name
 
-from schemas.sentences import MATHS
+from schemas.maths import MATHS, latex_of
 
 _CODE = r"`[^`\n]+`"
 _PIECE = re.compile(rf"({_CODE}|{MATHS.pattern})", re.DOTALL)
 _CELL = re.compile(rf"\|((?:{_CODE}|{MATHS.pattern}|\\\||[^|])*)")
+_DISPLAYED = "$$", "\\["
 _RULE = re.compile(r"[|\s:-]+")
 _STOP = re.compile(r"(-[a-z]{1,12})?[.,;:?!)，。；：？！、）]?")
 _LONGEST_TEXT = 50_000
@@ -92,7 +93,7 @@ def _inline(text: str) -> Markup:
     for piece, following in zip(rest[::2], rest[1::2], strict=True):
         if piece.startswith("`"):
             drawn = Markup("<code>{}</code>").format(piece[1:-1])
-        elif piece.startswith("$$"):
+        elif piece.startswith(_DISPLAYED):
             # It breaks the line by itself.
             words, following = words.removesuffix("\n"), following.removeprefix("\n")
             drawn = maths(piece)
@@ -111,9 +112,9 @@ def _plain(words: str) -> Markup:
 
 
 def maths(formula: str) -> Markup:
-    """`formula` has its dollars. One that does not convert is shown as it is written."""
-    displayed = formula.startswith("$$")
-    latex = _TAG.sub(r"\\qquad\\text{(\1)}", formula[2:-2] if displayed else formula[1:-1])
+    """`formula` has its delimiters. One that does not convert is shown as it is written."""
+    displayed = formula.startswith(_DISPLAYED)
+    latex = _TAG.sub(r"\\qquad\\text{(\1)}", latex_of(formula))
     unconverted = Markup('<code class="tex" title="Not drawn">{}</code>').format(formula)
     if len(_NESTING.findall(latex)) > _MOST_MARKS or _DEFINITION.search(latex):
         return unconverted

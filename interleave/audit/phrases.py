@@ -78,8 +78,8 @@ def withheld(summary: "ReviewSummary") -> str:
 
 def held(summary: "ReviewSummary") -> str:
     return (
-        f"Held out until judged again: {counted(summary.held, 'changed chain')}, whose earlier "
-        "text was rejected. The rate leaves them out too. `interleave review --held` shows them."
+        f"Held out until judged again: {counted(summary.held, 'chain')} that changed after a "
+        "rejection. See the page's Judge again tab, or give review the option --held."
     )
 
 

@@ -116,9 +116,8 @@ def chain_view(
             steps.insert(next(later, len(steps)), image.step)
     kept = " ".join(" ".join(step.text.split()) for step in steps)
     document = outcome.document
-    # In a chain that a model wrote whole, or code made, there are no two voices to tell apart.
-    authors = {step.author for step in steps if step.tag == "TEXT"}
-    is_mixed = "source" in authors and any(step.author == "model" for step in steps)
+    # Only 0.1.0 mixed the source's sentences with the model's.
+    is_mixed = bool(outcome.chain and outcome.chain.is_pruned)
     return render(
         "chain",
         earlier=earlier if outcome.status == "accepted" else (),

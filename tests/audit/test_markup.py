@@ -80,3 +80,8 @@ def test_a_joke_keeps_its_dollars():
     drawn = tree(chain_view(rewritten(joke, "$5, or <b>$6"), ()))
     assert drawn.find(".//math") is None
     assert drawn.find_class("step")[-1].text_content().strip().endswith("$5, or <b>$6")
+
+
+def test_brackets_hold_maths_and_prices_do_not():
+    drawn = prose(r"It is \(x\), so \[x = 2\] for $5 and $10.")
+    assert drawn.count("<math") == 2 and 'display="block"' in drawn and "$5 and $10" in drawn
