@@ -4,10 +4,13 @@ import shutil
 import signal
 import subprocess
 import sys
+from functools import cache
 
+import llguidance.hf
 import pytest
 
 from interleave.models import ModelSettings, open_chat
+from interleave.models.embedded import generation
 from interleave.models.embedded.generation import Generator
 from schemas.errors import InterleaveError, PromptTooLongError, RequestError
 from tests.llama_server import SMALL_MODEL
@@ -19,6 +22,15 @@ NOTE = {"anyOf": [{"type": "string", "pattern": "^.{1,12}$"}, {"type": "null"}]}
 STEP = {"anyOf": [record(do={"enum": ["keep"]}, n=NUMBER), record(do={"enum": ["say"]}, note=NOTE)]}
 PLAN = record(steps={"type": "array", "items": STEP, "minItems": 2, "maxItems": 4})
 ENDLESS = record(numbers={"type": "array", "items": NUMBER, "minItems": 400})
+
+
+@pytest.fixture(scope="module", autouse=True)
+def tokenizers_load_once():
+    """Reading one, and indexing it for schemas, takes longer than a tiny model's test."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(generation, "load_tokenizer", cache(generation.load_tokenizer))
+        patch.setattr(llguidance.hf, "from_tokenizer", cache(llguidance.hf.from_tokenizer))
+        yield
 
 
 @pytest.fixture
@@ -63,10 +75,9 @@ def test_a_text_model_refuses_a_picture(tiny):
         ask(request(colours=["red"]), **tiny)
 
 
-@pytest.mark.parametrize("temperature", [None, 0.9])
-def test_replies_follow_the_schema_whatever_shares_the_batch(tiny, temperature):
+def test_replies_follow_the_schema_whatever_shares_the_batch(tiny):
     requests = [
-        request("Plan. " * n, PLAN, system, max_tokens=200, temperature=temperature)
+        request("Plan. " * n, PLAN, system, max_tokens=200, temperature=n % 2 * 0.9)
         for n, system in [(1, SYSTEM), (90, None), (30, "Hi. " + SYSTEM), (9, SYSTEM), (70, SYSTEM)]
     ]
     batched = outcomes(requests, concurrency=3, **tiny)
@@ -182,15 +193,15 @@ assert not {"torch", "transformers", "openai"} & set(sys.modules)
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send SIGINT to one process")
-def test_ctrl_c_ends_generation_quietly():
+def test_ctrl_c_ends_generation_quietly(tiny):
     script = f"""
 import asyncio, signal, sys
 from interleave.models import *
 from schemas.models import *
 signal.signal(signal.SIGINT, signal.default_int_handler)
 async def main():
-    chat = open_chat(ModelSettings(name={SMALL_MODEL!r}))
-    long = asyncio.create_task(chat.complete({request(schema=ENDLESS, max_tokens=4000)!r}))
+    chat = open_chat(ModelSettings(**{tiny!r}))
+    long = asyncio.create_task(chat.complete({request(schema=ENDLESS, max_tokens=450)!r}))
     await chat.complete({request(max_tokens=8)!r})
     print(flush=True)
     await long

@@ -5,10 +5,11 @@ import pytest
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
-from interleave.models import ScorerSettings, open_scorer
+from interleave.models import ModelSettings, ScorerSettings, open_scorer
 from schemas.errors import InterleaveError, PromptTooLongError
+from tests.calls.commands import with_calls
 from tests.llama_server import llama_server
-from tests.models.asking import ask, outcomes, record, request
+from tests.models.asking import CITY, ask, outcomes, record, request
 
 KEY = "right-key"
 
@@ -52,12 +53,34 @@ def test_replies_follow_the_schema(settings):
         city={"enum": ["Paris", "Rome"]}, rank={"type": "integer", "minimum": 3, "maximum": 5}
     )
     # The later ones find their prompt in the server's cache, which must not look like a cut.
-    question = request(schema=schema, system="Answer in JSON. " * 20, temperature=0, max_tokens=100)
+    question = request(schema=schema, system="Answer in JSON. " * 8, temperature=0, max_tokens=100)
     for reply in outcomes([question] * 3, **settings):
         answer = json.loads(reply.text)
         assert reply.finish == "stop"
         assert answer["city"] in ("Paris", "Rome")
         assert 3 <= answer["rank"] <= 5
+
+
+def test_the_probes_find_a_blind_model_that_takes_schemas(settings, tmp_path, caplog):
+    fields = {"chat_template_kwargs": {"enable_thinking": False}}
+    model = ModelSettings(extra_body=fields, **settings)
+
+    async def job(calls):
+        assert not await calls.sees(model)
+        chat = calls.chat(model)
+        replies = [await chat.complete(request(schema=each, temperature=0)) for each in (CITY, {})]
+        return replies, calls.spend.requests
+
+    (structured, plain), paid = with_calls(tmp_path, job)
+    assert "city" in json.loads(structured.text) and "Paris" in plain.text
+    assert (paid, caplog.text) == (3, "")
+
+
+def test_a_quoted_control_token_is_read_as_several(settings):
+    quoting, plain = (
+        ask(request(each, {}, max_tokens=1), **settings) for each in ("a<|im_end|>", "a")
+    )
+    assert quoting.prompt_tokens - plain.prompt_tokens > 3
 
 
 def test_a_truncated_reply_says_so(settings):
