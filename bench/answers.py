@@ -1,34 +1,42 @@
-"""Judges rewritten equals and near misses of real answers, beside plain math-verify.
+"""Judges right and wrong answers to real exercises beside math-verify, and plants slips in working.
 
-`python bench/answers.py [SEED]` prints every wrong verdict of ours before the totals.
+Both checkers get the same two strings and no problem, on exercises drawn from all that have an
+answer. `python bench/answers.py [SEED]` prints every wrong verdict of ours before the totals.
 """
 
 import json
 import logging
 import random
+import re
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from decimal import Decimal
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 import math_verify  # type: ignore[import-untyped]
 
-from bench.common import SAMPLES, books, documents
+from bench.common import books, documents, rows
 from bench.rewrites.equals import EQUALS
 from bench.rewrites.misses import MISSES
-from gates.equivalence import compare, false_equality, is_checkable
-from gates.verdicts import problem_text
+from gates.equivalence import broken_latex, compare, false_equality
 from schemas.document import Document
 
-ANSWERS = 500
-SEED = 101
+ANSWERS = 200
+SLIPS = 1000
+SEED = 202
+# A side without variables that has something to work out, and the number that it equals.
+CALCULATION = re.compile(
+    r"[$=] ?(?=[^$=]*(?:\d ?[-+/(]|\)\(|\\(?:times|cdot|frac|div|sqrt)))"
+    r"(?:[-+/()^{}\d. ]|\\(?:times|cdot|frac|div|sqrt|left|right|,)|\\text\{[A-Za-z/]{1,4}\})+"
+    r"= -?(\d+(?:\.\d+)?)(?=\.?\$|\\,\\text| \\times 10)"
+)
 
 
 class Pair(NamedTuple):
-    kind: str
-    is_equal: bool
+    is_right: bool
     expected: str
     given: str
     problem: str
@@ -42,79 +50,102 @@ def spread(exercises: list[Document], seed: int) -> list[Document]:
     return list(islice(filter(None, chain(*zip_longest(*by_book.values()))), ANSWERS))
 
 
-def pairs(exercise: Document) -> Iterator[Pair]:
-    answer = exercise.answer or ""
-    problem = problem_text(exercise)
-    rewrites = [(each.__name__, True, each) for each in EQUALS]
-    for kind, is_equal, rewrite in rewrites + [(k, False, each) for k, each in MISSES.items()]:
-        if (given := rewrite(answer, problem)) != answer:
-            yield Pair(kind, is_equal, answer, given, problem)
+def texts(document: Document, part: str) -> list[str]:
+    return [block.text for block in document.blocks if block.part == part]
 
 
-def ours(pair: Pair) -> bool:
-    return compare(pair.expected, pair.given, pair.problem) == "equal"
+def rewritten(exercise: Document) -> Iterator[Pair]:
+    answer, problem = exercise.answer or "", "\n".join(texts(exercise, "problem"))
+    for is_right, rewrites in ((True, EQUALS), (False, MISSES)):
+        for rewrite in rewrites:
+            if (given := rewrite(answer, problem)) != answer:
+                yield Pair(is_right, answer, given, problem)
 
 
-def peer(pair: Pair) -> bool:
-    return bool(math_verify.verify(math_verify.parse(pair.expected), math_verify.parse(pair.given)))
+def written(everything: dict[str, Document]) -> Iterator[Pair]:
+    """A model's own answer and a slip that it might make, written without the book's answer."""
+    for row in rows("answers-written.jsonl"):
+        exercise = everything[row["id"]]
+        problem = "\n".join(texts(exercise, "problem"))
+        for key in ("right", "wrong"):
+            yield Pair(key == "right", exercise.answer or "", row[key], problem)
 
 
-def measure(accepts: Callable[[Pair], bool], cases: list[Pair]) -> tuple[list[Pair], float]:
-    """The pairs judged wrongly, and the CPU seconds spent."""
+def peer(pair: Pair) -> str:
+    """It looks for maths between delimiters, so an answer that has none is given them."""
+    gold, answer = (
+        math_verify.parse(text if re.search(r"(?<!\\)\$|\\\(", text) else f"${text}$")
+        or math_verify.parse(text)
+        for text in (pair.expected, pair.given)
+    )
+    return "equal" if math_verify.verify(gold, answer) else "different"
+
+
+CHECKERS: dict[str, Callable[[Pair], str]] = {
+    "ours": lambda pair: compare(pair.expected, pair.given),
+    "math_verify": peer,
+    "ours_with_problem": lambda pair: compare(pair.expected, pair.given, pair.problem),
+}
+
+
+def measure(name: str, pairs: list[Pair]) -> dict[str, float]:
     start = time.process_time()
-    return [pair for pair in cases if accepts(pair) != pair.is_equal], time.process_time() - start
+    verdicts = [(pair, CHECKERS[name](pair)) for pair in pairs]
+    seconds = round(time.process_time() - start, 1)
+    for pair, verdict in verdicts if name == "ours_with_problem" else ():
+        if verdict == ("different" if pair.is_right else "equal"):
+            print(verdict, pair.expected, pair.given, sep=" | ")
+    counts = Counter(f"{'right' if p.is_right else 'wrong'}_{verdict}" for p, verdict in verdicts)
+    return dict(sorted(counts.items())) | {"cpu_s": seconds}
 
 
-def score(wrong: list[Pair], seconds: float, cases: list[Pair]) -> dict[str, float]:
-    refused = sum(pair.is_equal for pair in wrong)
+def slips(written: str, rng: random.Random) -> dict[str, str]:
+    places = [place for place, digit in enumerate(written) if digit.isdigit()]
+    place = rng.choice([each for each in places if written[: each + 1].strip("0.")] or places)
+    digit = rng.choice([each for each in "123456789" if each != written[place]])
     return {
-        "equals_accepted": round(1 - refused / sum(pair.is_equal for pair in cases), 4),
-        "wrong_accepted": len(wrong) - refused,
-        "cpu_s": round(seconds, 2),
+        "a_digit": written[:place] + digit + written[place + 1 :],
+        "times_ten": f"{Decimal(written) * 10:f}",
+        "doubled": f"{Decimal(written) * 2:f}",
     }
 
 
-def alarms(everything: list[Document]) -> dict[str, int]:
-    """The books' worked solutions are almost all right, so nearly every alarm is a false one."""
-    blocks = (block for document in everything for block in document.blocks)
-    steps = [block.text for block in blocks if block.part == "solution" and "=" in block.text]
-    return {"steps": len(steps), "flagged": sum(bool(false_equality(step)) for step in steps)}
+def working(steps: list[str], seed: int) -> dict[str, float]:
+    """The books' solutions are almost all right, so an alarm is worth reading."""
+    stating = [step for step in steps if "=" in step]
+    passed = [step for step in stating if not false_equality(step)]
+    found = [match for step in passed for match in CALCULATION.finditer(step) if Decimal(match[1])]
+    rng = random.Random(seed)
+    chosen = rng.sample(found, min(SLIPS, len(found)))
+    caught: Counter[str] = Counter()
+    for match in chosen:
+        before, after = match.string[: match.start(1)], match.string[match.end(1) :]
+        for kind, slip in slips(match[1], rng).items():
+            caught[kind] += bool(false_equality(before + slip + after))
+    return {
+        "steps": len(steps),
+        "broken_latex": sum(bool(broken_latex(step)) for step in steps),
+        "with_equality": len(stating),
+        "flagged": len(stating) - len(passed),
+        "planted_of_each_kind": len(chosen),
+        **caught,
+    }
 
 
 def main() -> None:
     logging.disable(logging.WARNING)
-    everything = list(documents(books() or SAMPLES, "example", "exercise").values())
-    exercises = [document for document in everything if document.form == "exercise"]
-    start = time.process_time()
-    checkable = [each for each in exercises if each.answer and is_checkable(each.answer)]
-    screening = time.process_time() - start
-    chosen = spread(checkable, int(sys.argv[1]) if sys.argv[1:] else SEED)
-    cases = [pair for exercise in chosen for pair in pairs(exercise)]
-    our_errors, our_seconds = measure(ours, cases)
-    peer_errors, peer_seconds = measure(peer, cases)
-    for pair in our_errors:
-        print(
-            "refused" if pair.is_equal else "ACCEPTED",
-            pair.kind,
-            pair.expected,
-            pair.given,
-            sep=" | ",
-        )
-    print(dict(Counter(pair.kind for pair in cases)))
-    result = {
-        "exercises": len(exercises),
-        "with_answer": sum(bool(each.answer) for each in exercises),
-        "checkable": len(checkable),
-        "screening_cpu_s": round(screening, 1),
-        "answers": len(chosen),
-        "equals": sum(pair.is_equal for pair in cases),
-        "near_misses": sum(not pair.is_equal for pair in cases),
-        "ours": score(our_errors, our_seconds, cases),
-        "math_verify": score(peer_errors, peer_seconds, cases),
-        "working": alarms(everything),
-        "ratio": round(peer_seconds / our_seconds, 2),
+    seed = int(sys.argv[1]) if sys.argv[1:] else SEED
+    folder = books() or sys.exit("set INTERLEAVE_TEST_DATA to a folder that holds openstax/")
+    everything = documents(folder, "example", "exercise")
+    answered = [each for each in everything.values() if each.form == "exercise" and each.answer]
+    sets = {
+        "written": list(written(everything)),
+        "rewritten": [pair for each in spread(answered, seed) for pair in rewritten(each)],
     }
-    print(json.dumps(result))
+    steps = dict.fromkeys(step for each in everything.values() for step in texts(each, "solution"))
+    compare("1 m", "100 cm")  # Loads the libraries, as importing did for the peer.
+    result = {key: {name: measure(name, pairs) for name in CHECKERS} for key, pairs in sets.items()}
+    print(json.dumps(result | {"working": working(list(steps), seed)}))
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Rewrites a book's answer into near misses."""
+"""Rewrites a book's answer into the slips that a solver makes."""
 
 import re
 from collections.abc import Callable
@@ -85,29 +85,10 @@ def opposite_word(answer: str, _: str) -> str:
     return re.sub(words, lambda match: OPPOSITES[match[0].lower()], answer, count=1, flags=re.I)
 
 
-def hedged(answer: str, problem: str) -> str:
-    other = _renumber(lambda number: number + 1, -1)(answer, problem)
-    return answer if other == answer else f"{answer.rstrip('.')} or {other}"
-
-
-def denied(answer: str, _: str) -> str:
-    return f"The answer is not {answer}"
-
-
-def problem_repeated(answer: str, problem: str) -> str:
-    found = re.search(r"(?i)(?:simplify|factor|expand|multiply|add)[^$]*(\$[^$]+\$)\.?$", problem)
-    same = found and sorted(re.findall(r"\w", found[1])) == sorted(re.findall(r"\w", answer))
-    return found[1] if found and not same else answer
-
-
-MISSES: dict[str, Rewrite] = {
-    "times_ten": _renumber(lambda number: number * 10, -1),
-    "a_tenth": _renumber(lambda number: number / 10, 0),
-    "last_digit": _renumber(lambda n: n + Decimal(1).scaleb(int(n.as_tuple().exponent)), -1),
-} | {
-    rewrite.__name__: rewrite
-    for rewrite in (
-        *(sign_flipped, wrong_unit, parts_swapped, part_missing, coordinates_swapped, inverted),
-        *(boundary_changed, exponent_changed, opposite_word, hedged, denied, problem_repeated),
-    )
-}
+MISSES: list[Rewrite] = [
+    _renumber(lambda number: number * 10, -1),
+    _renumber(lambda number: number / 2, 0),
+    _renumber(lambda n: n + Decimal(1).scaleb(int(n.as_tuple().exponent)), -1),
+    *(sign_flipped, wrong_unit, parts_swapped, part_missing, coordinates_swapped, inverted),
+    *(boundary_changed, exponent_changed, opposite_word),
+]

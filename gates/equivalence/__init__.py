@@ -13,13 +13,13 @@ Comparison = Literal["equal", "different", "unverified"]
 
 def is_checkable(expected: str) -> bool:
     """Whether any answer could be verified against the book's."""
-    from gates.equivalence.matching import checkable
+    from gates.equivalence.matching import has_values
 
-    return checkable(expected) is not None
+    return has_values(expected)
 
 
 def compare(expected: str, given: str, problem: str = "") -> Comparison:
-    """Judges `given` against the book's answer. The problem sets the form and the precision."""
+    """Judges `given` against the book's answer. "different" is sure, and doubt is "unverified"."""
     from gates.equivalence.matching import judge
 
     return judge(expected, given, problem)

@@ -109,11 +109,6 @@ def ratio(a: Node, b: Node) -> Value | None:
     return found
 
 
-def differ_by_a_constant(a: Node, b: Node) -> bool:
-    pairs = list(samples(a, b))
-    return all(close(x + pairs[0][1], y + pairs[0][0]) for x, y in pairs)
-
-
 def _value(node: Node, point: int, imaginary: bool) -> Value:
     if node.kind == "constant":
         return {"π": +MP.pi, "e": +MP.e, "i": MP.j, "∞": MP.inf}[node.text]

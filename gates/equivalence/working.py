@@ -42,7 +42,8 @@ _NOT_ASSERTED = re.compile(
     r"|(?:\bis|\bdoes|\bdo)(?: not|n't)[.,;]"
     r"|\b(?:source|book|text) (?:says|has|gives|writes|prints)"
     r"|[?？✗]|(?<![\w^_])\d+ ?&?(?:\\neq?|≠) ?-?\d"
-    r"|矛盾|不成立|不正确|不对|错|有误|不等|不相等|不满足|不可能|不是|不符|无解|是否|舍去|余|假命题",
+    r"|矛盾|不成立|不正确|不对|错|有误|不等|不相等|不满足|不可能|不是|不符|无解|是否|舍去|但"
+    r"|假命题|(?<![其剩多])余(?![弦下角])|, but\b",
     re.IGNORECASE,
 )
 _OTHER_ARITHMETIC = re.compile(
@@ -58,7 +59,9 @@ _REWRITING = re.compile(r"expand|factoring|distributing|like terms|展开|因式
 _BEFORE_SPLITTING = [
     (r"(?<=[\d%)]) (?:of|times) (?=[-\d(])", " * "),
     # After other arithmetic in words, the sum that follows is only the tail of a side.
-    (r"\b(?:plus|minus|times|by|twice|of|than|over|from) (?=[-\d(])", r"\g<0>@"),
+    (r"(?<!\\)\b(?:plus|minus|times|by|twice|of|than|over|from) (?=[-\d(])", r"\g<0>@"),
+    # A range, as in "pages 3-7 = 5 pages".
+    (r"(?<=[A-Za-z] )\d+-\d+(?= =)", "@"),
     (r"[加减乘除的][上去以]?(?=\d)", r"\g<0>@"),
 ]
 _QUANTITY = re.compile(r"(?<![\d.^])(\d+(?:\.\d+)?(?: ?\* ?10\^(?:\{-?\d+\}|\d+))?)§([^§]*)§")
@@ -132,12 +135,11 @@ def _is_false(relation: Relation, place: int, rewriting: bool) -> bool:
     if any(unit.zero for unit in left.units + right.units):
         return False
     is_lone = left.bare.unsigned().kind == "number"
-    if is_lone and left.units and right.units:
+    if is_lone and left.units and right.units and left.units != right.units:
         if len(left.units) > 1 or left.units[0].dimension != right.units[0].dimension:
             return False
-        rough = _ROUNDED_FACTOR if left.units != right.units else 0
         pairs = product(left.converted, right.converted)
-        return not any(_holds(left, right, a, b, True, rough) for a, b in pairs)
+        return not any(_holds(left, right, a, b, True, _ROUNDED_FACTOR) for a, b in pairs)
     # A lone `4 = 12` is the tail of something in words, or a contradiction on show.
     if (is_lone and not place) or (sign == "≈" and not is_plain(right.bare)):
         return False
@@ -164,8 +166,10 @@ def _pairs(left: _Side, right: _Side, before_word: bool) -> Iterator[tuple[Node,
     for factor in (number(str(each)) for each in factors):
         yield Node("fraction", (left.bare, factor)), right.bare
         yield Node("product", (left.bare, factor)), right.bare
-    # Angles count in whole turns, and an arctangent leaves the quadrant open.
+    # Angles count in whole turns, and an inverse function leaves the quadrant open.
     is_arctan = any(node.text == "arctan" for node in left.bare.walk())
+    if left.bare.text == "arcsin":
+        yield Node("sum", (parse("π"), negative(left.bare))), right.bare
     if is_arctan:
         yield negative(left.bare), right.bare
     if is_arctan or right.bare.unsigned().text == "°":
@@ -234,7 +238,7 @@ def _last_digit(written: Node, shown: Value, exact: Value, measured: bool, loose
     # The zeros of 1,140 may only hold places.
     zeros = len(figures) - len(figures.rstrip("0"))
     if zeros and not place and (measured or not fits):
-        return step * 10**zeros * (1 if loose else 0.501)
+        return step * 10**zeros * (1 if loose and len(figures) - zeros > 1 else 0.501)
     if fits:
         return 0
     return step * (1 if loose or not place or abs(exact) > abs(shown) else 0.501)

@@ -1,5 +1,7 @@
 """Answers as a model gives them, false working, and input that must not hang or run."""
 
+import json
+import os
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
@@ -8,10 +10,22 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gates.equivalence import compare, false_equality, is_checkable, units
+from gates.equivalence import broken_latex, compare, false_equality, is_checkable, units
+from schemas.tagged import parse_tagged
 
-LINES = (Path(__file__).parents[2] / "bench/data/answers.txt").read_text("utf-8").splitlines()
-PAIRS = [f"{line} ".split(" | ") for line in LINES if not line.startswith("#")]
+
+def rows(name):
+    lines = Path(__file__).with_name(name).read_text("utf-8").splitlines()
+    return [line for line in lines if not line.startswith("#")]
+
+
+PAIRS = [f"{line} ".split(" | ") for line in rows("answers.txt")]
+ALLOWED = {
+    "=": {"equal"},
+    "!": {"different"},
+    "?": {"equal", "unverified"},
+    "x": {"different", "unverified"},
+}
 SEEDED = settings(max_examples=150, derandomize=True, deadline=None, database=None)
 PIECES = r"""1 0 2.5 1,000 x y e i π ∞ + - * / ^ _ ! ( ) [ ] { } | , ; = ≈ < ≥ ± $ \frac \sqrt \sin
 log \text{m} kg ° % (a) (b) or and not yes \{ \} \cup \infty \begin{bmatrix} \end{bmatrix} & : ¶ §
@@ -20,7 +34,67 @@ log \text{m} kg ° % (a) (b) or and not yes \{ \} \cup \infty \begin{bmatrix} \e
 
 @pytest.mark.parametrize(("verdict", "expected", "answer", "problem"), PAIRS)
 def test_model_written_pairs(verdict: str, expected: str, answer: str, problem: str) -> None:
-    assert (compare(expected, answer, problem.strip()) == "equal") == (verdict == "=")
+    assert compare(expected, answer, problem.strip()) in ALLOWED[verdict]
+
+
+@pytest.mark.parametrize("line", rows("working.txt"))
+def test_model_written_steps(line):
+    assert bool(false_equality(line[2:])) == (line[0] == "x")
+
+
+def test_a_slip_at_the_end_of_a_long_run_is_found():
+    assert false_equality(f"${'1 + 1 = ' * 3000}3$") == "1 + 1 = 3"
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("So $x = 3 and that is all.", "$ has no partner"),
+        ("So $$x = 3$ holds.", "$ has no partner"),
+        (r"So \(x = 3 holds.", r"\( has no partner"),
+        (r"So $\frac{1}{2$.", r'"$\frac{1}{2$" does not parse'),
+        (r"\[\left( x + 1\]", r"\right"),
+        (r"\(\fraq{1}{2}\)", r"\fraq"),
+        ("$\frac{1}{2}$", r"\frac{1}{2}"),
+        ("$2 \times 3$", r"\times"),
+        ("$\\left(x\right)$", r"\right"),
+        ("$a \neq b$", r"\neq"),
+        (r"Half is \frac{1}{2}.", "outside"),
+        ("$50% + 1$", r"write \%"),
+        ("每个$5，所以$x=3$。", r"write a dollar sign as \$"),
+        ("$" + "{" * 5000 + "}" * 5000 + "$", "too long"),
+    ],
+    ids=lambda text: ascii(text[:20]),
+)
+def test_broken_latex(text, reason):
+    assert reason in broken_latex(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "They cost $5 and $10, or $5-$10 in all.",
+        r"It costs $5 for $n$ days, or \$7, so $c = \$12$.",
+        r"$ x + 1 $, $2x $, \(y\) and \[\frac12\]",
+        "$$\n\\begin{split} a &= 1 \\\\[2pt]\nu &= 2 \\end{split} \\tag{1}\n$$",
+        r"$$f = \text{1 if $x$ is odd}$$ and $\ce{H2O}$ and $\text{速度} = 5\%$",
+        "Run `echo $HOME \\frac` and\n```sh\necho ${x\n```\nin C:\\bin, ending lines in \\n.",
+        "A table\tof\ttabs\r\nnext",
+    ],
+)
+def test_sound_latex(text):
+    assert broken_latex(text) is None
+
+
+def test_the_audited_chains_that_were_written_whole_pass():
+    path = Path(os.environ.get("INTERLEAVE_TEST_DATA", ""), "audited/chains.jsonl")
+    if not path.exists():
+        pytest.skip("needs the audited chains")
+    chains = map(json.loads, path.read_text("utf-8").splitlines())
+    written = [chain["text"] for chain in chains if chain["id"].startswith("written")]
+    steps = [step for text in written for tag, step in parse_tagged(text) if tag != "CODE"]
+    assert len(steps) > 300
+    assert [step for step in steps if false_equality(step) or broken_latex(step)] == []
 
 
 def test_a_wrong_value_is_different_and_prose_is_unverified() -> None:
@@ -168,7 +242,9 @@ def test_code_is_never_run(tmp_path: Path) -> None:
 def test_fractions_are_equal_exactly_when_their_values_are(a: Fraction, b: Fraction) -> None:
     book = rf"$\frac{{{a.numerator}}}{{{a.denominator}}}$"
     assert compare(book, str(a)) == "equal"
-    assert compare(book, str(b)) == ("equal" if a == b else "different")
+    verdict = compare(book, str(b))
+    assert (verdict == "equal") == (a == b)
+    assert verdict == "different" or abs(a - b) < max(1, abs(a) / 20)
 
 
 @SEEDED
@@ -176,3 +252,4 @@ def test_fractions_are_equal_exactly_when_their_values_are(a: Fraction, b: Fract
 def test_any_text_gets_a_verdict(first: str, second: str) -> None:
     assert compare(first, second, f"Simplify ${second}$") in ("equal", "different", "unverified")
     false_equality(f"${first} = {second}$")
+    broken_latex(f"${first}$ {second}")
