@@ -15,7 +15,7 @@ from clot.model.sample import Sample, Tokens, UnusableError
 from schemas.errors import InterleaveError
 from schemas.pretrained import control_tokens
 
-# No data holds these. The first splits a quoted token; the second brackets each reply.
+# No data holds these. The first keeps two tokens apart; the second brackets a reply.
 _BREAK, _EDGE = (f"\ue000{uuid4().hex}\ue001" for _ in range(2))
 
 
@@ -29,36 +29,50 @@ class Encoder:
         self._backend.no_truncation()
         self._backend.add_special_tokens([AddedToken(_BREAK, normalized=False)])
         self._break = self._backend.token_to_id(_BREAK)
-        controls = control_tokens(self.tokenizer)
-        self._controls = frozenset(controls)
-        starts = "|".join(map(re.escape, controls.values())) or _BREAK
-        self._quoted = re.compile(f"(?={starts}).")
+        controls = "|".join(map(re.escape, control_tokens(self.tokenizer).values())) or _BREAK
+        self._quoted = re.compile(f"(?={controls}).")
+        self._end = re.compile(rf"\s*(?:{controls})")
+        inline = self._inline() if pictures else ""
+        self._picture_marks = self._backend.encode(inline, add_special_tokens=False).ids
 
-    def conversation(self, turns: Conversation, ended: bool = True) -> Sample:
-        """Scores the assistant's text and, if `ended`, the token that ends each reply.
+    def prompt(self, turns: Conversation) -> Tokens:
+        """What the model reads at inference, up to where it starts its reply."""
+        return self._with_pictures(self._unscored(self._render(turns)), turns).tokens
 
-        After a user's turn comes the opening of a reply.
+    def last_reply(self, turns: Conversation, ended: bool = True) -> Sample:
+        """The `prompt` of the earlier turns, and then all that the model must write, scored.
+
+        That is the reply's text and, if `ended`, the token that ends it.
         """
-        pieces = self._render(turns).split(_EDGE)
-        # LLaVA's template neither ends a reply nor opens with the tokenizer's first token.
-        if turns[-1].role == "assistant" and not self._quoted.search(pieces[-1]):
-            pieces[-1] = self.tokenizer.eos_token
-        text = _valid("".join(pieces))
-        opens = bool(self._pictures) and not text.startswith(self.tokenizer.bos_token or "")
-        encoding = self._backend.encode(text, add_special_tokens=opens)
-        tokens = np.array(encoding.ids, np.int32)
-        starts, ends = np.array(encoding.offsets).T
-        control = np.array([token in self._controls for token in encoding.ids])
-        scored = np.zeros(len(tokens), bool)
-        edges = np.cumsum([len(piece) for piece in pieces[:-1]], dtype=int)
-        for opening, closing in edges.reshape(-1, 2):
-            # A tokenizer may trim the offsets of a space to nothing.
-            inside = (np.maximum(ends, starts + 1) > opening) & (starts < closing)
-            scored |= inside & ~control
-            for end in np.flatnonzero(control & (starts >= closing))[:1]:
-                scored[end] = ended and not text[closing : starts[end]].strip()
-        kept = tokens != self._break
-        return self._with_pictures(Sample(tokens[kept], scored[kept]), turns)
+        asked, pieces = self._render(turns[:-1]), self._render(turns).split(_EDGE)
+        if len(pieces) != 3:
+            raise UnusableError("refused by the chat template", "it drops the response")
+        before, reply, after = pieces
+        # A template may leave some of a reply's opening to the model, such as a space or </think>.
+        opening = before.removeprefix(asked) if before.startswith(asked) else ""
+        written = opening + reply + (self._ending(after) if ended else "")
+        known = self._unscored(asked).tokens
+        tokens, scored = self._unscored(asked + written)
+        if not np.array_equal(tokens[: len(known)], known):
+            tokens, scored = self._unscored(asked + _BREAK + written)
+        scored[len(known) :] = ~np.isin(tokens[len(known) :], self._picture_marks)
+        return self._with_pictures(Sample(tokens, scored), turns)
+
+    def replies(self, turns: Conversation) -> list[Sample]:
+        """Each reply after its own `prompt`. They share a sample where one leads on to the next.
+
+        Some templates, such as Qwen3.5's, write a reply differently once it is history.
+        """
+        samples: list[Sample] = []
+        for count, turn in enumerate(turns, 1):
+            if turn.role != "assistant" or count == 1:
+                continue
+            tokens, scored = self.last_reply(turns[:count])
+            if samples and np.array_equal(tokens[: len(samples[-1].tokens)], samples[-1].tokens):
+                earlier = samples.pop().scored
+                scored[: len(earlier)] |= earlier
+            samples.append(Sample(tokens, scored))
+        return samples
 
     def documents(self, texts: Sequence[str]) -> list[Tokens]:
         """Each between the tokens that open and end a document."""
@@ -69,6 +83,18 @@ class Encoder:
         arrays = (np.array([opening, *encoding.ids, end], np.int32) for encoding in encodings)
         return [tokens[tokens != self._break] for tokens in arrays]
 
+    def _unscored(self, text: str) -> Sample:
+        # LLaVA's template does not open with the tokenizer's first token.
+        opens = bool(self._pictures) and not text.startswith(self.tokenizer.bos_token or "")
+        ids = np.array(self._backend.encode(_valid(text), add_special_tokens=opens).ids, np.int32)
+        tokens = ids[ids != self._break]
+        return Sample(tokens, np.zeros(len(tokens), bool))
+
+    def _ending(self, after: str) -> str:
+        """Of what a template puts after a reply. LLaVA's and GLM's put no token there."""
+        found = self._end.match(after)
+        return found[0] if found else self.tokenizer.eos_token
+
     def _escape(self, text: str) -> str:
         return self._quoted.sub(rf"\g<0>{_BREAK}", text)
 
@@ -77,9 +103,13 @@ class Encoder:
             raise InterleaveError(
                 f"{self.tokenizer.name_or_path} has no chat template: start from an instruct model"
             )
+        messages = [
+            {"role": turn.role, "content": self._content(turn, _EDGE * (count == len(turns)))}
+            for count, turn in enumerate(turns, 1)
+        ]
         try:
             text: str = self._processor.apply_chat_template(
-                [{"role": turn.role, "content": self._content(turn)} for turn in turns],
+                messages,
                 add_generation_prompt=turns[-1].role != "assistant",
                 enable_thinking=False,
                 tokenize=False,
@@ -88,7 +118,7 @@ class Encoder:
             raise UnusableError("refused by the chat template", str(error)) from error
         return text
 
-    def _content(self, turn: Turn) -> str | list[dict[str, str]]:
+    def _content(self, turn: Turn, edge: str) -> str | list[dict[str, str]]:
         parts: list[str | Shown] = []
         for part in turn.parts:
             if isinstance(part, Shown) and not self._pictures:
@@ -100,7 +130,7 @@ class Encoder:
         if turn.role == "assistant":
             # Some templates drop a reply's pictures, and some move them to its start.
             reply = "".join(part if isinstance(part, str) else self._inline() for part in parts)
-            parts = [f"{_EDGE}{reply.strip()}{_EDGE}"]
+            parts = [f"{edge}{reply.strip()}{edge}"]
         if not self._pictures:
             return "".join(map(str, parts))
         return [

@@ -61,7 +61,8 @@ class LeapModel:
         from clot.model.generating import Sampling, reply_alone, reply_together
 
         network, sampling = self._network, Sampling(temperature, top_p)
-        prompts = [self._sample(question, room=max_tokens).tokens for question in questions]
+        prompts = [network.encoder.prompt(question.conversation()) for question in questions]
+        self._check_length(max(map(len, prompts), default=0) + max_tokens)
         randoms = list(self._randoms(questions, seed))
         replies: dict[int, list[int]] = {}
         with naming_out_of_memory(_REMEDY):
@@ -117,12 +118,13 @@ class LeapModel:
                 for each in score(self._network, samples)
             ]
 
-    def _sample(
-        self, question: Question, reply: str | None = None, ended: bool = False, room: int = 0
-    ) -> Sample:
-        sample = self._network.encoder.conversation(question.conversation(reply), ended)
-        if (length := len(sample.tokens) + room) > self._network.context:
-            raise UnusableError("too long", f"{length} tokens, over {self._network.context}")
-        if reply is not None and not sample.scored.any():
+    def _sample(self, question: Question, reply: str, ended: bool) -> Sample:
+        if not (ended or reply.strip()):
             raise UnusableError("empty option", question.prompt[:60])
+        sample = self._network.encoder.last_reply(question.conversation(reply), ended)
+        self._check_length(len(sample.tokens))
         return sample
+
+    def _check_length(self, length: int) -> None:
+        if length > self._network.context:
+            raise UnusableError("too long", f"{length} tokens, over {self._network.context}")

@@ -24,7 +24,7 @@ from clot.model.tree import Places, Tree, divide, grow
 from schemas.pretrained import load_config, load_tokenizer, load_weights, loading
 
 # These take features alone. Any other needs more of what its processor gives, so it gets it all.
-REUSED_FEATURES = ("gemma3", "idefics3", "llava", "llava_next")
+REUSED_FEATURES = ("gemma3", "idefics3", "internvl", "llava", "llava_next")
 
 
 class Network:

@@ -23,7 +23,9 @@ from schemas.pictures import picture_bytes
 _MEMORY_BYTES = 4 * 2**30
 _TEXT_INPUTS = {"input_ids", "attention_mask", "token_type_ids", "mm_token_type_ids"}
 # These give every picture the same tokens, unless they split it.
-_FIXED_TOKENS = ("idefics3", "llava")
+_FIXED_TOKENS = ("idefics3", "internvl", "llava")
+# Any more, and a diagram's labels are a few pixels high.
+_MOST_SHRINKING = 2
 
 Tensors = dict[str, Tensor]
 
@@ -37,11 +39,27 @@ class Known(NamedTuple):
     """Its patches, for models whose positions have three axes."""
 
 
+class _Tiling(NamedTuple):
+    switch: str
+    """The processor's argument."""
+    side: int
+
+
+def _tiling(images: Any) -> _Tiling | None:
+    if hasattr(images, "crop_to_patches"):
+        return _Tiling("crop_to_patches", images.size["width"])
+    if hasattr(images, "do_image_splitting"):
+        tile = getattr(images, "max_image_size", None) or images.size
+        return _Tiling("do_image_splitting", tile.get("longest_edge") or tile["width"])
+    return None
+
+
 class Pictures:
     def __init__(self, model: Any, processor: Any, settings: RuntimeSettings, tower: str) -> None:
         """`tower` names the vision weights, which no training here changes."""
         self._model, self._processor, self._settings = model, processor, settings
         self._salt = f"1 {tower} {model.dtype} {settings.image_splitting} {settings.picture_side}"
+        self._tiling = _tiling(processor.image_processor)
         self._by_path: dict[str, int] = {}
         self._by_key: dict[str, int] = {}
         self._by_size: dict[tuple[int, int] | None, Tensors] = {}
@@ -92,11 +110,16 @@ class Pictures:
     def pixels(self, pictures: Sequence[Known]) -> Tensors:
         return self._vision_inputs(self._process(*(picture.path for picture in pictures)))
 
+    def _splits(self, size: tuple[int, int]) -> bool:
+        if self._settings.image_splitting is None and self._tiling:
+            return max(size) > _MOST_SHRINKING * self._tiling.side
+        return bool(self._settings.image_splitting)
+
     def _outline(self, path: str) -> Tensors:
         """A picture's tokens follow from its size, and processing each would delay a training."""
         size = _open(path, self._settings.picture_side).size
         fixed = self._model.config.model_type in _FIXED_TOKENS
-        name = None if fixed and not self._settings.image_splitting else size
+        name = None if fixed and not self._splits(size) else size
         if name not in self._by_size:
             self._by_size[name] = _tokens_and_grid(self._process(path))
         return self._by_size[name]
@@ -129,8 +152,8 @@ class Pictures:
 
     def _process(self, *paths: str) -> Tensors:
         images = [_open(path, self._settings.picture_side) for path in paths]
-        splits = hasattr(self._processor.image_processor, "do_image_splitting")
-        options = {"do_image_splitting": self._settings.image_splitting} if splits else {}
+        splits = any(self._splits(image.size) for image in images)
+        options = {self._tiling.switch: splits} if self._tiling else {}
         try:
             processed = self._processor(
                 text=[self._processor.image_token * len(images)],

@@ -10,8 +10,8 @@ from schemas.pretrained import load_processor, loading
 
 
 def picture_processor(name: str, config: Any) -> Any:
-    """Qwen-VL's would need torchvision, only for videos."""
-    if not config.model_type.startswith("qwen") or is_torchvision_available():
+    """Qwen-VL's and InternVL's would need torchvision, only for videos."""
+    if not config.model_type.startswith(("qwen", "internvl")) or is_torchvision_available():
         return load_processor(name)
     with loading(name):
         return without_video(PROCESSOR_MAPPING[type(config)]).from_pretrained(

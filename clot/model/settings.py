@@ -20,9 +20,10 @@ class RuntimeSettings(Frozen):
         description='"auto" is bfloat16 where the hardware has it, else float32. '
         "Weights that are trained are always float32.",
     )
-    image_splitting: bool = Field(
+    image_splitting: bool | None = Field(
         default=False,
-        description="Read a picture as many tiles, where the model can. SmolVLM then reads 17.",
+        description="Read a picture as many tiles, where the model can: up to 17 for SmolVLM, and "
+        "13 for InternVL. Unset, `sft` splits only a picture that is over twice a tile's side.",
     )
     picture_side: PositiveInt | None = Field(
         default=None,

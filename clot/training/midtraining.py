@@ -97,8 +97,9 @@ def _plan(
     mixture = mix(sizes, settings.mixture)
     chosen = [each.tokens for name, each in offered.items() if name in mixture.ids]
     longest = min(settings.max_length, network.context)
-    plan.examples, plan.sources = len(chosen), mixture.portions
+    plan.sources = mixture.portions
     plan.steps = document_steps(_pieces(chosen, longest), settings)
+    plan.count_examples(len(chosen), plan.steps)
     plan.validation = _pieces(_draw([*held.values()], settings.validation_tokens), longest)
     plan.notes += mixture.notes
     if cut := sum(len(tokens) > longest for tokens in chosen):

@@ -32,6 +32,11 @@ class Plan:
     def longest(self) -> int:
         return max(len(sample.tokens) for step in self.steps for sample in step)
 
+    def count_examples(self, examples: int, steps: Sequence[Step]) -> None:
+        self.examples = examples
+        if 0 < (used := len({id(sample) for step in steps for sample in step})) < examples:
+            self.notes.append(f"the steps reach only {used:,} of the {examples:,} rows")
+
     def leave_out(self, where: str, error: UnusableError) -> None:
         before = self.left_out.get(error.cause, LeftOut(count=0, first=f"{where}: {error.detail}"))
         self.left_out[error.cause] = LeftOut(count=before.count + 1, first=before.first)

@@ -94,8 +94,6 @@ def _announce(plan: Plan, console: Console) -> None:
         raise InterleaveError(
             f"nothing to train on: {'; '.join(lines + plan.notes) or 'the data is empty'}"
         )
-    if (used := len({id(sample) for step in plan.steps for sample in step})) < plan.examples:
-        plan.notes.append(f"the steps reach only {used:,} of the {plan.examples:,} rows")
     for line in lines:
         console.out(f"left out: {line}")
     for note in plan.notes:

@@ -108,6 +108,7 @@ class TuneSettings(TrainSettings):
 
 
 class SftSettings(TuneSettings):
+    image_splitting: bool | None = None
     licences: Licences = ("open",)
 
 

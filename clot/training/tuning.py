@@ -68,20 +68,24 @@ def _plan(
 ) -> Plan:
     plan = Plan(notes=list(notes))
 
-    def samples(rows: Rows) -> Iterator[Sample]:
+    def examples(rows: Rows) -> Iterator[list[Sample]]:
         for where, row in reading(rows.items(), console):
             try:
-                yield _sample(row, network, min(settings.max_length, network.context))
+                yield _samples(row, network, min(settings.max_length, network.context))
             except UnusableError as error:
                 plan.leave_out(where, error)
 
-    usable = list(samples(training))
-    plan.steps, plan.examples = example_steps(usable, settings), len(usable)
-    plan.validation = list(samples(validation))
+    usable = list(examples(training))
+    # A batch counts examples, so each is dealt by its first sample, and the others follow that.
+    led_by = {id(samples[0]): samples for samples in usable}
+    steps = example_steps([samples[0] for samples in usable], settings)
+    plan.steps = [[each for first in step for each in led_by[id(first)]] for step in steps]
+    plan.count_examples(len(usable), steps)
+    plan.validation = [sample for samples in examples(validation) for sample in samples]
     return plan
 
 
-def _sample(row: Conversation | UnusableError, network: "Network", longest: int) -> Sample:
+def _samples(row: Conversation | UnusableError, network: "Network", longest: int) -> list[Sample]:
     if isinstance(row, UnusableError):
         raise row
     said = (part for turn in row if turn.role == "assistant" for part in turn.parts)
@@ -90,12 +94,11 @@ def _sample(row: Conversation | UnusableError, network: "Network", longest: int)
     asked = (part for turn in row if turn.role != "assistant" for part in turn.parts)
     if not any(not isinstance(part, str) or part.strip() for part in asked):
         raise UnusableError("without a prompt", "the assistant is asked nothing")
-    sample = network.encoder.conversation(row)
-    if len(sample.tokens) > longest:
-        raise UnusableError("too long", f"{len(sample.tokens):,} tokens, over {longest:,}")
-    if not sample.scored.any():
-        raise UnusableError("refused by the chat template", "it drops the response")
-    return sample
+    if not (samples := network.encoder.replies(row)):
+        raise UnusableError("without a prompt", "the assistant speaks first")
+    if (length := max(len(sample.tokens) for sample in samples)) > longest:
+        raise UnusableError("too long", f"{length:,} tokens, over {longest:,}")
+    return samples
 
 
 def _contents(*splits: Sequence[Example]) -> Iterator[bytes]:

@@ -1,8 +1,6 @@
 """Every stage, by command and by call, on a real architecture with random weights."""
 
 import json
-import os
-import subprocess
 import sys
 from collections import Counter
 from pathlib import Path
@@ -20,6 +18,7 @@ from schemas.ballot import Ballot
 from schemas.errors import InterleaveError
 from tests.clot.made_contests import contest, pictured, saved
 from tests.clot.tiny_models import text_model, vision_model
+from tests.clot.torchrun import in_two_processes
 
 RECIPE = """
 model = "model"
@@ -158,15 +157,8 @@ def test_a_vote_is_blind_and_takes_each_task(home, report, tmp_path):
 
 
 def test_two_processes_share_the_work_and_one_writes(home, report, tmp_path):
-    launch = sys.executable, "-m", "torch.distributed.run", "--nproc-per-node=2", "--standalone"
-    words = "-m", "interleave", "clot", "run", home / "recipe.toml", "--out", tmp_path, "--json"
-    done = subprocess.run(
-        [*launch, "--local-addr=127.0.0.1", *words],
-        capture_output=True,
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": ""},
-    )
-    assert done.returncode == 0, done.stderr.decode()
-    shared = json.loads(done.stdout)["evaluation"]["results"]
+    printed = in_two_processes("clot", "run", home / "recipe.toml", "--out", tmp_path, "--json")
+    shared = json.loads(printed)["evaluation"]["results"]
     assert shared[0]["scores"] == report["evaluation"]["results"][0]["scores"]
     file = "instructions.jsonl"
     assert (tmp_path / file).read_bytes() == (home / "out" / file).read_bytes()

@@ -1,10 +1,6 @@
 """Mid-training on shards, alone and in two processes."""
 
 import json
-import os
-import socket
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -22,6 +18,7 @@ from interleave.api.training import midtrain
 from interleave.cli import app
 from schemas.errors import InterleaveError
 from tests.clot.tiny_models import END, START, Plain, noise, text_model, vision_model
+from tests.clot.torchrun import in_two_processes
 
 QUICK = {"dtype": "float32", "batch_tokens": 200, "learning_rate": 0.01}
 
@@ -156,28 +153,8 @@ def test_two_processes_train_what_one_does(run, llama, tmp_path):
     file = tmp_path / "settings.toml"
     file.write_text("".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items()))
     one = midtrain(run, llama, tmp_path / "one", settings=file)
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    launch = ["torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1"]
-    command = ["-m", "interleave", "clot", "midtrain", run, "--model", llama, "--settings", file]
-    done = subprocess.run(
-        [
-            sys.executable,
-            "-m",
-            *launch,
-            f"--master-port={port}",
-            *command,
-            "--out",
-            tmp_path / "two",
-        ],
-        env=os.environ | {"CUDA_VISIBLE_DEVICES": "", "OMP_NUM_THREADS": "1"},
-        capture_output=True,
-        text=True,
-        timeout=300,
-    )
-    assert done.returncode == 0, done.stderr
-    assert done.stdout.count("Trained on 10 rows") == 1
+    options = "--model", llama, "--settings", file, "--out", tmp_path / "two"
+    assert in_two_processes("clot", "midtrain", run, *options).count("Trained on 10 rows") == 1
     alone, together = read_record(tmp_path / "one"), read_record(tmp_path / "two")
     assert together.losses == pytest.approx(alone.losses, abs=1e-3)
     assert together.validation_losses == pytest.approx(alone.validation_losses, abs=1e-3)

@@ -14,6 +14,7 @@ from clot.model import LeapModel, RuntimeSettings, UnusableError, architectures,
 from clot.model.architectures import PACKED_TEXT, PACKED_VISION
 from clot.model.network import Network
 from clot.model.tree import divide, grow
+from clot.training import SftSettings
 from schemas.errors import InterleaveError
 from tests.clot.tiny_models import END, TOKENS, Plain, noise, text_model, vision_model
 
@@ -49,14 +50,29 @@ def test_text_models_match_transformers(tmp_path, kind):
     assert_matches(text_model(tmp_path, kind), [None])
 
 
-@pytest.mark.parametrize("kind", [*PACKED_VISION, "gemma3"])
+@pytest.mark.parametrize("kind", [*PACKED_VISION, "gemma3", "internvl"])
 def test_vision_models_match_transformers(tmp_path, pictures, kind):
     assert_matches(vision_model(tmp_path, kind), [*pictures, None])
 
 
-def test_split_pictures_match_transformers(tmp_path, pictures):
+@pytest.mark.parametrize("kind", ["idefics3", "internvl"])
+def test_split_pictures_match_transformers(tmp_path, pictures, kind):
     splitting = RuntimeSettings(dtype="float32", image_splitting=True)
-    assert_matches(vision_model(tmp_path, "idefics3"), pictures, splitting)
+    assert_matches(vision_model(tmp_path, kind), pictures, splitting)
+
+
+@pytest.mark.parametrize("kind", ["idefics3", "internvl"])
+def test_sft_splits_only_a_picture_that_one_tile_would_shrink_to_under_half(
+    tmp_path, pictures, kind
+):
+    def split(settings):
+        known = Network(str(tmp_path), settings).pictures
+        return [np.count_nonzero(known.find(each).tokens < 0) > 4 for each in pictures]
+
+    vision_model(tmp_path, kind)
+    assert split(SftSettings()) == [False, True]
+    assert split(SftSettings(image_splitting=False)) == split(EXACT) == [False, False]
+    assert split(SftSettings(image_splitting=True)) == [True, True]
 
 
 def test_an_unknown_family_is_given_pixels(tmp_path, pictures, monkeypatch):
@@ -146,7 +162,7 @@ def encoder(llava):
 def test_special_tokens_in_data_stay_text(encoder, pieces):
     text = "".join(pieces)
     turns = Turn(role="user", parts=tuple(pieces)), Turn(role="assistant", parts=(text,))
-    tokens, scored = encoder.conversation(turns)
+    tokens, scored = encoder.last_reply(turns)
     assert tokens[tokens < len(TOKENS)].tolist() == [0, END, 0, END]
     assert encoder.tokenizer.decode(tokens[scored].tolist()) == text.strip() + TOKENS[END]
     (document,) = encoder.documents([text])
@@ -158,7 +174,7 @@ def test_special_tokens_in_data_stay_text(encoder, pieces):
 def test_only_the_assistants_words_are_scored(tmp_path, pictures, kind):
     encoder = Network(vision_model(tmp_path, kind), EXACT).encoder
     first, second = (Shown(picture=each) for each in pictures)
-    tokens, scored = encoder.conversation(
+    ((tokens, scored),) = encoder.replies(
         (
             Turn(role="user", parts=("Solve.",)),
             Turn(role="assistant", parts=("One", first, "two")),
@@ -177,8 +193,9 @@ def test_a_template_without_an_end_still_teaches_the_model_to_stop(tmp_path, pic
     )
     encoder = Network(str(tmp_path), EXACT).encoder
     asked = Question(prompt="Why?", picture=pictures[0])
-    tokens, scored = encoder.conversation(asked.conversation("One") + asked.conversation("two"))
-    assert encoder.tokenizer.decode(tokens[scored].tolist()) == "Onetwo<|im_end|>"
+    samples = encoder.replies(asked.conversation("One") + asked.conversation("two"))
+    written = [encoder.tokenizer.decode(tokens[scored].tolist()) for tokens, scored in samples]
+    assert written == ["assistant: One<|im_end|>", "assistant: two<|im_end|>"]
 
 
 def test_options_share_a_prompt_that_is_longer_than_a_pass():

@@ -1,5 +1,7 @@
 """Real architectures with a few thousand random weights, saved as a user's model would be."""
 
+import re
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
@@ -70,6 +72,7 @@ class Plain:
         self.processor = picture_processor(name, config) if self.sees else self.tokenizer
         if self.sees and hasattr(self.processor.image_processor, "do_image_splitting"):
             self.processor.image_processor.do_image_splitting = splitting
+        self.tiling = {"crop_to_patches": splitting} if config.model_type == "internvl" else {}
 
     def inputs(self, question, reply=""):
         parts = [{"type": "image"}] * bool(question.picture)
@@ -78,7 +81,7 @@ class Plain:
             [{"role": "user", "content": parts}], add_generation_prompt=True, tokenize=False
         )
         shown = {"images": [Image.open(question.picture)]} if question.picture else {}
-        return self.processor(text=[text + reply], **shown, return_tensors="pt")
+        return self.processor(text=[text + reply], **shown, **self.tiling, return_tensors="pt")
 
     def scores(self, question, reply):
         inputs, count = self.inputs(question, reply), len(self.tokenizer.encode(reply))
@@ -95,13 +98,33 @@ class Plain:
         return self.tokenizer.decode(new, skip_special_tokens=True).strip()
 
 
-def text_model(folder: Path, kind: str = "llama") -> str:
+def text_model(folder: Path, kind: str = "llama", tokenizer=None) -> str:
     torch.manual_seed(0)
     sizes = {key: TEXT[key] for key in TEXT if kind != "gpt2" or "head_dim" not in key}
     config = tf.AutoConfig.for_model(kind, **sizes, **_OWN.get(kind, {}))
+    if tokenizer:
+        config.update({"vocab_size": len(tokenizer), "eos_token_id": tokenizer.eos_token_id})
     tf.AutoModelForCausalLM.from_config(config).save_pretrained(folder)
-    _tokenizer().save_pretrained(folder)
+    (tokenizer or _tokenizer()).save_pretrained(folder)
     return str(folder)
+
+
+def stock_template(name: str) -> str:
+    """A model's own chat template, from TRL's copies."""
+    return (
+        Path(find_spec("trl").origin)
+        .with_name("chat_templates")
+        .joinpath(f"{name}.jinja")
+        .read_text("utf-8")
+    )
+
+
+def stock_tokenizer(name: str):
+    """Of bytes, with a stock template and the tokens that mark its turns."""
+    tokenizer = _tokenizer()
+    tokenizer.chat_template = source = stock_template(name)
+    tokenizer.add_tokens(sorted(set(re.findall(r"<[|/\w]*\w[|\w]*>", source))))
+    return tokenizer
 
 
 def vision_model(folder: Path, kind: str = "llava") -> str:
@@ -187,6 +210,20 @@ def _gemma(_):
     }, processor
 
 
+def _internvl(_):
+    named = {"start_image_token": "<|vision_start|>", "end_image_token": "<|vision_end|>"}
+    processor = without_video(tf.InternVLProcessor)(
+        tf.GotOcr2ImageProcessorPil(size={"height": 32, "width": 32}),
+        _tokenizer(**named, context_image_token="<image>", video_token="<video>"),
+        None,
+        image_seq_length=4,
+        chat_template=_template("<image>{{ '\\n' }}"),
+    )
+    towers = {"text_config": TEXT | {"model_type": "qwen2"}, "vision_config": _TOWER}
+    own = {"image_token_id": IMAGE, "image_seq_length": 4, "tie_word_embeddings": False}
+    return towers | own, processor
+
+
 def _qwen(kind):
     processor = without_video(tf.PROCESSOR_MAPPING[tf.CONFIG_MAPPING[kind]])(
         tf.Qwen2VLImageProcessorPil(
@@ -219,4 +256,5 @@ _FAMILIES = {
     "llava_next": _llava,
     "idefics3": _idefics,
     "gemma3": _gemma,
+    "internvl": _internvl,
 }
