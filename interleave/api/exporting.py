@@ -23,6 +23,7 @@ def export(
     licences: Sequence[str] = (),
     tokenizer: str | Path | None = None,
     eos_token: str | None = None,
+    row_per_reply: bool = False,
     progress: bool = False,
 ) -> "Exported":
     """Writes to `out`, a folder or an fsspec URL, in place of any earlier export there."""
@@ -41,6 +42,7 @@ def export(
         licences=[licences] if isinstance(licences, str) else licences,
         tokenizer=str(tokenizer) if tokenizer else None,
         eos_token=eos_token,
+        row_per_reply=row_per_reply,
     )
     with run_progress(progress) as display:
         return run_export(user_path(folder), str(out), options, display)

@@ -48,6 +48,14 @@ def export(
     eos_token: Annotated[
         str | None, typer.Option(help="Ends each document, in place of the tokenizer's own.")
     ] = None,
+    row_per_reply: Annotated[
+        bool,
+        typer.Option(
+            "--row-per-reply",
+            help="For trl, llamafactory and swift, where the chat template rewrites earlier "
+            "replies, as Qwen3.5's does.",
+        ),
+    ] = False,
     as_json: Json = False,
 ) -> None:
     """Write the accepted chains for a trainer.
@@ -67,6 +75,7 @@ def export(
         licences=licences or (),
         tokenizer=tokenizer,
         eos_token=eos_token,
+        row_per_reply=row_per_reply,
         progress=True,
     )
     if as_json:

@@ -62,16 +62,23 @@ def card(
 
 
 def models_of(run: Path, report: Report) -> dict[str, str]:
-    models = {"Wrote the plans": report.model, "Scored the images": report.scorer}
-    if vision := stored_recipe(run).vision:
-        models["Looked at the pictures"] = vision.name
+    recipe = stored_recipe(run)
+    # The scorer works where no critic does, and a generated task needs neither.
+    is_scored = (report.pruned_steps or not report.model) and report.sources.keys() - {"tasks"}
+    named = {
+        "Wrote the chains": report.model,
+        "Judged the chains": recipe.critic.name if recipe.critic else None,
+        "Scored the images": report.scorer if is_scored else None,
+        "Looked at the pictures": recipe.vision.name if recipe.vision else None,
+    }
+    models = {job: name for job, name in named.items() if name}
     if (rendered := run / _RENDER_SUMMARY).exists():
         models |= read_record(rendered, _Rendered).models
     return models
 
 
 def attributions(entries: Iterable[Entry]) -> str:
-    lead = "The text is adapted from these works by a language model, and pictures are added."
+    lead = "The text is adapted from these works, and pictures may be added."
     return "\n".join(["# Attribution", "", lead, "", *_credits(entries), ""])
 
 

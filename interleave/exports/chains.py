@@ -1,14 +1,18 @@
 """The full record of each accepted chain: text, steps, figures, verdicts and provenance."""
 
+import json
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
 from interleave.exports.examples import about
-from interleave.exports.format import Format, Job, Part, Row
+from interleave.exports.format import Format, Job, Part, Record, Row
 from interleave.exports.writing import write_jsonl
 from interleave.publishing.publish import shipped
 from interleave.rendering.store import read_images
-from schemas.tagged import to_tagged
+from schemas.tagged import defused, to_tagged
+
+_OF_THE_CHAIN = "language", "source_error", "family", "difficulty", "text_only"
+_TEXTS = "text", "answer", "text_only"
 
 
 def _rows(job: Job) -> Iterator[Row]:
@@ -22,17 +26,22 @@ def _rows(job: Job) -> Iterator[Row]:
                 figure["files"] = [PureWindowsPath(file).name for file in figure["files"]]
             stored, pictures = store.of(outcome), list[str]()
             for step in chain["steps"]:
+                step["text"] = defused(step["text"])
+                step["spec"] = step["spec"] and json.dumps(step["spec"], ensure_ascii=False)
                 if image := stored.get(step["id"]):
                     step["spec"] = image.spec
                     if job.with_images:
                         step["image"] = len(pictures)
                         pictures.append(str(image.path))
-            content = document | {
+            content: Record = document | {
+                **{name: chain[name] for name in _OF_THE_CHAIN},
+                "answer": chain["answer"] or document["answer"],
                 "text": to_tagged(outcome.chain.steps),
                 "steps": chain["steps"],
                 "graph": document["graph"] + chain["graph"],
                 "verdicts": [verdict.model_dump() for verdict in outcome.verdicts],
             }
+            content |= {name: defused(content[name]) for name in _TEXTS if content[name]}
             yield Row(about(outcome), content, tuple(pictures))
 
 
@@ -45,7 +54,7 @@ CHAINS = Format(
     rows=_rows,
     write=_write,
     suffix=".jsonl",
-    advice="Each row is a chain's full record, with its text exactly as the gates passed it.",
+    advice="Each row is a chain's full record.",
     has_images=True,
     shuffled=False,
 )

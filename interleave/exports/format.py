@@ -1,7 +1,8 @@
 """What an export format is made of."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -22,6 +23,8 @@ class Row(NamedTuple):
     pictures: tuple[str, ...] = ()
     """The paths of the PNG files, in the order in which the content shows them."""
     lacks_images: bool = False
+    is_illegible: bool = False
+    """The trainer would shrink its pictures until their labels could not be read."""
 
 
 class Part(Frozen):
@@ -52,6 +55,10 @@ class Job:
     with_images: bool
     tokenizer_name: str
     eos_token: str | None = None
+    with_decisions: bool = False
+    row_per_reply: bool = False
+    counts: Counter[str] = field(default_factory=Counter)
+    """Of the rows read, by what the user should hear of them."""
 
     @cached_property
     def tokenizer(self) -> TrainingTokenizer:
@@ -63,6 +70,7 @@ class Launch(NamedTuple):
 
     command: str
     files: dict[str, str]
+    notes: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -78,5 +86,8 @@ class Format:
     """It gets all the export's parts."""
     has_images: bool = False
     has_decisions: bool = False
+    """Unasked. An SFT format has them if they are given a share."""
+    has_turns: bool = False
+    """It can give each reply a row."""
     tokenised: bool = False
     shuffled: bool = True

@@ -18,6 +18,8 @@ from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.mixture import Mixture, mix
 
+_ILLEGIBLE = "pictures too wide or too many for this trainer to read"
+
 
 def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> Exported:
     kind, destination = options.kind, Destination(out)
@@ -26,10 +28,19 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
     with_images = kind.has_images and not options.descriptions_only
 
     with destination.staging() as staging:
-        job = Job(run, report, staging, with_images, tokenizer, options.eos_token)
+        job = Job(
+            run,
+            report,
+            staging,
+            with_images,
+            tokenizer,
+            options.eos_token,
+            options.with_decisions,
+            options.row_per_reply,
+        )
         with TemporaryFile(dir=staging) as file:
             spool = Spool(file, report.shard_settings.validation_share)
-            offered, counts = _gather(job, options, spool, progress)
+            offered, counts = _gather(job, options, spool, progress), job.counts
             mixture, entries = _choose(offered, options)
             parts = _write(job, kind, spool, entries, progress)
         launches = _launches(job, kind, parts)
@@ -40,13 +51,18 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
             images=sum(part.images for part in parts),
             longest=max(each.tokens for each in entries),
             lacking_images=counts["lacking images"],
+            illegible=counts["illegible"],
             other_licences=counts["other licence"],
             outside_mixture=len(offered) - len(entries),
             tokenizer=public_name(tokenizer),
             sources=mixture.portions,
             parts=tuple(parts),
             commands={licence: launch.command for licence, launch in launches.items()},
-            notes=(*mixture.notes, *_notes(counts["lacking images"], parts, options)),
+            notes=(
+                *mixture.notes,
+                *_notes(counts, parts, options),
+                *(note for each in launches.values() for note in each.notes),
+            ),
         )
         texts = {"README.md": card(summary, kind, report, entries, models_of(run, report))}
         for launch in launches.values():
@@ -55,32 +71,36 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
     return summary.model_copy(update={"notes": (*summary.notes, *kept)})
 
 
-def _gather(
-    job: Job, options: Options, spool: Spool, progress: RunProgress
-) -> tuple[list[Entry], Counter[str]]:
+def _gather(job: Job, options: Options, spool: Spool, progress: RunProgress) -> list[Entry]:
     """Spools the rows that may be exported, and counts the others."""
-    folders = ("shards/", "decisions/") if options.kind.has_decisions else "shards/"
+    folders = ("shards/", "decisions/") if job.with_decisions else "shards/"
     expected = sum(shard.rows for shard in job.report.shards if shard.path.startswith(folders))
     progress.stage("Reading", expected)
-    entries, counts = [], Counter[str]()
+    entries, counts = [], job.counts
     for row in options.kind.rows(job):
         counts["pictures"] += len(row.pictures)
         if not options.admits(class_of(row.about["licence"])):
             counts["other licence"] += 1
         elif row.lacks_images:
             counts["lacking images"] += 1
+        elif row.is_illegible:
+            counts["illegible"] += 1
         else:
             entries.append(spool.add(row))
-        progress.advance()
+        # A chain's later replies were not counted in advance.
+        if not job.row_per_reply or row.about["id"].endswith("@1"):
+            progress.advance()
     if counts["lacking images"] and not (entries and counts["pictures"]):
         raise InterleaveError(
             f"no chain in {job.run} has all its pictures: run interleave render on it first, "
             "or export with --descriptions-only"
         )
+    if counts["illegible"] and not entries:
+        raise InterleaveError(f"every chain in {job.run} has {_ILLEGIBLE}: use another format")
     if not entries:
         wanted = " of those licence classes" if counts["other licence"] else ""
         raise InterleaveError(f"{job.run} has no accepted chains{wanted}")
-    return entries, counts
+    return entries
 
 
 def _choose(offered: Sequence[Entry], options: Options) -> tuple[Mixture, list[Entry]]:
@@ -116,9 +136,16 @@ def _launches(job: Job, kind: Format, parts: Sequence[Part]) -> dict[LicenceClas
     return {each: kind.launch(job, each, parts) for each in trained} if kind.launch else {}
 
 
-def _notes(lacking: int, parts: Sequence[Part], options: Options) -> Iterator[str]:
-    if lacking:
+def _notes(counts: Counter[str], parts: Sequence[Part], options: Options) -> Iterator[str]:
+    if lacking := counts["lacking images"]:
         yield f"chains left out for a missing picture: {lacking:,}; interleave render tries again"
+    if counts["illegible"]:
+        yield f"chains left out for {_ILLEGIBLE}: {counts['illegible']:,}"
+    if counts["bare papers"]:
+        yield (
+            f"passages of papers that no model wrote whole: {counts['bare papers']:,}; their text "
+            "may state results that the prompt lacks, and --share SOURCE=0 leaves them out"
+        )
     classes = dict.fromkeys(part.licence_class for part in parts)
     if len(classes) > 1 and (options.shares or options.max_tokens):
         yield (

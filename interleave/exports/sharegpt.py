@@ -4,13 +4,15 @@ import json
 from collections.abc import Sequence
 from functools import partial
 
-from interleave.exports.examples import Example, example_rows
+from interleave.exports.examples import OTHER_TEMPLATES, Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record
 from interleave.exports.writing import SCHEDULE, to_yaml, write_jsonl
 from schemas.licence import LicenceClass
 
 _SPEAKERS = {"user": "human", "assistant": "gpt"}
 _CONTEXT = 32_768
+# No picture has more. LLaMA-Factory's default, a seventh of this, would shrink a diagram's labels.
+_MOST_PIXELS = 2048**2
 
 
 def _conversations(example: Example) -> Record:
@@ -49,6 +51,8 @@ def _launch_factory(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> L
         "dataset": f"{licence}_train",
         **(validation if validation["eval_dataset"] in info else {}),
         "cutoff_len": _CONTEXT,
+        "mask_history": job.row_per_reply,
+        **({"image_max_pixels": _MOST_PIXELS} if job.with_images else {}),
         "finetuning_type": "lora",
         "lora_target": "all",
         "bf16": True,
@@ -70,6 +74,7 @@ def _launch_swift(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Lau
         "use_hf": True,
         **files,
         "strict": True,
+        **({"loss_scale": "last_round"} if job.row_per_reply else {}),
         "max_length": _CONTEXT,
         "tuner_type": "lora",
         "target_modules": "all-linear",
@@ -88,14 +93,17 @@ LLAMAFACTORY = Format(
     write=write_jsonl,
     suffix=".jsonl",
     launch=_launch_factory,
-    advice=f"{_TAGS} For another model, change `template` too, and leave `mask_history` off.",
+    advice=f"{_TAGS} For another model, change `template` too. {OTHER_TEMPLATES}",
     has_images=True,
+    has_turns=True,
 )
 SWIFT = Format(
     rows=partial(example_rows, _messages),
     write=write_jsonl,
     suffix=".jsonl",
     launch=_launch_swift,
-    advice=f"{_TAGS} To train from another folder, set `ROOT_IMAGE_DIR` to this one.",
+    advice=f"{_TAGS} To train from another folder, set `ROOT_IMAGE_DIR` to this one. "
+    + OTHER_TEMPLATES,
     has_images=True,
+    has_turns=True,
 )

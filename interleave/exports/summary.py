@@ -14,6 +14,8 @@ class Exported(Frozen):
     """The tokens of the longest row, without its pictures or a chat template."""
     lacking_images: int
     """Chains that were left out because one of their pictures failed or is not drawn yet."""
+    illegible: int
+    """Chains that were left out because the trainer would shrink their pictures too far."""
     other_licences: int
     outside_mixture: int
     tokenizer: str

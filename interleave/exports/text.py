@@ -1,6 +1,5 @@
 """Mid-training text: chains and decision samples, with their pictures as descriptions."""
 
-import json
 from collections.abc import Iterator
 from functools import partial
 from math import ceil
@@ -8,31 +7,13 @@ from math import ceil
 import pyarrow as pa
 
 from interleave.exports.format import Format, Job, Part, Row
+from interleave.exports.shard_rows import shard_rows
 from interleave.exports.trl import launch_lora
 from interleave.exports.writing import ABOUT_FIELDS, flat, write_jsonl, write_table
-from schemas.errors import InterleaveError
-from schemas.mixture import DECISIONS
 from schemas.tagged import defused
 
 _ROWS_IN_A_GROUP = 1000
 _SCHEMA = pa.schema({"id": pa.string(), "text": pa.string()} | ABOUT_FIELDS)
-
-
-def shard_rows(job: Job) -> Iterator[Row]:
-    """Reads the shards, which is several times quicker than reading the corpus."""
-    for shard in job.report.shards:
-        relabelled = {"source": DECISIONS} if shard.path.startswith("decisions/") else {}
-        path, found = job.run / shard.path, 0
-        try:
-            with path.open("rb") as lines:
-                for row in map(json.loads, lines):
-                    about = {name: row[name] for name in ABOUT_FIELDS} | relabelled
-                    yield Row(about, {"text": row["text"]})
-                    found += 1
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            found = -1
-        if found != shard.rows:
-            raise InterleaveError(f"{path} is missing or changed; interleave run writes it again")
 
 
 def _escaped_rows(job: Job) -> Iterator[Row]:

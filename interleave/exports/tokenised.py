@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from interleave.exports.format import Format, Job, Launch, Part, Row
-from interleave.exports.text import shard_rows
+from interleave.exports.shard_rows import shard_rows
 from interleave.exports.writing import to_yaml
 from schemas.files import json_line
 from schemas.licence import LicenceClass

@@ -9,8 +9,9 @@ from typing import Any
 
 import pyarrow as pa
 
-from interleave.exports.examples import PICTURE, Example, example_rows
+from interleave.exports.examples import OTHER_TEMPLATES, PICTURE, Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record, Row
+from interleave.exports.pictures import exported_png
 from interleave.exports.writing import ABOUT_FIELDS, SCHEDULE, flat, to_yaml, write_table
 from schemas.licence import LicenceClass
 from schemas.tagged import defused
@@ -35,27 +36,31 @@ def _messages(example: Example) -> Record:
         messages.append(
             {"role": turn.role, "content": pieces if example.with_images else turn.joined()}
         )
-    return {"messages": messages}
+    # A chain is the reasoning, so a template that would open a thought of its own is told not to.
+    thinking = {"chat_template_kwargs": {"enable_thinking": False}}
+    if example.replies:
+        return {"prompt": messages[:-1], "completion": messages[-1:]} | thinking
+    return {"messages": messages} | thinking
 
 
 def _steps_and_messages(example: Example) -> Record:
-    steps, shown = [], 0
+    steps, pictured = [], example.pictured()
     for place, step in enumerate(example.given + example.response):
-        pictured = step.tag == "IMAGE" and example.with_images
+        image = pictured.index(step) if step in pictured else None
         steps.append(
             {"tag": step.tag, "text": defused(step.text), "author": step.author, "role": step.role}
-            | {"given": place < len(example.given), "image": shown if pictured else None}
+            | {"given": place < len(example.given), "image": image}
         )
-        shown += pictured
     question = example.prompt().joined()
     return {"question": question, "answer": example.answer(), "steps": steps} | _messages(example)
 
 
 def _write(own_fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]) -> None:
     content = _PIECES if job.with_images else pa.string()
-    fields = own_fields | {
-        "messages": pa.list_(pa.struct({"role": pa.string(), "content": content}))
-    }
+    turns = pa.list_(pa.struct({"role": pa.string(), "content": content}))
+    names = ["prompt", "completion"] if job.row_per_reply else ["messages"]
+    fields = own_fields | dict.fromkeys(names, turns)
+    fields["chat_template_kwargs"] = pa.struct({"enable_thinking": pa.bool_()})
     # Any `images` column puts TRL in vision mode, so a text export has none.
     schema = pa.schema(
         {"id": pa.string()}
@@ -71,7 +76,7 @@ def _write(own_fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]
 
 
 def _embedded(picture: str) -> Record:
-    return {"bytes": Path(picture).read_bytes(), "path": Path(picture).name}
+    return {"bytes": exported_png(picture), "path": Path(picture).name}
 
 
 def launch_lora(own: Record, job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
@@ -95,11 +100,16 @@ def launch_lora(own: Record, job: Job, licence: LicenceClass, parts: Sequence[Pa
     return Launch(f"trl sft --config {name}", {name: to_yaml(settings)})
 
 
+def _launch(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
+    loss = "completion_only_loss" if job.row_per_reply else "assistant_only_loss"
+    return launch_lora({loss: True}, job, licence, parts)
+
+
 _TURNS = (
-    "`messages` is a conversation. Each picture is in a user's turn, so that no chat template "
-    "drops it or trains on its placeholder. Add `--model_name_or_path` to train another model."
+    "A row is a conversation. Each picture is in a user's turn, so that no chat template drops it "
+    "or trains on its placeholder. Add `--model_name_or_path` to train another model, and run "
+    f"the result with `enable_thinking=False`. {OTHER_TEMPLATES}"
 )
-_launch = partial(launch_lora, {"assistant_only_loss": True})
 
 TRL = Format(
     rows=partial(example_rows, _messages),
@@ -107,6 +117,7 @@ TRL = Format(
     suffix=".parquet",
     launch=_launch,
     advice=_TURNS,
+    has_turns=True,
     has_images=True,
 )
 HF = Format(

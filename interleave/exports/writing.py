@@ -1,6 +1,5 @@
 """The kinds of file that several formats share."""
 
-import shutil
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
@@ -11,6 +10,7 @@ import pyarrow.parquet as pq
 import yaml
 
 from interleave.exports.format import Job, Part, Record, Row
+from interleave.exports.pictures import exported_png
 from schemas.files import json_line
 
 _ABOUT = ("source", "section", "licence", "attribution", "origin")
@@ -41,7 +41,7 @@ def _copied(picture: Path, job: Job, part: Part) -> str:
     name = f"{part.licence_class}/images/{picture.name[:2]}/{picture.name}"
     if not (copy := job.staging / name).exists():
         copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(picture, copy)
+        copy.write_bytes(exported_png(str(picture)))
     return name
 
 

@@ -1,6 +1,7 @@
 """Runs trainers' own loaders, in the environment that .ci/consumers makes.
 
-The arguments are a file for the results, then pairs of a format and an export's folder.
+The arguments are a file for the results, then pairs of a format and an export's folder. A format
+may name a chat template, as in `swift:qwen3`.
 """
 
 import json
@@ -26,7 +27,7 @@ def seen(tokenizer, encoded, paths):
     }
 
 
-def llamafactory():
+def llamafactory(template=None):
     from transformers import AutoTokenizer, Qwen2VLImageProcessorPil
 
     os.environ["DISABLE_VERSION_CHECK"] = "1"  # ms-swift needs a newer `datasets` than it allows.
@@ -36,17 +37,19 @@ def llamafactory():
     from llamafactory.hparams.parser import _parse_train_args
 
     settings = yaml.safe_load(Path("lora-open.yaml").read_text()) | {"use_cpu": True}
+    settings["template"] = template or settings["template"]
     model, data, training, *_ = _parse_train_args(settings)
     tokenizer = AutoTokenizer.from_pretrained(MODEL)
     tokenizer.add_tokens(["<|vision_start|>", "<|image_pad|>", "<|vision_end|>"], True)
-    processor = SimpleNamespace(image_processor=Qwen2VLImageProcessorPil(), video_processor=...)
+    images = Qwen2VLImageProcessorPil()
+    processor = SimpleNamespace(image_processor=images, video_processor=images)
     template = get_template_and_fix_tokenizer(tokenizer, data)
     loaded = get_dataset(template, model, data, training, "sft", tokenizer, processor)
     splits = loaded["train_dataset"], loaded["eval_dataset"]
     return [[seen(tokenizer, row, row["images"]) for row in split] for split in splits]
 
 
-def swift():
+def swift(template="chatml"):
     from huggingface_hub import hf_hub_download
     from swift.arguments import SftArguments
     from swift.cli.main import parse_yaml_args
@@ -56,7 +59,7 @@ def swift():
     AutoTokenizer.from_pretrained(MODEL)
     model = str(Path(hf_hub_download(MODEL, "config.json")).parent)
     argv = ["lora-open.yaml", "--use_cpu", "true", "--model", model]
-    argv += ["--model_type", "llama", "--template", "chatml"]
+    argv += ["--model_type", "llama", "--template", template]
     parse_yaml_args(argv)
     args, unknown = parse_args(SftArguments, argv)
     assert not unknown, unknown
@@ -120,5 +123,6 @@ if __name__ == "__main__":
     results = {}
     for name, folder in zip(sys.argv[2::2], sys.argv[3::2], strict=True):
         os.chdir(folder)
-        results[folder] = loaders[name]()
+        name, *template = name.split(":")
+        results[folder] = loaders[name](*template)
     Path(sys.argv[1]).write_text(json.dumps(results))

@@ -43,7 +43,7 @@ def draw(text, role="reasoning"):
     return {"tag": "IMAGE", "text": text, "role": role, "author": "model"}
 
 
-def chain(name, *steps, split="train", status="accepted", solved=False, **document):
+def chain(name, *steps, split="train", status="accepted", solved=False, written=None, **document):
     sections = (f"{name}/{number}" for number in count())
     fields = {
         "id": name,
@@ -62,7 +62,7 @@ def chain(name, *steps, split="train", status="accepted", solved=False, **docume
         status=status,
         cause="" if status == "accepted" else "leak/answer",
         document=Document(**fields),
-        chain=Chain(steps=made, solved=solved),
+        chain=Chain(steps=made, solved=solved, **written or {}),
     )
 
 
@@ -97,7 +97,7 @@ OUTCOMES = [
     chain(
         "quoting",
         problem(f"Tags. {QUOTED}"),
-        draw("image", "evidence"),
+        draw("image"),
         say(f"```\n{QUOTED}\n```", "CODE"),
         source="design",
         form="design",
@@ -127,6 +127,7 @@ OUTCOMES = [
         form="paper",
         licence="CC-BY-NC-SA-4.0",
         attribution="A Paper",
+        written={"answer": "It falls", "language": "en"},
     ),
     chain("undrawn", problem("Sum."), draw("One."), draw("Never drawn."), say("It is 6.")),
     chain("leaky", problem("Why?"), draw("The answer."), say("So."), status="rejected"),
@@ -156,7 +157,7 @@ def write_run(folder, outcomes=OUTCOMES):
             tokens = outcome.tokens or count_tokens(to_tagged(outcome.chain.steps))
             corpus.put(place, outcome.model_copy(update={"tokens": tokens}))
     store_recipe(folder, recipe)
-    publish(folder, recipe, Spend(), ())
+    publish(folder, recipe, Spend(), (), ())
     return folder
 
 

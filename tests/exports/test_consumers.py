@@ -21,6 +21,8 @@ def folders(exported, wide_tokenizer):
     for name in ("llamafactory", "swift"):
         found[name, True] = exported(name)
         found[name, False] = exported(name, descriptions_only=True)
+    for name, template in ("llamafactory", "qwen3_5"), ("swift", "qwen3"):
+        found[f"{name}:{template}", "replies"] = exported(name, row_per_reply=True)
     for name in ("megatron", "nanotron"):
         found[name, "narrow"] = exported(name)
         found[name, "wide"] = exported(name, tokenizer=wide_tokenizer)
@@ -66,6 +68,16 @@ def test_sft_trainers_load_every_row_and_train_on_the_chain_alone(loaded, name, 
         pictures = colours(chain_id) if with_images else []
         assert list(map(tuple, row["colours"])) == pictures
         assert len(re.findall(r"<\|vision_start\|>|<image>", row["text"])) == len(pictures)
+
+
+@pytest.mark.parametrize("name", ["llamafactory:qwen3_5", "swift:qwen3"])
+def test_a_row_for_each_reply_has_qwens_empty_thought_before_its_last_alone(loaded, name):
+    rows = [row for row in loaded[name, "replies"][0] if "Find the force" in row["text"]]
+    assert sorted(row["text"].count("<|im_start|>assistant") for row in rows) == [1, 2, 3]
+    for row in rows:
+        history, _, reply = row["text"].rpartition("assistant\n<think>\n\n</think>\n\n")
+        assert "think>" not in history and "<|im_start|>" not in reply
+        assert row["trained"].split("</think>\n\n")[-1].strip() == reply.strip()
 
 
 @pytest.mark.parametrize("width", ["narrow", "wide"])

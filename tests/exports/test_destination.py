@@ -74,7 +74,7 @@ def full_disk(*_):
 def test_a_failure_while_writing_leaves_the_earlier_export_whole(run, tmp_path, monkeypatch):
     interleave.export(run, "jsonl", tmp_path)
     before = contents(tmp_path)
-    monkeypatch.setattr("shutil.copyfile", full_disk)
+    monkeypatch.setattr("interleave.exports.writing.exported_png", full_disk)
     with pytest.raises(OSError, match="No space"):
         interleave.export(run, "swift", tmp_path)
     assert contents(tmp_path) == before

@@ -76,6 +76,12 @@ def test_the_same_bytes_each_time_and_no_path_of_this_machine(run, exported, tmp
     assert not any(str(path).encode() in everything for path in (HOME, run, tmp_path))
 
 
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"megatron", "nanotron"}))
+def test_no_row_holds_a_control_token(exported, name):
+    row = repr(rows_of(exported(name))["quoting"])
+    assert "<|im_end| >" in row and not re.search(r"<\|\w+\|>|<video>", row)
+
+
 def test_thinkmorph_has_one_problem_image_and_a_text_before_each_drawn_one(exported):
     rows = rows_of(exported("thinkmorph"))
     assert rows["slope"]["instruction_list"] == [
@@ -89,7 +95,7 @@ def test_thinkmorph_has_one_problem_image_and_a_text_before_each_drawn_one(expor
     ]
     assert list(map(colour_of, rows["slope"]["image_list"])) == colours("slope")
     assert list(map(colour_of, rows["graph"]["image_list"])) == [(255,) * 3, *colours("graph")]
-    assert rows["graph"]["output_text_list"][-1] == "<image_end><answer>A diagonal.</answer>"
+    assert rows["graph"]["output_text_list"][-1] == "<image_end>"
 
     stacked, drawn = (Image.open(BytesIO(each)) for each in rows["pair"]["image_list"])
     corners = [stacked.getpixel((0, 0)), stacked.getpixel((0, -1)), colour_of(drawn)]
@@ -125,9 +131,10 @@ def test_a_given_is_pixels_or_a_description_and_never_both(exported):
     assert "images" not in described and "25 degrees" in described["messages"][0]["content"]
 
 
-def test_chains_is_the_exact_record(exported):
+def test_chains_is_the_full_record(exported):
     rows = rows_of(folder := exported("chains"))
-    assert all(rows[name]["text"] == to_tagged(it.chain.steps) for name, it in ACCEPTED.items())
+    for name, outcome in ACCEPTED.items():
+        assert rows[name]["text"] == defused(to_tagged(outcome.chain.steps))
     assert rows["slope"]["figures"][0]["files"] == ["a.png"]
     shown = [step for step in rows["slope"]["steps"] if step["tag"] == "IMAGE"]
     assert [step["spec"] for step in shown] == [None, "{}", "{}"]
@@ -183,7 +190,7 @@ def test_the_card_counts_and_credits(exported):
     ]
     tokens = sum(row["tokens"] for row in rows_of(exported("trl")).values())
     assert f"| **All** | | 8 | {tokens} | 12 |" in card
-    assert "| Rejected | leak/answer | 1 |" in card and "| Wrote the plans | writer |" in card
+    assert "| Rejected | leak/answer | 1 |" in card and "| Wrote the chains | writer |" in card
     assert r"\*Someone\* \<b\>. <https://example.org/a_book> (CC-BY-4.0; rows: 6)" in card
     assert "A Book" not in (exported("trl") / "non-commercial/ATTRIBUTION.md").read_text()
 
@@ -197,7 +204,8 @@ def test_the_card_counts_and_credits(exported):
         ("jsonl", {"max_tokens": 0}, "at least 1"),
         ("jsonl", {"max_tokens": 3}, "no row fits"),
         ("jsonl", {"tokenizer": "gpt2"}, "takes no tokenizer"),
-        ("trl", {"shares": {"decisions": 0.1}}, "the sources are: arxiv, design, openstax"),
+        ("trl", {"shares": {"pdf": 0.1}}, "the sources are: arxiv, design, openstax"),
+        ("hf", {"row_per_reply": True}, "needs the format trl"),
         ("megatron", {"tokenizer": "tiktoken:o200k_base"}, "--tokenizer"),
         ("megatron", {"tokenizer": "./no such folder"}, "no such file or folder"),
         ("megatron", {"eos_token": "<none>"}, "has no token <none>"),

@@ -1,0 +1,27 @@
+"""Reads a run's shards, which is several times quicker than reading its corpus."""
+
+import json
+from collections.abc import Iterator
+
+from interleave.exports.format import Job, Row
+from interleave.exports.writing import ABOUT_FIELDS
+from schemas.errors import InterleaveError
+from schemas.mixture import DECISIONS
+
+
+def shard_rows(job: Job, folder: str = "") -> Iterator[Row]:
+    for shard in job.report.shards:
+        if not shard.path.startswith(folder):
+            continue
+        relabelled = {"source": DECISIONS} if shard.path.startswith("decisions/") else {}
+        path, found = job.run / shard.path, 0
+        try:
+            with path.open("rb") as lines:
+                for row in map(json.loads, lines):
+                    about = {name: row[name] for name in ABOUT_FIELDS} | relabelled
+                    yield Row(about, {"text": row["text"]})
+                    found += 1
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            found = -1
+        if found != shard.rows:
+            raise InterleaveError(f"{path} is missing or changed; interleave run writes it again")
