@@ -20,7 +20,7 @@ class WriterSettings(Frozen):
         default=0.2,
         ge=0,
         le=1,
-        description="The largest share of a source's chains that decide not to draw.",
+        description="The largest share of a source's chains that decide not to draw, rounded up.",
     )
     triage: bool = Field(
         default=True,
