@@ -7,7 +7,7 @@ const note = $("#note");
 const TYPING_PAUSE = 400;
 const DIGIT_MILLISECONDS = 900;
 /** The note box: whose note it holds, and the text as it was last saved. */
-const writing = { entry: null, saved: "", isNew: false, advances: false, timer: 0 };
+const writing = { entry: null, saved: "", isUnsaved: false, isNew: false, advances: false, timer: 0 };
 let digit = null;
 
 const inWords = (code) => code.replace("-", " ");
@@ -73,16 +73,16 @@ async function judge(verdict, reason = null) {
 function saveNote() {
   clearTimeout(writing.timer);
   if (!kind.isTyping()) return;
-  const [before, after] = [{ note: writing.saved }, { note: note.value.toWellFormed() }];
   const base = recordOf(writing.entry);
-  if (writing.isNew) save(writing.entry, { ...base, ...before }, { ...base, ...after });
+  const [before, after] = [writing.saved, note.value.toWellFormed()].map((note) => ({ ...base, note }));
+  if (writing.isNew) save(writing.entry, before, after);
   else {
-    backend.save(writing.entry, { ...base, ...before }, { ...base, ...after });
+    backend.save(writing.entry, before, after);
     const steps = undoSteps();
-    Object.assign(steps.at(-1).after, after);
-    sessionStorage.setItem(undoName(), JSON.stringify(steps));
+    steps.at(-1).after.note = after.note;
+    keepSteps(steps);
   }
-  Object.assign(writing, { saved: after.note, isNew: false });
+  Object.assign(writing, { saved: after.note, isUnsaved: false, isNew: false });
 }
 
 function fillNote() {
@@ -161,7 +161,7 @@ const kind = {
   differs: (one, other) => (kind.outcome(one) ?? null) !== (kind.outcome(other) ?? null),
   merged,
   judges: (name) => /^([ar0-9]|Enter)$/.test(name),
-  isTyping: () => Boolean(writing.entry) && note.value.toWellFormed() !== writing.saved,
+  isTyping: () => writing.isUnsaved,
 
   leave() {
     saveNote();
@@ -237,6 +237,7 @@ const kind = {
 note.onfocus = () => Object.assign(writing, { isNew: true, advances: false });
 note.onblur = saveNote;
 note.oninput = () => {
+  writing.isUnsaved = true;
   $("#saved").textContent = "Saving";
   clearTimeout(writing.timer);
   writing.timer = setTimeout(saveNote, TYPING_PAUSE);

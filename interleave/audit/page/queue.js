@@ -13,6 +13,7 @@ const recordOf = (entry) => state.records[entry.key] ?? {};
 const isDone = (entry) => Boolean(kind.outcome(recordOf(entry)));
 const undoName = () => `interleave:steps:${data.desk}:${state.reviewer}`;
 const undoSteps = () => JSON.parse(sessionStorage.getItem(undoName())) ?? [];
+const keepSteps = (steps) => sessionStorage.setItem(undoName(), JSON.stringify(steps));
 
 /** Fails if the server is out of reach, so that no picture is called unreadable for that. */
 async function loadPicture(image, entry) {
@@ -173,8 +174,7 @@ async function refresh() {
 /** Only what differs between `before` and `after` is changed, so a stale tab erases nothing. */
 function save(entry, before, after) {
   backend.save(entry, before, after);
-  const steps = [...undoSteps().slice(-500), { entry, before, after }];
-  sessionStorage.setItem(undoName(), JSON.stringify(steps));
+  keepSteps([...undoSteps().slice(-500), { entry, before, after }]);
   paint();
 }
 
@@ -188,7 +188,7 @@ function takeBack() {
   const steps = undoSteps();
   const step = steps.pop();
   if (step) backend.save(step.entry, step.after, step.before);
-  sessionStorage.setItem(undoName(), JSON.stringify(steps));
+  keepSteps(steps);
   return step;
 }
 
