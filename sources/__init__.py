@@ -31,6 +31,7 @@ def parse_source(source: str) -> SourceSettings:
 
 def find(settings: SourceSettings) -> Iterator[Piece | Document | Unreadable]:
     """In a repeatable order. Wrong settings raise at the call, before anything is read."""
+    settings.refuse_ignored()
     reader = import_module(READERS[settings.kind])
     found: Iterator[Piece | Document | Unreadable] = reader.read(settings)
     return found

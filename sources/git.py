@@ -67,6 +67,12 @@ def head(repository: Path) -> str | None:
     return commit.decode().strip() if commit else None
 
 
+def origin(repository: Path) -> str | None:
+    """The URL that the user's own clone came from."""
+    url = _ask(repository, "config", "--local", "--get", "remote.origin.url")
+    return without_credentials(url.decode(errors="replace").strip()) if url else None
+
+
 def is_committed(repository: Path, path: str) -> bool:
     """Compares bytes, because `git status` runs the filters that a clone's settings name."""
     committed = _ask(repository, "cat-file", "blob", f"HEAD:{path}")

@@ -1,6 +1,7 @@
 """Reads the SPDX id out of a licence file, or out of a sentence that states a licence."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import get_args
@@ -17,16 +18,30 @@ _FILE = re.compile(
 _MAX_CHARACTERS = 100_000
 
 # Every pattern reads lowered text in which each run of punctuation and space is one space.
-_TERM = r"(?:non ?commercial|no ?deriv\w*(?: works)?|share ?alike|nc|nd|sa)"
+# A space within a name may be missing, as in "CC-BY-NC4.0" or where a line was broken.
+_TERMS = {
+    "NC": r"non ?commercial|nc(?=nd|sa|\b)",
+    "ND": r"no ?deriv(?:ative)?s?(?: works)?|(?<!\ba)nd(?=nc|\b)",
+    "SA": r"share ?alike|sa(?=nc|\b)",
+}
+_TERM = f"(?:{'|'.join(_TERMS.values())})"
+_BETWEEN = r"(?:and|attribution|by|international|unported|generic|public|licen[cs]e|version|v)\b"
 _CREATIVE_COMMONS = re.compile(
-    rf"\b(?:(?:creative commons|cc) (?:attribution|by)|creativecommons org licenses by"
-    rf"|attribution(?=(?: {_TERM})* \d \d (?:international|unported|generic)))"
-    rf"((?: {_TERM})*)(?: licen[cs]e)?(?: (?:version |v)?([1-4] [05]))?\b"
+    rf"\b(?:(?:creative ?commons|cc)(?: licen[cs]e)? ?(?:attribution|by(?={_TERM}|\b)|(?={_TERM}))"
+    rf"|(?:creativecommons org|licensebuttons net) (?:licenses|l) by|(?=by n[cd]\b)by"
+    rf"|attribution(?= ?{_TERM}| \d \d (?:international|unported|generic)))"
+    rf"(?P<rest>(?: ?(?:{_TERM}|{_BETWEEN}|[1-4] [05]\b))*)"
 )
-_TERMS = {"NC": r"nc\b|non", "ND": r"nd\b|no ?deriv", "SA": r"sa\b|share"}
+_IN_CHINESE = {
+    "知识共享": "creative commons",
+    "署名": "attribution",
+    "非商业性使用": "nc",
+    "禁止演绎": "nd",
+    "相同方式共享": "sa",
+}
 _BSD = "redistribution and use in source and binary forms"
 _SIGNATURES = {
-    "Apache-2.0": r"apache (software )?(licen[cs]e )?(version |v)?2 0",
+    "Apache-2.0": r"apache (software )?(licen[cs]e )?(version |v )?2 0",
     "MIT": r"permission is hereby granted free of charge to any person obtaining a copy of this"
     r" software .{0,60}to deal in the software without restriction|\bmit licen[cs]e",
     "BSD-4-Clause": _BSD + r".{0,900}all advertising materials",
@@ -35,7 +50,7 @@ _SIGNATURES = {
     "ISC": r"distribute this software for any purpose with or without fee is hereby granted"
     r" provided|\bisc licen[cs]e",
     "Unlicense": r"free and unencumbered software released into the public domain",
-    "CC0-1.0": r"\bcc0\b|creativecommons org publicdomain zero",
+    "CC0-1.0": r"\bcc (?:0|zero)\b|creativecommons org publicdomain zero",
     "MPL-2.0": r"mozilla public licen[cs]e (version |v ?)?2 0",
     "EPL-2.0": r"eclipse public licen[cs]e (version |v ?)?2 0",
     "AGPL-3.0-only": r"gnu affero general public licen[cs]e",
@@ -44,6 +59,7 @@ _SIGNATURES = {
     "GPL-2.0-only": r"gnu general public licen[cs]e version 2",
     "GPL-3.0-only": r"gnu general public licen[cs]e version 3",
     "GFDL-1.3-only": r"gnu free documentation licen[cs]e version 1 3",
+    "GFDL": r"gnu free documentation licen[cs]e|\bgfdl\b",
 }
 # These quote an open licence and then take part of it back.
 _RIDER = re.compile(
@@ -51,7 +67,19 @@ _RIDER = re.compile(
     r"|server side public licen|enterprise licen|good not evil|(with|following) additional condit"
     r"|modified version of the apache|(non ?commercial|research|academic) (use|purposes?) only"
     r"|\bnot (licen[cs]ed|released|available) under (the|a) "
+    r"|\bproprietary\b(?! (?:program|software|non free))"
+    r"|\bconfidential\b|internal use only|not (?:be used )?for commercial"
+    r"|\b(?:documentation|docs|text|content|designs?|articles?)(?: \w+){0,12} all rights reserved"
+    r"(?! redistribution| permission)"
 )
+# Before the first licence that is named, these show that it is not the work's own.
+_BUNDLING = re.compile(
+    r"\b(?:third party|3 rd party|bundle[sd]?|vendored|dependenc\w+|(?:may|must|shall) not"
+    r"|prohibited|proprietary|no (?:part|permission|licen[cs]e|rights)|written permission)\b"
+    r"|\b(?:includes?|contains?|embeds?|incorporates?|uses|portions?|components?)(?: \w+){0,25} $"
+)
+_LONGEST_PREAMBLE = 300
+"""In words. More than a list of owners needs, so it holds terms of its own."""
 
 
 def licence_of_folder(folder: Path) -> str | None:
@@ -60,7 +88,7 @@ def licence_of_folder(folder: Path) -> str | None:
     for file in licence_files(folder):
         try:
             with file.open(encoding=encoding_of(file), errors="replace") as stream:
-                licence = licence_of_text(stream.read(_MAX_CHARACTERS))
+                licence = _licence_of_file(stream.read(_MAX_CHARACTERS))
         except OSError:
             return None
         if licence is None:
@@ -78,26 +106,50 @@ def licence_files(folder: Path) -> list[Path]:
 def licence_of_text(text: str) -> str | None:
     """The first licence named, since those of bundled work follow it.
 
-    A stricter Creative Commons licence wins wherever it stands: it is there for the prose.
+    A stricter licence for prose wins wherever it stands. None for an open one with a rider.
     """
-    words = re.sub(r"[\W_]+", " ", text.lower())
-    if _RIDER.search(words):
+    words = _words(text)
+    named = _named(words)
+    if not named:
         return None
+    for_prose = [name for _, name in named if name.startswith(("CC-", "GFDL"))]
+    licence = strictest([named[0][1], *for_prose])
+    return None if licence_class(licence) != "restricted" and _RIDER.search(words) else licence
+
+
+def unbroken(text: str) -> str:
+    """Without the hyphens that end lines, some of which break a word."""
+    return re.sub(r"(?<=[A-Za-z])(?:[-‐]\s+(?=[a-z]|[A-Z]{2})|\xad\s*)", "", text)
+
+
+def _licence_of_file(text: str) -> str | None:
+    """A file that opens with terms of its own is not under a licence that it goes on to name."""
+    words = _words(text)
+    preamble = words[: min(_named(words), default=(0, ""))[0]]
+    if _BUNDLING.search(preamble) or len(preamble.split()) > _LONGEST_PREAMBLE:
+        return None
+    return licence_of_text(text)
+
+
+def _words(text: str) -> str:
+    text = unbroken(unicodedata.normalize("NFKC", text)).lower()
+    for chinese, english in _IN_CHINESE.items():
+        text = text.replace(chinese, f" {english} ")
+    return " ".join(re.findall(r"[a-z]+|\d+", text))
+
+
+def _named(words: str) -> list[tuple[int, str]]:
+    """Each licence after its place, in order."""
     commons = [(each.start(), _commons_id(each)) for each in _CREATIVE_COMMONS.finditer(words)]
     # "CC BY" in passing says less than "CC BY 4.0" further on.
-    commons = [
-        (start, next((full for _, full in commons if full[:-4] == name), name))
-        for start, name in commons
-    ]
-    named = commons + [
+    full = {name[:-4]: name for _, name in reversed(commons) if name[-1].isdigit()}
+    others = [
         (match.start(), name)
         for name, pattern in _SIGNATURES.items()
         if (match := re.search(pattern, words))
     ]
-    if not named:
-        return None
-    first = min(named, key=lambda each: each[0])[1]
-    return strictest([first, *(name for _, name in commons)])
+    named = [(start, full.get(name, name)) for start, name in commons] + others
+    return sorted(named, key=lambda each: each[0])
 
 
 def strictest(licences: Iterable[str]) -> str:
@@ -106,8 +158,8 @@ def strictest(licences: Iterable[str]) -> str:
 
 
 def _commons_id(match: re.Match[str]) -> str:
-    terms = [term for term, pattern in _TERMS.items() if re.search(rf"\b({pattern})", match[1])]
-    version = [match[2].replace(" ", ".")] if match[2] else []
+    terms = [term for term, pattern in _TERMS.items() if re.search(pattern, match["rest"])]
+    version = [each.replace(" ", ".") for each in re.findall(r"\d \d", match["rest"])[:1]]
     return "-".join(["CC-BY", *terms, *version])
 
 

@@ -1,12 +1,16 @@
 """Follows the paths that a document names, and keeps them within its folder."""
 
+import os
 import re
 import unicodedata
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 # Windows also drops a space or a dot from the end of a name, other than `.` and `..`.
 _FORBIDDEN = re.compile(r'[:*?"<>|\x01-\x1f]| (?=/|$)|(?<=[^/])(?<!^\.)(?<!/\.)\.(?=/|$)')
 _DEVICE = re.compile(r"(?<![^/])(con|prn|aux|nul|com\d|lpt\d)(?= *(?:[./]|$))", re.I)
+
+LINKED_FOLDER = "is a link to a folder, and those are not followed; name it as a source of its own"
 
 
 def inside(root: Path, path: Path) -> Path | None:
@@ -39,6 +43,23 @@ def existing(root: Path, path: Path) -> Path | None:
         return found if found and found.exists() else None
     except (OSError, RecursionError):  # The name is too long, or a file stands for a folder.
         return None
+
+
+def files_under(
+    folder: Path, is_skipped: Callable[[str], object] = lambda name: name.startswith(".")
+) -> Iterator[Path]:
+    """In a repeatable order, with each link to a folder whose files would otherwise be missed."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(each for each in folders if not is_skipped(each))
+        yield from (Path(parent, name) for name in sorted(names))
+        for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
+            real = inside(folder, link.absolute())
+            if real is None or any(map(is_skipped, real.relative_to(folder.resolve()).parts)):
+                yield link
+
+
+def is_linked_folder(path: Path) -> bool:
+    return path.is_symlink() and path.is_dir()
 
 
 def folded(name: str) -> str:

@@ -6,6 +6,7 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from schemas.base import Frozen
+from schemas.errors import InterleaveError
 from schemas.game import Language, Task
 from schemas.licence import DERIVABLE, LicenceClass
 from sources.kinds import READERS
@@ -13,6 +14,15 @@ from sources.kinds import READERS
 Column = Literal[
     "answer", "likes", "question", "picture", "contest", "description", "task", "language"
 ]
+
+_READ_ONLY_BY = {
+    **dict.fromkeys(("books", "chapters"), ("openstax",)),
+    "forms": ("openstax", "pdf", "pretext"),
+    **dict.fromkeys(("metadata_snapshot", "metadata_url", "arxiv_url"), ("arxiv",)),
+    **dict.fromkeys(("citations_url", "citations_key_env"), ("arxiv",)),
+    **dict.fromkeys(("columns", "languages", "tasks", "test_share"), ("oogiri",)),
+}
+"""The kinds of source that read each setting. All read those that are not here."""
 
 
 class SourceSettings(Frozen):
@@ -85,6 +95,16 @@ class SourceSettings(Frozen):
         if (plain := kind.strip().lower()) not in READERS:
             raise ValueError(f"unknown source kind {kind!r}; the kinds are {', '.join(READERS)}")
         return plain
+
+    def refuse_ignored(self) -> None:
+        """Not a validator, because a stored run whose recipe has such a setting must still open."""
+        for name, kinds in _READ_ONLY_BY.items():
+            is_set = getattr(self, name) != SourceSettings.model_fields[name].default
+            if is_set and self.kind not in kinds:
+                raise InterleaveError(
+                    f"`{name}` does nothing for the {self.kind} source, so remove it; "
+                    f"it is for {' and '.join(each for each in kinds if each in READERS)}"
+                )
 
 
 def side_by_side(sources: Sequence[SourceSettings]) -> list[SourceSettings]:

@@ -20,6 +20,8 @@ _ATTEMPTS = 4
 _MAX_WAIT_SECONDS = 600
 # Callers without a key share one limit at Semantic Scholar, which is often spent.
 _CROWDED_SECONDS = 15
+_THROTTLED = (406, 429)
+"""arXiv says 406 for 429."""
 _AGENT = "interleave (builds reasoning chains from openly licensed papers)"
 
 logging.getLogger("httpx2").setLevel(logging.WARNING)  # It would log each URL.
@@ -62,12 +64,12 @@ class Service:
             if self._refused > self._refusals:
                 raise InterleaveError(f"{self.name} refuses us (403), so nothing more is asked")
             cause = f"HTTP {status}"
-            if status != 429 and status < 500:
+            if status not in _THROTTLED and status < 500:
                 raise RefusedError(f"{self.name} answered {cause}", status)
             asked = response.headers.get("retry-after", "")
             if asked.isdecimal():
                 wait = max(wait, int(asked))
-            elif status == 429:
+            elif status in _THROTTLED:
                 wait = _CROWDED_SECONDS * 2**attempt
             if wait > _MAX_WAIT_SECONDS:
                 raise InterleaveError(f"{self.name} asks us to wait {asked} s; run again then")

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from sources.arxiv.encodings import declared_encoding
 from sources.arxiv.faults import PaperError
 from sources.paths import folded, inside, portable
 from sources.texts import LFS_ADVICE, LFS_POINTER, encoding_of
@@ -20,11 +21,6 @@ _MAX_FILES = 20_000
 _CLASS = re.compile(r"^[^%\n]*?\\document(?:class|style)\s*(?:\[[^\]]*\])?\s*\{([^}]*)", re.M)
 _BEGIN = re.compile(r"^[^%\n]*?\\begin\s*\{document\}", re.M)
 _INPUT = re.compile(r"^[^%\n]*?\\(?:input|include|subfile)\b\s*\{?([^\s{}]+)", re.M)
-_ENCODING = re.compile(
-    r"^[^%\n]*?\\usepackage\s*\[(latin[1-59]|ansinew|applemac|koi8-r|cp125[0-2])\]\s*\{inputenc",
-    re.M,
-)
-_ENCODINGS = {"ansinew": "cp1252", "applemac": "mac-roman"}
 _SIDE_FILE = re.compile(r"supp|append|rebuttal|response|reply|cover|template|sample|example")
 
 
@@ -64,15 +60,22 @@ class PaperFolder:
             self._bytes_left -= size
             if size > _MAX_FILE_BYTES or self._bytes_left < 0:
                 raise PaperError(f"{name} takes the paper past 16 MB a file or 64 MB of text")
-            self._texts[name] = file.read_text(self._encoding or encoding_of(file), "replace")
+            text = file.read_text(encoding_of(file), "replace")
+            if not text.isascii() and (declared := declared_encoding(text) or self._encoding):
+                text = file.read_text(declared, "replace")
+            self._texts[name] = text
         return self._texts[name]
 
     def adopt_encoding_of(self, main: str) -> None:
-        """Older papers declare an encoding such as Latin-1, which holds for all their files."""
-        text = self.text(main)
-        if declared := "inputenc" in text and _ENCODING.search(text):
-            self._encoding = _ENCODINGS.get(declared[1], declared[1])
+        """What the main file or its preamble declares holds for each file that declares nothing."""
+        declared = map(declared_encoding, map(self.text, [main, *self._inputs(main)]))
+        self._encoding = next(filter(None, declared), None)
+        if self._encoding:
             self._texts.clear()
+
+    def has(self, name: str, places: Iterable[str]) -> bool:
+        paths = (posixpath.join(place, name + end) for place in places for end in ("", ".tex"))
+        return self._first(paths) is not None
 
     def source(self, name: str, places: Iterable[str], suffix: str = ".tex") -> str | None:
         """The relative path of a file to be read as text, or None if it is missing."""
@@ -85,14 +88,17 @@ class PaperFolder:
         return None
 
     def picture(self, name: str, places: Iterable[str]) -> Path | None:
+        found = self.picture_name(name, places)
+        return self._file(found) if found else None
+
+    def picture_name(self, name: str, places: Iterable[str]) -> str | None:
         stem, suffix = posixpath.splitext(name)
         stems = [name, stem] if suffix.lower() in _PICTURE_SUFFIXES else [name]
         endings = (*_PICTURE_SUFFIXES, "-eps-converted-to.pdf")
         spellings = [name] * (len(stems) - 1) + [s + end for s in stems for end in endings]
-        found = self._first(
-            posixpath.join(place, each) for each in (*spellings, name) for place in places
+        return self._first(
+            posixpath.join(place, each) for place in places for each in (*spellings, name)
         )
-        return self._file(found) if found else None
 
     def main_files(self) -> list[str]:
         """The files that start a document, with the likeliest to be the paper first."""
@@ -119,12 +125,13 @@ class PaperFolder:
         """Templates, supplements and replies to referees come with many papers."""
         text, (stem, _) = self.text(name), posixpath.splitext(name)
         place = posixpath.dirname(name)
-        inputs = (
-            self._first([posixpath.join(place, each.removesuffix(".tex") + ".tex")])
-            for each in _INPUT.findall(text)
-        )
-        size = len(text) + sum(len(self.text(each)) for each in inputs if each)
+        size = len(text) + sum(len(self.text(each)) for each in self._inputs(name))
         return not _SIDE_FILE.search(stem.lower()), f"{stem}.bbl" in self.names, not place, size
+
+    def _inputs(self, name: str) -> list[str]:
+        place = posixpath.dirname(name)
+        named = (each.removesuffix(".tex") + ".tex" for each in _INPUT.findall(self.text(name)))
+        return [found for each in named if (found := self._first([posixpath.join(place, each)]))]
 
     def _declared_usage(self) -> dict[str, str]:
         if self._file("00README.json"):

@@ -7,13 +7,17 @@ from pathlib import Path
 from schemas.errors import InterleaveError
 from schemas.licence import licence_class
 from sources.arxiv.cache import cached
-from sources.arxiv.client import Service
+from sources.arxiv.client import RefusedError, Service
 from sources.arxiv.faults import PaperError
 from sources.arxiv.records import Metadata, Record
 from sources.settings import SourceSettings
 
 _BATCH = 500
 _SECONDS_BETWEEN_REQUESTS = 1
+
+
+class _NoneKnownError(Exception):
+    """The index lags arXiv by days, so a batch of new papers stays out of the cache."""
 
 
 def most_cited(
@@ -45,7 +49,12 @@ def most_cited(
 def _citations(ids: list[str], service: Service) -> dict[str, int]:
     def make(to: Path) -> None:
         body = {"ids": [f"ARXIV:{each}" for each in ids]}
-        service.fetch(to, "/paper/batch", {"fields": "citationCount"}, body)
+        try:
+            service.fetch(to, "/paper/batch", {"fields": "citationCount"}, body)
+        except RefusedError as error:
+            if error.status == 400 and b"no valid paper ids" in to.read_bytes().lower():
+                raise _NoneKnownError from None
+            raise
         try:
             # A paper that the service does not know is a null in its place.
             counts = [
@@ -55,7 +64,9 @@ def _citations(ids: list[str], service: Service) -> dict[str, int]:
         except (ValueError, AttributeError, TypeError):
             raise PaperError(f"{service.name} did not answer with a count for each paper") from None
 
-    counts: dict[str, int] = json.loads(
-        cached("citations", f"{service.name} {ids}", make).read_bytes()
-    )
+    try:
+        file = cached("citations", f"{service.name} {ids}", make)
+    except _NoneKnownError:
+        return dict.fromkeys(ids, 0)
+    counts: dict[str, int] = json.loads(file.read_bytes())
     return counts

@@ -18,9 +18,11 @@ from sources.arxiv.locations import Locator
 from sources.arxiv.oai import Oai
 from sources.arxiv.snapshot import Snapshot
 from sources.arxiv.terms import Licensor, Terms
+from sources.credentials import without_secrets
 from sources.lots import lot
 from sources.pieces import Interrupted, Piece
 from sources.settings import SourceSettings
+from sources.textbook.naming import slug
 
 
 class _Found(NamedTuple):
@@ -109,18 +111,25 @@ def _document(found: _Found) -> Document:
     paper, record = parse(PaperFolder(folder), main), terms.record
     title = paper.title or (plain(record.title) if record else "")
     authors = plain(record.authors) if record and record.authors else ", ".join(paper.authors)
-    credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, terms.licence)
+    licence = terms.given(paper.notices)
+    credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, licence)
     unread = [f"only {main} is read, not {', '.join(others)}"] if others else []
-    return Document(
+    stated = [f"the paper's own terms are {licence}, not {terms.licence}"] * (
+        licence != terms.licence
+    )
+    # Not the folder's name, which would move the paper to another split when it changes.
+    identity = arxiv_id.base if arxiv_id else slug(title or paper.blocks[0].text[:200])
+    document = Document(
         id=paper_id,
         source="arxiv",
-        section=f"arxiv:{arxiv_id.base if arxiv_id else name}",
-        licence=terms.licence,
+        section=f"arxiv:{identity}",
+        licence=licence,
         attribution=". ".join(each.rstrip(".") for each in credit if each),
         origin=f"https://arxiv.org/abs/{name}" if arxiv_id else f"{name}/{main}",
         form="paper",
         title=title,
         blocks=paper.blocks,
         figures=paper.figures,
-        warnings=(*warnings, *unread, *terms.warnings, *paper.warnings),
+        warnings=(*warnings, *unread, *terms.warnings, *stated, *paper.warnings),
     )
+    return without_secrets(document)

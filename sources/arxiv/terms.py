@@ -7,7 +7,8 @@ from schemas.errors import InterleaveError
 from sources.arxiv.faults import PaperError
 from sources.arxiv.local import Submission
 from sources.arxiv.records import Metadata, Record
-from sources.licences import licence_files, licence_of_folder
+from sources.licences import licence_files, licence_of_folder, strictest
+from sources.notices import Notice, licence_under
 from sources.settings import SourceSettings
 
 
@@ -17,6 +18,13 @@ class Terms(NamedTuple):
     warnings: tuple[str, ...]
     settled: bool
     """False if the look-up failed, so that another might give another licence."""
+    is_arxivs: bool
+    """It is what arXiv says or may say, and so what the authors chose there."""
+
+    def given(self, notices: list[Notice]) -> str:
+        """The paper's own statement beats a licence file, and can only tighten arXiv's."""
+        own = licence_under(notices, self.licence) or self.licence
+        return strictest([self.licence, own]) if self.is_arxivs else own
 
 
 class Licensor:
@@ -49,7 +57,7 @@ class Licensor:
             licence = declared or "unknown"
         if declared not in (None, licence):
             warnings.append(f"the declared licence is ignored: the paper's is {licence}")
-        return Terms(licence, record, tuple(warnings), settled)
+        return Terms(licence, record, tuple(warnings), settled, bool(record) or submission.served)
 
     def _record(self, submission: Submission) -> Record | None:
         """A folder that is merely named like an id causes no request."""

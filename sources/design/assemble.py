@@ -1,48 +1,50 @@
 """One file in, one Document out."""
 
+from dataclasses import replace
+
 from schemas.document import Block, Document, Figure
+from sources.credentials import holds_credentials, without_secrets
 from sources.design.code import Accompaniment
-from sources.design.credentials import screened
 from sources.design.figures import labelled, with_captions
 from sources.design.formats import PARSERS
-from sources.design.header import stated_licence, take_header
+from sources.design.header import take_header
 from sources.design.locations import Candidate
 from sources.design.outline import with_summary, without_boilerplate
 from sources.design.page import pieces_of
 from sources.design.pictures import resolved
 from sources.design.pieces import Piece
+from sources.design.terms import licence_of_design
+from sources.textbook.naming import slug
 from sources.texts import Refusal
 
 
 def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -> Document:
     repository, file = candidate.repository, candidate.file
     page = PARSERS[file.suffix.lower()](text)
-    licence = stated_licence(text, page.fields, repository.licence(file.parent))
+    pieces = pieces_of(page.html)
+    inherited = repository.licence(file.parent) or declared
+    licence = licence_of_design(text, page.fields, pieces, inherited) or "unknown"
     warnings = []
-    if licence and declared not in (None, licence):
+    if declared not in (None, licence):
         warnings.append(f"the declared licence is ignored: the files state {licence}")
-    licence = licence or declared or "unknown"
 
-    pieces = [new for each in pieces_of(page.html) if (new := resolved(each, repository, file))]
+    pieces = [new for each in pieces if (new := resolved(each, repository, file))]
     title, authors, pieces = take_header(pieces, page.fields)
     pieces = with_summary(with_captions(without_boilerplate(pieces)))
     if not any(piece.is_prose for piece in pieces):
         raise Refusal("it holds no prose, apart from headings and boilerplate")
-    clean = list(map(screened, pieces))
-    if redacted := sum(new.is_prose and new != old for old, new in zip(pieces, clean, strict=True)):
-        warnings.append(f"Credentials are left out of {redacted} of its paragraphs.")
     code = Accompaniment(repository, file, licence, declared)
-    pieces, figures = labelled(code.added_to(clean))
+    pieces, figures = labelled(code.added_to([*map(_screened, pieces)]))
     warnings += [piece.description for piece in pieces if piece.kind == "gap"]
 
     title = title or file.stem
     credit = ", ".join(filter(None, [f"“{title}”", authors, repository.name]))
     others = sorted(code.licences - {licence})
     terms = f"{licence}; code: {', '.join(others)}" if others else licence
-    return Document(
+    document = Document(
         id=name,
         source="design",
-        section=name,
+        section=f"design:{slug(title)}",
         form="design",
         title=title,
         licence=licence,
@@ -52,6 +54,16 @@ def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -
         figures=tuple(figures.values()),
         warnings=(*warnings, *code.warnings),
     )
+    return without_secrets(document)
+
+
+def _screened(piece: Piece) -> Piece:
+    """Code must stay verbatim, so it goes whole. So does a picture that shows a credential."""
+    if (piece.kind == "code" and holds_credentials(piece.text)) or holds_credentials(piece.markup):
+        return Piece("gap", description="A code block is left out: it holds credentials.")
+    if piece.kind == "picture" and holds_credentials(piece.description):
+        return replace(piece, kind="gap", description="A picture is left out: it has credentials.")
+    return piece
 
 
 def _block(piece: Piece, figure: Figure | None) -> Block:

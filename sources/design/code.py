@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from schemas.licence import licence_class
-from sources.design.credentials import holds_credentials
+from sources.credentials import holds_credentials
 from sources.design.definitions import Definition
-from sources.design.header import spdx_header
 from sources.design.mentions import meant
 from sources.design.pieces import Piece
 from sources.design.repository import Repository
+from sources.design.terms import licence_of_code
 
 MAX_LINES = 60
 MAX_CHARACTERS = 4000
@@ -55,12 +55,8 @@ class Accompaniment:
         file = self.repository.root / path
         source = self.repository.text(file)
         text = "\n".join(source.split("\n")[first - 1 : last])
-        licence = (
-            spdx_header(source)
-            or self.repository.licence(file.parent)
-            or self.declared
-            or "unknown"
-        )
+        inherited = self.repository.licence(file.parent) or self.declared or "unknown"
+        licence = licence_of_code(source, inherited)
         if holds_credentials(text):
             cause = "it holds credentials"
         elif last - first >= MAX_LINES or len(text) > MAX_CHARACTERS:

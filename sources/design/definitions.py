@@ -9,7 +9,7 @@ from pathlib import Path
 from tree_sitter import Node, QueryCursor
 
 from sources.design.grammars import SUFFIXES, grammar_for, possibly_defined
-from sources.design.repository import MAX_BYTES, Repository, files_under
+from sources.design.repository import MAX_BYTES, Repository, own_files
 from sources.texts import Refusal, read_text
 
 _NOT_THE_PRODUCT = re.compile(
@@ -48,7 +48,7 @@ class Definitions:
         self._repository = repository
         self._parsed: dict[str, list[Definition]] = {}
         self._files_by_word: dict[str, list[str]] = defaultdict(list)
-        for file in files_under(repository.root):
+        for file in own_files(repository.root):
             path = repository.relative(file) if file.suffix in SUFFIXES else ""
             if path and not _NOT_THE_PRODUCT.search(path) and not file.is_symlink():
                 for word in possibly_defined(self._text(path), file.suffix):

@@ -5,7 +5,6 @@ from collections import deque
 from dataclasses import replace
 
 from sources.design.pieces import Piece
-from sources.licences import licence_of_text, strictest
 
 _KEYS = (
     r"(?:(?:primary |co-?)?authors?|author\(s\)|other contributors|owners?|sponsors?|reviewers?"
@@ -16,14 +15,8 @@ _KEYS = (
 _FIELD = re.compile(rf"(?:^|(?<=\s))({_KEYS}) *[:：|] *", re.I)
 _AUTHOR = re.compile(r"author|作者|owner|assignee", re.I)
 _EMAIL = re.compile(r"[<(]?\b[\w.+-]{1,64}(@| at )[\w-]+(\.| dot )[\w.]+[>)]?")
-_LICENCE_HEADING = re.compile(
-    r"^[#= ]*(?:copyright|licen[cs]e)(?: and licen[cs]e| notice| waiver)? *\n((?s:.{0,600}))",
-    re.I | re.M,
-)
 _STATEMENT = re.compile(
-    r"(?:\bthis\s+(?:work|document|pep|rfc|proposal|specification|page)\s+(?:is|has\s+been)\s+"
-    r"(?:hereby\s+)?(?:licen[cs]ed|placed|released|dedicated|made\s+available)\s+(?:under|in|to)\b"
-    r"|本(?:文档?|作品)采用)(?s:.{0,300})",
+    r"this\s+(?:work|document)\s+(?:is|has\s+been)\s+(?:licen[cs]ed|placed)|本(?:文档?|作品)采用",
     re.I,
 )
 _SECTION_NAME = re.compile(
@@ -31,8 +24,6 @@ _SECTION_NAME = re.compile(
     r"|context|概述|背景|摘要)",
     re.I,
 )
-_SPDX = re.compile(r"SPDX-License-Identifier: *(\(?[\w.+-]*\w(?: AND [\w.+-]*\w)*)")
-_FRAME = 1500
 _MAX_PREAMBLE = 8
 
 
@@ -62,35 +53,6 @@ def take_header(pieces: list[Piece], fields: dict[str, str]) -> tuple[str, str, 
             kept.append(piece)
     title = title or next((found[key] for key in found if key.lower() == "feature name"), "")
     return title.replace(r"\$", "$"), _authors(found), _from_level_one([*kept, *rest])
-
-
-def stated_licence(text: str, fields: dict[str, str], inherited: str | None) -> str | None:
-    """The document's own licence, even in a comment, or else the one that it inherits."""
-    if declared := fields.get("license") or fields.get("licence"):
-        return licence_of_text(f"{declared} license") or "unknown"
-    if identifier := spdx_header(text):
-        return identifier
-    # Further in, such a sentence is more often about the software or about another work.
-    statement = _STATEMENT.search(text[:_FRAME]) or _STATEMENT.search(text[-_FRAME:])
-    section = _LICENCE_HEADING.search(text)
-    if statement := statement or (section and _STATEMENT.search(section[1])):
-        return _licence_in(statement[0]) or "unknown"
-    # A bare licence section may be the software's, so it can only tighten the terms.
-    found = [each for each in (inherited, section and _licence_in(section[1])) if each]
-    return strictest(found) if found else None
-
-
-def _licence_in(words: str) -> str | None:
-    if licence := licence_of_text(words):
-        return licence
-    if re.search(r"public\s+domain", words, re.I):
-        return "CC0-1.0"  # SPDX has no id for a bare dedication, and this is the nearest.
-    return "unknown" if re.search(r"all rights reserved", words, re.I) else None
-
-
-def spdx_header(text: str) -> str | None:
-    identifier = _SPDX.search(text[:_FRAME])
-    return strictest(identifier[1].lstrip("(").split(" AND ")) if identifier else None
 
 
 def _authors(fields: dict[str, str]) -> str:

@@ -9,8 +9,9 @@ from pathlib import Path
 from schemas.errors import InterleaveError
 from sources import git
 from sources.design.formats import PARSERS
-from sources.design.repository import Repository, files_under
+from sources.design.repository import Repository, own_files
 from sources.licences import licence_files
+from sources.paths import is_linked_folder
 
 REMOTE = "https://github.com/{name}"
 OTHER_FORMATS = (".docx", ".doc", ".odt", ".org", ".mediawiki", ".textile")
@@ -39,7 +40,7 @@ def candidates(location: str) -> Iterator[Candidate]:
     if path.is_file() and path.suffix.lower() in PARSERS:
         file = path.resolve()
         root = _enclosing_root(file.parent)
-        return iter([Candidate(Repository(root, root.name), file, file.name, is_named=True)])
+        return iter([Candidate(Repository(root, _name(root)), file, file.name, is_named=True)])
     if path.is_file():
         raise InterleaveError(f"{location} is not one of {', '.join(PARSERS)}")
     short = _OWNER_AND_NAME.fullmatch(location)
@@ -54,10 +55,20 @@ def candidates(location: str) -> Iterator[Candidate]:
 def _in_clone(location: str) -> Iterator[Candidate]:
     root = git.checkout(location).resolve()
     url = git.without_credentials(location).partition("#")[0].rstrip("/")
-    segments = re.split("[/:]", url.removesuffix(".git").rstrip("/"))
+    segments = _segments(url)
     name = segments[-1] if url.startswith("file:") else "/".join(segments[-2:])
     repository = Repository(root, name, url)
     return (Candidate(repository, file, repository.relative(file)) for file in _documents(root))
+
+
+def _segments(url: str) -> list[str]:
+    return re.split(r"[/:\\]", url.rstrip("/").removesuffix(".git").rstrip("/"))
+
+
+def _name(root: Path) -> str:
+    """A clone keeps the name that it was cloned by, whatever its folder is now called."""
+    url = git.origin(root)
+    return (url and _segments(url)[-1]) or root.name
 
 
 def _in_folder(folder: Path) -> Iterator[Candidate]:
@@ -67,7 +78,7 @@ def _in_folder(folder: Path) -> Iterator[Candidate]:
     @cache
     def repository(root: Path) -> Repository:
         below = folder in root.parents
-        return Repository(root, root.relative_to(folder).as_posix() if below else root.name)
+        return Repository(root, root.relative_to(folder).as_posix() if below else _name(root))
 
     for file in _documents(folder):
         between = [each for each in file.parents if folder in each.parents]
@@ -82,7 +93,11 @@ def _in_folder(folder: Path) -> Iterator[Candidate]:
 
 def _documents(folder: Path) -> Iterator[Path]:
     suffixes = {*PARSERS, *OTHER_FORMATS}
-    return (file for file in files_under(folder) if file.suffix.lower() in suffixes)
+    return (
+        file
+        for file in own_files(folder)
+        if file.suffix.lower() in suffixes or is_linked_folder(file)
+    )
 
 
 def _enclosing_root(folder: Path) -> Path:

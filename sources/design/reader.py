@@ -11,6 +11,7 @@ from sources.design import discovery
 from sources.design.assemble import assemble
 from sources.design.locations import OTHER_FORMATS, Candidate, candidates
 from sources.git import without_credentials
+from sources.paths import LINKED_FOLDER, is_linked_folder
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 from sources.texts import Refusal
@@ -33,6 +34,9 @@ def _piece(candidate: Candidate, declared: str | None) -> Piece | Unreadable | N
     repository = candidate.repository
     relative = repository.relative(candidate.file)
     path = PurePosixPath(repository.name.rpartition("/")[2] or "root", relative)
+    name = _printable(f"design:{repository.name}:{relative}")
+    if is_linked_folder(candidate.file):
+        return _unreadable(name, candidate, f"it {LINKED_FOLDER}")
     if discovery.is_housekeeping(path) and not candidate.is_named:
         return None
     is_design = (
@@ -40,7 +44,6 @@ def _piece(candidate: Candidate, declared: str | None) -> Piece | Unreadable | N
         or (candidate.is_loose and not discovery.is_guide(path))
         or discovery.is_placed_as_design(path)
     )
-    name = _printable(f"design:{repository.name}:{relative}")
     try:
         if path.suffix.lower() in OTHER_FORMATS:
             raise Refusal(f"the {path.suffix} format is not read")

@@ -12,7 +12,7 @@ from uuid import UUID, uuid4
 
 from sources import git
 from sources.licences import licence_files, licence_of_folder
-from sources.paths import existing, inside
+from sources.paths import existing, files_under, inside
 from sources.pieces import revived
 from sources.texts import Refusal, read_text
 
@@ -113,11 +113,9 @@ class Repository:
         raise Refusal("its file is missing")
 
 
-def files_under(folder: Path) -> Iterator[Path]:
-    """In a repeatable order, without hidden folders, other projects' code or linked folders."""
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(each for each in folders if not _FOREIGN.fullmatch(each))
-        yield from (Path(parent, name) for name in sorted(names))
+def own_files(folder: Path) -> Iterator[Path]:
+    """Without hidden folders and other projects' code."""
+    return files_under(folder, _FOREIGN.fullmatch)
 
 
 def _is_file(path: Path) -> bool:

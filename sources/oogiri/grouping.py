@@ -12,7 +12,14 @@ from schemas.game import Answer, Language, Omission, Task
 from sources.oogiri.gallery import Gallery
 from sources.oogiri.locations import Terms
 from sources.oogiri.rows import Row
-from sources.oogiri.wording import is_translators, named_language, plain, written_language
+from sources.oogiri.wording import (
+    in_commonest_script,
+    is_translators,
+    named_language,
+    plain,
+    script_of,
+    written_language,
+)
 
 
 @dataclass
@@ -81,7 +88,7 @@ def prompt_of(group: Group, test_share: float) -> Prompt:
     shows = bool(first.picture or picture or not questions)
     key = named if shows else plain(question or questions[0])
     language = _language(group, question)
-    answers, omitted = _ranked(group.rows)
+    answers, omitted = _ranked(group.rows, language)
     prompt = Prompt(
         key=key,
         name=named if re.fullmatch(r"[\w.-]{1,24}", named) else digest(key).hex()[:16],
@@ -116,12 +123,13 @@ def digest(text: str) -> bytes:
 def _language(group: Group, question: str) -> Language | None:
     if group.stated_language:
         return named_language(group.stated_language)
-    written = " ".join([question, *(row.answer[:60] for row in group.rows[:50])])
+    texts = in_commonest_script([question, *(row.answer[:60] for row in group.rows)])
+    written = " ".join(texts[:50])
     too_short_to_tell = written.isascii() and len(written) < 40
     return "en" if too_short_to_tell else written_language(written)
 
 
-def _ranked(rows: list[Row]) -> tuple[list[Answer], list[Omission]]:
+def _ranked(rows: list[Row], language: Language | None) -> tuple[list[Answer], list[Omission]]:
     """Of equal answers the most liked stays. Ties keep the order of the file."""
     answers: dict[str, Answer] = {}
     omitted = []
@@ -129,6 +137,9 @@ def _ranked(rows: list[Row]) -> tuple[list[Answer], list[Omission]]:
         if is_translators(row.answer):
             reason = f"the answer is a translator's reply: {row.answer[:80]}"
             omitted.append(Omission(cause="translator", reason=reason))
+        elif language == "en" and script_of(row.answer) in ("han", "kana"):
+            reason = f"the prompt is in English, and this answer is not: {row.answer[:80]}"
+            omitted.append(Omission(cause="language", reason=reason))
         elif (same := plain(row.answer)) in answers:
             reason = f"the prompt has this answer already: {row.answer[:80]}"
             omitted.append(Omission(cause="repeat", reason=reason))

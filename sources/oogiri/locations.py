@@ -8,6 +8,7 @@ from schemas.errors import InterleaveError, first_line
 from sources.licences import licence_files, licence_of_folder
 from sources.oogiri.rows import Row
 from sources.oogiri.tables import SUFFIXES
+from sources.paths import files_under, is_linked_folder
 
 HUB_NAME = "zhongshsh/CLoT-Oogiri-GO"
 _FILES = "en.jsonl", "cn.jsonl", "jp.jsonl"
@@ -68,14 +69,18 @@ def _are_its_rows(rows: list[Row]) -> bool:
 
 def _tables(root: Path) -> list[Path]:
     """Hidden files and Excel's locks are left out, as is whatever a run wrote inside the folder."""
-    found = sorted(path for path in root.rglob("*") if path.suffix.lower() in SUFFIXES)
+    found = sorted(
+        path
+        for path in files_under(root)
+        if path.suffix.lower() in SUFFIXES or is_linked_folder(path)
+    )
     runs = {path.parent for path in root.rglob("ledger.sqlite")}
     if root in runs:
         runs = runs - {root} | {path for name in _RUN_OUTPUTS for path in root.glob(name)}
     return [
         path
         for path in found
-        if path.is_file()
+        if path.exists()
         and not any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
         and runs.isdisjoint((path, *path.parents))
     ]

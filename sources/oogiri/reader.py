@@ -15,6 +15,7 @@ from sources.oogiri.holding_out import hold_out
 from sources.oogiri.likeness import fingerprints
 from sources.oogiri.locations import locate, terms
 from sources.oogiri.rows import BadRow, Row, read_rows
+from sources.paths import LINKED_FOLDER, is_linked_folder
 from sources.settings import SourceSettings
 from sources.texts import Refusal
 
@@ -30,8 +31,6 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
 
     The exceptions are the rows of other `languages` and `tasks`. Their test prompts still count.
     """
-    if settings.books or settings.chapters:
-        raise InterleaveError("an oogiri source has no books or chapters, but languages and tasks")
     reading = _read(settings)
     others = [_read(each) for each in settings.beside if each.kind == "oogiri"]
     tests = [prompt for each in (reading, *others) for prompt in each.prompts if prompt.is_test]
@@ -47,6 +46,8 @@ def _read(settings: SourceSettings) -> _Reading:
     for table in location.tables:
         name = _shown(table, location.root)
         try:
+            if is_linked_folder(table):
+                raise Refusal(f"it {LINKED_FOLDER}")
             rows = list(read_rows(table, settings.columns))
         except Refusal as error:
             faults.append(reason := f"{name}: {error}")

@@ -53,6 +53,27 @@ def named_language(name: str) -> Language | None:
     return _NAMES.get(re.split("[-_]", name.casefold())[0])
 
 
+def script_of(text: str) -> str:
+    """`latin`, `kana` or `han`, or nothing for a text with none of their letters."""
+    kana, han, latin = (len(script.findall(text)) for script in (_KANA, _HAN, _LATIN))
+    if (kana + han) * 3 <= latin:
+        return "latin" if latin else ""
+    return "kana" if kana * 10 > han else "han"
+
+
+def in_commonest_script(texts: list[str]) -> list[str]:
+    """Each text has one vote, so that one long caption cannot outweigh the rest."""
+    scripts = [script_of(text) for text in texts]
+    latin, kana, han = map(scripts.count, ("latin", "kana", "han"))
+    # Some Japanese captions have no kana.
+    strays = ("kana", "han") if latin >= kana + han else ("latin", "kana" * (kana * 2 < han))
+    return [
+        text
+        for text, script in zip(texts, scripts, strict=True)
+        if not script or script not in strays
+    ]
+
+
 def written_language(text: str) -> Language | None:
     """None for any other language."""
     kana, han, latin = (len(script.findall(text)) for script in (_KANA, _HAN, _LATIN))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from schemas.document import Unreadable
+from sources.licences import licence_of_text, strictest
 from sources.openstax.catalogue import INDEX
 from sources.openstax.cnxml import Element, plain
 from sources.openstax.repository import FileError, Repository
@@ -74,7 +75,8 @@ def stated_licence(root: Element) -> str | None:
     match = _CREATIVE_COMMONS.match(element.get("url", "").strip())
     if not match:
         return "unknown"
-    return f"CC-{match[1].upper()}-{match[2]}" if match[1] else f"CC0-{match[2]}"
+    linked = f"CC-{match[1].upper()}-{match[2]}" if match[1] else f"CC0-{match[2]}"
+    return strictest([linked, licence_of_text(plain(element)) or linked])
 
 
 def _book(repository: Repository, slug: str, path: str) -> Book:

@@ -7,7 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from schemas.document import Document, Provenance
+from sources.credentials import without_secrets
 from sources.isolation import DecodeError
+from sources.notices import licence_under
 from sources.pdf import margins
 from sources.pdf.assemble import Assembler
 from sources.pdf.crops import Cropper
@@ -18,7 +20,7 @@ from sources.pdf.limits import read_bytes
 from sources.pdf.passages import find_passages
 from sources.pdf.rendering import open_pdf
 from sources.pdf.signposts import EXAMPLE
-from sources.pdf.terms import stated_licence
+from sources.pdf.terms import stated_terms
 from sources.textbook.naming import slug
 
 MAX_BYTES = 300 << 20
@@ -67,13 +69,13 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
         examples = list(find_examples(elements))
         if not examples:
             raise DecodeError(no_example)
-        stated = stated_licence(pdf)
-        licence = stated or declared or "unknown"
+        licence = licence_under(stated_terms(pdf), declared) or "unknown"
         warnings = [f"{name} {_DAMAGED}, so some of it may be lost"] if pdf.is_repaired else []
         if declared not in (None, licence):
             warnings.append(f"the declared licence is ignored: the PDF states {licence}")
         # The hash tells apart the `notes.pdf` of two courses.
-        book = f"pdf:{_slug(re.sub('(?i)[.]pdf$', '', name))}-{sha256(data).hexdigest()[:8]}"
+        digest = sha256(data).hexdigest()[:8]
+        book = f"pdf:{_slug(re.sub('(?i)[.]pdf$', '', name))}-{digest}"
         assembler = Assembler(elements, vocabulary, Cropper(pdf, crops))
         on_page: Counter[int] = Counter()
         documents = []
@@ -82,12 +84,12 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
             provenance = Provenance(
                 id=f"{book}:p{number}-{on_page[number]}",
                 source="pdf",
-                section=f"{book}:{_slug(example.section)}".rstrip(":"),
+                section=f"pdf:{digest}:{_slug(example.section)}".rstrip(":"),
                 licence=licence,
                 attribution=_attribution(pdf.metadata, name, licence),
                 origin=f"{name}#page={number}",
             )
-            documents.append(assembler.document(example, provenance, warnings))
+            documents.append(without_secrets(assembler.document(example, provenance, warnings)))
         return documents
 
 

@@ -10,7 +10,7 @@ import platformdirs
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.isolation import DecodeError, isolated
-from sources.paths import inside
+from sources.paths import LINKED_FOLDER, files_under, inside, is_linked_folder
 from sources.pdf.book import MAX_PAGES, count_pages, read_book
 from sources.pieces import Piece
 from sources.settings import SourceSettings
@@ -19,9 +19,7 @@ SECONDS = 30
 _SECONDS_A_PAGE = 1
 
 
-def read(settings: SourceSettings) -> Iterator[Piece]:
-    if settings.books or settings.chapters:
-        raise InterleaveError("a pdf source has no books or chapters; name the files to read")
+def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     if "example" not in settings.forms:
         raise InterleaveError('a pdf source has only the form "example"')
     location = Path(settings.location).expanduser().absolute()
@@ -40,7 +38,9 @@ def read(settings: SourceSettings) -> Iterator[Piece]:
         raise InterleaveError(f"{crops}: {error.strerror}") from error
     shown = ((_shown(name), path) for name, path in files)
     return (
-        Piece(
+        Unreadable(id=f"pdf:{name}", source="pdf", reason=f"{name}: {LINKED_FOLDER}")
+        if is_linked_folder(location / name)
+        else Piece(
             f"pdf:{name}",
             name,
             partial(_read_file, path, name, settings.licence, crops),
@@ -55,8 +55,8 @@ def _pdfs(folder: Path) -> list[Path]:
     """Hidden files and folders are left out: macOS puts a `._` twin beside each file."""
     found = (
         path
-        for path in folder.rglob("*.[pP][dD][fF]")
-        if not path.is_dir() and not any(x.startswith(".") for x in path.relative_to(folder).parts)
+        for path in files_under(folder)
+        if (path.suffix.lower() == ".pdf" and path.name[0] != ".") or is_linked_folder(path)
     )
     # Windows would compare the paths themselves without their case.
     return sorted(found, key=lambda path: path.parts)

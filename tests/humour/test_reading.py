@@ -286,3 +286,22 @@ def test_the_real_caption_contest():
     assert kinds == {("I2T", "en", "CC-BY-4.0"): 93}
     rows = (len(each.game.answers) + sum(o.rows for o in each.game.omitted) for each in found)
     assert sum(rows) == 48016
+
+
+@pytest.mark.parametrize(
+    ("captions", "language", "omitted"),
+    [
+        (
+            ["Nice hat.", "Not again.", "这只猫今天早上把我的咖啡全都喝光了，然后去上班。"],
+            "en",
+            ["language"],
+        ),
+        (["好帽子", "又来了", "This cat drank all my coffee and then went to work."], "zh", []),
+        (["好帽子", "又来了", "猫喝咖啡", "ねこがコーヒーをのんでしまいました"], "zh", []),
+    ],
+)
+def test_one_caption_does_not_choose_a_contest_s_language(tmp_path, captions, language, omitted):
+    rows = "".join(f"?,{caption},1\n" for caption in captions)
+    (tmp_path / "jokes.csv").write_text(f"question,answer,likes\n{rows}", encoding="utf-8")
+    [document] = read(tmp_path)
+    assert (document.game.language, causes(document)) == (language, omitted)

@@ -26,6 +26,16 @@ BSD = "Redistribution and use in source and binary forms, with or without modifi
         ),
         ("MIT License with the Commons Clause", None),
         ("All rights reserved.", None),
+        ("Proprietary and confidential. It bundles lodash, under the MIT License.", None),
+        ("Acme Terms. Look, but do not touch.\n\nThird-party: lodash (MIT License)", None),
+        ("Acme Terms. It uses lodash, under the MIT License.", None),
+        ("You may not copy this. lodash: MIT License", None),
+        ("The code has the MIT License. The docs are © Acme, all rights reserved.", None),
+        ("Code: MIT License. Manual: GNU Free Documentation License.", "GFDL"),
+        ("Copyright Acme. All rights reserved.\n\nMIT License", "MIT"),
+        ("CC BY 4.0 Non-Commercial", "CC-BY-NC-4.0"),
+        ("CCBYNCSA4.0", "CC-BY-NC-SA-4.0"),
+        ("CC BY samples", "CC-BY"),
     ],
 )
 def test_a_licence_file(tmp_path, text, licence):

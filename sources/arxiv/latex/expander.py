@@ -1,13 +1,13 @@
 """Follows `\\input` and expands macros, leaving one flat list of tokens."""
 
 import posixpath
-import re
 from collections.abc import Callable
 
 from sources.arxiv.faults import PaperError
 from sources.arxiv.folder import TEX_SUFFIXES, PaperFolder
+from sources.arxiv.latex import quantities
 from sources.arxiv.latex.conditionals import BRACED_TESTS, Conditionals, is_conditional
-from sources.arxiv.latex.lexer import CODE, Lexer, commands, spell
+from sources.arxiv.latex.lexer import CODE, LITERAL, Lexer, commands, spell
 from sources.arxiv.latex.macros import DEFINERS, UNEXPANDED, Macro
 from sources.arxiv.latex.prelude import STRUCTURAL, package_macros, prelude
 from sources.arxiv.latex.stream import Stream
@@ -16,29 +16,40 @@ _MAX_EXPANSIONS = 400_000
 _MAX_CHARACTERS = 20_000_000
 _MAX_INPUTS = 3_000
 _MAX_NAME = 250
-_POWER_OF_TEN = re.compile(r"([\d.]?)[eE]\+?(-?\d+)")
+_MAX_PATHS = 100
 _END_OF_FILE = "\\end of file"
+_FROM_THE_ROOT = "import inputfrom includefrom"
+_FROM_HERE = "subimport subinputfrom subincludefrom"
+_SUBFILES = "subfile subfileinclude"
 
 
 class Expander:
     def __init__(self, folder: PaperFolder, main: str, warnings: list[str]) -> None:
         self.macros = dict(prelude())
-        self.places = [posixpath.dirname(main)]
-        """The folders that names are relative to."""
+        self.graphics_paths: list[str] = []
+        """The latest come first."""
+        self.files: dict[str, list[str]] = {}
+        """The tokens of each file that was read, as written."""
         self._folder, self._main, self._warnings = folder, main, warnings
         self._lexer = Lexer(map(folder.text, folder.with_suffix(*TEX_SUFFIXES, ".sty")))
         self._conditionals = Conditionals(self.macros, self.expand)
-        self._open_files: list[str] = []
+        self._open_files: list[tuple[str, str]] = []
+        """Each with the folder that the names in it are relative to."""
         self._packages: set[str] = set()
         self._scopes: list[dict[str, Macro]] = []
         self._expansions = self._characters = self._inputs = 0
         handlers: dict[str, Callable[[str, Stream], str | None]] = {
             "begin end": self._environment,
-            "input include subfile import subimport verbatiminput": self._input,
-            "usepackage RequirePackage": self._package,
+            "input include verbatiminput": self._input,
+            f"{_FROM_THE_ROOT} {_FROM_HERE} {_SUBFILES}": self._input,
+            "IfFileExists": self._if_exists,
+            "graphicspath": self._graphics_path,
+            "includegraphics": self._picture,
+            "documentclass usepackage RequirePackage": self._package,
             "let": self._let,
             "csname acronym@": self._named,
-            "number@": self._number,
+            "number@ list@ angle@": self._number,
+            "unit@ spaced@": self._unit,
             "expandafter": self._expand_after,
             "else fi endinput": self._skip,
             "newif toggletrue togglefalse booltrue boolfalse settoggle setboolean": self._flag,
@@ -48,7 +59,18 @@ class Expander:
         self._handlers |= dict.fromkeys(BRACED_TESTS, self._conditionals.choose)
 
     def paper(self) -> list[str]:
-        return self.expand(self._file(self._main))
+        return self.expand(self._file(self._main, posixpath.dirname(self._main)))
+
+    @property
+    def places(self) -> list[str]:
+        """The folders that a name is looked for in at this point, the innermost import's first."""
+        folders = (folder for _, folder in reversed(self._open_files))
+        return list(dict.fromkeys([*folders, posixpath.dirname(self._main)]))
+
+    @property
+    def picture_places(self) -> list[str]:
+        paths = ("", *self.graphics_paths)
+        return [posixpath.join(place, path) for place in self.places for path in paths]
 
     def expand(self, tokens: list[str]) -> list[str]:
         stream, macros, handlers = Stream(tokens), self.macros, self._handlers
@@ -141,14 +163,25 @@ class Expander:
             key = self._spelled(stream.argument())
             stream.push([token + key if token + key in self.macros else key.upper() or " "])
 
-    def _number(self, _: str, stream: Stream) -> None:
-        """siunitx's `1.4e-21` would read as Euler's number in a formula."""
+    def _number(self, token: str, stream: Stream) -> None:
         given = self.expand(stream.argument())
-        number = _POWER_OF_TEN.sub(
-            lambda e: e[1] + "\\times" * bool(e[1]) + f"10^{{{e[2]}}}", spell(given)
-        )
-        is_plain = number == spell(given)
-        stream.push(given if is_plain else self._lexer.tokens(f"\\ensuremath{{{number}}}"))
+        if token == "\\angle@":
+            written = quantities.angle(spell(given))
+        else:
+            items = spell(given).split(";") if token == "\\list@" else [spell(given)]
+            written = quantities.listed([quantities.number(each.strip()) for each in items])
+        is_plain = written == spell(given)
+        stream.push(given if is_plain else self._lexer.tokens(f"\\ensuremath{{{written}}}"))
+
+    def _unit(self, token: str, stream: Stream) -> None:
+        def expands(name: str, inner: Stream) -> bool:
+            if is_macro := name in self.macros:
+                self._use(name, inner)
+            return is_macro
+
+        if written := quantities.unit(Stream(stream.argument()), expands):
+            space = "\\," * (token == "\\spaced@" and not written.startswith("{}"))
+            stream.push(self._lexer.tokens(f"{space}\\mathrm{{{written}}}"))
 
     def _expand_after(self, _: str, stream: Stream) -> None:
         held, token = stream.single(), stream.single()
@@ -172,24 +205,59 @@ class Expander:
         return name
 
     def _input(self, token: str, stream: Stream) -> str | None:
-        if token.endswith("import"):
+        folder, places = self.places[0], self.places
+        if token in commands(f"{_FROM_THE_ROOT} {_FROM_HERE}"):
             stream.take("*")
-            self.places.append(posixpath.join(self.places[0], self._spelled(stream.argument())))
+            start = folder if token in commands(_FROM_HERE) else posixpath.dirname(self._main)
+            folder = posixpath.join(start, self._spelled(stream.argument()))
+            places = [folder]
         name = self._spelled(stream.argument()) if stream.peek() == "{" else _bare_name(stream)
-        file = self._folder.source(name.replace('"', ""), self.places)
+        file = self._folder.source(name.replace('"', ""), places)
+        if file and token in commands(_SUBFILES):
+            folder = posixpath.dirname(file)
         if file is None:
             self._warnings.append(f"the input file {name} is missing")
         elif token == "\\verbatiminput":
             return CODE + self._text(file)
         else:
-            stream.push(self._file(file))
+            stream.push(self._file(file, folder))
         return None
 
-    def _package(self, _: str, stream: Stream) -> None:
+    def _if_exists(self, _: str, stream: Stream) -> None:
+        name, present, absent = (
+            self._spelled(stream.argument()),
+            stream.argument(),
+            stream.argument(),
+        )
+        stream.push(present if self._folder.has(name, self.places) else absent)
+
+    def _graphics_path(self, _: str, stream: Stream) -> None:
+        given = Stream(self.expand(stream.argument()))
+        paths = []
+        while given.peek() == "{":
+            paths.append(spell(given.argument()))
+        self.graphics_paths = [*(paths or [spell(given.stack[::-1])]), *self.graphics_paths][
+            :_MAX_PATHS
+        ]
+
+    def _picture(self, token: str, stream: Stream) -> str:
+        """Names the file from the paper's root, since the same name may mean another later."""
+        stream.take("*")
+        options = stream.optional() or []
+        stream.optional()
+        name = self._spelled(stream.argument()).replace('"', "")
+        name = name and (self._folder.picture_name(name, self.picture_places) or name)
+        stream.push(["[", *options, "]", "{", LITERAL + name, "}"])
+        return token
+
+    def _package(self, token: str, stream: Stream) -> None:
         """Takes only the plain definitions from a style file. The rest is for a typesetter."""
         stream.optional()
+        is_class = token == "\\documentclass"
         for name in self._spelled(stream.argument()).split(","):
             self.macros.update(package_macros(name.strip(), self._lexer))
+            if is_class:
+                continue
             file = self._folder.source(name.strip() + ".sty", self.places, suffix="")
             if file is None or file in self._packages:
                 continue
@@ -204,11 +272,12 @@ class Expander:
                     if is_new and _is_plain(defined, macro):
                         self._define(defined, macro)
 
-    def _file(self, name: str) -> list[str]:
-        if name in self._open_files:
+    def _file(self, name: str, folder: str) -> list[str]:
+        if any(name == each for each, _ in self._open_files):
             raise PaperError(f"{name} includes itself")
-        self._open_files.append(name)
-        return [*self._lexer.tokens(self._text(name)), _END_OF_FILE]
+        self._open_files.append((name, folder))
+        self.files[name] = self._lexer.tokens(self._text(name))
+        return [*self.files[name], _END_OF_FILE]
 
     def _text(self, name: str) -> str:
         text = self._folder.text(name)

@@ -152,6 +152,11 @@ def _alphabet(stream: Stream) -> Definitions:
     yield name, Macro((nearest,))
 
 
+def _unit(stream: Stream) -> Definitions:
+    stream.optional()
+    yield _name(stream), Macro(tuple(stream.argument()))
+
+
 def _acronym(stream: Stream) -> Definitions:
     stream.optional()
     key = _name(stream)
@@ -164,7 +169,8 @@ DEFINERS: dict[str, Callable[[Stream], Definitions]] = {
     f"\\{name}": define
     for names, define in (
         ("newcommand renewcommand providecommand", _command(_counted)),
-        ("DeclareRobustCommand newrobustcmd DeclareSIUnit", _command(_counted)),
+        ("DeclareRobustCommand newrobustcmd", _command(_counted)),
+        ("DeclareSIUnit", _unit),
         ("algnewcommand algrenewcommand", _command(_counted)),
         ("NewDocumentCommand RenewDocumentCommand DeclareDocumentCommand", _command(_specified)),
         ("ProvideDocumentCommand NewExpandableDocumentCommand", _command(_specified)),

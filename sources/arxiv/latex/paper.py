@@ -1,6 +1,5 @@
 """One paper's folder to its title, authors, blocks and figures."""
 
-import posixpath
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -13,12 +12,14 @@ from sources.arxiv.latex.bibliography import Bibliography
 from sources.arxiv.latex.blocks import Blocks
 from sources.arxiv.latex.expander import Expander
 from sources.arxiv.latex.lexer import commands
+from sources.arxiv.latex.notices import stated_terms
 from sources.arxiv.latex.outline import outline
 from sources.arxiv.latex.pieces import LINE, PARAGRAPH, words_of
 from sources.arxiv.latex.renderer import Renderer
 from sources.arxiv.latex.tree import Branch, Node, build
+from sources.notices import Notice
 
-_FRONT_MATTER = commands("title author abstract graphicspath newtheorem declaretheorem")
+_FRONT_MATTER = commands("title author abstract newtheorem declaretheorem")
 _AFFILIATION = re.compile(r"(?i)@|\d|univ|institut|depart|labor|school|college|cent(er|re)|inc\b")
 
 
@@ -29,6 +30,7 @@ class Paper:
     blocks: tuple[Block, ...]
     figures: tuple[Figure, ...]
     warnings: tuple[str, ...]
+    notices: list[Notice]
 
 
 def parse(folder: PaperFolder, main: str) -> Paper:
@@ -50,11 +52,7 @@ def _parse(folder: PaperFolder, main: str) -> Paper:
     start = tokens.index("\\begin{document}")
     renderer = Renderer(Bibliography(folder))
     text = renderer.text([*_front_matter(build(tokens[:start])), *build(tokens[start:])])
-    places = [
-        posixpath.join(place, path)
-        for path in ("", *renderer.graphics_paths)
-        for place in expander.places
-    ]
+    places = ["", *expander.picture_places]
     builder = Blocks(renderer.pieces, cache(partial(folder.picture, places=places)), warnings)
     blocks, figures = builder.build(outline(text, renderer.pieces))
     if not any(block.kind == "text" for block in blocks):
@@ -70,7 +68,12 @@ def _parse(folder: PaperFolder, main: str) -> Paper:
             warnings.append(f"{what}: {', '.join(sorted(names))}")
     authors = tuple(dict.fromkeys(builder.line(each) for each in _names(renderer.authors)))
     return Paper(
-        builder.line(renderer.title), authors, blocks, figures, tuple(dict.fromkeys(warnings))
+        builder.line(renderer.title),
+        authors,
+        blocks,
+        figures,
+        tuple(dict.fromkeys(warnings)),
+        stated_terms(expander.files.values()),
     )
 
 

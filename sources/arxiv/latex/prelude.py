@@ -8,6 +8,7 @@ from functools import cache
 
 from sources.arxiv.latex.lexer import Lexer, commands
 from sources.arxiv.latex.macros import UNEXPANDED, Macro, signature
+from sources.arxiv.latex.quantities import PREFIXES, UNITS
 
 # Names, xparse signature (see `Parameter`), replacement.
 _LAYOUT = [
@@ -23,7 +24,8 @@ _LAYOUT = [
         qedhere balance phantomsection arraybackslash endhead endfoot endlastfoot empty today
         IEEEpeerreviewmaketitle startlongtable rotate NoValue noexpand string @ / - singlespacing
         doublespacing onehalfspacing printbibliography hrulefill dotfill frenchspacing sloppypar
-        fussy phantomsubcaption phantomcaption""",
+        fussy phantomsubcaption phantomcaption listofchanges listoftodos DIFaddbegin DIFaddend
+        DIFdelbegin DIFdelend DIFaddbeginFL DIFaddendFL DIFdelbeginFL DIFdelendFL""",
         "",
         "",
     ),
@@ -35,19 +37,21 @@ _LAYOUT = [
     ),
     (
         """vspace phantom vphantom hphantom color rowcolor cellcolor arrayrulecolor pagestyle
-        thispagestyle pagenumbering bibliographystyle bibliography addbibresource nocite index
-        cline hhline noalign captionsetup hypersetup lstset tikzset sisetup setlist setminted
-        pgfplotsset usetikzlibrary epsscale tabletypesize tablewidth tablecolumns tablenum
-        stepcounter refstepcounter newcounter newlength linespread enlargethispage theoremstyle
-        hyphenation fontfamily fontseries fontshape markright thanks email affiliation affil
-        altaffiliation altaffilmark address institute institution inst orcid orcidlink date
-        keywords ccsdesc pacs subjclass shorttitle shortauthors correspondingauthor received
-        accepted revised submitjournal preprint software facility facilities todo marginpar sout
-        deleted Description authornote IEEEauthorblockA IEEEauthorrefmark icmlaffiliation
-        icmlkeywords printAffiliationsAndNotice titlerunning authorrunning documentclass
-        documentstyle setstretch newtoggle newboolean newbool setcitestyle selectlanguage
-        addvspace message typeout arabic value includeonly footref thisfloatpagestyle
-        AddToShipoutPicture fvset Xhline includestandalone""",
+        thispagestyle pagenumbering bibliographystyle bibliography addbibresource nocite index cline
+        hhline noalign captionsetup hypersetup lstset tikzset sisetup setlist setminted pgfplotsset
+        usetikzlibrary epsscale tabletypesize tablewidth tablecolumns tablenum stepcounter
+        refstepcounter newcounter newlength linespread enlargethispage theoremstyle hyphenation
+        fontfamily fontseries fontshape markright thanks email affiliation affil altaffiliation
+        altaffilmark address institute institution inst orcid orcidlink date keywords ccsdesc pacs
+        subjclass shorttitle shortauthors correspondingauthor received accepted revised
+        submitjournal preprint software facility facilities todo marginpar sout xout deleted
+        chdeleted DIFdel DIFdelFL missingfigure fxnote fxwarning fxerror fxfatal pdfcomment
+        pdfmargincomment marginnote Description authornote IEEEauthorblockA IEEEauthorrefmark
+        icmlaffiliation icmlkeywords printAffiliationsAndNotice titlerunning authorrunning
+        inputencoding XeTeXinputencoding setcopyright setcctype definechangesauthor documentstyle
+        setstretch newtoggle newboolean newbool setcitestyle selectlanguage addvspace message
+        typeout arabic value includeonly footref thisfloatpagestyle AddToShipoutPicture fvset Xhline
+        includestandalone""",
         "som",
         "",
     ),
@@ -81,12 +85,13 @@ _WRAPPERS = [
     ("parbox", "ooomm", "{#5}"),
     ("makebox framebox", "oom", r"\mbox{#3}"),
     ("multirow", "omomom", "{#6}"),
-    ("makecell shortstack thead hyperref added", "om", "{#2}"),
+    ("makecell shortstack thead hyperref added chadded", "om", "{#2}"),
     ("centerline fbox smash llap rlap hl ul uline colhead IEEEauthorblockN", "m", "{#1}"),
     ("texorpdfstring", "mm", "#1"),
     ("diagbox backslashbox", "omm", "#2 / #3"),
     ("textcircled", "m", "(#1)"),
-    ("replaced", "mm", "#2"),
+    ("replaced chreplaced", "omm", "{#2}"),
+    ("DIFadd DIFaddFL subfix", "m", "#1"),
     ("IEEEPARstart lettrine", "omm", "#2#3"),
     ("twocolumn", "O{}", "#1"),
     ("AtBeginDocument", "m", "#1"),
@@ -104,6 +109,7 @@ _STRUCTURE = [
     ("plottwo", "mm", r"\includegraphics{#1}\includegraphics{#2}"),
     ("plotfiddle", "mmmmmmm", r"\includegraphics{#1}"),
     ("epsfig psfig", "m", r"\includegraphics[#1]{}"),
+    ("InputIfFileExists", "mmm", r"\IfFileExists{#1}{#2\input{#1}}{#3}"),
     ("includesvg includepdf adjincludegraphics", "", r"\includegraphics"),
     ("fig leftfig rightfig boxedfig", "mmm", r"\subfloat[#3]{\includegraphics{#1}}"),
     ("Figure", "od()mm", r"\begin{figure}\includegraphics{#3}\caption{#4}\end{figure}"),
@@ -157,22 +163,49 @@ _SYMBOLS = [
     ("earth", "", r"\ensuremath{\oplus}"),
     ("micron", "", r"\ensuremath{\mu\mathrm{m}}"),
     ("ion", "mm", "#1 #2"),
-    ("num numprint", "om", r"\number@{#2}"),
-    ("SI qty", "omm", r"\ensuremath{\number@{#2}\,\mathrm{#3}}"),
-    ("SIrange qtyrange", "ommm", r"\ensuremath{\number@{#2}\text{ to }\number@{#3}\,\mathrm{#4}}"),
-    ("si unit", "om", r"\ensuremath{\mathrm{#2}}"),
-    ("ang", "om", r"\ensuremath{#2^\circ}"),
+    ("num numprint numproduct complexnum", "om", r"\number@{#2}"),
+    ("numrange", "omm", r"\number@{#2}\text{ to }\number@{#3}"),
+    ("numlist", "om", r"\ensuremath{\list@{#2}}"),
+    ("SI", "omO{}m", r"\ensuremath{#3\number@{#2}\spaced@{#4}}"),
+    ("qty qtyproduct complexqty", "omm", r"\ensuremath{\number@{#2}\spaced@{#3}}"),
+    ("SIrange qtyrange", "ommm", r"\ensuremath{\number@{#2}\text{ to }\number@{#3}\spaced@{#4}}"),
+    ("SIlist qtylist", "omm", r"\ensuremath{\list@{#2}\spaced@{#3}}"),
+    ("si unit", "om", r"\ensuremath{\unit@{#2}}"),
+    ("unitfrac", "O{}mm", r"\ensuremath{#1\spaced@{#2/#3}}"),
+    ("ang", "om", r"\ensuremath{\angle@{#2}}"),
+    ("per", "", "/"),
+    ("squared", "", "^2"),
+    ("cubed", "", "^3"),
 ]
+_ASTRONOMY = [("replaced", "mm", "{#2}"), ("explain", "m", ""), ("edit", "mm", "{#2}")]
 _OF_PACKAGES = {
     "physics": [("qty", "", r"\quantity")],
     "units": [("unit", "O{}m", r"\ensuremath{#1\,\mathrm{#2}}")],
+    "SIunits": [("unit", "mm", r"\ensuremath{#1\spaced@{#2}}")],
+    "siunitx": [("tablenum", "om", r"\number@{#2}")],
+    "aastex": _ASTRONOMY,
+    "changes": [
+        ("replaced", "omm", "{#2}"),
+        ("highlight chhighlight", "om", "{#2}"),
+        ("comment chcomment", "om", ""),
+    ],
+    "trackchanges": [
+        ("add", "om", "{#2}"),
+        ("remove note", "om", ""),
+        ("change", "omm", "{#3}"),
+        ("annote", "omm", "{#2}"),
+    ],
+    "easyReview": [
+        ("add alert highlight", "m", "{#1}"),
+        ("remove", "m", ""),
+        ("replace substitute", "mm", "{#2}"),
+        ("comment", "mm", "{#1}"),
+    ],
+    **{name: [("st textst", "m", "")] for name in ("soul", "soulutf")},
+    "lua-ul": [("st strikeThrough", "om", "")],
 }
-"""These give siunitx's names another meaning."""
-_UNITS = r"""pico=p nano=n micro=\mu milli=m centi=c kilo=k mega=M giga=G tera=T meter=m metre=m
-second=s minute=min hour=h gram=g kilogram=kg watt=W volt=V ampere=A farad=F joule=J hertz=Hz
-kelvin=K newton=N pascal=Pa tesla=T ohm=\Omega byte=B bit=bit decibel=dB electronvolt=eV lux=lx
-percent=\% celsius={}^\circ{C} per=/ squared=^2 cubed=^3 eV=eV keV=keV MeV=MeV GeV=GeV TeV=TeV
-Hz=Hz kHz=kHz MHz=MHz GHz=GHz mm=mm cm=cm km=km nm=nm ms=ms mW=mW uW=\mu{W} mV=mV mA=mA"""
+"""Names that mean something else, or nothing, without their package or class."""
+_ABBREVIATED = "eV keV MeV GeV TeV Hz kHz MHz GHz mm cm km nm ms mW mV mA"
 _BRACED = {
     1: "hat bar tilde vec dot ddot widehat widetilde overline mathbf mathrm mathcal boldsymbol",
     2: "frac dfrac tfrac binom",
@@ -204,14 +237,15 @@ STRUCTURAL = commands(
     tableofcontents \\ [ ] ( ) acknowledgments acknowledgements normalsize small footnotesize
     begin{abstract} end{abstract} begin{figure} end{figure} begin{figure*} end{figure*}
     begin{table} end{table} begin{table*} end{table*} begin{equation} end{equation}
-    begin{proof} end{proof} onedot"""
+    begin{proof} end{proof} onedot DIFadd DIFaddFL DIFdel DIFdelFL"""
 )
 """Papers redefine these for their looks only, and their meaning must survive."""
 
 
 @cache
 def prelude() -> dict[str, Macro]:
-    units = [(name, "", sign) for name, _, sign in (each.partition("=") for each in _UNITS.split())]
+    signs = PREFIXES | UNITS | {name: name for name in _ABBREVIATED.split()}
+    units = [(name, "", sign) for name, sign in signs.items()]
     # The older `algorithmic` package spells the same steps in capitals.
     capitals = [(names.upper(), *rest) for names, *rest in _ALGORITHM_STEPS]
     rows = [*_LAYOUT, *_WRAPPERS, *_STRUCTURE, *_SYMBOLS, *units, *_ALGORITHM_STEPS, *capitals]
@@ -227,7 +261,7 @@ def prelude() -> dict[str, Macro]:
 
 
 def package_macros(name: str, lexer: Lexer) -> dict[str, Macro]:
-    return _macros(_OF_PACKAGES.get(name, ()), lexer)
+    return _macros(_OF_PACKAGES.get(name.rstrip("0123456789"), ()), lexer)
 
 
 def _macros(rows: Iterable[Sequence[str]], lexer: Lexer) -> dict[str, Macro]:

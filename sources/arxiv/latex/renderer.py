@@ -37,7 +37,6 @@ class Renderer:
         self.pieces = Pieces()
         self.title = ""
         self.authors: list[str] = []
-        self.graphics_paths: list[str] = []
         self.unknown_commands: set[str] = set()
         self.unknown_citations: set[str] = set()
         self._bibliography = bibliography
@@ -50,7 +49,7 @@ class Renderer:
             " ".join(_DEPTHS): self._heading,
             "ref eqref cref subref pageref": self._reference,
             "par \\ tabularnewline item and xspace": self._space,
-            "title author abstract appendix graphicspath": self._front_matter,
+            "title author abstract appendix": self._front_matter,
             "footnote url lstinline ensuremath multicolumn label": self._wrapper,
             "newtheorem": self._environments.new_theorem,
             "declaretheorem": self._environments.declare_theorem,
@@ -189,9 +188,6 @@ class Renderer:
             self.title = self.title or self._line(_without_notes(argument))
         elif command == "\\author":
             self.authors.append(self.text(_without_notes(argument)))
-        elif command == "\\graphicspath":
-            paths = [each.children for each in argument if isinstance(each, Branch)] or [argument]
-            self.graphics_paths += [spell(leaves(each)) for each in paths]
         else:
             # Astronomy & Astrophysics splits its abstract over five arguments.
             for more in iter(cursor.group, None):

@@ -40,7 +40,9 @@ class Arxiv:
         if self.faults:
             return self.faults.pop(0)
         if path == "/paper/batch":
-            counts = (self.citations[name.removeprefix("ARXIV:")] for name in body["ids"])
+            counts = [self.citations[name.removeprefix("ARXIV:")] for name in body["ids"]]
+            if not any(counts):
+                return 400, {}, json.dumps({"error": "No valid paper ids given"})
             return 200, {}, json.dumps([{"citationCount": n} if n else None for n in counts])
         if path == "/oai":
             space = "http://www.openarchives.org/OAI/2.0/"

@@ -111,3 +111,40 @@ def test_a_crowded_service_is_given_time(arxiv):
     arxiv.faults = [(429, {}, "")] * 3
     assert texts(arxiv.read(A)[0]) == [f"Paper {A}."]
     assert sum(gaps(arxiv.asked("/src"))) > 100
+
+
+def test_a_406_is_a_throttle_and_costs_no_paper(arxiv):
+    arxiv.add(A)
+    arxiv.faults = [(406, {}, "")] * 2
+    assert texts(arxiv.read(A)[0]) == [f"Paper {A}."]
+    assert sum(gaps(arxiv.asked("/src"))) >= 45
+    arxiv.faults = [(406, {}, "")] * 99
+    with pytest.raises(InterleaveError, match="406"):
+        arxiv.read(f"{B},{C}")
+    assert len(arxiv.faults) == 95
+
+
+def test_a_batch_of_papers_too_new_to_be_cited_ranks_last_until_they_are(arxiv, monkeypatch):
+    monkeypatch.setattr("sources.arxiv.ranking._BATCH", 2)
+    for name, citations in ((A, 5), (B, 9), (C, 0)):
+        arxiv.add(name, citations=citations)
+    assert [each.id[6:] for each in arxiv.read("top:3:cs.CV")] == [B, A, C]
+    arxiv.citations[C] = 50
+    assert [each.id[6:] for each in arxiv.read("top:3:cs.CV")] == [C, B, A]
+
+
+def test_any_other_400_stops_the_ranking(arxiv):
+    arxiv.add(A)
+    arxiv.read("top:1:cs.CV")
+    arxiv.faults = [(400, {}, '{"error": "Unrecognized or unsupported fields"}')]
+    with pytest.raises(InterleaveError, match=r"cannot rank cs\.CV.*400"):
+        arxiv.read("top:1:cs.CV")
+
+
+def test_a_paper_s_own_terms_only_tighten_arxiv_s(arxiv):
+    arxiv.add(A)
+    arxiv.add(B, DEFAULT)
+    arxiv.sources[A] = tar({"main.tex": tex(preamble=r"\setcopyright{acmlicensed}")})
+    arxiv.sources[B] = tar({"main.tex": tex("This work is licensed under CC BY 4.0.")})
+    first, second = arxiv.read(f"{A},{B}")
+    assert (first.licence, "nonexclusive" in second.licence) == ("unknown", True)

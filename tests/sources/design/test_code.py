@@ -2,7 +2,7 @@
 
 import pytest
 
-from sources.design.credentials import holds_credentials
+from sources.credentials import holds_credentials
 from tests.sources.marks import needs_links
 
 # Joined here, so that no scanner takes this file for a leak.
