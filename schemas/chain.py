@@ -69,6 +69,8 @@ class Chain(Frozen):
     difficulty: int | None = None
     text_only: str | None = None
     """A generated task's whole solution without pictures, as a control."""
+    check: str | None = None
+    """A generated task's rule for judging a reply, as JSON, for `sources.tasks.checking`."""
 
     @property
     def is_pruned(self) -> bool:

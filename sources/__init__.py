@@ -10,7 +10,7 @@ from sources.kinds import READERS
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 
-__all__ = ["SourceSettings", "find", "is_source", "parse_source", "read"]
+__all__ = ["SourceSettings", "ended", "find", "is_source", "parse_source", "read"]
 
 
 def is_source(text: str) -> bool:
@@ -39,8 +39,20 @@ def find(settings: SourceSettings) -> Iterator[Piece | Document | Unreadable]:
 
 def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
     """What `find` gives, parsed in this process."""
-    return (
+    items = (
         item
         for each in find(settings)
         for item in (each.parse() if isinstance(each, Piece) else [each])
     )
+    return ended(items, settings)
+
+
+def ended(
+    items: Iterator[Document | Unreadable], settings: SourceSettings
+) -> Iterator[Document | Unreadable]:
+    """`find` gives generated tasks without end. This keeps as many as are wanted."""
+    if not settings.is_generated:
+        return items
+    from sources.tasks.reader import distinct
+
+    return distinct(items, settings)

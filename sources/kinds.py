@@ -7,4 +7,5 @@ READERS = {
     "arxiv": "sources.arxiv.reader",
     "design": "sources.design.reader",
     "oogiri": "sources.oogiri.reader",
+    "tasks": "sources.tasks.reader",
 }

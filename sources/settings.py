@@ -1,6 +1,7 @@
 """Which documents to read, and from where."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, field_validator
@@ -71,7 +72,9 @@ class SourceSettings(Frozen):
         " The others are question, picture, contest, description, task and language.",
     )
     languages: tuple[Language, ...] = Field(
-        default=("en", "zh", "ja"), min_length=1, description="For oogiri: the languages to keep."
+        default=("en", "zh", "ja"),
+        min_length=1,
+        description="For oogiri: the languages to keep. For tasks: those to write, of en and zh.",
     )
     tasks: tuple[Task, ...] = Field(
         default=("T2T", "I2T", "IT2T"), min_length=1, description="For oogiri: the games to keep."
@@ -82,12 +85,27 @@ class SourceSettings(Frozen):
         le=1,
         description="For oogiri: the share of prompts that are kept out of all training data.",
     )
+    seed: int = Field(default=0, description="For tasks: another seed gives other instances.")
+    levels: tuple[Literal[1, 2, 3, 4, 5], ...] = Field(
+        default=(1, 2, 3, 4, 5),
+        min_length=1,
+        description="For tasks: the difficulties to make. Level 1 is solved in words.",
+    )
+    pictures: Path | None = Field(
+        default=None,
+        description="For tasks: a folder of your pictures for jigsaw and search, "
+        "with a COCO file if they have boxes.",
+    )
     beside: tuple["SourceSettings", ...] = Field(default=(), exclude=True, repr=False)
     """The recipe's other sources, whose test prompts this one must not give away."""
     licence_classes: tuple[LicenceClass, ...] = Field(default=DERIVABLE, exclude=True)
     """The classes that the recipe admits. arXiv's most cited papers are counted among them."""
     recipe_limit: int | None = Field(default=None, exclude=True)
     """A source need not fetch or assemble more documents than this."""
+
+    @property
+    def is_generated(self) -> bool:
+        return self.kind == "tasks"
 
     @field_validator("kind")
     @classmethod

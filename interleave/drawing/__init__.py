@@ -1,10 +1,12 @@
 """Turns a declarative spec into a checked picture. A spec is data: nothing in it is run."""
 
 from collections.abc import Sequence
+from io import BytesIO
 from typing import NamedTuple
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.reading import parse_spec, spec_schema
+from interleave.drawing.sketches.marks import Sketch
 from interleave.drawing.specs import Scene
 from interleave.prompts import load_prompt
 from schemas.models import Message
@@ -33,6 +35,15 @@ def spec_prompt(scenes: bool = True) -> tuple[Message, ...]:
 
 def draw(spec_json: str, chain_text: str, earlier: Sequence[Earlier] = ()) -> bytes:
     """A PNG, the same for the same arguments. Raises `SpecError` if any check fails."""
-    from interleave.drawing.pictures import picture  # matplotlib is slow to load
+    spec = parse_spec(spec_json)
+    # Both load matplotlib, which is slow.
+    if isinstance(spec, Sketch):
+        from interleave.drawing.sketches.painting import draw_sketch
 
-    return picture(parse_spec(spec_json), chain_text, earlier)
+        image = draw_sketch(spec, earlier)
+    else:
+        from interleave.drawing.pictures import picture
+
+        image = picture(spec, chain_text, earlier)
+    image.save(file := BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()

@@ -1,16 +1,12 @@
 """ASCII art as a terminal shows it: each character in its cell, and wide ones in two."""
 
 import re
-from functools import cache
-from io import BytesIO
-from pathlib import Path
 from unicodedata import east_asian_width
 
-from matplotlib import get_data_path
-from matplotlib.ft2font import FT2Font
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw
 
 from interleave.drawing import SpecError
+from interleave.drawing.fonts import raster_font
 from sources.design.diagrams import language_of
 
 # At this size, the font's box-drawing characters meet those of the next cell.
@@ -25,18 +21,6 @@ def is_art(markup: str) -> bool:
     """A diagram language's arrows look like art too, but its text is no picture."""
     is_drawn = _BOXES.search(markup) or not re.search(r"->|--", markup)
     return language_of(markup, "") == "art" and bool(is_drawn) and not _CODE.search(markup)
-
-
-@cache
-def _font(is_wide: bool) -> tuple[ImageFont.FreeTypeFont, frozenset[int]]:
-    """Fonts that pip installs, so that all machines agree."""
-    if is_wide:
-        import pymupdf
-
-        data = pymupdf.Font("cjk").buffer  # type: ignore[no-untyped-call]
-    else:
-        data = Path(get_data_path(), "fonts", "ttf", "DejaVuSansMono.ttf").read_bytes()
-    return ImageFont.truetype(BytesIO(data), _SIZE), frozenset(FT2Font(BytesIO(data)).get_charmap())
 
 
 def draw_art(markup: str) -> Image.Image:
@@ -56,7 +40,7 @@ def draw_art(markup: str) -> Image.Image:
     size = (columns + 2 * _MARGIN) * _WIDTH, (rows + _MARGIN) * _HEIGHT
     pen = ImageDraw.Draw(image := Image.new("RGB", size, "white"))
     for column, row, span, character in cells:
-        font, known = _font(span == 2)
+        font, known = raster_font("cjk" if span == 2 else "DejaVuSansMono", _SIZE)
         if ord(character) not in known:
             raise SpecError(f"no font here can set {character!r}")
         x, y = column - left + _MARGIN + span / 2, row - top + _MARGIN / 2

@@ -9,17 +9,37 @@ import numpy as np
 from matplotlib.font_manager import fontManager
 from matplotlib.ft2font import FT2Font, LoadFlags
 from matplotlib.path import Path
+from PIL import ImageFont
 
 EM = 100
 """The size, in points, at which glyphs are loaded."""
 
 
 @cache
-def font_named(name: str) -> FT2Font:
+def _font_file(name: str) -> bytes:
     if name == "cjk":
         import pymupdf
 
-        return FT2Font(BytesIO(pymupdf.Font("cjk").buffer))  # type: ignore[no-untyped-call]
+        return bytes(pymupdf.Font("cjk").buffer)  # type: ignore[no-untyped-call]
+    return (files(matplotlib) / "mpl-data" / "fonts" / "ttf" / f"{name}.ttf").read_bytes()
+
+
+@cache
+def raster_font(name: str, size: int) -> tuple[ImageFont.FreeTypeFont, frozenset[int]]:
+    """For Pillow, with the characters that it has."""
+    font = ImageFont.truetype(BytesIO(_font_file(name)), size, layout_engine=ImageFont.Layout.BASIC)
+    return font, _characters(name)
+
+
+@cache
+def _characters(name: str) -> frozenset[int]:
+    return frozenset(font_named(name).get_charmap())
+
+
+@cache
+def font_named(name: str) -> FT2Font:
+    if name == "cjk":
+        return FT2Font(BytesIO(_font_file(name)))
     if name == "hand":
         path = str(files("fontpkg_kalam") / "files" / "Kalam-Regular.ttf")
         fontManager.addfont(path)

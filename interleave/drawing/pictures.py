@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from io import BytesIO
 from typing import Any
 
 import numpy as np
@@ -20,7 +19,7 @@ from interleave.drawing.geometry import Frame, Rect
 from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
 from interleave.drawing.number_lines import number_line
 from interleave.drawing.painting import paint, paint_over
-from interleave.drawing.reading import parse_spec
+from interleave.drawing.reading import on_white, parse_spec
 from interleave.drawing.sheet import RED, Claims, Sheet
 from interleave.drawing.specs import Overlay, Spec
 
@@ -38,15 +37,11 @@ _FIGURE_SIDE = 860
 """A source figure is marked as if it were this large, so that labels suit its size."""
 
 
-def picture(spec: Spec, chain_text: str, earlier: Sequence[Earlier]) -> bytes:
+def picture(spec: Spec, chain_text: str, earlier: Sequence[Earlier]) -> Image.Image:
     with np.errstate(all="ignore"):
         if isinstance(spec, GraphSpec):
-            image = _graph(spec, earlier, chain_text)
-        else:
-            _, image = _drawn(spec, earlier, chain_text)
-    file = BytesIO()
-    image.save(file, "PNG", compress_level=3)
-    return file.getvalue()
+            return _graph(spec, earlier, chain_text)
+        return _drawn(spec, earlier, chain_text)[1]
 
 
 def _graph(spec: GraphSpec, earlier: Sequence[Earlier], chain_text: str) -> Image.Image:
@@ -85,7 +80,7 @@ def _overlay(spec: Overlay, earlier: Sequence[Earlier]) -> tuple[Sheet, Image.Im
     if spec.on > len(earlier):
         raise SpecError(f"on is {spec.on}, but {len(earlier)} images come before this one")
     base = earlier[spec.on - 1]
-    under = _on_white(base.png, spec.on)
+    under = on_white(base.png, f"image {spec.on}")
     below = parse_spec(base.spec) if base.spec else None
     if below and (below.kind in _KINDS or isinstance(below, Overlay)):
         sheet, _ = _drawn(below, earlier[: spec.on - 1], None)
@@ -95,14 +90,6 @@ def _overlay(spec: Overlay, earlier: Sequence[Earlier]) -> tuple[Sheet, Image.Im
     define(sheet, spec.points, spec.marks)
     add_marks(sheet, spec.marks)
     return sheet, under
-
-
-def _on_white(png: bytes, number: int) -> Image.Image:
-    try:
-        image = Image.open(BytesIO(png), formats=["PNG"]).convert("RGBA")
-    except (OSError, ValueError, Image.DecompressionBombError):
-        raise SpecError(f"image {number} cannot be read: draw a new picture") from None
-    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
 def _percentages(image: Image.Image) -> Sheet:

@@ -1,11 +1,14 @@
 """A reply as a spec, and the schema that holds a model to one."""
 
 import json
+from io import BytesIO
 from typing import Any, get_args
 
+from PIL import Image
 from pydantic import Field, ValidationError
 
 from interleave.drawing.errors import SpecError
+from interleave.drawing.sketches.marks import Sketch
 from interleave.drawing.specs import Scene, Spec
 from schemas.base import Frozen
 from schemas.replies import json_object
@@ -44,12 +47,15 @@ def _path(steps: tuple[int | str, ...]) -> str:
 def spec_schema(scenes: bool = True) -> dict[str, Any]:
     """In the subset that OpenAI's strict mode accepts. Without `scenes`, that kind is left out."""
     shapes = {name: _strict(each) for name, each in _Reply.model_json_schema()["$defs"].items()}
+    # A sketch is not checked against its chain, so `render` asks no model for one.
+    del shapes[Sketch.__name__]
     # A schema is billed as input, so the lists that many shapes share are spelled out once.
     for shape in list(shapes.values()):
         for name in sorted({"marks", "style"} & set(shape["properties"])):
             shapes.setdefault(name, shape["properties"][name])
             shape["properties"][name] = _reference(name)
-    names = [kind.__name__ for kind in get_args(Spec) if scenes or kind is not Scene]
+    left_out = (Sketch,) if scenes else (Sketch, Scene)
+    names = [kind.__name__ for kind in get_args(Spec) if kind not in left_out]
     return json_object({"spec": {"anyOf": list(map(_reference, names))}}) | {"$defs": shapes}
 
 
@@ -68,3 +74,11 @@ def _strict(shape: dict[str, Any]) -> dict[str, Any]:
     if choices := shape.get("anyOf") or shape.get("oneOf"):
         kept["anyOf"] = list(map(_strict, choices))
     return kept
+
+
+def on_white(png: bytes, name: str) -> Image.Image:
+    try:
+        image = Image.open(BytesIO(png), formats=["PNG"]).convert("RGBA")
+    except (OSError, ValueError, Image.DecompressionBombError):
+        raise SpecError(f"{name} cannot be read: draw a new picture") from None
+    return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")

@@ -6,6 +6,7 @@ from pydantic import AfterValidator, Field
 
 from interleave.drawing.graphs import GraphSpec
 from interleave.drawing.marks import AnyMark, Mark, Number, Pair, Places, Several, Text
+from interleave.drawing.sketches.marks import Sketch
 from schemas.base import Frozen
 from schemas.replies import tidy
 
@@ -127,5 +128,5 @@ class Scene(Frozen):
 
 Spec = (
     Diagram | Forces | Plot | NumberLine | Chart | Circuit | Derivation
-    | Overlay | GraphSpec | Scene
+    | Overlay | GraphSpec | Scene | Sketch
 )  # fmt: skip

@@ -4,7 +4,6 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from hashlib import sha256
 from itertools import takewhile
 from typing import Any, NamedTuple
 
@@ -21,6 +20,7 @@ from schemas.licence import licence_class
 from schemas.outcome import Outcome
 from schemas.statistics import auc
 from schemas.tagged import defused, to_tagged
+from sources.lots import lot
 
 OVER_SHARE = "words/over-share"
 """Ends a sound chain that does not draw, when there are enough. It still gives samples."""
@@ -33,6 +33,8 @@ _PICTURE = {"en": "(Picture: {})", "zh": "（图：{}）", "ja": "（図：{}）
 _CONTINUED_STEPS = 2
 _LENGTH_TOLERANCE = 0.25
 _MOST_USES_OF_A_REASON = 3
+_TASKS_FOR_EACH_SAMPLED = 2
+"""Tasks decide so often that all their samples would outweigh their chains."""
 
 
 class DecisionSummary(Frozen):
@@ -75,21 +77,27 @@ class Decisions:
         self._offered = Counter[bool]()
 
     def offer(self, place: int, outcome: Outcome) -> None:
+        # A generated task is a new instance, though its reasons are its family's.
+        is_task = bool(outcome.chain and outcome.chain.family)
+        if is_task and lot(outcome.id)[0] % _TASKS_FOR_EACH_SAMPLED:
+            return
         for step, before, draws, steps in samples_of(outcome):
-            phrase = " ".join(word for word in words(step.text) if word.isalpha())
-            self._uses[phrase] += 1
-            if self._uses[phrase] > _MOST_USES_OF_A_REASON:
-                continue
-            if self._duplicates.offer(f"{outcome.id}#{step.id}", to_tagged(steps)).passed:
+            if is_task or self._is_fresh(f"{outcome.id}#{step.id}", step.text, steps):
                 self._offered[draws] += 1
                 candidate = _Candidate(len(steps[0].text), place, step.id, draws, step.text)
                 self._groups[_stratum(outcome, before, self._validation_share)].append(candidate)
+
+    def _is_fresh(self, name: str, reason: str, steps: Sequence[Step]) -> bool:
+        phrase = " ".join(word for word in words(reason) if word.isalpha())
+        self._uses[phrase] += 1
+        is_worn = self._uses[phrase] > _MOST_USES_OF_A_REASON
+        return not is_worn and self._duplicates.offer(name, to_tagged(steps)).passed
 
     @cached_property
     def _chosen(self) -> list[_Candidate]:
         pairs = [pair for group in self._groups.values() for pair in _paired(group)]
         if self._quota:
-            pairs.sort(key=lambda pair: sha256(pair[0].reason.encode()).digest())
+            pairs.sort(key=lambda pair: lot(f"{pair[0].reason} {pair[0].length}"))
             del pairs[self._quota // 2 :]
         chosen = (each for pair in pairs for each in pair)
         return sorted(chosen, key=lambda each: (each.place, each.step))

@@ -75,7 +75,11 @@ class Recipe(Frozen):
     def admitting(self) -> list[SourceSettings]:
         """The sources, told of each other, of the limit and of the licences that are admitted."""
         admitted = {"licence_classes": self.screen.licences, "recipe_limit": self.limit}
-        return side_by_side([source.model_copy(update=admitted) for source in self.sources])
+        wanted = min(filter(None, (self.limit, self.quotas.tasks)), default=None)
+        generated = admitted | {"recipe_limit": wanted}
+        return side_by_side(
+            [e.model_copy(update=generated if e.is_generated else admitted) for e in self.sources]
+        )
 
 
 def load_recipe(path: str | Path) -> Recipe:

@@ -16,6 +16,9 @@ class QuotaSettings(Frozen):
     arxiv: PositiveInt | None = Field(default=None, description="From papers.")
     design: PositiveInt | None = Field(default=None, description="From design documents.")
     oogiri: PositiveInt | None = Field(default=None, description="From Oogiri prompts.")
+    tasks: PositiveInt | None = Field(
+        default=None, description="Generated tasks. Unset: `limit`, or without that, 1,000."
+    )
     decisions: PositiveInt | None = Field(
         default=None,
         multiple_of=2,

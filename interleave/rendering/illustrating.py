@@ -1,6 +1,7 @@
 """All the images of one chain. The free ones come first, so that a lost figure costs nothing."""
 
 import asyncio
+import json
 from typing import NamedTuple
 
 from interleave.drawing import Earlier
@@ -23,6 +24,13 @@ class Illustrated(NamedTuple):
 async def illustrate(outcome: Outcome, store: ImageStore, studio: Studio) -> Illustrated:
     steps, images = image_steps(outcome), store.of(outcome)
     result = Illustrated(len(steps), images, [])
+    if steps and all(step.spec for step in steps):
+        if len(images) < len(steps):
+            try:
+                await _from_own_specs(outcome, images, store, studio)
+            except ImageError as error:
+                result.failures.append(_failure(outcome, steps[0], error))
+        return result
     for step in steps:
         if step.id not in images:
             try:
@@ -33,6 +41,23 @@ async def illustrate(outcome: Outcome, store: ImageStore, studio: Studio) -> Ill
     if not result.failures and (failure := await _from_model(outcome, images, store, studio)):
         result.failures.append(failure)
     return result
+
+
+async def _from_own_specs(
+    outcome: Outcome, images: dict[int, StoredImage], store: ImageStore, studio: Studio
+) -> None:
+    """A generated task's pictures, in one job, since each builds on the last."""
+    steps = image_steps(outcome)
+    specs = [json.dumps(step.spec, ensure_ascii=False, separators=(",", ":")) for step in steps]
+    pngs = await studio.work(jobs.from_own_specs, specs, figure_of(outcome, steps[0]))
+    if isinstance(pngs, Fault):
+        raise ImageError(*pngs)
+
+    def put() -> None:
+        for step, spec, png in zip(steps, specs, pngs, strict=True):
+            images[step.id] = store.put(outcome, step.id, png, spec, origin="markup")
+
+    await asyncio.to_thread(put)
 
 
 async def _from_source(

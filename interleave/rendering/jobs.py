@@ -44,6 +44,20 @@ def from_spec(spec: str, chain_text: str, earlier: Sequence[Earlier]) -> bytes |
         return Fault("spec/invalid", f"it cannot be drawn ({cause_of(error)}): simplify it")
 
 
+def from_own_specs(specs: Sequence[str], figure: Figure | None) -> list[bytes] | Fault:
+    """The first spec is drawn on the figure, if there is one."""
+    under = from_files(figure) if figure else None
+    if isinstance(under, Fault):
+        return under
+    earlier: list[Earlier] = []
+    for spec in specs:
+        png = from_spec(spec, "", earlier or ([Earlier(None, under)] if under else []))
+        if isinstance(png, Fault):
+            return png
+        earlier.append(Earlier(spec, png))
+    return [each.png for each in earlier]
+
+
 def from_scene(encoded: str) -> bytes | Fault:
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "scene")

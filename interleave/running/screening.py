@@ -40,12 +40,16 @@ class Screen:
         self._contamination = Contamination(read_questions(settings.benchmarks))
         self.unsought_questions = self._contamination.too_short
         self._documents = Duplicates(settings.duplicate_jaccard)
+        self._instances: dict[str, str] = {}
         self._chains = Duplicates(settings.duplicate_jaccard)
         for folder in settings.earlier_runs:
             with read_corpus(folder) as corpus:
                 for earlier in corpus.outcomes("accepted"):
                     assert earlier.document and earlier.chain, "an accepted outcome has both"
                     name = f"{earlier.id} in {folder}"
+                    if earlier.chain.family:
+                        self._instances[earlier.document.origin] = name
+                        continue
                     self._documents.remember(name, document_text(earlier.document))
                     self._chains.remember(name, to_tagged(earlier.chain.steps))
 
@@ -80,6 +84,15 @@ class Screen:
             fault = Fault("unverified", reason)
         return verdict(kind.name, fault)
 
+    def _is_new(self, outcome: Outcome, text: str) -> Verdict:
+        """A generated task's origin names its state. Its words are much like its siblings'."""
+        assert outcome.chain and outcome.document, "an accepted outcome has both"
+        if not outcome.chain.family:
+            return self._chains.offer(outcome.id, text)
+        first = self._instances.setdefault(outcome.document.origin, outcome.id)
+        twin = Fault("exact", f"the same instance as {first}")
+        return verdict("duplicate", None if first == outcome.id else twin)
+
     def after_model(self, outcome: Outcome) -> Outcome:
         assert outcome.chain and outcome.document, "an accepted outcome has both"
         chain, source = outcome.chain, outcome.source
@@ -89,7 +102,7 @@ class Screen:
         for text in texts:
             if not (check := self._contamination.check(text)).passed:
                 return outcome.ended_by(check)
-        if not (check := self._chains.offer(outcome.id, texts[0])).passed:
+        if not (check := self._is_new(outcome, texts[0])).passed:
             return outcome.ended_by(check)
         if not draws(chain) and kind_of(outcome.document).chooses:
             share = self._recipe.writer.words_share

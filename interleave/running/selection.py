@@ -15,6 +15,7 @@ from schemas.document import Document, Item, Unreadable
 from sources.pieces import Interrupted, Piece
 
 Found = Piece | Item
+Opened = list[tuple[sources.SourceSettings, Iterator[Found]]]
 Split = Callable[[Document], Iterable[Document]]
 
 _PIECES_PER_WORKER = 4
@@ -22,8 +23,13 @@ _PIECES_PER_WORKER = 4
 
 def select(settings: Iterable[sources.SourceSettings], limit: int | None) -> Iterator[Item]:
     """Whole documents, parsed by this machine's workers."""
-    found = chain.from_iterable([sources.find(each) for each in settings])
-    return spread(_once_each(_parsed(found, _whole, Workers(), lambda lost: None)), limit)
+    opened = [(each, sources.find(each)) for each in settings]
+
+    def parsed(some: Opened) -> Iterator[Item]:
+        found = chain.from_iterable(pieces for _, pieces in some)
+        return _parsed(found, _whole, Workers(), lambda lost: None)
+
+    return _limited(opened, parsed, limit)
 
 
 def run_documents(
@@ -36,17 +42,28 @@ def run_documents(
     A wrong source raises before the first document. One whose kind `is_full`
     is read no further. `note` sees each piece before it is parsed, and each that is lost.
     """
-    opened = [(each.kind, sources.find(each)) for each in _examples_first(recipe)]
+    opened = [(each, sources.find(each)) for each in _examples_first(recipe)]
 
-    def found() -> Iterator[Found]:
-        for kind, pieces in opened:
-            while not is_full(kind) and (piece := next(pieces, None)):
+    def found(some: Opened) -> Iterator[Found]:
+        for source, pieces in some:
+            while not is_full(source.kind) and (piece := next(pieces, None)):
                 note(piece)
                 yield piece
 
     split = partial(passages, size=recipe.writer.passage_characters)
-    parsed = _parsed(found(), split, open_workers(recipe.workers), note)
-    yield from spread(_once_each(parsed), recipe.limit)
+    workers = open_workers(recipe.workers)
+    yield from _limited(
+        opened, lambda some: _parsed(found(some), split, workers, note), recipe.limit
+    )
+
+
+def _limited(
+    opened: Opened, parsed: Callable[[Opened], Iterator[Item]], limit: int | None
+) -> Iterator[Item]:
+    """Generated tasks come last. They are an even mix already, and need no spreading."""
+    read = [each for each in opened if not each[0].is_generated]
+    made = (sources.ended(parsed([each]), each[0]) for each in opened if each[0].is_generated)
+    return chain(spread(_once_each(parsed(read)), limit), _once_each(chain.from_iterable(made)))
 
 
 def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:

@@ -1,0 +1,1 @@
+"""Sketches: short lists of marks, drawn just as they are written."""

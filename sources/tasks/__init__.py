@@ -1,0 +1,1 @@
+"""Generated tasks: one state gives the question, the pictures, the steps and the answer."""
