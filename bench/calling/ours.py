@@ -18,15 +18,18 @@ async def ask_all(base_url: str, prompts: list[str], folder: Path) -> int:
     )
     waiting = iter(prompts)
 
-    async def work(chat: Chat) -> None:
+    async def work(chat: Chat) -> int:
+        bought = 0
         for prompt in waiting:
             messages = (Message(role="user", content=prompt),)
-            await chat.complete(ChatRequest(messages=messages, json_schema={}, max_tokens=200))
+            request = ChatRequest(messages=messages, json_schema={}, max_tokens=200)
+            bought += not (await chat.complete(request)).from_ledger
+        return bought
 
     with closing(Ledger(folder / LEDGER_FILE)) as ledger:
         async with aclosing(Calls(ledger, BudgetSettings(cost=1000), folder)) as calls:
-            await asyncio.gather(*(work(calls.chat(settings)) for _ in range(2 * CONCURRENCY)))
-    return calls.spend.requests
+            workers = (work(calls.chat(settings)) for _ in range(2 * CONCURRENCY))
+            return sum(await asyncio.gather(*workers))
 
 
 if __name__ == "__main__":

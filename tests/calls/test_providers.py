@@ -1,6 +1,7 @@
 """Loopback servers that answer as each service is documented or reported to."""
 
 import json
+import time
 
 import pytest
 
@@ -67,6 +68,8 @@ def kimi(body):
 
 def gemini(body):
     if json.dumps(body.get("response_format")).count("maxItems") > 10:
+        # Its refusal comes after another request has found the way.
+        time.sleep(0.2 * ("Question 3" in json.dumps(body)))
         return 400, {}, [{"error": {"message": "Request contains an invalid argument."}}]
     return model(body)
 

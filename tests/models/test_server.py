@@ -332,7 +332,7 @@ def test_a_key_reaches_no_message_log_or_identity(place, status, monkeypatch, ca
             "variable": {"api_key_env": "MY_KEY"},
             "login": {"base_url": server.base_url.replace("//", f"//me:{KEY}@")},
             "query": {"base_url": f"{server.base_url}?key={KEY}"},
-            "header": {"extra_headers": {"authorization": f"Token {KEY}"}},
+            "header": {"extra_headers": {"authorization": f"Token {KEY}", "X-Gateway": KEY}},
             "named": {"extra_headers": {"Authorization": "Key ${MY_KEY}"}},
         }[place]
         [error] = outcomes([request()], **at(server, **where))
@@ -345,6 +345,14 @@ def test_a_key_reaches_no_message_log_or_identity(place, status, monkeypatch, ca
     if "extra_headers" in where:
         assert headers["authorization"].endswith(f" {KEY}")
         assert KEY not in settings.model_dump_json()
+
+
+def test_a_header_follows_no_redirect():
+    with serving(GOOD) as other:
+        moved = 307, {"Location": f"{other.base_url}/chat/completions"}, b""
+        with serving(moved) as server, pytest.raises(InterleaveError, match="307"):
+            ask(**at(server, extra_headers={"api-key": KEY}))
+    assert not other.heads
 
 
 @pytest.mark.parametrize("value", ["", "two\nlines"])

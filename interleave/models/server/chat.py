@@ -28,7 +28,7 @@ class ServerChat(MeteredChat):
     def __init__(self, settings: ModelSettings, base_url: str) -> None:
         self._client = Client(settings, base_url, settings.name)
         self._settings = settings
-        self._accepted: deque[dict[str, Any]] = deque(maxlen=_SCHEMAS_REMEMBERED)
+        self._accepted: deque[tuple[Format, dict[str, Any]]] = deque(maxlen=_SCHEMAS_REMEMBERED)
         self.endpoint = self._client.endpoint
         self.wire = Wire(settings)
         self.concurrency = settings.concurrency
@@ -67,21 +67,21 @@ class ServerChat(MeteredChat):
                 "chat/completions", body, read, tokens=tokens, meter=meter
             )
             if not isinstance(reply, Failure):
-                if schema and schema not in self._accepted:
-                    self._accepted.append(schema)
+                if schema and (way, schema) not in self._accepted:
+                    self._accepted.append((way, schema))
                     wire.loosen(way)
                 return reply
             if reply.fault is Fault.FILTERED:
                 return FILTERED
             if wire.adapt(reply.fault) and wire.body(request, way) != body:
                 continue
-            if not (self._blames(schema, reply.fault) and (step := self._next(request, way))):
+            if not (self._blames(schema, way, reply.fault) and (step := self._next(request, way))):
                 return reply
             way = step
 
-    def _blames(self, schema: dict[str, Any], fault: Fault) -> bool:
+    def _blames(self, schema: dict[str, Any], way: Format, fault: Fault) -> bool:
         """Gemini refuses a schema without saying so. Only a later success shows that it did."""
-        is_bare = fault is Fault.INVALID and schema not in self._accepted
+        is_bare = fault is Fault.INVALID and (way, schema) not in self._accepted
         return bool(schema) and (fault is Fault.SCHEMA or is_bare)
 
     def _next(self, request: ChatRequest, way: Format) -> Format | None:

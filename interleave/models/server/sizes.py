@@ -50,7 +50,7 @@ def fewest_prompt_tokens(request: ChatRequest) -> int:
     return sum(fewest_tokens(message.content) for message in request.messages)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=1024)  # A prompt is counted again when its reply comes.
 def fewest_tokens(text: str) -> int:
     """Its words, numbers and runs of signs. Common tokenizers split at least this finely."""
     data = text.encode() + b" "

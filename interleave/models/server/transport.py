@@ -42,7 +42,9 @@ class Transport:
             max_retries=0,
             timeout=httpx2.Timeout(None, connect=_CONNECT_SECONDS),
             http_client=openai.DefaultAioHttpClient(
-                limits=httpx2.Limits(max_connections=0, keepalive_expiry=_KEEP_ALIVE_SECONDS)
+                limits=httpx2.Limits(max_connections=0, keepalive_expiry=_KEEP_ALIVE_SECONDS),
+                # The library withholds only Authorization from another host.
+                follow_redirects=not extra,
             ),
         )
         self._headers: dict[str, str | openai.Omit] = {

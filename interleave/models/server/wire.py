@@ -3,6 +3,7 @@
 import json
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from functools import lru_cache
 from hashlib import sha256
 from typing import Any, Literal, get_args
 
@@ -64,7 +65,7 @@ class Wire:
 
     def body(self, request: ChatRequest, way: Format | None = None) -> dict[str, Any]:
         way = way or self.dialect.format
-        texts = [defused(message.content) for message in request.messages]
+        texts = [_as_text(message.content) for message in request.messages]
         if request.json_schema and way in ("json_object", "text"):
             # In the first message, where a server's cache can serve it.
             texts[0] += _SCHEMA_IN_WORDS + json.dumps(request.json_schema, separators=(",", ":"))
@@ -118,6 +119,12 @@ def cut_prompt(reply: Reply, fewest: int) -> str | None:
         f"The server cut the prompt: it read {reply.prompt_tokens} tokens of at least {fewest}. "
         "Enlarge its context (num_ctx in Ollama), and set context_tokens to the new size"
     )
+
+
+@lru_cache(maxsize=16)
+def _as_text(content: str) -> str:
+    """Cached, since most of a prompt is an opening that all requests share."""
+    return defused(content)
 
 
 def _content(text: str, pictures: tuple[Picture, ...]) -> str | list[dict[str, Any]]:
