@@ -12,6 +12,7 @@ from schemas.maths import MATHS, NUMBER, flatten, latex_of
 
 FUNCTION = r"(?:arc)?(?:sin|cos|tan|sec|csc|cot)h?|ln|log|exp|sqrt|abs"
 
+_UNITS = r"[A-Za-z]+(?:\^\d)?(?:\s*\*\s+[A-Za-z]+(?:\^\d)?)*"
 _WIDE = {ord(letter): ord(letter) + 0xFEE0 for letter in string.ascii_letters}
 _TEXT = re.compile(r"\\(?:text(?:rm|bf|it)?|mathrm|operatorname|mbox)\s*\{([^{}]*)\}")
 _LETTERS = re.compile(rf"(\\[A-Za-z]+|{FUNCTION})|[A-Za-z]")
@@ -80,6 +81,7 @@ _AFTER = [
     (r"(?<=\d)\s+trillion\b", "*10^{12}"),
     (r"(?<![A-Za-z])([μkMm])\s+(?=Ω)|(μ)\s+(?=[A-Za-z])", r"\1\2"),
     (r"\\frac\{\s+([A-Za-z]+(?:\^\d)?)\s*\}\{\s+([A-Za-z]+(?:\^\d)?)\s*\}", r" \1/\2"),
+    (rf"\\frac\{{\s+({_UNITS})\s*\}}\{{\s+({_UNITS})\s*\}}", r" \1/(\2)"),
     (r"[^\S\n]+", " "),
 ]
 # In `(1,200)` the comma parts two coordinates. In `(1,000)` it cannot.

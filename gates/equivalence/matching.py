@@ -385,9 +385,10 @@ def _formulas(book: Node, given: Node, problem: _Problem) -> Comparison:
     if (has_constant or _INTEGRAL.search(problem.text)) and steady > 1:
         return "unverified"
     # An arbitrary constant, an index or a parameter may be chosen in many ways.
-    letters = {name[0] for name in book.symbols()} - ({"C"} if has_constant else set())
+    letters = book.symbols() - ({"C"} if has_constant else set())
     is_periodic = any(node.text in ("π", "°") for node in book.walk())
-    if letters & set("CcK") or (is_periodic and letters & set("kn")) or book.has("unknown"):
+    is_arbitrary = any(re.fullmatch(r"[CK].*|c_\d", name) for name in letters)
+    if is_arbitrary or (is_periodic and letters & set("kn")) or book.has("unknown"):
         return "unverified"
     if "parametric" in problem.words or (letters & {"j"} and ratio(book, given)):
         return "unverified"
@@ -417,6 +418,10 @@ def _numbers(book: Node, given: Node, problem: _Problem, pair: _Units) -> Compar
     is_finer = written is book and theirs and re.search(r"(?i)\bround|nearest", problem.text)
     if may_be_rounded and len(figures) >= enough and ours != theirs and gap <= step * 0.5000001:
         return "unverified" if is_finer else "equal"
+    # The zeros of 670 may only hold places.
+    zeros = 0 if place else len(figures) - len(figures.rstrip("0"))
+    if zeros and len(figures) > 2 and gap <= min(step * 10**zeros / 2, 0.05 * abs(x)):
+        return "equal" if measured and len(figures) - zeros > 1 else "unverified"
     if abs(x + y) <= _NEAR * abs(x) and (measured or pair[0].scale != 1):
         return "unverified"  # One gives the size, or counts the other way.
     if pair[0].dimension == _ANGLE and abs(gap - MP.nint(gap / MP.pi / 2) * 2 * MP.pi) < step:
@@ -425,9 +430,6 @@ def _numbers(book: Node, given: Node, problem: _Problem, pair: _Units) -> Compar
     if (measured or decimals) and gap <= _NEAR * max(abs(values[0]) * pair[0].scale, step):
         return "unverified"
     # Two counts that differ by one are different. A count and a fraction may be a rounding.
-    zeros = 0 if place else len(figures) - len(figures.rstrip("0"))
-    if zeros and len(figures) > 2 and gap <= min(step * 10**zeros / 2, 0.05 * abs(x)):
-        return "unverified"
     return "unverified" if gap < step * (1.000001 if decimals else 0.999999) else "different"
 
 

@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from gates.equivalence import regions, units
-from gates.equivalence.values import identical, is_constant
+from gates.equivalence.values import digits, identical, is_constant, samples
 from schemas.formula import Node, Unreadable, parse
 from schemas.maths import CHINESE, SIGN
 from schemas.notation import FUNCTION, narrow, normalise
@@ -212,6 +212,8 @@ def _joined(last: Item, item: Item, separator: str) -> Item | None:
     if a.value.has("list") or b.value.has("list") or a.unit != b.unit:
         return None
     same = identical(a.value, b.value)
+    if (written := digits(b.value)) and written[1] < -1 and is_constant(a.value):
+        same = any(abs(x - y) <= 10.0 ** written[1] / 2 for x, y in samples(a.value, b.value))
     return replace(last, spellings=last.spellings + item.spellings) if same else None
 
 

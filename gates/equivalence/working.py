@@ -238,7 +238,7 @@ def _last_digit(written: Node, shown: Value, exact: Value, measured: bool, loose
     # The zeros of 1,140 may only hold places.
     zeros = len(figures) - len(figures.rstrip("0"))
     if zeros and not place and (measured or not fits):
-        return step * 10**zeros * (1 if loose and len(figures) - zeros > 1 else 0.501)
+        return min(step * 10**zeros * (1 if loose else 0.501), abs(shown) / 6)
     if fits:
         return 0
     return step * (1 if loose or not place or abs(exact) > abs(shown) else 0.501)
