@@ -26,7 +26,7 @@ _LABEL = re.compile(r"Figure \d+\. ")
 _LONGEST_ANSWER = 120
 
 OTHER_TEMPLATES = (
-    "Qwen3, 3.5 and 3.6 write a reply differently once it is history. For them, export with "
+    "For a model that can think, such as Qwen3 or 3.5, export with "
     "`--row-per-reply`, so that each reply is trained after the prefix that it gets at inference."
 )
 PICTURE = None

@@ -106,7 +106,8 @@ def test_lora_on_pictures_sees_them_all_and_trains_on_no_placeholder(exported, t
         assert list(map(tuple, corners.round().tolist())) == pictures
         assert tokenizer.decode(batch["input_ids"][0]).count("<image>") == 64 * len(pictures)
         assert "<image>" not in trained(tokenizer, batch)
-    assert trained(tokenizer, trainer.data_collator([row_of(trainer, "slope")])) == (
+    uneven = trainer.data_collator([row_of(trainer, "slope"), row_of(trainer, "graph")])
+    assert trained(tokenizer, uneven) == (
         " [IMAGE] <Three forces on a dot.><end_of_utterance>\n"
         " [TEXT] Weight is at a slant.\n[IMAGE] <The same, with axes.><end_of_utterance>\n"
         " [TEXT] It is 4 N.<end_of_utterance>\n"
@@ -123,7 +124,7 @@ def test_a_row_for_each_reply_trains_on_that_reply_and_sees_its_pictures(exporte
 
 @pytest.mark.parametrize(
     ("template", "row_per_reply"),
-    [("qwen3_5_think", True), ("qwen3_8", False), ("gemma3", False), ("llama3_2", False)],
+    [("qwen3_5_think", True), ("qwen3_8", True), ("gemma3", False), ("llama3_2", False)],
 )
 def test_each_reply_follows_the_prefix_that_it_gets_at_inference(
     exported, train, tmp_path, template, row_per_reply
