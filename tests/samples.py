@@ -1,16 +1,18 @@
-"""The sample book, and model-written plans for it."""
+"""The samples, and a stand-in for a strong model that gives model-written replies about them."""
 
 import json
+import tomllib
 from functools import cache
+from pathlib import Path
 
-from bench.common import SAMPLES, documents, rows
-from interleave.restructure.assemble import assemble
-from interleave.restructure.plan import Plan
-from interleave.restructure.units import outline
+from bench.common import SAMPLES, documents
+from tests.humour import jokes
+from tests.roles import accepting, rejecting, role_of, sorting, steps_in, text_of
 from tests.servers import completion
 
 SOURCE = f"openstax:{SAMPLES}"
-PLANS = {row["id"].split(":")[-1]: row["plan"] for row in rows("sample-plans.jsonl")}
+_WRITTEN = tomllib.loads((Path(__file__).parent / "replies/documents.toml").read_text("utf-8"))
+REPLIES = {name: each["reply"] for name, each in _WRITTEN.items()}
 
 
 @cache
@@ -19,19 +21,39 @@ def sample_documents():
     return {name.split(":")[-1]: document for name, document in found.items()}
 
 
-def draft(name, steps=None):
-    """The chain that a plan makes of a sample, and that sample."""
-    document = sample_documents()[name]
-    plan = PLANS[name] if steps is None else {"steps": steps}
-    return assemble(Plan.model_validate(plan), outline(document)), document
-
-
 def asked_about(request):
-    """The sample that a request to the model is about."""
-    asked = "\n".join(each["content"] for each in request["messages"] if each["role"] == "user")
-    names = sample_documents()
-    return next(name for name in names if outline(names[name]).problem[-1].text in asked)
+    """The sample that a request is about. None for triage, which is about many."""
+    return None if role_of(request) == "triage" else _named_in(text_of(request))
 
 
-def planned(request):
-    return completion(json.dumps(PLANS[asked_about(request)]))
+def answered(request):
+    """A handler for `mock_server`: the writer, the critic, the solver, triage and safety."""
+    role, text, name = role_of(request), text_of(request), asked_about(request)
+    if role == "safety":
+        return completion(json.dumps({"verdict": "safe"}))
+    if role == "transcribe":  # The notes have one garbled formula.
+        return completion(r"$$v = \frac{30 + 30}{1 + 2} = 20 \text{ km/h}.$$")
+    if role == "triage":
+        return completion(sorting(text, lambda it: _WRITTEN[_named_in(it)].get("triage", "draw")))
+    if role == "critic":
+        return completion(_ruling(text, REPLIES[name]) if name else accepting(text))
+    if role == "solve":
+        return completion(REPLIES[name].splitlines()[-1])
+    return completion(REPLIES[name] if name else jokes.reply_to(text))
+
+
+def _named_in(text):
+    return next((name for name, each in _WRITTEN.items() if each["cue"] in text), None)
+
+
+def _ruling(text, reply):
+    """It knows what was written, so it catches a step that was changed or moved."""
+    read = 0
+    for number, tag, line in steps_in(text):
+        if tag == "CODE":
+            continue
+        if line not in reply:
+            return rejecting(number, "wrong")
+        if (read := reply.find(line, read) + 1) == 0:
+            return rejecting(number, "needless-image")
+    return accepting(text)

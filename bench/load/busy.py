@@ -1,4 +1,4 @@
-"""How busy a whole run keeps a 128-slot server whose plans take 0 to 10 seconds.
+"""How busy a whole run keeps a 128-slot server whose replies take 0 to 10 seconds.
 
 Run `python -m bench.load.busy`. It counts from the first request to the last.
 """
@@ -26,9 +26,9 @@ def main():
             while process.poll() is None:
                 samples.append(server.counts())
                 time.sleep(0.1)
-    plans = samples[-1]["plans"]
-    busy = mean(each["busy"] for each in samples if 0 < each["plans"] < plans) / _SLOTS
-    print(json.dumps({"requests": plans, "busy": round(busy, 3)}))
+    chats = samples[-1]["chats"]
+    busy = mean(each["busy"] for each in samples if 0 < each["chats"] < chats) / _SLOTS
+    print(json.dumps({"requests": chats, "busy": round(busy, 3)}))
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ def killed_again_and_again(
             elif chance.random() < 0.15:
                 time.sleep(chance.uniform(0, 2))
             else:
-                goal = server.counts()["plans"] + chance.randint(1, examples // kills)
-                _wait(process, lambda goal=goal: server.counts()["plans"] >= goal)
+                goal = server.counts()["chats"] + chance.randint(1, examples // kills)
+                _wait(process, lambda goal=goal: server.counts()["chats"] >= goal)
                 time.sleep(chance.uniform(0, 0.02))
             if process.poll() is not None:
                 raise RuntimeError(f"the run ended before its kill: {process.stderr.read()}")
@@ -65,7 +65,7 @@ def main():
                 counts = server.counts()
         same = bool(shards(out)) and shards(out) == shards(Path(scratch, "0"))
     figures = {"kills": _KILLS, "same_shards": same, "concurrency": _CONCURRENCY}
-    print(json.dumps(figures | {"requests": counts["plans"], "sent_again": counts["repeated"]}))
+    print(json.dumps(figures | {"requests": counts["chats"], "sent_again": counts["repeated"]}))
 
 
 if __name__ == "__main__":

@@ -1,7 +1,7 @@
-"""A loopback server for load: it plans, draws and scores like vLLM, at once and with no model.
+"""A loopback server for load: it takes every role of a run, at once and with no model.
 
-Its plans keep the source and two in five add a drawing, as a strong model's do.
-Its scores mean nothing, so set `min_gain = 0`.
+Its chains mean nothing, but take each path: some are skipped, disputed, repaired or rejected, and
+its critic catches planted faults. It scores like vLLM too, for a run with `min_gain = 0`.
 """
 
 import asyncio
@@ -20,7 +20,11 @@ from zlib import crc32
 
 from aiohttp import web
 
+from tests.roles import accepting, rejecting, role_of, sorting, steps_in, text_of
+from tests.servers import answer_to_probe
+
 MODEL = "load"
+_SLIP, _ANSWER, _DECIDED = "It is the other way round.", "[ANSWER] As marked.", "next step."
 
 
 @dataclass
@@ -28,7 +32,7 @@ class LoadServer:
     base_url: str
 
     def counts(self) -> dict[str, int]:
-        """Of `plans`, `repeated` plans and `scores`, and the `peak` of plans at once."""
+        """Of `chats`, each role's, `repeated` ones and `scores`, and the `peak` of chats at once."""
         with urlopen(f"{self.base_url}/counts") as response:
             return Counter(json.load(response))
 
@@ -44,34 +48,59 @@ class LoadServer:
 
 @contextmanager
 def load_server(seconds: float = 0) -> Iterator[LoadServer]:
-    """A plan takes `seconds` on average, unevenly."""
-    command = [sys.executable, __file__, str(seconds)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    """A reply takes `seconds` on average, unevenly."""
+    command = [sys.executable, "-m", "bench.load.server", str(seconds)]
+    root = Path(__file__).parents[2]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=root) as process:
         try:
             yield LoadServer(f"http://127.0.0.1:{int(process.stdout.readline())}/v1")
         finally:
             process.kill()
 
 
-def _plan(prompt: str) -> dict:
-    problem, _, solution = prompt.partition("\n1. ")
-    units = len(re.findall(r"(?m)^\d+\. ", solution)) + 1
-    terms = [*dict.fromkeys(re.findall(r"(?<![\\{\w])[a-z]{5,}\b", problem + solution))]
-    a, b, c, d, *_ = terms[::-1] + ["quantity"] * 4
-    if crc32(prompt.encode()) % 5 < 3:
-        move = {"no_picture": f"The {a} follows from the {b} by algebra alone."}
-    else:
-        move = {
-            "draw": "diagram",
-            "why": f"I need to see how the {a} stands to the {b}.",
-            "as": f"A diagram with the {a} marked on the left and the {b} on the right, "
-            f"joined by an arrow labelled {c} above a line for {d}.",
-        }
-    return {"steps": [move, {"keep_through": units}]}
+def reply_to(request: dict) -> str:
+    role, text = role_of(request), text_of(request)
+    if role == "triage":
+        return sorting(text, lambda item: "draw" if crc32(item.encode()) % 6 else "skip")
+    if role in ("write", "critic"):
+        return (_chain if role == "write" else _ruling)(text)
+    return {"solve": _ANSWER, "safety": '{"verdict":"safe"}'}.get(role) or json.dumps(_spec(text))
+
+
+def _chain(prompt: str) -> str:
+    source, _, repair = prompt.partition("</source>")
+    words, lot = re.findall(r"(?<![\\\w])(?:[a-z]+|\d+)\b", source), crc32(source.encode())
+    a, b, c, d, *_ = [*dict.fromkeys(it for it in words[::-1] if len(it) > 4), *["quantity"] * 4]
+    figure = re.search(r"(?ms)^PASSAGE$.*?^\((Figure \d+)\)", source)
+    lines = [f"[QUESTION] {' '.join(words[:150])}?"]
+    lines += [f"[DECISION] I weigh how the {a} stands to the {b} for the {_DECIDED}"]
+    if figure or lot % 7:
+        lines.append(
+            f"[IMAGE {figure[1] if figure else ''}] A diagram with the {a} marked on the left and "
+            f"the {b} on the right, joined by an arrow labelled {c} above a line for {d}."
+        )
+    lines += [
+        f"[TEXT] So {' '.join(words[150:350])} {lot}.",
+        f"[TEXT] The {c} decides it.",
+        _ANSWER,
+    ]
+    if not lot % (15 if _SLIP in repair else 5):
+        lines.insert(-2, f"[TEXT] {_SLIP}")
+    return "\n".join(lines + ["[SOURCE ERROR] It marks another."] * (not lot % 11))
+
+
+def _ruling(prompt: str) -> str:
+    steps = steps_in(prompt.rpartition("\nCHAIN\n")[2])
+    for number, tag, line in steps:
+        if line == _SLIP or (tag == "DECISION" and not line.endswith(_DECIDED)):
+            return rejecting(number, "wrong")
+        if tag == "IMAGE" and number != "3":
+            return rejecting(number, "needless-image")
+    return accepting(prompt)
 
 
 def _spec(prompt: str) -> dict | None:
-    """Draws what `_plan` describes."""
+    """Draws what `_chain` describes."""
     shape = r"Draw: .* the (\w+) marked .* the (\w+) on the right.* labelled (\w+) .* for (\w+)"
     if found := re.search(shape, prompt):
         source = 'digraph {{ rankdir=LR; "{}" -> "{}" [label="{}"]; "{}" }}'.format(*found.groups())
@@ -88,16 +117,17 @@ def _serve(seconds: float) -> None:
     counts, seen = Counter[str](), set[int]()
 
     async def chat(request: web.Request) -> web.Response:
-        messages = (await request.json())["messages"]
-        key = hash(json.dumps(messages))
-        counts.update(plans=1, repeated=key in seen, busy=1)
+        body = await request.json()
+        if probed := answer_to_probe(body):
+            return web.json_response(probed[2])
+        key = hash(json.dumps(body["messages"]))
+        counts.update({role_of(body): 1}, chats=1, repeated=key in seen, busy=1)
         counts["peak"] = max(counts["peak"], counts["busy"])
         seen.add(key)
         await asyncio.sleep(seconds * (key % 100) / 50)
         counts["busy"] -= 1
-        asked = messages[-1]["content"]
-        text = json.dumps(_spec(asked) or _plan(asked))
-        prompt = sum(len(each["content"]) for each in messages)
+        text = reply_to(body)
+        prompt = sum(len(text_of(body, place)) for place in range(len(body["messages"])))
         choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
         usage = {"prompt_tokens": prompt // 3, "completion_tokens": len(text) // 3}
         return web.json_response({"choices": [choice], "usage": usage})
@@ -115,7 +145,7 @@ def _serve(seconds: float) -> None:
     async def counted(request: web.Request) -> web.Response:
         return web.json_response(counts)
 
-    app = web.Application()
+    app = web.Application(client_max_size=1 << 28)
     app.add_routes([web.post("/v1/chat/completions", chat), web.post("/v1/completions", score)])
     app.add_routes([web.get("/v1/models", models), web.get("/v1/counts", counted)])
     listening = socket.create_server(("127.0.0.1", 0), backlog=512)

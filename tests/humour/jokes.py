@@ -1,16 +1,15 @@
-"""The sample jokes, model-written plans for them, and small sources made on the spot."""
+"""The sample jokes, model-written replies for them, and small sources made on the spot."""
 
 import json
+import tomllib
 from functools import cache
 from itertools import count
 from pathlib import Path
 
 import sources
-from bench.common import rows
-from tests.servers import completion
 
 FOLDER = Path(__file__).parents[2] / "samples" / "humour"
-PLANS = {row["answer"]: row["plan"] for row in rows("humour-plans.jsonl")}
+REPLIES = tomllib.loads((Path(__file__).parents[1] / "replies/jokes.toml").read_text("utf-8"))
 
 
 def read(location, **settings):
@@ -39,13 +38,7 @@ def names_in(split):
     return (name for n in count() if is_test(name := f"p{n}", 0.05) == (split == "test"))
 
 
-def text_of(request):
-    content = request["messages"][-1]["content"]
-    return content if isinstance(content, str) else " ".join(p.get("text", "") for p in content)
-
-
-def planned(request):
-    for answer, plan in PLANS.items():
-        if f"ANSWER {json.dumps(answer, ensure_ascii=False)}" in text_of(request):
-            return completion(json.dumps(plan))
-    return completion(json.dumps({"associations": ["", "", ""], "choice": 0, "why": ""}))
+def reply_to(text):
+    """The writer's. It skips a joke for which none was written."""
+    quoted = {f"ANSWER {json.dumps(answer, ensure_ascii=False)}": answer for answer in REPLIES}
+    return next((REPLIES[quoted[it]] for it in quoted if it in text), "[SKIP] I see no link.")
