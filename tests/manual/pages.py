@@ -70,6 +70,7 @@ class Reader:
                 total = int(re.search(r"of (\d+)", page.locator(".place").inner_text())[1])
                 for number in range(1, total + 1):
                     expect(page.locator(".place")).to_contain_text(f"{number} of", timeout=20_000)
+                    page.wait_for_selector("#item[aria-busy=false]")
                     page.keyboard.press("a")
                 expect(page.locator("#saved")).to_have_text("Saved", timeout=20_000)
             finally:
