@@ -7,6 +7,7 @@ from typing import NamedTuple
 from interleave.storage import corpus
 from interleave.storage.reviews import (
     FILE,
+    Reason,
     faults_of,
     is_accepted,
     link_documents,
@@ -22,7 +23,7 @@ HELD = "held"
 class Rejections(NamedTuple):
     """Sorted throughout, so that its `repr` can stamp it."""
 
-    texts: dict[str, str]
+    texts: dict[str, Reason]
     """The hash of each rejected text, and its fault."""
     documents: dict[str, list[str]]
     """The id of each document that had a chain rejected, and its texts that were accepted."""
