@@ -421,7 +421,7 @@ def _numbers(book: Node, given: Node, problem: _Problem, pair: _Units) -> Compar
     # The zeros of 670 may only hold places.
     zeros = 0 if place else len(figures) - len(figures.rstrip("0"))
     if zeros and len(figures) > 2 and gap <= min(step * 10**zeros / 2, 0.05 * abs(x)):
-        return "equal" if measured and len(figures) - zeros > 1 else "unverified"
+        return "unverified"
     if abs(x + y) <= _NEAR * abs(x) and (measured or pair[0].scale != 1):
         return "unverified"  # One gives the size, or counts the other way.
     if pair[0].dimension == _ANGLE and abs(gap - MP.nint(gap / MP.pi / 2) * 2 * MP.pi) < step:
