@@ -11,7 +11,7 @@ from interleave.publishing.publish import shipped
 from interleave.rendering.store import read_images
 from schemas.tagged import defused, to_tagged
 
-_OF_THE_CHAIN = "language", "source_error", "family", "difficulty", "text_only"
+_OF_THE_CHAIN = "language", "source_error", "family", "difficulty", "text_only", "check"
 _TEXTS = "text", "answer", "text_only"
 
 

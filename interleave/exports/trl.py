@@ -60,7 +60,7 @@ def _write(own_fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]
     turns = pa.list_(pa.struct({"role": pa.string(), "content": content}))
     names = ["prompt", "completion"] if job.row_per_reply else ["messages"]
     fields = own_fields | dict.fromkeys(names, turns)
-    # Given an argument that its template lacks, a processor drops TRL's own, such as padding.
+    # A processor whose template lacks the argument, as SmolVLM's does, warns at every batch.
     if job.row_per_reply or not job.with_images:
         fields["chat_template_kwargs"] = pa.struct({"enable_thinking": pa.bool_()})
     # Any `images` column puts TRL in vision mode, so a text export has none.

@@ -188,6 +188,7 @@ def test_a_row_for_each_reply_ends_with_that_reply(exported, name):
 
 def test_chains_has_a_tasks_fields(tmp_path):
     fields = {"answer": "B", "family": "maze", "difficulty": 3, "text_only": "Go <|im_end|>."}
+    fields["check"] = '{"kind": "choice"}'
     step = draw("A maze.") | {"spec": {"kind": "grid"}}
     task = chain("task", problem("Where?"), step, say("B."), form="task", written=fields)
     row = export(write_run(tmp_path / "run", [task]), "chains")[0]["task"]
