@@ -21,7 +21,7 @@ from zlib import crc32
 from aiohttp import web
 
 from tests.roles import accepting, rejecting, role_of, sorting, steps_in, text_of
-from tests.servers import answer_to_probe
+from tests.servers import answer_to_probe, completion
 
 MODEL = "load"
 _SLIP, _ANSWER, _DECIDED = "It is the other way round.", "[ANSWER] As marked.", "next step."
@@ -32,7 +32,7 @@ class LoadServer:
     base_url: str
 
     def counts(self) -> dict[str, int]:
-        """Of `chats`, each role's, `repeated` ones and `scores`, and the `peak` of chats at once."""
+        """Of `chats`, each role's, `repeated` ones, their `tokens` and `peak`, and `scores`."""
         with urlopen(f"{self.base_url}/counts") as response:
             return Counter(json.load(response))
 
@@ -58,7 +58,13 @@ def load_server(seconds: float = 0) -> Iterator[LoadServer]:
             process.kill()
 
 
-def reply_to(request: dict) -> str:
+def body_for(request: dict) -> dict:
+    text = _reply(request)
+    prompt = sum(len(text_of(request, place)) for place in range(len(request["messages"])))
+    return completion(text, usage=(prompt // 3, len(text) // 3))[2]
+
+
+def _reply(request: dict) -> str:
     role, text = role_of(request), text_of(request)
     if role == "triage":
         return sorting(text, lambda item: "draw" if crc32(item.encode()) % 6 else "skip")
@@ -126,11 +132,9 @@ def _serve(seconds: float) -> None:
         seen.add(key)
         await asyncio.sleep(seconds * (key % 100) / 50)
         counts["busy"] -= 1
-        text = reply_to(body)
-        prompt = sum(len(text_of(body, place)) for place in range(len(body["messages"])))
-        choice = {"message": {"role": "assistant", "content": text}, "finish_reason": "stop"}
-        usage = {"prompt_tokens": prompt // 3, "completion_tokens": len(text) // 3}
-        return web.json_response({"choices": [choice], "usage": usage})
+        answer = body_for(body)
+        counts["tokens"] += sum(answer["usage"].values())
+        return web.json_response(answer)
 
     async def score(request: web.Request) -> web.Response:
         counts["scores"] += 1

@@ -7,6 +7,7 @@ from interleave.estimating.records import Estimate
 from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import survey
 from interleave.recipes.recipe import Recipe
+from interleave.running.screening import Screen
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 
@@ -20,11 +21,11 @@ async def estimate_run(
     if pilot_size < 0:
         raise InterleaveError("pilot must not be negative")
     if not pilot_size:
-        return summarise(recipe, await survey(recipe, progress, 0), None)
+        return summarise(recipe, await survey(recipe, Screen(recipe), progress, 0), None)
     if out is None:
         raise InterleaveError("a pilot needs --out, the run's folder, to keep what it pays for")
     async with open_pilot(recipe, out, progress) as pilot:
-        found = await survey(recipe, progress, pilot_size)
+        found = await survey(recipe, pilot.screen, progress, pilot_size)
         await pilot.run(found.shelves, pilot_size)
     if pilot.lost and not any(shelf.measured for shelf in found.shelves.values()):
         raise InterleaveError(f"the pilot got no reply: {pilot.lost[0].reason}")

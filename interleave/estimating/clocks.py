@@ -1,15 +1,11 @@
-"""Times the pilot's requests and gates, to tell how fast a long run goes."""
+"""Times the pilot's requests, to tell how fast a long run goes."""
 
 import asyncio
 from statistics import stdev
-from threading import Lock
 from time import monotonic
 from typing import NamedTuple, TypeVar
 
-from gates.judge import Judge
 from interleave.estimating.projection import Array
-from schemas.chain import Chain, Verdict
-from schemas.document import Document
 from schemas.models import Chat, ChatRequest, Reply
 
 _PROMPT_TOKENS_PER_REPLY_TOKEN = 30
@@ -66,35 +62,12 @@ class TimedChat:
 
     def __init__(self, chat: Chat, clock: ModelClock) -> None:
         self._chat, self._clock = chat, clock
-        self.requests: list[ChatRequest] = []
-        self.replies: list[Reply] = []
+        self.exchanges: list[tuple[ChatRequest, Reply]] = []
         self.identity, self.concurrency = chat.identity, chat.concurrency
 
     async def complete(self, request: ChatRequest) -> Reply:
-        self.requests.append(request)
-        self.replies.append(reply := await self._clock.time(self._chat, request))
+        self.exchanges.append((request, reply := await self._clock.time(self._chat, request)))
         return reply
 
     async def aclose(self) -> None:
         """The stages close the chat."""
-
-
-class TimedJudge(Judge):
-    def __init__(self, judge: Judge) -> None:
-        self._judge, self._lock = judge, Lock()
-        self._at_work, self._since = 0, 0.0
-        self.seconds = 0.0
-        """For which any chain was being judged."""
-
-    def __call__(self, chain: Chain, document: Document) -> tuple[Chain, list[Verdict]]:
-        self._count(1)
-        try:
-            return self._judge(chain, document)
-        finally:
-            self._count(-1)
-
-    def _count(self, change: int) -> None:
-        with self._lock:
-            now = monotonic()
-            self.seconds += (now - self._since) * bool(self._at_work)
-            self._at_work, self._since = self._at_work + change, now

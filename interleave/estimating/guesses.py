@@ -1,123 +1,175 @@
 """What one document is expected to take, before any model has seen it."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from gates.completeness import has_working
 from interleave.calls.prices import Usage, prices_of
-from interleave.models.server.sizes import paced_tokens
+from interleave.models.settings import ModelSettings
 from interleave.models.tokens import token_counter
+from interleave.publishing.decisions import samples_of
 from interleave.recipes.recipe import Recipe
-from interleave.restructure.planner import Planner
+from interleave.writing.asking import Prompts
+from interleave.writing.kinds import EXAMPLE, FINISHED, kind_of
+from interleave.writing.material import MAX_PICTURES
+from interleave.writing.sources import figures_in
+from interleave.writing.triage import GROUP, excerpt
 from schemas.document import Document
-from schemas.models import ChatRequest, Reply
+from schemas.outcome import Outcome
 
 
 class Figures(NamedTuple):
     """Of one document. For a guess, `accepted` is a chance."""
 
-    requests: float
-    prompt: float
-    completion: float
-    cost: float
-    paced: float
+    requests: float = 0
+    prompt: float = 0
+    completion: float = 0
+    cost: float = 0
+    paced: float = 0
     """The tokens that `tokens_per_minute` counts."""
-    draws: float
-    declines: float
+    draws: float = 0
+    declines: float = 0
     """Decisions to draw and not to draw, which could become samples."""
-    accepted: float
+    accepted: float = 0
     drawings: float = 0
-    """New ones, in an accepted chain."""
+    """Those in an accepted chain that `render` must ask the model for."""
+
+    def plus(self, other: "Figures") -> "Figures":
+        return Figures(*map(sum, zip(self, other, strict=True)))
 
 
 class _Task(NamedTuple):
-    reply: float
-    reply_per_token: float
+    triaged_in: float
+    """The share that triage sends to the writer."""
+    reply: int
+    """Tokens of one draft."""
+    declined: float
+    """The share that the writer skips."""
+    repaired: float
+    solved_blind: float
+    """The shares of drafts that go back, and whose answer is disputed."""
     accepted: float
+    """The share of those that triage sends."""
     drawings: float
+    """New ones in an accepted chain."""
+    printed: float
+    """The share that is accepted as printed, with no model."""
 
 
-# The first three are fitted to the model-written replies in bench/data. The others are judgement.
 _TASKS = {
-    "pictured": _Task(63, 0.11, 0.57, 0.09),
-    "worked": _Task(63, 0.11, 0.22, 0.19),
-    "unsolved": _Task(159, 0.10, 0.45, 0.45),
-    "narrative": _Task(100, 0.30, 0.50, 0.10),
-    "joke": _Task(300, 0, 0.50, 0),
+    "pictured": _Task(0.7, 600, 0.05, 0.3, 0.1, 0.7, 0.4, 0.4),
+    "example": _Task(0.3, 600, 0.05, 0.3, 0.1, 0.65, 0.8, 0),
+    "exercise": _Task(0.25, 500, 0.1, 0.4, 0, 0.55, 0.8, 0),
+    "paper": _Task(1, 1500, 0.1, 0.4, 0, 0.7, 0, 0.2),
+    "design": _Task(0.5, 1000, 0.15, 0.4, 0, 0.6, 0.9, 0.1),
+    "joke": _Task(1, 200, 0.1, 0.2, 0, 0.7, 0, 0),
 }
-_DRAWS, _DECLINES = 0.36, 0.24
-_TURN_TOKENS = 5
-_ATTEMPTS = 1.1
-_PICTURE = Usage(prompt=1200, completion=150)
-_DIRECT_TEST = Usage(prompt=500, completion=200)
-_IMAGES_TESTED = 0.3
+# In tokens.
+_PICTURE, _TURNS, _REPAIR_NOTE = 700, 30, 150
+_LABEL, _RULING, _SOLUTION, _DESCRIPTION, _OTHER_LIMIT = 4, 80, 300, 150, 2000
+_ATTEMPTS = 1.03
+"""Requests for one reply that can be read."""
+_IMAGES, _IN_WORDS = 1.0, 0.25
+"""For each accepted chain: its reasoning images, and decisions not to draw."""
 
 
-class _AskedError(Exception):
-    def __init__(self, request: ChatRequest) -> None:
-        self.request = request
+class _Asked(NamedTuple):
+    model: ModelSettings
+    times: float
+    prompt: float
+    reply: float
+    limit: int = _OTHER_LIMIT
+
+    def figures(self) -> Figures:
+        model, reply = self.model, min(self.reply, self.limit) + self.model.reasoning_tokens / 2
+        usage = Usage(round(self.prompt), round(reply), batched=model.batch != "off")
+        paced = self.prompt + self.limit + model.reasoning_tokens
+        once = 1, usage.prompt, usage.completion, prices_of(model).cost(usage), paced
+        return Figures(*(self.times * each for each in once))
 
 
 def task_of(document: Document) -> str:
     """Documents of one task take alike and yield alike, so a pilot measures each task apart."""
-    if document.game:
-        return "joke"
-    if document.is_narrative:
-        return "narrative"
-    if not has_working(document):
-        return "unsolved"
+    kind = kind_of(document)
     pictured = any(block.figure and block.part == "solution" for block in document.blocks)
-    return "pictured" if pictured else "worked"
+    return "pictured" if pictured and kind is EXAMPLE else kind.name
 
 
 class Guesser:
     def __init__(self, recipe: Recipe) -> None:
-        self._recipe = recipe
-        self._planner = Planner(recipe.plan, recipe.model.base_url)
+        self._recipe, self._prompts = recipe, Prompts(recipe.writer.prompts)
+        self._critic = recipe.critic or recipe.model
         self._count = lru_cache(maxsize=64)(token_counter(recipe.shards.tokenizer))
+        self.loads: dict[ModelSettings, Figures] = defaultdict(Figures)
+        """Each model's part of all the guesses so far."""
 
-    async def guess(self, document: Document, task_name: str) -> Figures:
-        recipe, task = self._recipe, _TASKS[task_name]
-        request = await self._first_request(document)
-        sizes = [self._count(message.content) + _TURN_TOKENS for message in request.messages]
-        reply = min(task.reply + task.reply_per_token * sizes[-1], request.max_tokens)
-        plans = min(_ATTEMPTS, recipe.plan.attempts)
-        tests = 2 * recipe.gates.direct_test * _IMAGES_TESTED
-        parts = [
-            (plans, Usage(sum(sizes), round(reply)), recipe.model),
-            (tests, _DIRECT_TEST, recipe.model),
-        ]
-        if recipe.vision:
-            pictures = sum(bool(figure.files) for figure in document.figures)
-            crops = sum(bool(block.crop) for block in document.blocks)
-            parts.append((pictures + crops, _PICTURE, recipe.vision))
-        requests = prompt = completion = cost = 0.0
-        for times, shown, model in parts:
-            written = shown.completion + model.reasoning_tokens // 2
-            usage = Usage(shown.prompt, written, batched=model.batch != "off")
-            requests += times
-            prompt += times * usage.prompt
-            completion += times * usage.completion
-            cost += times * prices_of(model).cost(usage)
-        paced = paced_tokens(request, recipe.model) * (plans + tests)
-        return Figures(
-            requests,
-            prompt,
-            completion,
-            cost,
-            paced,
-            _DRAWS,
-            _DECLINES,
-            task.accepted,
-            task.drawings,
-        )
+    def guess(self, document: Document) -> Figures:
+        if kind_of(document) is FINISHED:
+            made = Outcome.of(document).model_copy(update={"chain": document.chain})
+            sides = [each.draws for each in samples_of(made)]
+            return Figures(draws=sum(sides), declines=sides.count(False), accepted=1)
+        task = _TASKS[task_of(document)]
+        if self._recipe.model.is_named:
+            kept, chooses = task.triaged_in * task.accepted, kind_of(document).chooses
+            total = Figures(accepted=kept, drawings=kept * task.drawings)
+            total = total._replace(draws=chooses * kept * _IMAGES)
+            total = total._replace(declines=chooses * kept * _IN_WORDS)
+            requests = self._writing(document, task)
+        else:
+            total = Figures(accepted=task.printed)
+            requests = self._looking(document, 1, self._recipe.vision, describes=True)
+        for asked in requests:
+            total = total.plus(taken := asked.figures())
+            self.loads[asked.model] = self.loads[asked.model].plus(taken)
+        return total
 
-    async def _first_request(self, document: Document) -> ChatRequest:
-        async def stop(request: ChatRequest) -> Reply:
-            raise _AskedError(request)
+    def critique(self, document: Document) -> Figures:
+        """One request to the critic, as for a planted fault."""
+        if kind_of(document) is FINISHED or not self._recipe.model.is_named:
+            return Figures()
+        return self._judging(document, 1).figures()
 
-        try:
-            await self._planner.plan(document, stop)
-        except _AskedError as asked:
-            return asked.request
-        raise AssertionError("a plan takes a request")
+    def _writing(self, document: Document, task: _Task) -> Iterator[_Asked]:
+        recipe, kind, written = self._recipe, kind_of(document), 1.0
+        writer, critic = recipe.model, self._critic
+        if recipe.writer.triage and kind.triaged:
+            written, listed = task.triaged_in, GROUP * self._count(excerpt(document))
+            yield _Asked(writer, 1 / GROUP, self._opening("triage") + listed, GROUP * _LABEL)
+        eye = recipe.vision or (writer if writer.sees is not False else None)
+        describes = bool(recipe.vision) and False in (writer.sees, critic.sees)
+        yield from self._looking(document, written, eye, describes)
+
+        attempts = min(_ATTEMPTS, recipe.writer.attempts)
+        drafts, limit = written * (1 - task.declined), recipe.writer.max_tokens or kind.max_tokens
+        prompt = self._opening(*kind.prompts) + self._shown(kind.brief(document), document, writer)
+        yield _Asked(writer, written * attempts, prompt, task.reply * (1 - task.declined), limit)
+        repairs, quoted = drafts * task.repaired, task.reply + _REPAIR_NOTE
+        yield _Asked(writer, repairs * attempts, prompt + quoted, task.reply, limit)
+        yield self._judging(document, (drafts + repairs) * attempts)
+
+        tested = written * task.accepted * _IMAGES * (kind.answer != "none")
+        solutions = (drafts + repairs) * task.solved_blind + 2 * recipe.gates.direct_test * tested
+        yield _Asked(critic, solutions, self._opening("solve") + task.reply / 4, _SOLUTION)
+
+    def _judging(self, document: Document, times: float) -> _Asked:
+        kind, chain = kind_of(document), _TASKS[task_of(document)].reply
+        source = self._shown(kind.evidence(document), document, self._critic)
+        return _Asked(self._critic, times, self._opening(kind.critic) + source + chain, _RULING)
+
+    def _looking(
+        self, document: Document, times: float, eye: ModelSettings | None, describes: bool
+    ) -> Iterator[_Asked]:
+        pictures = sum(bool(block.crop) for block in document.blocks)
+        pictures += describes * sum(bool(figure.files) for figure in document.figures)
+        if eye and pictures:
+            yield _Asked(eye, times * pictures, _PICTURE + _DESCRIPTION, _DESCRIPTION)
+
+    def _opening(self, *names: str) -> int:
+        return _TURNS + sum(self._count(each.content) for each in self._prompts.opening(*names))
+
+    def _shown(self, text: str, document: Document, model: ModelSettings) -> int:
+        """Asking whether a model sees would cost a request, so it is taken to."""
+        figures = document.figures if document.game else figures_in(text, document)
+        pictures = sum(bool(each.files) for each in figures) * (model.sees is not False)
+        return self._count(text) + _PICTURE * min(pictures, MAX_PICTURES)

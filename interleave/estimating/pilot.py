@@ -1,51 +1,63 @@
 """Takes a random sample of the run's own documents through the run's own stages."""
 
-import asyncio
 import pickle
 from collections import Counter
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager, closing
 from dataclasses import replace
+from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from time import time_ns
+from typing import NamedTuple
 
 import numpy as np
 
-from gates.gain.gate import InformationGain
-from interleave.concurrency import task_group
-from interleave.estimating.clocks import ModelClock, TimedChat, TimedJudge
+from interleave.concurrency import together
+from interleave.estimating.clocks import ModelClock, TimedChat
 from interleave.estimating.guesses import Figures
 from interleave.estimating.projection import project
 from interleave.estimating.survey import Shelf
 from interleave.models.server.sizes import paced_tokens
-from interleave.publishing.decisions import Decisions
+from interleave.models.settings import ModelSettings
+from interleave.publishing.decisions import samples_of
 from interleave.publishing.run_folder import claimed
 from interleave.recipes.recipe import Recipe
-from interleave.running.stages import Stages, open_stages
-from interleave.storage.corpus import Corpus, rebuild_corpus
+from interleave.running.screening import Admitted, Screen
+from interleave.running.stages import Stages, models_of, open_stages
 from interleave.storage.outcome_cache import OutcomeCache
 from interleave.terminal.progress import RunProgress
-from schemas.models import Continuation
+from interleave.writing.kinds import kind_of
+from interleave.writing.triage import GROUP
+from schemas.document import Document
+from schemas.models import ChatRequest, Reply
 from schemas.outcome import Outcome
 
-Pick = tuple[str, int, bytes]
-"""A source, a place and a pickled outcome."""
+MODEL_TABLES = "model", "critic", "vision"
 _FEWEST_OF_A_TASK = 3
 
 
+class Pick(NamedTuple):
+    source: str
+    place: int
+    pickled: bytes
+
+
+class _Made(NamedTuple):
+    outcome: Outcome
+    taken: Figures
+    critiques: list[Figures]
+
+
 class Pilot:
-    def __init__(
-        self, recipe: Recipe, stages: Stages, corpus: Corpus, progress: RunProgress
-    ) -> None:
-        self._recipe, self._stages, self._corpus, self._progress = recipe, stages, corpus, progress
+    def __init__(self, recipe: Recipe, stages: Stages, progress: RunProgress) -> None:
+        self._recipe, self._stages, self._progress = recipe, stages, progress
+        self._models = models_of(recipe)
         self._taken: set[tuple[str, int]] = set()
-        self.spend = stages.calls.spend
-        self.clock = ModelClock(stages.maker.chat.concurrency)
-        self._vision_clock = ModelClock(recipe.vision.concurrency if recipe.vision else 1)
-        self.judge = TimedJudge(stages.maker.judge)
-        self.fresh = 0
-        """Documents whose replies were new, so that their time counts."""
+        self._critiques: dict[str, list[Figures]] = {}
+        self.screen, self.spend = Screen(recipe), stages.calls.spend
+        self.clocks = {
+            self._models[job]: ModelClock(chat.concurrency) for job, chat in stages.chats.items()
+        }
         self.lost: list[Outcome] = []
 
     async def run(self, shelves: dict[str, Shelf], size: int) -> None:
@@ -54,11 +66,13 @@ class Pilot:
         has_quota = any(self._recipe.quotas.of(source) for source in shelves)
         for count in (size // 2, size) if has_quota else (size,):
             picks = self._picks(shelves, count)
-            while (
-                waiting := await self._wave(shelves, picks)
-            ) and await self._stages.calls.next_round():
-                picks = [pick for pick, _ in waiting]
-            self.lost += [outcome for _, outcome in waiting]
+            made = await self._wave(picks)
+            while any(each.outcome.is_waiting for each in made):
+                if not await self._stages.calls.next_round():
+                    break
+                made = await self._wave(picks)
+            for pick, each in zip(picks, made, strict=True):
+                self._record(shelves[pick.source], pick, each)
 
     def _picks(self, shelves: dict[str, Shelf], count: int) -> list[Pick]:
         """Each task of each source gets its share of the documents that the run will send."""
@@ -72,7 +86,7 @@ class Pilot:
             for _, place, pickled in sorted(shelf.candidates):
                 if place < end and (source, place) not in self._taken:
                     queues.setdefault((source, shelf.tasks[place]), []).append(
-                        (source, place, pickled)
+                        Pick(source, place, pickled)
                     )
         have = Counter((source, shelves[source].tasks[place]) for source, place in self._taken)
         picks: list[Pick] = []
@@ -81,50 +95,74 @@ class Pilot:
             picks.append(pick := queues[group].pop())
             have[group] += 1
             self._taken.add(pick[:2])
-        return picks
+        return sorted(picks)
 
-    async def _wave(
-        self, shelves: dict[str, Shelf], picks: Sequence[Pick]
-    ) -> list[tuple[Pick, Outcome]]:
-        """Those that wait for a batch or for budget."""
-        async with task_group() as group:
-            made = [group.create_task(self._make(shelves, pick)) for pick in picks]
-        outcomes = (task.result() for task in made)
-        return [pair for pair in zip(picks, outcomes, strict=True) if pair[1].is_waiting]
+    async def _wave(self, picks: Sequence[Pick]) -> list[_Made]:
+        """Each source's documents are triaged in groups, as in a run."""
+        documents: list[Document] = [pickle.loads(each.pickled) for each in picks]
+        groups: list[list[Document]] = []
+        for _, some in groupby(filter(self._stages.is_triaged, documents), lambda it: it.source):
+            listed = list(some)
+            groups += (listed[start : start + GROUP] for start in range(0, len(listed), GROUP))
+        triaged: dict[str, Admitted | Outcome] = {}
+        sortings = await together(map(self._stages.triage, groups))
+        for group, sorting in zip(groups, sortings, strict=True):
+            triaged |= {each.id: sent for each, sent in zip(group, sorting, strict=True)}
+        return await together(self._make(it, triaged.get(it.id)) for it in documents)
 
-    async def _make(self, shelves: dict[str, Shelf], pick: Pick) -> Outcome:
-        (source, place, pickled), maker = pick, self._stages.maker
-        vision = TimedChat(maker.vision, self._vision_clock) if maker.vision else None
-        chat = TimedChat(maker.chat, self.clock)
-        maker = replace(maker, chat=chat, vision=vision, judge=self.judge)
-        made = await replace(self._stages, maker=maker).make(pickle.loads(pickled))
-        if made.cause == "model/request":
-            self.lost.append(made)
-        elif not made.is_waiting:
-            shelves[source].measured[place] = self._figures(made, chat, vision)
-            self.fresh += not (chat.replies and all(reply.from_ledger for reply in chat.replies))
+    async def _make(self, document: Document, triaged: Admitted | Outcome | None) -> _Made:
+        stages, sent = self._stages, triaged or Admitted(document)
+        chats = {
+            job: TimedChat(chat, self.clocks[self._models[job]])
+            for job, chat in stages.chats.items()
+        }
+        made = await replace(stages, chats=chats).make(sent) if isinstance(sent, Admitted) else sent
+        # The outcome has all the tokens, also those of triage, safety and a run with no model.
+        taken = Figures(bool(triaged) / GROUP, made.prompt_tokens, made.completion_tokens)
+        rest, critiques = made.cost, []
+        critic = stages.prompts.opening(kind_of(document).critic)
+        for job, chat in chats.items():
+            for request, reply in chat.exchanges:
+                one, rest = _figures(self._models[job], request, reply), rest - reply.cost
+                taken = taken.plus(one._replace(prompt=0, completion=0))
+                critiques += [one] * (request.messages[:-1] == critic)
         self._progress.advance(made)
-        return made
+        rest *= _batched_share(self._recipe.model)
+        return _Made(made, taken.plus(Figures(cost=rest)), critiques)
 
-    def _figures(self, made: Outcome, chat: TimedChat, vision: TimedChat | None) -> Figures:
-        cost, plans, looks = made.cost, chat.replies, vision.replies if vision else []
-        for model, replies in (self._recipe.model, plans), (self._recipe.vision, looks):
-            if model and model.batch != "off":
-                cost -= model.batch_discount * sum(r.cost for r in replies if not r.batched)
-        decisions = Decisions(self._corpus, self._recipe.shards.validation_share)
-        decisions.offer(0, made)
-        sides = decisions.summary()
-        return Figures(
-            requests=len(plans) + len(looks),
-            prompt=made.prompt_tokens,
-            completion=made.completion_tokens,
-            cost=cost,
-            paced=sum(paced_tokens(each, self._recipe.model) for each in chat.requests),
-            draws=sides.could_draw,
-            declines=sides.could_not_draw,
-            accepted=made.status == "accepted",
-            drawings=_new_drawings(made),
+    def _record(self, shelf: Shelf, pick: Pick, made: _Made) -> None:
+        outcome = made.outcome
+        if outcome.is_waiting or outcome.cause == "model/request":
+            self.lost.append(outcome)
+            return
+        if outcome.status == "accepted":
+            outcome = self.screen.after_model(outcome)
+        sides = [each.draws for each in samples_of(outcome)]
+        shelf.measured[pick.place] = made.taken._replace(
+            draws=sum(sides),
+            declines=sides.count(False),
+            accepted=outcome.status == "accepted",
+            drawings=_new_drawings(outcome),
         )
+        if made.critiques:
+            shelf.critiques = self._critiques.setdefault(pick.source, [])
+            shelf.critiques += made.critiques
+
+
+def _figures(model: ModelSettings, request: ChatRequest, reply: Reply) -> Figures:
+    cost = reply.cost * (1 if reply.batched else _batched_share(model))
+    paced = paced_tokens(request, model)
+    return Figures(1, reply.prompt_tokens, reply.completion_tokens, cost, paced)
+
+
+def _batched_share(model: ModelSettings) -> float:
+    """What the run will pay, of what the pilot pays for a request that it sends directly."""
+    return 1 - model.batch_discount * _is_sent_directly(model)
+
+
+def _is_sent_directly(model: ModelSettings) -> bool:
+    """A pilot should not take a day. Its replies serve the batched run all the same."""
+    return model.batch != "off" and bool(model.base_url)
 
 
 def _new_drawings(made: Outcome) -> int:
@@ -134,26 +172,13 @@ def _new_drawings(made: Outcome) -> int:
 
 @asynccontextmanager
 async def open_pilot(recipe: Recipe, out: Path, progress: RunProgress) -> AsyncIterator[Pilot]:
-    # A pilot should not take a day. Its replies serve the batched run all the same.
     direct = {
         name: model.model_copy(update={"batch": "off"})
-        for name, model in (("model", recipe.model), ("vision", recipe.vision))
-        if model and model.batch != "off" and model.base_url
+        for name in MODEL_TABLES
+        if (model := getattr(recipe, name)) and _is_sent_directly(model)
     }
     with claimed(out):
         async with open_stages(recipe.model_copy(update=direct), out, progress) as stages:
-            await asyncio.to_thread(_load_scorer, stages)
-            with (
-                TemporaryDirectory() as scratch,
-                rebuild_corpus(Path(scratch)) as corpus,
-                # The run's own would answer for the gates, and hide the replies.
-                closing(OutcomeCache(Path(scratch), "")) as cache,
-            ):
-                yield Pilot(recipe, replace(stages, cache=cache), corpus, progress)
-
-
-def _load_scorer(stages: Stages) -> None:
-    """So that its loading is not taken for the gates' pace."""
-    for gate in stages.maker.judge.step_gates:
-        if isinstance(gate, InformationGain):
-            gate.scorer.score([Continuation(context=f"{time_ns()} is", target=" a number.")])
+            # The run's own cache would answer for whole documents, and hide their replies.
+            with TemporaryDirectory() as scratch, closing(OutcomeCache(Path(scratch), "")) as cache:
+                yield Pilot(recipe, replace(stages, cache=cache), progress)

@@ -14,6 +14,7 @@ def print_estimate(estimate: Estimate) -> None:
         f"{_span(each.accepted)} accepted"
         for each in estimate.sources
     ]
+    unpriced = "no prices" if estimate.requests.high else "nothing"
     rows = {
         "Chains": _span(estimate.accepted),
         "Decision samples": _span(estimate.decisions),
@@ -21,7 +22,7 @@ def print_estimate(estimate: Estimate) -> None:
         "Requests": _span(estimate.requests),
         "Prompt tokens": _span(estimate.prompt_tokens),
         "Reply tokens": _span(estimate.completion_tokens),
-        "Cost": _span(estimate.cost, _money) if estimate.cost else "no prices",
+        "Cost": _span(estimate.cost, _money) if estimate.cost else unpriced,
         "Time": _span(estimate.seconds, _time) if estimate.seconds else "that of its batches",
     }
     lines += ["", *(f"{name:<18}{shown}" for name, shown in rows.items()), ""]

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from interleave.estimating.guesses import Figures
 from interleave.estimating.survey import Shelf
+from interleave.writing.kinds import FINISHED
 
 Array = NDArray[np.float64]
 
@@ -57,9 +58,11 @@ def project(shelf: Shelf, quota: int | None, random: np.random.Generator) -> Pro
     for task in range(len(names)):
         piloted, rest = (tasks == task) & is_known, (tasks == task) & ~is_known
         guessed_sums[task] = _running(guesses * rest[:, None])
+        if names[task] == FINISHED.name:  # Its source made the chain, so nothing is in doubt.
+            continue
         others = int(rest[: None if quota is None else max(quota, *shelf.measured, 0)].sum())
         ratios[:, task] = _ratios(known[piloted], guesses[piloted], others, random)
-        chance = guesses[tasks == task, _ACCEPTED].max()
+        chance = guesses[tasks == task, _ACCEPTED].max() or 1
         ratios[:, task, _ACCEPTED] = np.minimum(ratios[:, task, _ACCEPTED], 1 / chance)
     sent, totals = np.full(DRAWS + 1, len(guesses)), np.zeros((DRAWS + 1, len(COLUMNS)))
     for draw, ratio in enumerate(ratios):

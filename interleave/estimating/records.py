@@ -37,7 +37,7 @@ class Estimate(Frozen):
     accepted: Range
     decisions: Range
     drawings: Range
-    """The new pictures that `render` would draw. Their cost is in no figure here."""
+    """The new pictures that `render` would ask the model for. Their cost is in no figure here."""
     shortfalls: tuple[Shortfall, ...]
     """The quotas that may not be filled."""
     requests: Range

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 import numpy as np
 
 from interleave.estimating.duration import duration
-from interleave.estimating.pilot import Pilot
+from interleave.estimating.guesses import Figures
+from interleave.estimating.pilot import MODEL_TABLES, Pilot
 from interleave.estimating.projection import COLUMNS, Array, project
 from interleave.estimating.records import Estimate, Range, Shortfall, SourceEstimate
-from interleave.estimating.survey import READ_FOR_A_QUOTA, Survey
+from interleave.estimating.survey import READ_FOR_A_QUOTA, Shelf, Survey
 from interleave.recipes.recipe import Recipe
+from interleave.running.planted_faults import LATER_EVERY
+from interleave.running.stages import models_of
 from interleave.storage.ledger import Spend
+from interleave.writing.kinds import FINISHED
 
 # Of the decisions on the scarcer side, the share that finds a match. 13 of 31 did in a small run.
 _PAIRED = 0.4, 0.7, 1.0
@@ -21,7 +25,9 @@ _WANTED_PRECISION = 0.15
 def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
     random, quotas, shelves = np.random.default_rng(0), recipe.quotas, found.shelves
     parts = {name: project(shelf, quotas.of(name), random) for name, shelf in shelves.items()}
+    kept = {name: part.totals[:, COLUMNS["accepted"]] for name, part in parts.items()}
     totals = np.sum([part.totals for part in parts.values()], axis=0)
+    totals += sum(_planted(recipe, shelves[name], chains) for name, chains in kept.items())
     sent = np.sum([part.sent for part in parts.values()], axis=0)
     column = {name: totals[:, place] for name, place in COLUMNS.items()}
     sources = tuple(
@@ -30,7 +36,7 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
             documents=shelves[name].documents,
             eligible=len(shelves[name].tasks),
             sent=_range(part.sent),
-            accepted=_range(part.totals[:, COLUMNS["accepted"]]),
+            accepted=_range(kept[name]),
         )
         for name, part in parts.items()
     )
@@ -38,11 +44,14 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
     offered = 2 * np.minimum(column["draws"], column["declines"])
     decisions = _range(np.minimum(offered * paired, quotas.decisions or np.inf))
     made = {each.source: each.accepted for each in sources} | {"decisions": decisions}
-    models = [each for each in (recipe.model, recipe.vision) if each]
+    models = [*models_of(recipe).values(), *found.loads]
     eligible = sum(each.eligible for each in sources)
     # A run that a quota ends reads only a part of what the survey read.
     reading = found.seconds * (sent / eligible if eligible else np.ones_like(sent))
-    seconds = duration(recipe, totals, sent, reading, pilot, random)
+    scored = np.zeros_like(sent)
+    if not recipe.model.is_named:
+        scored += sum(kept[name] for name in shelves if _is_guessed(shelves[name]))
+    seconds = duration(recipe, found, totals, scored, reading, pilot, random)
     estimate = Estimate(
         documents=sum(each.documents for each in sources),
         eligible=eligible,
@@ -62,6 +71,17 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
         notes=(),
     )
     return estimate.model_copy(update={"notes": tuple(_notes(estimate, recipe, found, pilot))})
+
+
+def _planted(recipe: Recipe, shelf: Shelf, chains: Array) -> Array:
+    """What it takes to test the critic on a source's chains."""
+    first = recipe.gates.planted_faults
+    tests = np.minimum(chains, first) + np.maximum(chains - first, 0) * bool(first) / LATER_EVERY
+    return np.outer(tests, np.mean(shelf.critiques or [Figures()], axis=0))
+
+
+def _is_guessed(shelf: Shelf) -> bool:
+    return any(task != FINISHED.name for task in shelf.tasks)
 
 
 def _range(draws: Array, digits: int = 0) -> Range:
@@ -86,6 +106,10 @@ def _notes(estimate: Estimate, recipe: Recipe, found: Survey, pilot: Pilot | Non
             yield f"Reading {each.source} stopped at {READ_FOR_A_QUOTA} times its quota."
     main = estimate.cost if estimate.cost and estimate.cost.likely else estimate.tokens
     width = (main.high - main.low) / 2 / (main.likely or 1)
+    if not any(map(_is_guessed, found.shelves.values())):
+        return
+    if not recipe.model.is_named:
+        yield "No model is named, so this is for the sources as printed. Its time is a guess."
     if not pilot:
         yield "Replies, yield and speed are guesses. --pilot 100 --out DIR measures them."
     elif width > _WANTED_PRECISION:
@@ -94,15 +118,17 @@ def _notes(estimate: Estimate, recipe: Recipe, found: Survey, pilot: Pilot | Non
             f"The total is known to within {width:.0%}. For {_WANTED_PRECISION:.0%}, use --pilot "
             f"{min(needed + 1, estimate.eligible):.0f}, which reuses these replies."
         )
-    if pilot and estimate.piloted and not (pilot.fresh and pilot.clock.pace()):
-        yield "The time is a guess, as the pilot's replies were stored already."
+    if pilot and pilot.clocks and not any(each.pace() for each in pilot.clocks.values()):
+        yield "The time is a guess, as the pilot timed too few new replies."
     if pilot and pilot.lost:
         yield f"{len(pilot.lost):,} pilot documents got no reply: {pilot.lost[0].reason}"
-    yield (
-        "Rendering is not included. Only exports with pictures need it, and it asks the model "
-        "at least once for each new drawing; render --limit N shows what that costs."
-    )
-    for name, model in ("model", recipe.model), ("vision", recipe.vision):
+    if recipe.model.is_named:
+        yield (
+            "Rendering is not included. Only exports with pictures need it, and it asks the model "
+            "at least once for each new drawing; render --limit N shows what that costs."
+        )
+    for name in MODEL_TABLES:
+        model = getattr(recipe, name)
         if model and model.base_url and model.input_price is None:
             yield f"For its cost, give [{name}] an input_price and an output_price."
     for name, needed_range in ("cost", estimate.cost), ("tokens", estimate.tokens):

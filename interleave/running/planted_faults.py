@@ -7,7 +7,7 @@ from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from sources.lots import lot
 
-_LATER_EVERY = 500
+LATER_EVERY = 500
 _FEWEST_TO_STOP = 8
 
 
@@ -23,7 +23,7 @@ class PlantedFaults:
         """A source's first chains, and a few later ones. Ask in source order."""
         self._seen[made.source] += 1
         first = self._settings.planted_faults
-        is_drawn = not int.from_bytes(lot(made.id)[:4]) % _LATER_EVERY
+        is_drawn = not int.from_bytes(lot(made.id)[:4]) % LATER_EVERY
         return self._seen[made.source] <= first or (is_drawn and first > 0)
 
     def record(self, tested: Outcome) -> None:

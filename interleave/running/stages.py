@@ -12,6 +12,7 @@ from gates.judge import faults
 from gates.verdicts import Fault, verdict
 from interleave.calls import Calls
 from interleave.calls.draining import DrainingChat, drained
+from interleave.calls.prices import prices_of, usage_of
 from interleave.humour.safety import Safety
 from interleave.models.settings import ModelSettings, ServerSettings
 from interleave.models.tokens import CountTokens, token_counter
@@ -74,6 +75,8 @@ class Stages:
             shares = await Triage(model, self.prompts, self.ledger, identity).sort(documents)
         except SETBACKS as error:
             return [_set_back(Outcome.of(each), error) for each in documents]
+        prices = prices_of(self.recipe.model)  # Stored shares count at the present prices.
+        shares = [each.model_copy(update={"cost": prices.cost(usage_of(each))}) for each in shares]
         sent = chosen(documents, [each.text for each in shares], self.recipe.writer.words_share)
         return [
             Admitted(document, (share,))

@@ -65,7 +65,8 @@ class Triage:
                 finish="stop",
                 prompt_tokens=(prompt + place) // len(texts),
                 completion_tokens=(completion + place) // len(texts),
-                cost=sum(each.cost for each in replies) / len(texts),
+                cached_tokens=sum(each.cached_tokens for each in replies) // len(texts),
+                batched=replies[-1].batched,
             )
             for place, label in enumerate(labels)
         ]

@@ -1,4 +1,4 @@
-"""Estimates of the sample book. One loopback server replays plans, and another scores."""
+"""Estimates of the sample book. A loopback server replays model-written replies."""
 
 import json
 from collections import Counter
@@ -9,7 +9,6 @@ from typer.testing import CliRunner
 
 import interleave
 from bench.common import SAMPLES
-from bench.load.server import load_server
 from interleave.cli import app
 from interleave.estimating.guesses import Figures
 from interleave.estimating.printing import print_estimate
@@ -18,30 +17,26 @@ from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import Shelf, Survey
 from interleave.publishing.publish import shipped
 from tests.calls.commands import PRICES
-from tests.samples import SOURCE, planned
+from tests.roles import role_of
+from tests.samples import SOURCE, answered
 from tests.servers import failure, mock_server
-
-
-@pytest.fixture(scope="module")
-def scorer():
-    with load_server() as server:
-        yield server
 
 
 @pytest.fixture
 def chat():
-    with mock_server(planned) as server:
+    with mock_server(answered) as server:
         yield server
 
 
-def recipe(scorer, chat, model=None, **tables):
+def recipe(chat, model=None, **tables):
     served = {"name": chat.model, "base_url": chat.base_url, "retries": 0} | PRICES | (model or {})
-    return interleave.Recipe.model_validate(scorer.recipe(SAMPLES, model=served, **tables))
+    sources = [{"kind": "openstax", "location": str(SAMPLES)}]
+    return interleave.Recipe.model_validate({"sources": sources, "model": served} | tables)
 
 
-def test_without_a_pilot_nothing_is_called_and_shortfalls_are_told(scorer, chat, capsys):
+def test_without_a_pilot_nothing_is_called_and_shortfalls_are_told(chat, capsys):
     tables = {"quotas": {"openstax": 50, "arxiv": 5, "decisions": 100}, "budget": {"tokens": 100}}
-    estimate = interleave.estimate(recipe(scorer, chat, **tables))
+    estimate = interleave.estimate(recipe(chat, **tables))
     assert not chat.heads
     assert estimate.cost.low < estimate.cost.likely < estimate.cost.high
     assert [each.quota for each in estimate.shortfalls] == ["openstax", "arxiv", "decisions"]
@@ -52,13 +47,14 @@ def test_without_a_pilot_nothing_is_called_and_shortfalls_are_told(scorer, chat,
     assert "stop early, at budget.tokens" in printed
 
 
-def test_the_run_reuses_the_pilot_and_a_whole_pilot_is_exact(scorer, chat, tmp_path):
-    small = interleave.estimate(recipe(scorer, chat), tmp_path, pilot=4)
-    assert small.piloted == small.pilot_spend.requests == len(chat.requests) == 4
-    report = interleave.run(recipe(scorer, chat), tmp_path)
-    assert report.spent.requests == small.eligible - 4
+def test_the_run_reuses_the_pilot_and_a_whole_pilot_is_exact(chat, tmp_path):
+    tables = {"gates": {"planted_faults": 0}}
+    small = interleave.estimate(recipe(chat, **tables), tmp_path, pilot=5)
+    assert small.piloted == 5 and small.pilot_spend.requests == len(chat.requests + chat.probes)
+    report = interleave.run(recipe(chat, **tables), tmp_path)
+    assert len({json.dumps(each) for each in chat.requests}) == len(chat.requests)
     assert small.cost.low <= report.cost <= small.cost.high
-    batched = recipe(scorer, chat, {"batch": "api", "batch_discount": 0.5})
+    batched = recipe(chat, {"batch": "api", "batch_discount": 0.5}, **tables)
     whole = interleave.estimate(batched, tmp_path, pilot=100)
     assert (whole.pilot_spend.requests, whole.seconds) == (0, None)
     assert set(dict(whole.prompt_tokens).values()) == {report.prompt_tokens}
@@ -68,19 +64,64 @@ def test_the_run_reuses_the_pilot_and_a_whole_pilot_is_exact(scorer, chat, tmp_p
     assert whole.cost.likely == pytest.approx(report.cost / 2, abs=1e-6)
 
 
-def test_a_pilot_without_replies_is_an_error(scorer, tmp_path):
+def test_a_pilot_prices_the_critic_apart_and_foresees_the_planted_faults(chat, tmp_path):
+    with mock_server(answered) as other:
+        dear = {"input_price": 50, "output_price": 200}
+        settings = recipe(chat, critic={"name": other.model, "base_url": other.base_url} | dear)
+        whole = interleave.estimate(settings, tmp_path, pilot=100)
+        paid = len(other.requests)
+        report = interleave.run(settings, tmp_path)
+    assert len(other.requests) - paid == 10
+    assert "critic" not in map(role_of, chat.requests)
+    assert whole.requests.likely == pytest.approx(len(chat.requests + other.requests), abs=1)
+    assert whole.cost.likely == pytest.approx(report.cost, rel=0.03)
+
+
+@pytest.mark.parametrize(
+    ("model", "tables", "is_dearer"),
+    [
+        ({"sees": False}, {}, False),
+        ({"batch": "files", "batch_discount": 0.5}, {}, False),
+        ({"reasoning_tokens": 4000}, {}, True),
+        ({}, {"writer": {"triage": False}}, True),
+        ({}, {"gates": {"planted_faults": 0}}, False),
+        ({}, {"gates": {"direct_test": 4}}, True),
+        ({}, {"critic": {"name": "dear", "input_price": 20, "output_price": 50}}, True),
+    ],
+)
+def test_a_guess_follows_each_setting_that_costs(chat, model, tables, is_dearer):
+    usual = interleave.estimate(recipe(chat)).cost.likely
+    ratio = interleave.estimate(recipe(chat, model, **tables)).cost.likely / usual
+    assert ratio > 1.05 if is_dearer else ratio < 0.95
+
+
+def test_generated_tasks_are_free_and_certain(chat, tmp_path):
+    tasks = recipe(chat, sources=[{"kind": "tasks", "location": "navigation"}], quotas={"tasks": 6})
+    for estimate in interleave.estimate(tasks), interleave.estimate(tasks, tmp_path, pilot=3):
+        assert set(dict(estimate.accepted).values()) == {6}
+        assert (estimate.cost.high, estimate.requests.high, estimate.shortfalls) == (0, 0, ())
+    assert not chat.heads
+
+
+def test_with_no_model_nothing_is_paid_and_only_pictured_documents_yield():
+    estimate = interleave.estimate(SOURCE)
+    assert (estimate.requests.high, estimate.tokens.high, estimate.cost) == (0, 0, None)
+    assert 0 < estimate.accepted.high <= 5 and "No model is named" in " ".join(estimate.notes)
+
+
+def test_a_pilot_without_replies_is_an_error(tmp_path):
     with mock_server(lambda body: failure(500, "Oops")) as chat:
         with pytest.raises(interleave.InterleaveError, match=r"no reply.*Oops"):
-            interleave.estimate(recipe(scorer, chat), tmp_path, pilot=2)
+            interleave.estimate(recipe(chat), tmp_path, pilot=2)
         with pytest.raises(interleave.InterleaveError, match="--out"):
-            interleave.estimate(recipe(scorer, chat), pilot=2)
+            interleave.estimate(recipe(chat), pilot=2)
 
 
-def test_a_quota_spares_the_time_of_reading_the_rest(scorer, chat):
-    shelf = Shelf(documents=1000, tasks=["worked"] * 1000)
+def test_a_quota_spares_the_time_of_reading_the_rest(chat):
+    shelf = Shelf(documents=1000, tasks=["example"] * 1000)
     shelf.guesses.extend(Figures(1, 1, 1, 1, 1, 1, 1, 0.5) * 1000)
     found = Survey({"openstax": shelf}, seconds=1000, left_out=Counter())
-    estimate = summarise(recipe(scorer, chat, quotas={"openstax": 100}), found, None)
+    estimate = summarise(recipe(chat, quotas={"openstax": 100}), found, None)
     assert estimate.seconds.likely == pytest.approx(200, rel=0.05)
 
 
@@ -96,7 +137,7 @@ def test_intervals_hold_the_truth(quota):
     took = sizes * 1.4 * random.choice([1, 2, 3], count, p=[0.85, 0.1, 0.05])
     accepted = random.random(count) < 0.6
     sent = np.searchsorted(accepted.cumsum(), quota) + 1 if quota else count
-    shelf = Shelf(tasks=["worked"] * count)
+    shelf = Shelf(tasks=["example"] * count)
     for size in sizes:
         shelf.guesses.extend(Figures(1, size, 1, 1, 1, 1, 1, 0.3))
     for _ in range(40):
