@@ -9,8 +9,10 @@ CPU_TORCH := torch==2.13.0+cpu
 install: $(VENV)/.installed
 
 demo: install
-	$(BIN)/interleave run openstax:samples/textbook --out runs/demo --limit 4
-	$(BIN)/interleave show runs/demo
+	$(BIN)/interleave run tasks:all --out runs/tasks --limit 40
+	$(BIN)/interleave render runs/tasks
+	$(BIN)/interleave show runs/tasks
+	@echo "To page through them with their pictures: $(BIN)/interleave review runs/tasks --open"
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder

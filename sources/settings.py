@@ -21,7 +21,9 @@ _READ_ONLY_BY = {
     "forms": ("openstax", "pdf", "pretext"),
     **dict.fromkeys(("metadata_snapshot", "metadata_url", "arxiv_url"), ("arxiv",)),
     **dict.fromkeys(("citations_url", "citations_key_env"), ("arxiv",)),
-    **dict.fromkeys(("columns", "languages", "tasks", "test_share"), ("oogiri",)),
+    **dict.fromkeys(("columns", "tasks", "test_share"), ("oogiri",)),
+    "languages": ("oogiri", "tasks"),
+    **dict.fromkeys(("seed", "levels", "pictures"), ("tasks",)),
 }
 """The kinds of source that read each setting. All read those that are not here."""
 

@@ -146,7 +146,7 @@ def print_calibration(calibration: Calibration, out: Path) -> None:
     say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
 
 
-def print_outcome(outcome: Outcome) -> None:
+def print_outcome(outcome: Outcome, pictures: Mapping[int, Path]) -> None:
     ending = f" ({outcome.cause}): {outcome.reason}" if outcome.cause else ""
     say(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
     if outcome.document:
@@ -157,6 +157,8 @@ def print_outcome(outcome: Outcome) -> None:
         say()
         for step in outcome.chain.steps:
             say(to_tagged([step]), "cyan" if step.author == "model" else None)
+            if step.id in pictures:
+                say(f"        {pictures[step.id]}", "dim")
         say()
         notes = {"Answer": outcome.chain.answer, "The source's mistake": outcome.chain.source_error}
         for name, note in notes.items():

@@ -27,8 +27,14 @@ def show(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show one chain with its verdicts."""
+    """Show one chain with its verdicts, and where its pictures are."""
     from interleave.commands.printing import print_outcome
+    from interleave.rendering.store import read_images
+    from schemas.files import user_path
 
     outcome = interleave.show(folder, id)
-    typer.echo(outcome.model_dump_json(indent=2)) if as_json else print_outcome(outcome)
+    if as_json:
+        typer.echo(outcome.model_dump_json(indent=2))
+        return
+    with read_images(user_path(folder)) as store:
+        print_outcome(outcome, {step: image.path for step, image in store.of(outcome).items()})

@@ -184,11 +184,12 @@ def _stratum(outcome: Outcome, before: Sequence[Step], share: float) -> tuple[ob
 
 
 def _paired(group: Sequence[_Candidate]) -> Iterator[tuple[_Candidate, _Candidate]]:
-    """Gives each sample that draws the nearest in length of those that do not."""
-    free = sorted(each for each in group if not each.draws)
-    for drawing in sorted(each for each in group if each.draws):
-        at = bisect_left(free, drawing)
+    """Gives each sample of the rarer side the nearest in length of the other."""
+    sides = (sorted(each for each in group if each.draws == side) for side in (True, False))
+    rarer, free = sorted(sides, key=len)
+    for sample in rarer:
+        at = bisect_left(free, sample)
         nearby = range(max(0, at - 1), min(len(free), at + 1))
-        gaps = [(abs(free[index].length - drawing.length), index) for index in nearby]
-        if gaps and min(gaps)[0] <= _LENGTH_TOLERANCE * drawing.length:
-            yield drawing, free.pop(min(gaps)[1])
+        gaps = [(abs(free[index].length - sample.length), index) for index in nearby]
+        if gaps and min(gaps)[0] <= _LENGTH_TOLERANCE * sample.length:
+            yield sample, free.pop(min(gaps)[1])

@@ -31,11 +31,13 @@ from interleave.writing.kinds import kind_of
 from interleave.writing.material import Material
 from interleave.writing.planting import plant
 from interleave.writing.replies import SkippedError
+from interleave.writing.rewording import reworded
 from interleave.writing.solver import Solver
 from interleave.writing.triage import Triage, chosen
 from interleave.writing.writer import Writer
+from schemas.chain import Chain
 from schemas.document import Document
-from schemas.errors import PostponedError, PromptTooLongError, RequestError
+from schemas.errors import InterleaveError, PostponedError, PromptTooLongError, RequestError
 from schemas.models import Chat, ChatRequest, Reply
 from schemas.outcome import WAITING, Outcome
 from schemas.tagged import defused, to_tagged
@@ -90,8 +92,7 @@ class Stages:
     async def make(self, admitted: Admitted) -> Outcome:
         document = admitted.document
         if document.chain:
-            bare = Outcome.of(document.model_copy(update={"chain": None}))
-            return self._ruled(bare, Attempts(document.chain))
+            return await self._finished(document.model_copy(update={"chain": None}), document.chain)
         replies = list(admitted.replies)
         try:
             if isinstance(safe := await self.safety.screen(document, replies), Outcome):
@@ -119,6 +120,20 @@ class Stages:
         except (NoReplyError, RequestError):
             return made.charged(replies)
         return made.charged(replies).model_copy(update={"planted": found})
+
+    async def _finished(self, document: Document, chain: Chain) -> Outcome:
+        outcome, replies = Outcome.of(document), list[Reply]()
+        position = int.from_bytes(lot(document.id)[-4:]) / 2**32
+        if chain.family and position < self.recipe.writer.reword_tasks:
+            try:
+                async with self.room:
+                    chain = await reworded(chain, self._model("writer", replies), self.prompts)
+            except NoReplyError:
+                pass  # Its own words are sound.
+            except SETBACKS as error:
+                return _set_back(outcome, error).charged(replies)
+        made = self._ruled(outcome, Attempts(chain))
+        return made.charged(replies) if replies else made
 
     async def _printed(self, document: Document) -> Outcome:
         outcome, attempts = await self.printer.judged(document)
@@ -197,6 +212,8 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
     """Whatever can be found wrong without a paid request raises here."""
     prompts, count_tokens = Prompts(recipe.writer.prompts), token_counter(recipe.shards.tokenizer)
     models = models_of(recipe)
+    if recipe.writer.reword_tasks and not models:
+        raise InterleaveError("writer.reword_tasks takes a model, and none is named")
     async with AsyncExitStack() as stack:
         ledger = stack.enter_context(closing(Ledger(folder / LEDGER_FILE)))
         calls = await stack.enter_async_context(aclosing(Calls(ledger, recipe.budget, folder)))

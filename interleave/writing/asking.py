@@ -15,7 +15,7 @@ T = TypeVar("T")
 _RETRY_TEMPERATURE = 0.7
 PROMPTS = (
     *("write", "write_example", "write_exercise", "write_paper", "write_design", "write_joke"),
-    *("critic", "critic_joke", "solve", "triage"),
+    *("critic", "critic_joke", "solve", "triage", "reword"),
 )
 
 

@@ -43,6 +43,13 @@ class WriterSettings(Frozen):
         description="The most text of a paper or a design that goes into one chain. A Chinese "
         "character counts as three.",
     )
+    reword_tasks: float = Field(
+        default=0,
+        ge=0,
+        le=1,
+        description="The share of generated tasks whose reasoning the model rewords. A step whose "
+        "facts change is put back.",
+    )
     prompts: Path | None = Field(
         default=None,
         description="A folder whose files replace the built-in prompts of the same names, such as "

@@ -109,10 +109,10 @@ def _tasks(
 
 
 def _documents(tasks: Sequence[Task]) -> list[Document]:
-    return [generate(each)[0] for each in tasks]
+    return list(map(generate, tasks))
 
 
-def generate(task: Task) -> tuple[Document, Solved]:
+def generate(task: Task) -> Document:
     family, photo = task.family, task.photo
     rng = Random(f"{task.seed} {family} {task.level} {task.number}")
     script = Script(rng, Random(rng.getrandbits(64)), task.level, task.language == "zh", photo)
@@ -147,7 +147,6 @@ def generate(task: Task) -> tuple[Document, Solved]:
         check=json.dumps(solved.check, ensure_ascii=False, separators=(",", ":")),
     )
     title = f"{family}, level {task.level}"
-    document = Document(
+    return Document(
         id=task.id, source="tasks", form="task", title=title, blocks=(), chain=made, **terms
     )
-    return document, solved

@@ -143,10 +143,10 @@ def _spec(marks: Sequence[str], on: int | None) -> dict[str, Any]:
     return {"kind": "sketch", **({"on": on} if on else {}), "marks": list(marks)}
 
 
-def mark(*parts: complex | str, text: object = "") -> str:
+def mark(*parts: complex | str, text: object = "", digits: int = 2) -> str:
     """A line of a sketch. A complex number is a place."""
     head = " ".join(
-        f"{round(part.real, 2) + 0:g},{round(part.imag, 2) + 0:g}"
+        f"{round(part.real, digits) + 0:g},{round(part.imag, digits) + 0:g}"
         if isinstance(part, complex)
         else part
         if isinstance(part, str)

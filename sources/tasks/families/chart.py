@@ -251,8 +251,7 @@ def _read(s: Script, chart: _Chart, passing: list[int], picture: int, item: str)
             *(mark("line", complex(0.4, top.imag), top, "thin") for top in tops),
         ],
         f"‹Black rings are added round the {'tops of the ' * chart.has_bars}{colours} {item}s of "
-        f"{when}, "
-        "each with a thin line to the vertical axis.|›",
+        f"{when}, each with a thin line to the vertical axis.|›",
         f"‹在{when}的{colours}{'柱顶' if chart.has_bars else '数据点'}上加了黑色圆圈，"
         "各有一条细线连到纵轴。|›",
         on=picture,

@@ -43,7 +43,7 @@ class _Die(NamedTuple):
 def make(s: Script) -> Solved:
     rng, side = s.rng, s.by_level(s.rng.randint(4, 5), 4, 4, 5, 6)
     length, inside, path = (
-        s.by_level(1, rng.randint(3, 4), 6, 9, 15),
+        s.by_level(1, rng.randint(3, 4), 6, 9, 18),
         cells(side, side),
         list[complex](),
     )

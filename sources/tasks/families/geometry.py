@@ -246,7 +246,7 @@ def _circle(s: Script, letters: Sequence[str], face: str) -> Solved:
             view([1 + 1j, -1 - 1j], 0.2, 200, face),
             "circle 0,0 1",
             *(
-                mark("dot", z, side, text=name)
+                mark("dot", z, side, text=name, digits=3)
                 for (name, z), side in zip(points.items(), ("above", "left", "right"), strict=True)
             ),
             "dot 0,0 below: O",

@@ -24,7 +24,7 @@ _MAPS = (
 
 
 def make(s: Script) -> Solved:
-    columns, rows = s.by_level((s.rng.randint(3, 4), 2), (3, 2), (4, 2), (3, 3), (4, 3))
+    columns, rows = s.by_level((s.rng.randint(3, 4), 2), (3, 2), (4, 2), (3, 3), (5, 3))
     places, edges = lattice(s.rng, columns, rows, 0.8)
     nodes = [
         view(places, 0.45, 125),
@@ -33,7 +33,8 @@ def make(s: Script) -> Solved:
     if s.level in (3, 4) and s.rng.random() < 0.5:
         return _flow(s, nodes, edges)
     lengths = {edge: s.rng.randint(1, 12) for edge in edges}
-    start, goal = s.rng.randrange(rows), len(places) - 1 - s.rng.randrange(rows)
+    # The same ends throughout, so that the question says nothing of the route.
+    start, goal = 0, len(places) - 1
     near = {
         here: {a + b - here: lengths[a, b] for a, b in edges if here in (a, b)}
         for here in range(len(places))
@@ -43,13 +44,20 @@ def make(s: Script) -> Solved:
         goal = min(near[start], key=near[start].__getitem__)
     a, z = _NAMES[start], _NAMES[goal]
     s.ask(*s.rng.choice(_MAPS))
-    s.ask(
-        f"«Find a route from {a} to {z} with the least total|Which route from {a} to {z} has the "
-        "smallest total? Give one», as a list of letters.",
-        f"«求从{a}到{z}总和最小的一条路线|从{a}到{z}怎样走总和最小？给出一条路线»，"
-        "按顺序写出字母。",
-    )
+    if s.level == 1:
+        s.ask(
+            f"What is the «least|smallest» total of any route from {a} to {z}?",
+            f"从{a}到{z}的路线中，总和最小是多少？",
+        )
+    else:
+        s.ask(
+            f"«Find a route from {a} to {z} with the least total|Which route from {a} to {z} has "
+            "the smallest total? Give one», as a list of letters.",
+            f"«求从{a}到{z}总和最小的一条路线|从{a}到{z}怎样走总和最小？给出一条路线»，"
+            "按顺序写出字母。",
+        )
     named = {_NAMES[a] + _NAMES[b]: length for (a, b), length in lengths.items()}
+    state = {"lengths": named, "start": a, "goal": z}
     told = s.series(f"{edge} {length}" for edge, length in named.items())
     s.show(
         [*nodes, *(f"line {edge[0]} {edge[1]} grey: {length}" for edge, length in named.items())],
@@ -57,12 +65,9 @@ def make(s: Script) -> Solved:
         f"{len(places)}个结点排成{rows}行的网络。各边及其数值：{told}。",
     )
     if s.level == 1:
-        path, out = (
-            [start, goal],
-            s.listed(
-                s.t(f"{length} to {_NAMES[k]}", f"到{_NAMES[k]}是{length}")
-                for k, length in near[start].items()
-            ),
+        out = s.listed(
+            s.t(f"{length} to {_NAMES[k]}", f"到{_NAMES[k]}是{length}")
+            for k, length in near[start].items()
         )
         s.say(f"The edges from {a} are {out}.", f"从{a}出发的边，{out}。")
         s.decide(
@@ -77,10 +82,9 @@ def make(s: Script) -> Solved:
             "further to go, so the direct one is best.",
             f"别的路线第一步就至少要{near[start][goal]}，之后还得继续走，所以直达最好。",
         )
-    else:
-        path = _search(s, near, start, goal)
+        return Solved(state, str(near[start][goal]))
     check = {"rule": "path", "among": list(_NAMES[: len(places)]), "lengths": named}
-    return Solved({"lengths": named, "start": a, "goal": z}, _route(path), check)
+    return Solved(state, _route(_search(s, near, start, goal)), check)
 
 
 def _route(path: list[int]) -> str:

@@ -8,7 +8,7 @@ _Blocks = dict[str, complex]
 
 def make(s: Script) -> Solved:
     side, number, tilts = s.by_level(
-        (6, s.rng.randint(3, 5), 1), (5, 3, 3), (6, 4, 4), (6, 4, 6), (7, 5, 9)
+        (6, s.rng.randint(3, 5), 1), (5, 3, 3), (6, 4, 4), (6, 4, 6), (7, 5, 11)
     )
     while not (made := _game(s, side, number, tilts)):
         pass
@@ -156,4 +156,7 @@ def _game(
         states.append(after)
         ways.append(step)
         alone = _tilted(alone, step, floor)
+    # The last tilt alone would give away an ending at the rim.
+    if states[-1][asked] + ways[-1] not in everywhere and s.rng.random() < 0.7:
+        return None
     return (walls, states, ways) if (alone[asked] == states[-1][asked]) == (tilts == 1) else None
