@@ -114,7 +114,8 @@ def licence_of_text(text: str) -> str | None:
         return None
     for_prose = [name for _, name in named if name.startswith(("CC-", "GFDL"))]
     licence = strictest([named[0][1], *for_prose])
-    return None if licence_class(licence) != "restricted" and _RIDER.search(words) else licence
+    own = words.partition("gnu general public")[0]  # A bundled copy speaks of proprietary work.
+    return None if licence_class(licence) != "restricted" and _RIDER.search(own) else licence
 
 
 def unbroken(text: str) -> str:

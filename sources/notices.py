@@ -28,7 +28,7 @@ _WORK = (
 _ITSELF = (
     rf"(?:(?:^|[^\w\s]\s*|\b(?:of|and|noted|stated)\s+)(?:this|these|all|the)\s+(?:\w+\s+)?{_WORK}"
     rf"|(?-i:\bThis)\s+{_WORK}"
-    rf"|^\W*(?:{_WORK}|everything))\b[^.]{{0,120}}?\b(?:is|are|has\s+been|may|must)\s+"
+    rf"|^\W{{0,40}}(?:{_WORK}|everything))\b[^.]{{0,120}}?\b(?:is|are|has\s+been|may|must)\s+"
 )
 _GRANTS = (
     r"(?:\w+\s+)?(?:licen[cs]ed|placed|released|dedicated|available|distributed|published|provided"
@@ -39,7 +39,7 @@ _OWN_GRANT = re.compile(
     r"|本(?:文档?|作品|书|设计).{0,8}(?:采用|遵循|基于|以|依据).{0,80}(?:许可|授权|版权协议)",
     re.I | re.M,
 )
-_OPENING = r"^[\W_]*"
+_OPENING = r"^[\W_]{0,40}"
 _BARE_GRANT = re.compile(
     rf"{_OPENING}(?:(?:licen[cs]ed|released|distributed|published|available)\s+under\b"
     r"|(?:(?:content|docs?|text|spdx)[ _-])?(?:licen[cs]e|licensing|许可证|许可协议|授权协议)"
@@ -69,7 +69,7 @@ _NOT_FOR_PROFIT = re.compile(
 )
 # Not within a title, such as "Data Pipeline Design".
 _ANOTHER_WORK = re.compile(
-    r"(?:^\W*|\b(?=[a-z]))(?i:photo(?:graph)?|image|figure|fig|icon|logo|font|courtesy|cover|data"
+    r"(?:^\W{0,40}|\b(?=[a-z]))(?i:photo(?:graph)?|image|figure|fig|icon|logo|font|courtesy|cover|data"
     r"|data ?set|corpus|benchmark|model|weight|library|dependency|code|software|tool)s?\b"
     r"(?! [A-Z][a-z]+ [A-Z©])|Wikimedia|Flickr|[Ss]ource\s+unknown"
     r"|excluded\s+from\s+our|图片|数据集"
@@ -79,7 +79,7 @@ _ITS_WORDS = re.compile(
 )
 _AS_ITS_FOLDER = re.compile(r"\bLICEN[CS]E\b(?![:*])|(?i:same\s+(?:terms|licen[cs]e)\s+as)")
 _MARKUP = re.compile(r"</?[a-z]\w*(?: [^<>]*)?>|\.\. image::")
-_ADDRESS = re.compile(r"\S*//\S+")
+_ADDRESS = re.compile(r"//\S+")
 
 
 class Notice(NamedTuple):

@@ -79,7 +79,7 @@ class _Flow:
             self._add(title, *(each for each in inner if not each.is_prose))
         elif tag in ("ul", "ol"):
             self._list(element)
-        elif tag == "table" and not _holds(element, "pre", "table", *_HEADINGS):
+        elif tag == "table" and _is_grid(element):
             self._table(element)
         elif tag == "figure":
             self._figure(element)
@@ -191,6 +191,12 @@ class _Flow:
 
 def _holds(element: Element, *names: str) -> bool:
     return next(element.iterdescendants(*names), None) is not None
+
+
+def _is_grid(table: Element) -> bool:
+    """One that is never closed holds the paragraphs after it, outside its cells."""
+    loose = ".//text()[normalize-space()][not(ancestor::td or ancestor::th or ancestor::caption)]"
+    return not _holds(table, "pre", "table", *_HEADINGS) and not table.xpath(loose)
 
 
 def _raw(element: Element) -> str:

@@ -19,6 +19,9 @@ from sources.texts import Refusal, read_text
 # The longest real document is 120 kB.
 MAX_BYTES = 2**20
 _FOREIGN = re.compile(r"\..*|node_modules|vendor|third[_-]?party|site-packages|_build|venv")
+_SITE = re.compile(
+    r"conf\.py|(docusaurus|astro)\.config\.\w+|(mkdocs|hugo|_config|book)\.(ya?ml|toml)"
+)
 _HOSTED = re.compile(
     r"https?://(?:raw\.githubusercontent\.com/[^/]+/(?P<raw>[^/]+)"
     r"|[^/]+/[^/]+/(?P<name>[^/]+)(?:/-)?/(?:blob|raw|tree))"
@@ -49,6 +52,11 @@ class Repository:
     @cached_property
     def commit(self) -> str | None:
         return git.checked_out_commit(self.root) if self.url else git.head(self.root)
+
+    @cached_property
+    def _sites(self) -> list[Path]:
+        """The folders that hold a site generator's settings."""
+        return [each.parent for each in own_files(self.root) if _SITE.fullmatch(each.name)]
 
     def version(self, path: str) -> str:
         """The commit, unless the file differs from it."""
@@ -99,8 +107,11 @@ class Repository:
         above = [each for each in document.parents if each.is_relative_to(self.root)]
         if path.startswith(("/", "@site/", "~/", "@/")):
             bare = path.partition("/")[2].lstrip("/")
-            served = ("", "static", "public", "assets", "src")
-            candidates = [folder / each / bare for folder in above[::-1] for each in served]
+            served = ("", "static", "public", "assets", "src", "docs")
+            sites = sorted(self._sites, key=lambda site: -len(os.path.commonpath([site, document])))
+            # The document's own site comes first, and one that lies beside it last.
+            folders = [*(each for each in sites if each in above), *above[::-1], *sites]
+            candidates = [folder / each / bare for folder in folders for each in served]
         else:
             # A site also serves `page.md` as the folder `page/`.
             candidates = [document.parent / path, document.with_suffix("") / path, self.root / path]

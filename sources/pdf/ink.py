@@ -8,6 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 from sources.pdf.geometry import Box, around
 from sources.pdf.rendering import mupdf
+from sources.pdf.visibility import visible
 
 UNMAPPED = "\ufffd"
 
@@ -60,13 +61,13 @@ class Mark(NamedTuple):
 
 
 def glyphs(page: Any) -> Iterator[Glyph]:
-    spans = [
-        (span, line["dir"][0] > 0.99)
+    written = [
+        span | {"level": line["dir"][0] > 0.99}
         for block in page.get_text("rawdict", flags=_FLAGS)["blocks"]
         for line in block["lines"]
         for span in line["spans"]
-        if span["alpha"] and span["size"] > 1
     ]
+    spans = [(span, span["level"]) for span in visible(page, written)]
     # Some programs number a Symbol font's glyphs from `!` on, so that `(` may be any of them.
     renumbered = any(
         "symbol" in span["font"].lower() and character["c"] in '!"#'

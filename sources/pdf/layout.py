@@ -11,6 +11,7 @@ from sources.pdf.columns import Item, find_columns
 from sources.pdf.drawings import Drawing, find_drawings
 from sources.pdf.geometry import Box, around
 from sources.pdf.lines import Line, read_line
+from sources.pdf.margins import without_notes
 from sources.pdf.maths import inline
 from sources.pdf.rows import Row, find_rows
 from sources.pdf.runs import Run, find_runs, plain
@@ -39,6 +40,7 @@ def lay_out(page: Any, body: tuple[float, float], size: float) -> Iterator[Line 
     runs = find_runs(glyph for glyph in ink.glyphs(page) if top < glyph.box.middle < bottom)
     marks = [mark for mark in ink.marks(page) if top < mark.box.middle < bottom]
     drawings, runs, marks = find_drawings(marks, runs)
+    runs = without_notes(runs, page.rect.width, size)
     # Turned text outside a figure is a stamp in the margin.
     items: list[Item] = [*(run for run in runs if run.glyphs[0].level), *drawings]
     columns = find_columns(items)

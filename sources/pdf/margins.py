@@ -1,4 +1,4 @@
-"""Finds running heads, running feet and page numbers, by what repeats from page to page."""
+"""Finds running heads and page numbers, by what repeats from page to page, and margin notes."""
 
 import re
 from collections import Counter
@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sources.pdf.geometry import Box, around
-from sources.pdf.signposts import is_signpost
+from sources.pdf.runs import Run
+from sources.pdf.signposts import EXAMPLE, NUMBER, SOLUTION, is_signpost
 
 _MARGIN_SHARE = 0.16
 _DEEPEST = 2
 _CLEAR_POINTS = 5
+# Of the page's width. One of two columns is narrower than a body, and wider than a margin.
+_NARROWEST_BODY, _WIDEST_MARGIN = 0.45, 0.3
 _PAGE_NUMBER = re.compile(r"(page )?\W*(\d+|[ivx]+)\W*( (of|/) \d+)?", re.IGNORECASE)
 
 
@@ -90,3 +93,45 @@ def _signs(strip: Strip, page: int) -> set[tuple[int, str | int]]:
 
 def _height(strip: Strip) -> int:
     return round(strip.box.middle / 4)
+
+
+def without_notes(runs: list[Run], width: float, size: float) -> list[Run]:
+    """Without the notes and line numbers beside the body. `width` is the page's."""
+    lines = [run.box for run in runs if run.prose and run.box.width > _NARROWEST_BODY * width]
+    if not lines:
+        return runs
+    body = around(lines).grown(size)
+    left = [run for run in runs if run.box.right < body.left]
+    right = [run for run in runs if run.box.left > body.right]
+    notes: set[Run] = set()
+    for side in (left, right):
+        if side and around(run.box for run in side).width < _WIDEST_MARGIN * width:
+            rest = [run for run in runs if run not in side]
+            notes.update(
+                run for each in _stacks(side) if _is_note(each, rest, size) for run in each
+            )
+    return [run for run in runs if run not in notes]
+
+
+def _stacks(runs: list[Run]) -> list[list[Run]]:
+    """The runs of each note. An example's heading or an equation's number may hang there too."""
+    stacks: list[list[Run]] = []
+    for run in sorted(runs, key=lambda run: run.baseline):
+        lead = EXAMPLE.fullmatch(run.text) or SOLUTION.fullmatch(run.text)
+        if lead or re.fullmatch(rf"\({NUMBER}[a-z]?\)|\(?\w{{1,3}}[.)]|\W", run.text):
+            continue
+        if not stacks or stacks[-1][-1].box.down(run.box) > 1.2 * run.size:
+            stacks.append([])
+        stacks[-1].append(run)
+    return stacks
+
+
+def _is_note(stack: list[Run], body: list[Run], size: float) -> bool:
+    """Words beside a formula or a table's cells are theirs."""
+    beside = [other for other in body if any(other.box.down(run.box) < 0 for run in stack)]
+    is_small = all(run.size < 0.93 * size for run in stack)
+    if is_small and all(run.text.isdecimal() for run in stack):
+        return True
+    is_worded = any(re.search(r"[^\W\d]{3}", run.text) for run in stack)
+    is_heading = stack[0].size > 1.08 * size
+    return is_worded and not is_heading and (not beside or any(other.prose for other in beside))

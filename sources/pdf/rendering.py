@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pymupdf
 
 from sources.isolation import DecodeError
@@ -26,8 +27,18 @@ def open_pdf(data: bytes) -> Any:
 
 def render(page: Any, area: Sequence[float], zoom: float) -> bytes:
     """A PNG of part of the page."""
+    png: bytes = _drawn(page, area, zoom).tobytes("png")
+    return png
+
+
+def pixels(page: Any, zoom: float) -> Any:
+    """The whole page as an array of rows of RGB."""
+    check_pixels(int(page.rect.width * zoom), int(page.rect.height * zoom))
+    drawn = _drawn(page, page.rect, zoom)
+    return np.frombuffer(drawn.samples, np.uint8).reshape(drawn.height, drawn.width, 3)
+
+
+def _drawn(page: Any, area: Sequence[float], zoom: float) -> Any:
     for _, _, width, height, *_ in page.get_images():
         check_pixels(width, height)
-    pixmap = page.get_pixmap(matrix=mupdf.Matrix(zoom, zoom), clip=tuple(area), annots=False)
-    png: bytes = pixmap.tobytes("png")
-    return png
+    return page.get_pixmap(matrix=mupdf.Matrix(zoom, zoom), clip=tuple(area), annots=False)

@@ -73,12 +73,6 @@ def find_runs(glyphs: Iterable[Glyph], apart: float = WIDE) -> list[Run]:
         line.sort(key=lambda glyph: glyph.box.left)
         pieces.append([line[0]])
         for before, glyph in pairwise(line):
-            # Some programs print twice for bold.
-            if (
-                glyph.text == before.text
-                and abs(glyph.box.left - before.box.left) < glyph.box.width / 4
-            ):
-                continue
             if gap(before, glyph) > apart:
                 pieces.append([])
             pieces[-1].append(glyph)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from schemas.sentences import sentences
 from sources.textbook.phrase import Phrase
-from sources.textbook.piece import MATHS, OPEN, Piece
+from sources.textbook.piece import OPEN, Piece, with_dollars
 
-_SENTENCE_END = re.compile(rf"[.?!](?<!Step \d\.)(?<!^[a-h1-9]\.)[)”]? (?=[A-Z{OPEN}(])")
 _CHECK = Phrase(
     r"^(Step \w+\.? (is to )?|\d\. |- )?(Now,? |Finally,? |Let’s |We (can |should |must )?)?"
     r"(check|verify)\b|\b((to|also) (check|verify)|check (the|this|our|your|by|it))\b|“Check"
@@ -55,12 +55,12 @@ def statements(pieces: Iterable[Piece]) -> Iterator[Statement]:
             yield Statement(piece.text, piece)
 
 
-def _sentences(text: str) -> list[str]:
-    if not _SENTENCE_END.search(text):
-        return [text.strip()]
-    masked = MATHS.sub(lambda match: OPEN * len(match[0]), text)
-    starts = [0, *(match.end() for match in _SENTENCE_END.finditer(masked))]
-    return [text[start:end].strip() for start, end in zip(starts, [*starts[1:], None], strict=True)]
+def _sentences(text: str) -> Iterator[str]:
+    """With the marks around maths still in them."""
+    finished, end = with_dollars(text), 0
+    for sentence in sentences(finished):
+        start = finished.index(sentence, end)
+        yield text[start : (end := start + len(sentence))]
 
 
 def without_checks(said: list[Statement]) -> list[Statement]:

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from interleave.drawing import SpecError
 from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
-from interleave.drawing.graphs.dot import read_dot
-from interleave.drawing.graphs.mermaid import read_mermaid
-from interleave.drawing.graphs.network import Network
+from schemas.diagrams.dot import read_dot
+from schemas.diagrams.mermaid import read_mermaid
+from schemas.diagrams.network import Network
 from interleave.drawing.graphs.skeleton import skeleton
 from interleave.drawing.graphs.stages import sketched
 
@@ -149,7 +149,7 @@ def test_a_tree_keeps_the_heads_that_its_edges_ask_for():
     [
         ('digraph { a [image="a.png"] }', "cannot show a file"),
         ('digraph { node ["shapefile"="a.ps"] a }', "cannot show a file"),
-        ('digraph { a ["ima" + "ge"="a.png"] }', "invalid"),
+        ('digraph { a ["ima" + "ge"="a.png"] }', "not allowed"),
         ("digraph { a [shape=epsf] }", "shape epsf"),
         ('digraph { a [label=<<IMG SRC="a.png"/>>] }', "HTML"),
         ("flowchart LR\na[\"<img src='a.png'>\"]", "HTML"),

@@ -8,12 +8,12 @@ from matplotlib.transforms import Bbox
 from interleave.drawing.graphs import routing
 from interleave.drawing.graphs.layout import Placed
 from interleave.drawing.graphs.looks import is_hidden
-from interleave.drawing.graphs.network import Network
 from interleave.drawing.graphs.parts import cluster_part, edge_part, node_part, outline_of
 from interleave.drawing.graphs.sketch import (
     Part,
     bounds,
 )
+from schemas.diagrams.network import Network
 
 
 class Board:

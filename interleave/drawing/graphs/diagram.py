@@ -11,7 +11,6 @@ from interleave.drawing.graphs import routing
 from interleave.drawing.graphs.board import Board
 from interleave.drawing.graphs.layout import Layout, Placed, lay_out
 from interleave.drawing.graphs.looks import edge_label, has_plain_heads, heads_of, is_hidden
-from interleave.drawing.graphs.network import Group, Network
 from interleave.drawing.graphs.parts import outline_of
 from interleave.drawing.graphs.sketch import (
     SMALL,
@@ -26,6 +25,7 @@ from interleave.drawing.graphs.sketch import (
     size_of,
     wrap,
 )
+from schemas.diagrams.network import Group, Network
 
 _CLEARANCE = 22
 _CLUSTER_MARGIN = 12

@@ -12,10 +12,10 @@ from pygraphviz import AGraph  # type: ignore[import-untyped]
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.looks import edge_label, has_plain_heads
-from interleave.drawing.graphs.network import Network
 from interleave.drawing.graphs.skeleton import skeleton
 from interleave.drawing.graphs.sketch import SMALL, Point, measure
 from interleave.drawing.graphs.trees import centred
+from schemas.diagrams.network import Network
 
 _ENGINES = ("dot", "neato", "circo", "twopi")
 _SHORT_LABEL = 70

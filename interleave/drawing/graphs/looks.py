@@ -6,8 +6,8 @@ from typing import NamedTuple
 from matplotlib.colors import is_color_like, to_hex, to_rgb
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.network import Attributes, Edge
 from interleave.drawing.graphs.sketch import SMALL, measure, wrap
+from schemas.diagrams.network import Attributes, Edge
 
 _SHAPES = """box circle doublecircle ellipse diamond cylinder hexagon octagon parallelogram
 trapezium triangle house note tab folder box3d component cds point plaintext record"""

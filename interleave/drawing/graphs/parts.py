@@ -6,7 +6,6 @@ from matplotlib.transforms import Bbox
 
 from interleave.drawing.graphs import looks
 from interleave.drawing.graphs.layout import Placed
-from interleave.drawing.graphs.network import Attributes, Edge, Group
 from interleave.drawing.graphs.sketch import (
     FAINT,
     INK,
@@ -24,6 +23,7 @@ from interleave.drawing.graphs.sketch import (
     rectangle,
     size_of,
 )
+from schemas.diagrams.network import Attributes, Edge, Group
 
 
 def node_part(name: str, attributes: Attributes, placed: Placed) -> Part:

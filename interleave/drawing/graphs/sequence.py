@@ -7,7 +7,6 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-from interleave.drawing.graphs.messages import Event, Exchange
 from interleave.drawing.graphs.sketch import (
     FAINT,
     INK,
@@ -25,6 +24,7 @@ from interleave.drawing.graphs.sketch import (
     rectangle,
     wrap,
 )
+from schemas.diagrams.messages import Event, Exchange
 
 _TEXT_WIDTH, _NAME_WIDTH = 210, 120
 _BAR = 4

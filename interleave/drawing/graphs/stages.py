@@ -8,13 +8,14 @@ from matplotlib.transforms import Bbox
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.diagram import Diagram
-from interleave.drawing.graphs.dot import read_dot
-from interleave.drawing.graphs.mermaid import read_mermaid
-from interleave.drawing.graphs.mermaid_text import statements
-from interleave.drawing.graphs.messages import read_exchange
 from interleave.drawing.graphs.sequence import Sequence as SequenceDiagram
 from interleave.drawing.graphs.sketch import Part, extent
 from interleave.drawing.graphs.spec import MAX_CHARACTERS, GraphSpec
+from schemas.diagrams.dot import read_dot
+from schemas.diagrams.mermaid import read_mermaid
+from schemas.diagrams.mermaid_text import statements
+from schemas.diagrams.messages import read_exchange
+from schemas.diagrams.reading import DiagramError, Reading
 
 _NETWORK = re.compile(r"(flowchart|graph)( +(T[BD]|BT|LR|RL))? *(;.*)?|stateDiagram(-v2)?")
 _FENCE = re.compile(r"\A\s*```\w*\n|\n```\s*\Z")
@@ -27,7 +28,10 @@ def sketched(spec: GraphSpec, earlier: Sequence[GraphSpec]) -> tuple[list[Part],
         if not history:
             raise SpecError("extends is true, but the chain has no earlier graph")
         sources.insert(0, (spec := history.pop()).source)
-    return _sketched(tuple(sources))
+    try:
+        return _sketched(tuple(sources))
+    except DiagramError as error:
+        raise SpecError(str(error)) from None
 
 
 @lru_cache(maxsize=1)
@@ -48,7 +52,7 @@ def _sketched(sources: tuple[str, ...]) -> tuple[list[Part], Bbox]:
 
 def _header(source: str) -> str:
     is_dot = re.match(r"\s*(/[*/]|#|strict\b|digraph\b|graph\s*(\w+|\"[^\"]*\")?\s*\{)", source)
-    return "" if is_dot else next(iter(statements(source)), "")
+    return "" if is_dot else next(iter(statements(source, Reading())), "")
 
 
 def _read(source: str, drawing: Diagram | SequenceDiagram) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from interleave.drawing.graphs.network import Network
+from schemas.diagrams.network import Network
 
 
 def centred(network: Network, breadths: Mapping[str, float]) -> dict[str, float]:

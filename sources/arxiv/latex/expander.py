@@ -181,7 +181,7 @@ class Expander:
 
         if written := quantities.unit(Stream(stream.argument()), expands):
             space = "\\," * (token == "\\spaced@" and not written.startswith("{}"))
-            stream.push(self._lexer.tokens(f"{space}\\mathrm{{{written}}}"))
+            stream.push(self._lexer.tokens(space + quantities.upright(written)))
 
     def _expand_after(self, _: str, stream: Stream) -> None:
         held, token = stream.single(), stream.single()

@@ -102,6 +102,12 @@ def unit(stream: Stream, expands: Callable[[str, Stream], bool]) -> str:
     return r"\,".join(above) + (f"/({over})" if below[1:] else over and f"/{over}")
 
 
+def upright(unit: str) -> str:
+    """A degree's sign stays with its number."""
+    letters = re.sub(r"^\{\}\^\\circ(?:\{(C)\})?", lambda match: match[1] or "", unit)
+    return r"{}^\circ" * (letters != unit) + (letters and rf"\mathrm{{{letters}}}")
+
+
 def _inverse(unit: str) -> str:
     base, _, power = unit.partition("^")
     return f"{base}^{{-{power.strip('{}') or 1}}}" if base != "{}" else f"{{{unit}}}^{{-1}}"

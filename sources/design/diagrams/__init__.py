@@ -22,7 +22,7 @@ _OPENINGS = {
     "plantuml": re.compile(r"\s*@startuml"),
     "dot": re.compile(r"\s*(strict )?(di)?graph\s+[\w\"]*\s*\{"),
     "mermaid": re.compile(
-        r"\s*(sequenceDiagram|stateDiagram|(graph|flowchart) (T[BD]|LR|RL|BT))\b"
+        r"\s*(sequenceDiagram|stateDiagram|C4[A-Z]\w+|(graph|flowchart) (T[BD]|LR|RL|BT))\b"
     ),
 }
 

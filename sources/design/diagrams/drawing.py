@@ -23,6 +23,7 @@ class Drawing:
     """Edges as (source, arrow, target, label), and remarks between them, in order."""
     groups: dict[str, list[str]] = field(default_factory=dict)
     """The ids inside each labelled box."""
+    is_whole: bool = True
 
     def connect(self, source: str, target: str, label: str, back: bool, forth: bool) -> None:
         """`back` and `forth` say whether there is a head at the source and at the target."""
@@ -52,7 +53,7 @@ class Drawing:
             parts.append(f"{listed(groups)}.")
         if alone:
             parts.append(f"{'Other labels' if steps else 'Labels'}: {listed(alone)}.")
-        return " ".join(parts)
+        return " ".join(parts + ["Part of its source could not be read."] * (not self.is_whole))
 
     def _name(self, node: str) -> str:
         return plain(self.names.get(node, "")) or plain(node)
@@ -87,6 +88,11 @@ def plain(label: str) -> str:
     for quote in '"`':
         label = label[1:-1].strip() if re.fullmatch(f"{quote}[^{quote}]*{quote}", label) else label
     return label
+
+
+def verbatim(label: str) -> str:
+    """For `plain`, a label whose escapes have been read already."""
+    return label.replace("\\", "&#92;")
 
 
 def statements(markup: str, comment: str) -> list[str]:

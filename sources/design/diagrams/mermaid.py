@@ -1,9 +1,14 @@
-"""Mermaid's flowcharts and its sequence, state, class and entity diagrams."""
+"""Mermaid. Kinds with no edges to read, such as a timeline, give their labels."""
 
 import re
 
-from sources.design.diagrams import uml
-from sources.design.diagrams.drawing import MAX_LINE, Drawing, statements
+from schemas.diagrams.mermaid import read_mermaid
+from schemas.diagrams.mermaid_text import statements
+from schemas.diagrams.messages import Exchange, read_exchange
+from schemas.diagrams.reading import DiagramError, Reading
+from sources.design.diagrams import c4, uml
+from sources.design.diagrams.dot import network_drawing
+from sources.design.diagrams.drawing import Drawing
 
 _KINDS = {
     "graph": "Flowchart",
@@ -13,37 +18,49 @@ _KINDS = {
     "statediagram": "State diagram",
     "classdiagram": "Class diagram",
     "erdiagram": "Entity-relationship diagram",
+    "architecture": "Architecture diagram",
     "gantt": "Gantt chart",
     "pie": "Pie chart",
     "mindmap": "Mind map",
     "timeline": "Timeline",
 }
 _SETTING = re.compile(
-    r"(classDef|class|style|linkStyle|click|direction|accTitle|accDescr|dateFormat|axisFormat"
-    r"|tickInterval|todayMarker|excludes)\b|(columns \w+|space(:\d+)?|block(:.*)?)$"
+    r"(classDef|class|style|direction|dateFormat|axisFormat|tickInterval|todayMarker|excludes)\b"
 )
-_NODE = re.compile(
-    r"\s*(?P<id>\w+(?:[-.]\w+)*)\s*"
-    r"""(?:[\[({>]+[/\\]?(?:"(?P<quoted>[^"]*)"|(?P<bare>[^\])}]*?))[/\\]?[\])}]+"""
-    r"""|@\{(?:[^{}]*?label: *"(?P<property>[^"]*)")?[^{}]*\})?(?::::[\w-]+)?\s*"""
-)
-_LINK = re.compile(
-    r"(?P<back><)?(?:(?:--|==|-\.)(?![-=.>]|[ox] )(?P<inner>.+?)(?:-{2,}|={2,}|\.+-)"
-    r"|[-=.]{2,}|~~~)(?P<head>>|[ox](?=[\s|]))?\s*(?:\|(?P<label>[^|]*)\|)?"
-)
+_BLOCK_LAYOUT = re.compile(r"columns \w+|space(:\d+)?|block(:.*)?|end")
 _GENERIC = re.compile(r"(?<=\w)~[\w, ]+~")
+_SERVICE = re.compile(
+    r"(?:group|service|junction) +([\w-]+)(?:\(.*?\))?(?:\[(.*)\])?(?: +in +(.+))?"
+)
+_WIRE = re.compile(r"([\w-]+)(?:\{group\})?:\w *(<?)-(?:\[(.*)\])?-(>?) *\w:([\w-]+)(?:\{group\})?")
 
 
 def read(markup: str) -> Drawing:
     title = re.search(r"(?m)^ *(?:pie )?title:? +(.+)", markup)
-    body = re.sub(r"\A\s*---\n.*?\n---\n|%%\{.{0,2000}?\}%%", "", markup, flags=re.S)
-    first, *lines = statements(body, "%%") or [""]
+    reading = Reading(is_strict=False)
+    first, *lines = statements(markup, reading) or [""]
     keyword = re.split(r"[\s;-]", first)[0].lower()
-    drawing = Drawing(_KINDS.get(keyword, "Diagram"), title[1] if title else "")
-    lines = [line for line in lines if not re.match(r"title\b", line)]
-    if drawing.kind == "Flowchart":
-        _flowchart(_joined([first.partition(";")[2], *lines]), drawing)
-    elif drawing.kind.endswith(" diagram"):
+    lines = [line for line in lines if not re.match(r"title:? +[^-=\s]", line)]
+    if keyword == "block":
+        lines = [line for line in lines if not _BLOCK_LAYOUT.fullmatch(line)]
+    drawing = _drawing(keyword, first, lines)
+    drawing.title = title[1] if title else ""
+    drawing.is_whole &= not reading.unread
+    return drawing
+
+
+def _drawing(keyword: str, first: str, lines: list[str]) -> Drawing:
+    kind, source = _KINDS.get(keyword, "Diagram"), "\n".join([first, *lines])
+    if kind in ("Flowchart", "State diagram"):
+        return network_drawing(kind, source, read_mermaid)
+    if kind == "Sequence diagram":
+        return _sequence(source)
+    if keyword.startswith("c4"):
+        return c4.read(lines)
+    drawing = Drawing(kind)
+    if keyword == "architecture":
+        _architecture(lines, drawing)
+    elif kind.endswith(" diagram"):  # PlantUML's notation, which is never drawn here.
         uml.read_into(drawing, [_GENERIC.sub("", line) for line in lines])
     else:
         for line in lines:
@@ -53,63 +70,32 @@ def read(markup: str) -> Drawing:
     return drawing
 
 
-def _joined(lines: list[str]) -> list[str]:
-    """A quoted label, and a chain of links, may run over several lines."""
-    joined = [""]
+def _sequence(source: str) -> Drawing:
+    exchange = Exchange(is_strict=False)
+    try:
+        read_exchange(source, exchange)
+    except DiagramError:
+        exchange.unread += 1
+    drawing = Drawing("Sequence diagram", names=exchange.participants, is_whole=not exchange.unread)
+    for event in exchange.events:
+        if event.kind == "message":
+            drawing.connect(event.source, event.target, event.text, "<" in event.style, True)
+        elif event.kind == "note":
+            drawing.steps.append(f"note: {event.text}")
+        elif event.kind in ("open", "branch"):
+            drawing.steps.append(uml.frame(event.style, event.text * (event.text != event.style)))
+        elif event.kind == "close":
+            drawing.steps.append("[end]")
+    return drawing
+
+
+def _architecture(lines: list[str], drawing: Drawing) -> None:
     for line in lines:
-        goes_on = joined[-1].count('"') % 2 or re.match(r"<?(--|==|-\.)", line)
-        if goes_on and len(joined[-1]) < MAX_LINE:
-            joined[-1] += f" {line}"
+        if service := _SERVICE.fullmatch(line):
+            drawing.names[service[1]] = service[2] or ""
+            if service[3]:
+                drawing.groups.setdefault(service[3], []).append(service[1])
+        elif wire := _WIRE.fullmatch(line):
+            drawing.connect(wire[1], wire[5], wire[3] or "", bool(wire[2]), bool(wire[4]))
         else:
-            joined.append(line)
-    return joined
-
-
-def _flowchart(lines: list[str], drawing: Drawing) -> None:
-    open_groups: list[str] = []
-    placed: set[str] = set()
-    for line in lines:
-        if line.startswith("subgraph "):
-            name = line.removeprefix("subgraph ").strip()
-            node = _NODE.fullmatch(name)
-            open_groups.append(_declare(node, drawing) if node else name)
-            nodes, groups = open_groups[-1:], open_groups[:-1]
-        elif line.rstrip(";") == "end":
-            open_groups = open_groups[:-1]
-            continue
-        else:
-            nodes, groups = [] if _SETTING.match(line) else _chain(line, drawing), open_groups
-        if groups:
-            drawing.groups.setdefault(groups[-1], []).extend(n for n in nodes if n not in placed)
-            placed.update(nodes)
-
-
-def _chain(line: str, drawing: Drawing) -> list[str]:
-    """Reads `A & B --> C -->|label| D; E`, and returns its nodes."""
-    nodes: list[str] = []
-    sources: list[str] = []
-    targets: list[str] = []
-    link, position = None, 0
-    while node := _NODE.match(line, position):
-        targets.append(_declare(node, drawing))
-        nodes.append(targets[-1])
-        if link and "~" not in link[0][:1]:
-            label = link["label"] or link["inner"] or ""
-            for source in sources:
-                drawing.connect(source, targets[-1], label, bool(link["back"]), bool(link["head"]))
-        position = node.end() + 1
-        if line[node.end() : position] == "&":
-            continue
-        link = _LINK.match(line, node.end())
-        sources, targets = targets, []
-        if link:
-            position = link.end()
-        elif line[node.end() : position] != ";":
-            break
-    return nodes
-
-
-def _declare(node: re.Match[str], drawing: Drawing) -> str:
-    label = node["quoted"] or node["bare"] or node["property"]
-    drawing.names[node["id"]] = label or drawing.names.get(node["id"], "")
-    return node["id"]
+            drawing.is_whole = False

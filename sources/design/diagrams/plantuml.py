@@ -1,8 +1,9 @@
 """PlantUML. Its `!include` lines are never followed."""
 
 import re
+from dataclasses import replace
 
-from sources.design.diagrams import uml
+from sources.design.diagrams import c4, uml
 from sources.design.diagrams.drawing import Drawing, statements
 
 # PlantUML does not name the kind of a diagram, so the first sign that fits tells.
@@ -10,7 +11,7 @@ _SIGNS = {
     "Activity diagram": r"^start$|^:.*;$",
     "State diagram": r"\[\*\]|^state ",
     "Class diagram": r"^(abstract |class |enum )|<\|[-.]|[-.]\|>",
-    "Component diagram": r"^(component|node|package|cloud|rectangle|usecase) |^\[\w|> *\[\w",
+    "Component diagram": r"^(component|node|package|cloud|rectangle|usecase) |^[\[(]\w|> *[\[(]\w",
     "Sequence diagram": r"^participant |->|<-",
 }
 _ACTIVITY = re.compile(
@@ -20,15 +21,19 @@ _LONG_ACTION = re.compile(r"^[ \t]*:[^;:\n]{1,500}\n[^;]{1,500};$", re.M)
 
 
 def read(markup: str) -> Drawing:
-    markup = re.sub(r"/'.{0,5000}?'/", "", markup, flags=re.S)
+    markup = re.sub(
+        r"/'.{0,5000}?'/|^ *legend\b.{0,5000}?^ *end ?legend", "", markup, flags=re.S | re.M
+    )
     lines = statements(_LONG_ACTION.sub(lambda action: " ".join(action[0].split()), markup), "'")
     text = "\n".join(lines)
     kind = next((kind for kind, sign in _SIGNS.items() if re.search(sign, text, re.M)), "Diagram")
     title = re.search(r"(?m)^title +(.+)", text)
+    if c4.is_c4(lines):
+        return replace(c4.read(lines), title=title[1] if title else "")
     drawing = Drawing(kind, title[1] if title else "")
     if kind == "Activity diagram":
         steps = filter(None, map(_ACTIVITY.fullmatch, lines))
         drawing.steps += [step["action"] or f"[{step[0]}]" for step in steps]
     else:
-        uml.read_into(drawing, lines, alias_is_label=False)
+        uml.read_into(drawing, lines)
     return drawing

@@ -1,10 +1,10 @@
-"""The `A --> B : label` notation that PlantUML and Mermaid's UML diagrams share."""
+"""The `A --> B : label` notation of PlantUML, and of Mermaid's class and entity diagrams."""
 
 import re
 
 from sources.design.diagrams.drawing import Drawing
 
-_NAME = r'\[\*\]|\(\*\)|"[^"]+"|\[[^\]]+\]|\([^)]+\)|\w+(?:[.-]\w+)*?'
+_NAME = r'\[\*\]|\(\*\)|"[^"]+"|\[[^\]]+\]|\([^)]+\)|:\w[\w ]*:|\w+(?:[.-]\w+)*?'
 _RELATION = re.compile(
     rf'(?P<source>{_NAME})\s*(?:"[^"]*"\s*)?'
     r"(?P<tail><\||<<?|\*|(?<=\s)o|[|}][|o])?"
@@ -26,8 +26,7 @@ _NOTE = re.compile(r"[hr]?note\b[^:]*(?::(.*))?", re.I)
 _QUOTED_NOTE = re.compile(r'note (for \w+ )?"')
 
 
-def read_into(drawing: Drawing, lines: list[str], alias_is_label: bool = True) -> None:
-    """Mermaid writes `participant A as Alice`, and PlantUML `participant Alice as A`."""
+def read_into(drawing: Drawing, lines: list[str]) -> None:
     frames: list[str] = []
     note_lines: list[str] | None = None
     for line in lines:
@@ -38,11 +37,12 @@ def read_into(drawing: Drawing, lines: list[str], alias_is_label: bool = True) -
         elif note_lines is not None:
             note_lines.append(line)
         elif relation and (relation["head"] or relation["tail"] or len(relation["line"]) > 1):
-            _relate(drawing, relation)
+            if "hidden" not in relation["line"]:  # Such a line only places its ends.
+                _relate(drawing, relation)
         elif declared := _DECLARATION.fullmatch(line):
             node = declared["first"] or declared["box"]
             other = (declared["second"] or declared["alias"] or node).strip()
-            if node[0] in '"[' or not (alias_is_label or other[0] == '"'):
+            if node[0] in '"[' or other[0] != '"':
                 node, other = other.split(" <<")[0], node
             drawing.names[_bare(node)] = _bare(other)
         elif note := _NOTE.fullmatch(line):
@@ -52,14 +52,17 @@ def read_into(drawing: Drawing, lines: list[str], alias_is_label: bool = True) -
             _frame(drawing, line, frames)
 
 
+def frame(keyword: str, text: str) -> str:
+    return f"[{_FRAME_WORDS.get(keyword, keyword)} {text}".strip() + "]"
+
+
 def _frame(drawing: Drawing, line: str, frames: list[str]) -> None:
     """Without its frames, a choice between messages would read as one after the other."""
-    if frame := _FRAME.fullmatch(line):
-        word = _FRAME_WORDS.get(frame[1], frame[1])
-        if frame[1] not in ("else", "and", "option"):
-            frames.append(word)
-        if word not in ("box", "rect"):
-            drawing.steps.append(f"[{word} {frame[2]}".strip() + "]")
+    if found := _FRAME.fullmatch(line):
+        if found[1] not in ("else", "and", "option"):
+            frames.append(found[1])
+        if found[1] not in ("box", "rect"):
+            drawing.steps.append(frame(found[1], found[2]))
     elif re.match(r"end\b", line) and frames and frames.pop() not in ("box", "rect"):
         drawing.steps.append("[end]")
 
@@ -78,4 +81,4 @@ def _relate(drawing: Drawing, relation: re.Match[str]) -> None:
 
 
 def _bare(name: str) -> str:
-    return name[1:-1] if name[:1] in ('"', "[", "(") else name
+    return name[1:-1] if name[:1] in ('"', "[", "(", ":") else name

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from dataclasses import dataclass, field
+from itertools import count
 
 from sources.design.formats import tags
 from sources.design.formats.asciidoc_inline import expand, inline, picture
@@ -15,14 +16,38 @@ _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d+\.|<\d+>) +(\S.*)")
 _TERM = re.compile(r"(\S.{0,200}?):{2,4}(?: +(.*))?")
 _ATTRIBUTE = re.compile(r":(!?[\w-]+!?):(?: +(.*))?")
 _MACRO = re.compile(r"(\w+)::([^\[]*)\[(.*)\]")
+_TITLED_PICTURE = re.compile(
+    r"^(?P<before>(?:\[.*\]\n){0,3})\.(?P<title>[^.\s].*)(?P<after>\n(?:\[.*\]\n){0,3}image::)",
+    re.M,
+)
+_ANCHOR = re.compile(r"^\[(?:\[|#|id=\"?)([\w-]+)", re.M)
 _PICTURE_MACROS = ("image", "plantuml", "graphviz", "mermaid", "d2")
 _PLAIN_STYLES = ("", "source", "listing", "literal")
 
 
 def parse(text: str) -> Page:
     attributes: dict[str, str] = {}
-    html = _Blocks(deque(text.split("\n")), attributes).html()
+    html = _Blocks(deque(_with_figure_numbers(text).split("\n")), attributes).html()
     return Page(html, attributes)
+
+
+def _with_figure_numbers(text: str) -> str:
+    """Pictures with a title are numbered, and a reference to one reads as its number."""
+    numbers: dict[str, int] = {}
+    places = count(1)
+
+    def numbered(figure: re.Match[str]) -> str:
+        number, anchor = next(places), _ANCHOR.search(figure[0])
+        if not anchor or re.match(r"(?i)fig(ure|\.) ?\d", figure["title"]):
+            return figure[0]
+        numbers[anchor[1]] = number
+        return f"{figure['before']}.Figure {number}: {figure['title']}{figure['after']}"
+
+    def cited(reference: re.Match[str]) -> str:
+        number = numbers.get(reference[1] or reference[2])
+        return f"Figure {number}" if number else reference[0]
+
+    return re.sub(r"<<([\w-]+)>>|xref:([\w-]+)\[\]", cited, _TITLED_PICTURE.sub(numbered, text))
 
 
 @dataclass

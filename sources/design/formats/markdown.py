@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from html import escape
+from itertools import chain
 from typing import Any
 
 import yaml
-from markdown_it import MarkdownIt
+from markdown_it import MarkdownIt, rules_block
 from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
@@ -34,7 +35,10 @@ _SITE_SYNTAX = re.compile(
     r"^:::+[\w-]*|\{#[\w-]+\}$|\{:[^{}]*\}|\{ ?width=[^{}]*\}|^\[\[?_?TOC_?\]\]?$"
     r"|^\[!(NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]|\{%[^{}]*%\}"
 )
-_IMPORT = re.compile(r"""import\s+(\w+)\s+from\s+['"]([^'"]+)['"]""")
+_IMPORT = re.compile(r"""(?:import|const)\s+(\w+)\s*(?:from\s|=\s*require\()\s*['"]([^'"]+)['"]""")
+_MYST_PICTURE = re.compile(r"\{(?:figure|image)\}\s+(\S+)")
+_NEVER_CLOSED = ("br", "hr")
+_OFTEN_UNCLOSED = ("p", "li", "td", "th", "tr", "dd", "dt")
 
 Env = dict[str, Any]
 
@@ -43,7 +47,9 @@ def parse(text: str, mdx: bool = False) -> Page:
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
         fields, text = _fields(front[2]), text[front.end() :]
-    env = {"mdx": mdx, "imports": dict(_IMPORT.findall(text)) if mdx else {}}
+    # The tags that are markup, and not words, where they open a line.
+    markup = {*re.findall(r"</(\w+)>", text.lower()), *_NEVER_CLOSED, *_OFTEN_UNCLOSED}
+    env = {"mdx": mdx, "markup": markup, "imports": dict(_IMPORT.findall(text))}
     if re.search(r"(?:!?\[){200}", text):
         raise RecursionError  # The parser tries each bracket as a link, at great length.
     parser = _parser(mdx)
@@ -53,7 +59,28 @@ def parse(text: str, mdx: bool = False) -> Page:
     for token in tokens:
         if mdx and token.type == "inline" and re.match(r"import .*['\"]|export \w", token.content):
             token.children = []
+    _quote_unclosed_tags(tokens)
     return Page(parser.renderer.render(tokens, parser.options, env), fields)
+
+
+def _quote_unclosed_tags(tokens: list[Token]) -> None:
+    """In `SELECT * FROM <table>` the tag is a word, since nothing closes it."""
+    unclosed: dict[str, list[Token | None]] = {}
+    for block in tokens:
+        children = block.children or [block]
+        for place, token in enumerate(children):
+            for tag in _TAG.finditer(token.content) if token.type.startswith("html") else ():
+                name = tag[1].lower()
+                opened = unclosed.setdefault(name, [])
+                if tag[0].startswith("</"):
+                    del opened[-1:]
+                elif name not in _NEVER_CLOSED and not tag[0].endswith("/>"):
+                    is_bare = token.type == "html_inline" and "=" not in tag[0]
+                    is_spaced = place and children[place - 1].content.endswith(" ")
+                    is_word = is_bare and (is_spaced or name not in _OFTEN_UNCLOSED)
+                    opened.append(token if is_word else None)
+    for word in filter(None, chain.from_iterable(unclosed.values())):
+        word.type = "text"
 
 
 def _fields(front_matter: str) -> dict[str, str]:
@@ -79,10 +106,14 @@ def _parser(mdx: bool) -> MarkdownIt:
     parser.inline.ruler.before("image", "windows_picture", site_syntax.windows_picture)
     parser.inline.ruler.after("image", "spaced_picture", site_syntax.spaced_picture)
     parser.inline.ruler.before("emphasis", "shortcode", site_syntax.shortcode)
+    parser.block.ruler.before("table", "component", site_syntax.component_lines)
+    parser.inline.ruler.before("autolink", "component", site_syntax.component)
+    ended = ["paragraph", "reference", "blockquote"]
+    parser.block.ruler.at("html_block", site_syntax.closed_html_block, {"alt": ended})
     if mdx:
         parser.disable(["code", "html_block"])
-        parser.block.ruler.before("table", "component", site_syntax.component_lines)
-        parser.inline.ruler.before("autolink", "component", site_syntax.component)
+    else:  # An indented line is code, whatever it holds.
+        parser.block.ruler.before("component", "indented", rules_block.code)
     rules = {
         "fence": _code,
         "code_block": _code,
@@ -107,6 +138,10 @@ def _render_rule(rule: Any) -> Any:
 
 
 def _code(tokens: Sequence[Token], env: Env) -> str:
+    if picture := _MYST_PICTURE.match(tokens[0].info):
+        options = dict(re.findall(r"(?m)^:([\w-]+): *(.*)", tokens[0].content))
+        caption = re.sub(r"(?m)^:[\w-]+:.*|(?s:\A---.*?^---)", "", tokens[0].content)
+        return tags.figure(tags.picture(picture[1], options.get("alt", "")), escape(caption))
     language = re.match(r"[\s{.]*([\w+#-]*)", tokens[0].info)
     name, text = language[1] if language else "", tokens[0].content
     return tags.maths(text, display=True) if name == "math" else tags.code(text, name)
@@ -114,8 +149,6 @@ def _code(tokens: Sequence[Token], env: Env) -> str:
 
 def _html(tokens: Sequence[Token], env: Env) -> str:
     def known(tag: re.Match[str]) -> str:
-        if tag[1] == "img" and "src={" in tag[0]:
-            return site_syntax.as_picture(tag[0], env)
         # `<name>` and `vector<T>` are text that the author forgot to quote.
         is_element = tag[1].lower() in _ELEMENTS and (len(tag[1]) > 1 or tag[1].islower())
         return tag[0] if is_element or _MARKUP_ATTRIBUTE.search(tag[0]) else escape(tag[0])
@@ -126,7 +159,7 @@ def _html(tokens: Sequence[Token], env: Env) -> str:
     # A block that opens with a comment or a tag still shows the pictures written below it.
     html = site_syntax.SPACED_PICTURE.sub(
         lambda match: tags.picture(match[2], match[1], match[3] or ""),
-        _HIDDEN.sub("", token.content),
+        site_syntax.without_jsx(_HIDDEN.sub("", token.content), env),
     )
     html = _TAG.sub(known, html)
     return f"{html}<hr>" if token.type == "html_block" and "<" not in html else html

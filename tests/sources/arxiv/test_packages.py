@@ -76,7 +76,7 @@ def test_a_revised_paper_reads_as_its_final_text(tmp_path, preamble, revised):
         (r"\numrange{3}{7}", "3 to 7"),
         (r"\numlist{1;2;3}", r"$1,\ 2\text{ and }3$"),
         (r"\num{2x3}", r"$2\times3$"),
-        (r"\SI{18}{\degreeCelsius}", r"$18\mathrm{{}^\circ{C}}$"),
+        (r"\SI{18}{\degreeCelsius}", r"$18{}^\circ\mathrm{C}$"),
         (r"\SI{6}{\gram\per\square\meter}", r"$6\,\mathrm{g/m^2}$"),
         (r"\SI{5}{\um}", r"$5\,\mathrm{\mu m}$"),
         (r"\SI{1.5+-0.2}{\kg}", r"$1.5\pm0.2\,\mathrm{kg}$"),

@@ -108,6 +108,52 @@ def test_an_svg_gives_its_labels_and_no_entity(project):
             'flowchart TD\nA["`Open\nfile`"]\nA\n--> B\n--> |yes| C',
             "Flowchart: Open file → B; B → C (yes).",
         ),
+        (
+            "mermaid",
+            'flowchart TD\nA -->|"read|write"| B %% why\nB e1@--> C@{ shape: cyl, label: "Disk" }\n'
+            'e1@{ animate: true }\nC--xD["a]b"]\nD ~~~ A\naccDescr {\nHidden words\n}',
+            "Flowchart: A → B (read|write); B → Disk; Disk → a]b.",
+        ),
+        (
+            "mermaid",
+            "flowchart LR\nsubgraph s [Shop]\nA\nend\nB --> s\nC --> D ?? E",
+            "Flowchart: B → Shop. Shop holds A. Part of its source could not be read.",
+        ),
+        (
+            "mermaid",
+            "stateDiagram\nA:::hot --> B\nnote left of A\nWaits\nend note",
+            "State diagram: A → B; note: Waits.",
+        ),
+        (
+            "mermaid",
+            'C4Context\nPerson(u, "User")\nSystem_Boundary(b, "Shop") {\n'
+            'SystemDb(c, "Cache, hot")\n}\n'
+            'Rel(u, c, "Reads", "HTTP")\nUpdateRelStyle(u, c, $offsetY="5")',
+            "C4 diagram: User → Cache, hot (Reads). Shop holds Cache, hot.",
+        ),
+        (
+            "plantuml",
+            '!include <C4/C4_Container>\nPerson_Ext(u, $label="User")\n'
+            'Container(c, "Cache", "Go")\n'
+            'Rel_Back(u, c, "Answers")\nBiRel_D(u, c, "Talks")\nLay_R(u, c)',
+            "C4 diagram: Cache → User (Answers); User ↔ Cache (Talks).",
+        ),
+        (
+            "mermaid",
+            "architecture-beta\nservice a(server)[API]\nservice d(disk)[Disk]\na:R --> L:d",
+            "Architecture diagram: API → Disk.",
+        ),
+        (
+            "plantuml",
+            ":User: --> (Read)\n(Read) -[hidden]-> (Write)\nlegend\nA --> B\nendlegend",
+            "Component diagram: User → Read.",
+        ),
+        (
+            "dot",
+            'digraph { a [label=<<table><tr><td>In</td></tr></table>> image="a.png"]\n'
+            'edge [label="x" + "y"] a -> b; a -> c [style=invis]; c [style=invis] }',
+            "Directed graph: In → b (xy).",
+        ),
         ("mermaid", 'block-beta\ncolumns 1\nblock\nA["In"]\nend\nA --> B', "Flowchart: In → B."),
         ("mermaid", "classDiagram\nLog~T~ o-- Entry", "Class diagram: Log → Entry (has)."),
         (

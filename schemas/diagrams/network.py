@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from interleave.drawing.errors import SpecError
+from schemas.diagrams.reading import Reading
 
 MAX_NODES = 80
 MAX_EDGES = 160
@@ -56,20 +56,21 @@ class Group:
 
 
 @dataclass
-class Network:
+class Network(Reading):
     root: Group = field(default_factory=Group)
     nodes: dict[str, Attributes] = field(default_factory=dict)
     edges: list[Edge] = field(default_factory=list)
     defaults: dict[str, Attributes] = field(default_factory=lambda: {"node": {}, "edge": {}})
     """As the source left them, for whatever is added later."""
+    notes: list[str] = field(default_factory=list)
+    """Only a lenient reading has any."""
     settled: int = 0
     """How many of the edges an earlier picture shows."""
 
     def declare(self, node: str, group: Group, defaults: Attributes) -> Attributes:
         group.nodes.append(node)
         attributes = self.nodes.setdefault(node, dict(defaults))
-        if len(self.nodes) > MAX_NODES:
-            raise SpecError(f"the graph has over {MAX_NODES} nodes")
+        self.check(len(self.nodes), MAX_NODES, f"the graph has over {MAX_NODES} nodes")
         return attributes
 
     def connect(self, tail: End, head: End, attributes: Attributes) -> None:
@@ -82,8 +83,7 @@ class Network:
                 edge.attributes.update(attributes)
                 return
         self.edges.append(Edge(tail, head, attributes))
-        if len(self.edges) > MAX_EDGES:
-            raise SpecError(f"the graph has over {MAX_EDGES} edges")
+        self.check(len(self.edges), MAX_EDGES, f"the graph has over {MAX_EDGES} edges")
 
     def clusters(self) -> list[Group]:
         return [

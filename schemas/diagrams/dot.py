@@ -5,8 +5,8 @@ import re
 from collections import deque
 from itertools import pairwise, product
 
-from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.network import MAX_DEPTH, Attributes, End, Group, Network
+from schemas.diagrams.network import MAX_DEPTH, MAX_EDGES, Attributes, End, Group, Network
+from schemas.diagrams.reading import DiagramError
 
 _TOKEN = re.compile(
     r"/\*.*?(?:\*/|\Z)|(?://|^[ \t]*#)[^\n]*"
@@ -37,9 +37,9 @@ class _Reader:
         self.tokens: deque[str] = deque(filter(None, _TOKEN.findall(source)))
         self._graph = graph
 
-    def fault(self, expected: str) -> SpecError:
+    def fault(self, expected: str) -> DiagramError:
         found = " ".join(list(self.tokens)[:6])[:60] or "the end"
-        return SpecError(f"the DOT is invalid: expected {expected}, but found `{found}`")
+        return DiagramError(f"the DOT is invalid: expected {expected}, but found `{found}`")
 
     def take(self, *words: str) -> str:
         found = bool(self.tokens) and self.tokens[0].lower() in words
@@ -54,12 +54,13 @@ class _Reader:
             raise self.fault("a name or a quoted string")
         token = self.tokens.popleft()
         if token[0] == "<":
-            return _from_html(token[1:-1])
+            return self._from_html(token[1:-1])
+        while token[0] == '"' and len(self.tokens) > 1 and self.take("+"):
+            token = token[:-1] + self.tokens.popleft()[1:]
         return token[1:-1].replace('\\"', '"').replace("\\\n", "") if token[0] == '"' else token
 
     def body(self, group: Group, defaults: dict[str, Attributes], depth: int) -> None:
-        if depth > MAX_DEPTH:
-            raise SpecError(f"subgraphs are nested over {MAX_DEPTH} deep")
+        self._graph.check(depth, MAX_DEPTH, f"subgraphs are nested over {MAX_DEPTH} deep")
         while not self.take("}"):
             if kind := self.take("node", "edge", "graph"):
                 defaults.get(kind, group.attributes).update(self._attributes())
@@ -94,6 +95,7 @@ class _Reader:
                 ends.append(self._node(group, defaults))
             return ends
         inner = group.child(name)
+        self._graph.check(len(group.groups), MAX_EDGES, f"the graph has over {MAX_EDGES} subgraphs")
         self.body(inner, {kind: dict(each) for kind, each in defaults.items()}, depth + 1)
         return [End(node) for node in inner.members()]
 
@@ -117,18 +119,19 @@ class _Reader:
     def _assign(self, attributes: Attributes) -> None:
         key = self.name()
         if key.lower() in _NAMES_A_FILE:
-            raise SpecError(f"`{key}` is not allowed: a graph cannot show a file")
+            self._graph.cannot_draw(f"`{key}` is not allowed: a graph cannot show a file")
         self.need("=")
         attributes[key] = _unescaped(self.name())
+
+    def _from_html(self, label: str) -> str:
+        words = re.sub(r"(?s)<!--.*?-->", "", label).split()
+        text = _HTML_STYLE.sub("", re.sub(r"(?i)<br\b[^<>]*>", "\n", " ".join(words)))
+        if tag := re.search(r"<[^<>]{0,20}", text):
+            advice = "use a quoted label, or a record"
+            self._graph.cannot_draw(f"HTML such as {tag[0]}> is not drawn: {advice}")
+        return html.unescape(re.sub(r"<[^<>]*>", " ", text))
 
 
 def _unescaped(text: str) -> str:
     # Inside maths, \n, \l and \r begin commands such as \neq, \leq and \rho.
     return _BREAK.sub(lambda match: match[1] or match[2] or "\n", text).rstrip("\n")
-
-
-def _from_html(label: str) -> str:
-    text = _HTML_STYLE.sub("", re.sub(r"(?i)<br\b[^<>]*>", "\n", " ".join(label.split())))
-    if tag := re.search(r"<[^<>]{0,20}", text):
-        raise SpecError(f"HTML such as {tag[0]}> is not drawn: use a quoted label, or a record")
-    return html.unescape(text)
