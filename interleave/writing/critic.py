@@ -36,9 +36,11 @@ class Critic:
 
     async def request(self, chain: Chain, blind_answer: str | None = None) -> ChatRequest:
         document = self.material.document
-        source, pictures = await self.material.shown(
-            self.kind.evidence(document), self.model.sees, {step.figure for step in chain.steps}
-        )
+        # A problem's data may stand in a figure that the chain drops. A paper's may not.
+        used = {step.figure for step in chain.steps}
+        figures = [f for f in document.figures if f.id in used or self.kind.answer != "none"]
+        evidence = self.kind.evidence(document)
+        source, pictures = await self.material.shown(evidence, self.model.sees, figures)
         notes = {
             "Short answer": None if document.game else chain.answer,
             "The writer says that the source has this mistake": chain.source_error,

@@ -1,12 +1,11 @@
-"""What a model is shown of one document: its text, and the pixels of the figures in that text."""
+"""What a model is shown of one document: its text, and the pixels of its figures."""
 
 import asyncio
-from collections.abc import Collection
+from collections.abc import Sequence
 from contextlib import suppress
 
 from interleave.vision import PictureError, picture_of
-from interleave.writing.sources import figures_in
-from schemas.document import Document
+from schemas.document import Document, Figure
 from schemas.models import Picture
 
 MAX_PICTURES = 16
@@ -21,11 +20,8 @@ class Material:
         self._pictures: dict[str, Picture] = {}
 
     async def shown(
-        self, text: str, sees: bool, also: Collection[str | None] = ()
+        self, text: str, sees: bool, figures: Sequence[Figure]
     ) -> tuple[str, list[Picture]]:
-        """`also` has the ids of figures to show although the text does not hold them."""
-        named = figures_in(text, self.document)
-        figures = [each for each in self.document.figures if each in named or each.id in also]
         for each in [each for each in figures if sees and each.sha256][:MAX_PICTURES]:
             if each.id not in self._pictures:
                 with suppress(PictureError):

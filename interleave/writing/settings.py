@@ -17,7 +17,7 @@ class WriterSettings(Frozen):
         "source's own. A joke always keeps its own.",
     )
     words_share: float = Field(
-        default=0.2,
+        default=0.25,
         ge=0,
         le=1,
         description="The largest share of a source's chains that decide not to draw, rounded up.",

@@ -78,24 +78,27 @@ def excerpt(document: Document) -> str:
         headings = "; ".join(each.text for each in document.blocks if each.kind == "heading")
         body = [b.text for b in document.blocks if b.part == "solution" and b.kind != "heading"]
         longest = " … ".join(_cut(each, 200) for each in sorted(body, key=len, reverse=True)[:3])
-        figures = f"{len(document.figures)} figures"
-        said = _cut(
-            f"{document.title} ({figures}): {_cut(headings, 250)}: {longest}", _PASSAGE_BYTES
-        )
+        count = f"{len(document.figures)} figures"
+        said = _cut(f"{document.title} ({count}): {_cut(headings, 250)}: {longest}", _PASSAGE_BYTES)
     else:
         seen = {each.id: each.description or each.caption for each in document.figures}
         given = [each for each in document.blocks if each.part in ("context", "problem")]
         said = _cut(" ".join(each.text for each in given if not each.figure), _PROBLEM_BYTES)
-        if figure := next((each.figure for each in given if each.figure), None):
-            said += f" (Given picture: {_cut(seen[figure], _FIGURE_BYTES)})"
+        for lead, parts in (
+            ("Given picture", ("context", "problem")),
+            ("Solved with", ("solution",)),
+        ):
+            figures = (each.figure for each in document.blocks if each.part in parts)
+            if figure := next(filter(None, figures), None):
+                said += f" ({lead}: {_cut(seen[figure], _FIGURE_BYTES) or 'a picture'})"
     return " ".join(said.split())
 
 
 def chosen(documents: Sequence[Document], labels: Sequence[str], words_share: float) -> list[bool]:
-    """All that draw, and enough of the others for half their share. The writer finds the rest."""
+    """All that draw, and enough of the others for a third of their share. The writer finds the rest."""
     room = len(labels)
     if words_share < 1:
-        wanted = labels.count("draw") * words_share / (1 - words_share) / 2
+        wanted = labels.count("draw") * words_share / (1 - words_share) / 3
         room = int(wanted + lot(documents[0].id)[0] / 256)
     worded = [at for at, label in enumerate(labels) if label == "words"]
     taken = sorted(worded, key=lambda at: lot(documents[at].id))[:room]

@@ -9,6 +9,7 @@ from interleave.writing.kinds import Kind
 from interleave.writing.material import Material
 from interleave.writing.replies import read_chain
 from interleave.writing.settings import WriterSettings
+from interleave.writing.sources import figures_in
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
 from schemas.game import LANGUAGE_NAMES
@@ -47,7 +48,10 @@ class Writer:
 
     async def request(self, ending: str = "") -> ChatRequest:
         document = self.material.document
-        text, pictures = await self.material.shown(self.kind.brief(document), self.model.sees)
+        brief = self.kind.brief(document)
+        text, pictures = await self.material.shown(
+            brief, self.model.sees, figures_in(brief, document)
+        )
         code = self._language(document)
         names = {str(known): name for known, name in LANGUAGE_NAMES.items()}
         name = names.get(code, f"the language {code}") if code else "the source's language"
