@@ -12,16 +12,11 @@ def against_source(chain: Chain, document: Document) -> Comparison:
     return compare(document.answer, chain.answer, problem_text(document))
 
 
-def solved_correctly(chain: Chain, document: Document, keep_unverified: bool) -> Verdict:
+def solved_correctly(chain: Chain, document: Document) -> Verdict:
     """For an exercise. The reason goes back to the writer, so it must not tell the answer."""
     result = against_source(chain, document)
-    fault = None
-    if result == "different":
-        fault = Fault("wrong", f"the answer {chain.answer} is not the book's")
-    elif result == "unverified" and not keep_unverified:
-        reason = f"{chain.answer} cannot be compared with the book's; give plain values with units"
-        fault = Fault("unverified", reason)
-    return verdict("solution", fault, verified=result == "equal")
+    fault = Fault("wrong", f"the answer {chain.answer} is not the book's")
+    return verdict("solution", fault if result == "different" else None, verified=result == "equal")
 
 
 def agreement(chain: Chain, other_answer: str) -> Comparison:

@@ -48,8 +48,6 @@ def run(
         typer.echo("Stopped. Every reply so far is saved: run the same command to go on.", err=True)
         os._exit(130)  # Python would wait for a thread that is parsing or scoring.
     print_report(result, out)
-    if result.failures and not result.accepted + result.rejected:
-        raise InterleaveError(f"no document got through: {result.failures[0].reason}")
     count = sum(each.documents for each in result.causes if each.cause.startswith(WAITING))
     if count := count + len(result.planted.waiting):
         typer.echo(
@@ -57,6 +55,8 @@ def run(
             err=True,
         )
         raise typer.Exit(3)
+    if result.failures and not result.accepted + result.rejected:
+        raise InterleaveError(f"no document got through: {result.failures[0].reason}")
 
 
 @app.command()

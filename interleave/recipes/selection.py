@@ -53,5 +53,6 @@ class ExerciseSettings(Frozen):
         default=3, description="The most exercises that differ only in their numbers and letters."
     )
     keep_unverified: bool = Field(
-        default=False, description="Keep solutions whose answer cannot be compared with the book's."
+        default=False,
+        description="Also solve exercises whose printed answer only the critic can check.",
     )

@@ -156,7 +156,6 @@ class Stages:
                 Writer(writing, self.prompts, recipe.writer, kind, material),
                 Critic(judging, self.prompts, kind, material),
                 Solver(judging, self.prompts),
-                recipe.exercises.keep_unverified,
                 recipe.gates.direct_test,
             ).make(attempts)
         except SkippedError as error:

@@ -10,6 +10,8 @@ from interleave.writing.solver import Solver
 from interleave.writing.writer import Writer
 from schemas.chain import Chain, Verdict
 
+_UNVERIFIED = "Compare that with the source's solution. Any real difference is a fault."
+
 
 @dataclass
 class Attempts:
@@ -26,7 +28,6 @@ class ChainMaker:
     writer: Writer
     critic: Critic
     solver: Solver
-    keep_unverified: bool = False
     direct_samples: int = 0
 
     async def make(self, made: Attempts) -> None:
@@ -41,24 +42,32 @@ class ChainMaker:
     async def _judge(self, chain: Chain) -> tuple[Verdict, ...]:
         kind, document = self.writer.kind, self.writer.material.document
         verdicts = await asyncio.to_thread(exact_checks, chain, document, kind.checks)
-        answered, blind_answer = await self._check_answer(chain)
+        answered, note = await self._check_answer(chain)
         verdicts += answered
         # The critic sees the book's answer, and must not hand it to a writer who missed it.
         if not faults(answered):
-            verdicts += await self.critic.judge(chain, blind_answer)
+            judged = await self.critic.judge(chain, note)
+            verdicts += map(_untold, judged) if kind.answer == "hidden" and note else judged
         if self.direct_samples and kind.answer != "none" and not faults(verdicts):
             verdicts += await self.solver.direct_test(chain, self.direct_samples)
         return tuple(verdicts)
 
-    async def _check_answer(self, chain: Chain) -> tuple[list[Verdict], str | None]:
+    async def _check_answer(self, chain: Chain) -> tuple[list[Verdict], str]:
+        """The verdict, and what is left for the critic to compare."""
         kind, document = self.writer.kind, self.writer.material.document
-        if kind.answer == "hidden":
-            keep = self.keep_unverified
-            return [await asyncio.to_thread(solved_correctly, chain, document, keep)], None
         if kind.answer == "none" or not chain.answer:
-            return [], None
+            return [], ""
+        if kind.answer == "hidden":
+            solved = await asyncio.to_thread(solved_correctly, chain, document)
+            return [solved], "" if solved.scores["verified"] else _UNVERIFIED
         result = await asyncio.to_thread(against_source, chain, document)
         if result == "different" or (chain.source_error and result != "equal"):
-            settled, blind_answer = await self.solver.settle(chain)
-            return [settled], blind_answer
-        return [Verdict(gate="answer", passed=True, scores={"verified": result == "equal"})], None
+            settled = await self.solver.settle(chain)
+            return [settled], f"{settled.reason}. Any real difference is a fault."
+        return [Verdict(gate="answer", passed=True, scores={"verified": result == "equal"})], ""
+
+
+def _untold(judged: Verdict) -> Verdict:
+    if judged.code not in ("wrong", "answer", "other"):
+        return judged
+    return judged.model_copy(update={"reason": "the working or the answer is not right"})

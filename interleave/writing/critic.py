@@ -30,11 +30,11 @@ class Critic:
     kind: Kind
     material: Material
 
-    async def judge(self, chain: Chain, blind_answer: str | None = None) -> list[Verdict]:
-        request = await self.request(chain, blind_answer)
+    async def judge(self, chain: Chain, note: str = "") -> list[Verdict]:
+        request = await self.request(chain, note)
         return await self.model.read(request, partial(read_verdicts, chain))
 
-    async def request(self, chain: Chain, blind_answer: str | None = None) -> ChatRequest:
+    async def request(self, chain: Chain, note: str = "") -> ChatRequest:
         document = self.material.document
         # A problem's data may stand in a figure that the chain drops. A paper's may not.
         used = {step.figure for step in chain.steps}
@@ -44,10 +44,9 @@ class Critic:
         notes = {
             "Short answer": None if document.game else chain.answer,
             "The writer says that the source has this mistake": chain.source_error,
-            "A solver who saw only the question answered": blind_answer,
         }
         lines = [source, "CHAIN", _numbered(chain, document)]
-        lines += [f"{name}: {note}" for name, note in notes.items() if note]
+        lines += [*(f"{name}: {text}" for name, text in notes.items() if text), note]
         opening = self.prompts.opening(self.kind.critic)
         return plain_request(opening, "\n".join(lines).strip(), _MAX_TOKENS, pictures)
 

@@ -27,14 +27,14 @@ class Solver:
         request = plain_request(opening, to_tagged(steps), _MAX_TOKENS, temperature=temperature)
         return await self.model.read(request, _last_answer)
 
-    async def settle(self, chain: Chain) -> tuple[Verdict, str]:
+    async def settle(self, chain: Chain) -> Verdict:
         """Between the writer and its source. What code cannot compare, the critic must."""
         blind = await self.answer([step for step in chain.steps if step.part == "problem"])
         result = agreement(chain, blind)
-        reason = f"a solver who saw only the question answers {blind}"
+        reason = f"A solver who saw only the question answers {blind}"
         found = verdict("blind", Fault("disagrees", reason) if result == "different" else None)
         scores = {"verified": float(result == "equal")}
-        return found.model_copy(update={"reason": reason, "scores": scores}), blind
+        return found.model_copy(update={"reason": reason, "scores": scores})
 
     async def direct_test(self, chain: Chain, samples: int) -> list[Verdict]:
         """An image fails only on evidence: the model never went wrong without it."""

@@ -205,3 +205,14 @@ def test_own_prompts_replace_the_built_in_ones_and_those_for_plans_are_refused(g
     (tmp_path / "write_example.toml").write_text('[[messages]]\nrole="system"\ncontent="Be brief."')
     _, _, asked = go([document()], settings)
     assert asked["write"][0]["messages"][0]["content"].endswith(".\n\nBe brief.")
+
+
+def test_the_critic_compares_what_code_cannot_and_does_not_tell_the_writer(go):
+    problem = Block(kind="text", text=PROBLEM, part="problem")
+    printed = Block(kind="text", text="4.75 m", part="solution")
+    told = "[FAULT 5] wrong: the book has 4.75 m\n[VERDICT] reject"
+    _, (made,), asked = go(
+        [document(problem, printed, form="exercise", answer="4.75 m")], critic=told
+    )
+    assert made.cause == "critic/wrong" and "Compare that with" in words_of(asked["critic"][0])
+    assert len(asked["write"]) == 2 and "4.75" not in words_of(asked["write"][1])
