@@ -1,26 +1,27 @@
-"""The labelled images with their automatic controls, and the signals of each."""
+"""The labelled images with their automatic fakes, and the signals of each."""
 
-from collections import defaultdict
+import json
+import re
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
-from random import Random
 from typing import NamedTuple
 
 from rich.progress import track
 
-from bench.common import examples, labelled_cases, rows, written_cases
+from bench.common import books, labelled_cases, rows, written_cases
 from gates.gain.controls import Case, controls
-from gates.gain.probes import probe
-from gates.gain.score import Weights, weigh
-from gates.gain.setting import setting_of
-from gates.gain.signals import Signals, signals
-from interleave.gating.calibration import real_images
+from gates.gain.gate import Weights, weigh
+from gates.gain.signals import Signals, measure, surroundings
+from interleave.gating.checking import chain_of
 from interleave.models import ScorerSettings, open_scorer
 from interleave.storage.ledger import Ledger, RecordedScorer
+from schemas.tagged import parse_tagged
 
 SCORES = Path(__file__).parents[2] / "runs" / "gain-scores.sqlite"
-GENUINE = "needed", "unnecessary"
-_TUNING_CONTROLS = 20
+_BATCH = 16
+GENUINE = "sound", "needed", "unnecessary"
+"""`sound` is an image of a chain that passed both audits."""
 
 
 class Measured(NamedTuple):
@@ -28,37 +29,58 @@ class Measured(NamedTuple):
     automatic: bool
     signals: Signals
 
-    def scores(self, weights: Weights) -> dict[str, float]:
-        return weigh(self.case.image, self.case.chain, self.signals, weights).scores
+    @property
+    def is_unspaced(self) -> bool:
+        return bool(re.search("[\u4e00-\u9fff]", self.case.chain.steps[0].text))
+
+    def score(self, weights: Weights) -> float:
+        return weigh(self.case.image, self.signals, weights).scores["score"]
+
+
+def audited(half: int) -> list[dict]:
+    """Every other one of the audited chains that a model wrote whole. Half 0 is for tuning."""
+    lines = (books().with_name("audited") / "chains.jsonl").read_bytes().splitlines()
+    return [row for row in map(json.loads, lines) if row["id"].startswith("written-")][half::2]
+
+
+def is_sound(row: dict) -> bool:
+    return all(label["accept"] for label in row["labels"])
 
 
 def tuning() -> list[Measured]:
-    labelled = list(labelled_cases(rows("images-tuning.jsonl")))
-    real = Random(0).sample([case for case in labelled if case.label == "needed"], _TUNING_CONTROLS)
-    return _measured([*labelled, *written_cases(rows("chains-tuning.jsonl"))], _controls(real))
+    in_books = (row for row in rows("images-tuning.jsonl") if row["label"] != "unnecessary")
+    own = list(written_cases(rows("chains-tuning.jsonl")))
+    needed = [case for case in own if case.label == "needed"]
+    sound = list(_audited_cases(0))
+    fakes = [*_fakes(sound), *_fakes(needed)]
+    return _measured([*sound, *own, *labelled_cases(in_books)], fakes)
 
 
 def held_out() -> list[Measured]:
-    labelled = list(labelled_cases(rows("images-held-out.jsonl")))
-    return _measured(labelled, _controls([case for case in labelled if case.label == "needed"]))
+    sound = list(_audited_cases(1))
+    return _measured([*sound, *labelled_cases(rows("images-held-out.jsonl"))], _fakes(sound))
 
 
-def _controls(real: list[Case]) -> list[Case]:
-    books = {case.document.attribution for case in real}
-    lenders = (each for each in examples().values() if each.attribution in books)
-    return list(controls(real, list(real_images((each, None) for each in lenders))))
+def _audited_cases(half: int) -> Iterator[Case]:
+    for row in filter(is_sound, audited(half)):
+        chain = chain_of(parse_tagged(row["text"]))
+        yield from (Case("sound", row["id"], chain, step) for step in chain.steps if step.role)
+
+
+def _fakes(real: list[Case]) -> list[Case]:
+    drawn = [case for case in real if case.image.role == "reasoning"]
+    return list(controls(drawn, drawn))
 
 
 def _measured(labelled: list[Case], automatic: list[Case]) -> list[Measured]:
-    by_document = defaultdict(list)
-    for place, case in enumerate([*labelled, *automatic]):
-        by_document[case.document.id].append((case, place >= len(labelled)))
+    marked = [*((case, False) for case in labelled), *((case, True) for case in automatic)]
+    marked.sort(key=lambda pair: pair[0].chain.steps[0].text)  # So that prefixes are shared.
     SCORES.parent.mkdir(exist_ok=True)
     measured = []
     with closing(Ledger(SCORES)) as ledger:
         scorer = RecordedScorer(open_scorer(ScorerSettings()), ledger)
-        for group in track(by_document.values(), "Scoring", transient=True):
-            settings = [setting_of(case.image, case.chain) for case, _ in group]
-            found = map(signals, settings, probe(settings, scorer))
+        for start in track(range(0, len(marked), _BATCH), "Scoring", transient=True):
+            group = marked[start : start + _BATCH]
+            found = measure([surroundings(case.image, case.chain) for case, _ in group], scorer)
             measured += [Measured(*pair, each) for pair, each in zip(group, found, strict=True)]
     return measured

@@ -1,6 +1,6 @@
-"""Fits the gain gate's weights and threshold on the tuning books, and rewrites the shipped files.
+"""Fits the score's weights and threshold on the tuning images, and rewrites the shipped files.
 
-Run `python -m bench.gain.fit`. The figures that it prints are cross-validated by document.
+Run `python -m bench.gain.fit`. The figures that it prints are cross-validated by section.
 """
 
 import json
@@ -13,88 +13,41 @@ from scipy.special import expit
 from bench.gain.cases import GENUINE, Measured, tuning
 from bench.gain.report import grouped, print_figures
 from gates.gain.controls import CONTROLS
-from gates.gain.score import WEIGHTS, Weights
+from gates.gain.gate import WEIGHTS, Weights
 from gates.gain.thresholds import SHIPPED
 from interleave.gating.calibration import calibration_at
 from interleave.models import ScorerSettings
 from schemas.files import write_lines
-from schemas.statistics import threshold_for
+from schemas.statistics import share_reaching
 
 FOLDS = 5
-FALSE_ACCEPT_RATE = 0.05
 PENALTY = 0.5
+REAL_LOST = 0.06
+"""The share of the real images that the threshold may fail. One such image rejects its chain."""
 
-# Each head's fakes, and its signals. A sign is fixed in advance, so that a head cannot learn
+# Each fault's fakes, and its signals. A sign is fixed in advance, so that a model cannot learn
 # an accident of the labelled set: + speaks for an image, and - against it.
-HEADS = {
-    "unrelated": (
-        ["unrelated"],
-        "+fit +total_fit +in_text +shared_subjects +of_topic +known_maths +known_numbers"
-        " -alien_symbols -alien_share",
-    ),
-    "neighbour": (
-        ["neighbour"],
-        "+fit +total_fit +in_text +known_maths -alien_maths +known_numbers +given_numbers"
-        " -alien_numbers -alien_share +taken_up +of_topic +shared_subjects -alien_symbols"
-        " -alien_equations",
-    ),
-    "filler": (["filler"], "-vague +numbers +symbols +layout +equations +known_maths -photo"),
-    "decoration": (["decoration"], "-photo -scene +layout +symbols +numbers +spatial"),
-    "restates": (
-        ["restatement"],
-        "-foreseen -in_problem -of_problem -copies_before -given_numbers -asks +layout +spatial"
-        " +only_later +hindsight +taken_up",
-    ),
-    "leak": (
-        ["leak"],
-        "-announces -calculates -worded_numbers -early_numbers -final_numbers -of_ending"
-        " -later_maths -final_maths -equations -alien_numbers +layout +spatial -photo -only_later",
-    ),
-    "copy": (
-        ["copied", "paraphrased leak"],
-        "-copies_later -only_later -hindsight -of_ending -final_maths +layout +nowhere -gain",
-    ),
-    "repeat": (
-        ["repeat"],
-        "-has_earlier -drawn_before -adjacent -in_earlier -of_earlier -copies_earlier"
-        " -foreseen_from_images +adds_to_earlier +builds_on -old_labels +new_labels +new_maths",
-    ),
-    "unnecessary": (
-        ["unnecessary"],
-        "+words_left +share_left +next_is_spatial +problem_is_spatial -next_is_routine +pointed_at"
-        " +gain +taken_up +only_later +spatial +layout +symbols -known_numbers -in_problem"
-        " -copies_before +builds_on +surprise -foreseen",
-    ),
-}
-# Steepness and lean. A head that is seldom wrong may sink an image alone; a weak one may not.
-SAY = {
-    **dict.fromkeys(["filler", "decoration", "restates", "copy"], (3, -1)),
-    "unrelated": (2, -0.5),
-    "neighbour": (1.5, -0.5),
-    "repeat": (2, 0),
-    "leak": (1, 0),
-    "unnecessary": (1.5, 0.7),
+MODELS = {
+    "unrelated": (["unrelated"], "+fit +total_fit +in_text +shared +known_numbers -alien_share"),
+    "filler": (["filler", "decoration"], "-stock +fit +numbers +signs +length"),
+    "restates": (["restatement"], "-in_before -of_problem -copies_before"),
+    "copy": (["copy", "leak"], "-copies_later -only_later -of_ending"),
+    "leak": (["leak"], "-result_share -of_results -early_share -of_ending +length"),
+    "repeat": (["repeat"], "-has_earlier -follows_image -in_earlier -copies_earlier"),
 }
 
 
 def fit(measured: list[Measured]) -> Weights:
     weights = {}
-    for head, (faults, signed) in HEADS.items():
-        sound = ["needed"] if head in ("unnecessary", "repeat", "leak") else GENUINE
-        chosen = [each for each in measured if _label(each) in (*sound, *faults)]
+    for fault, (fakes, signed) in MODELS.items():
+        chosen = [each for each in measured if each.case.label in (*GENUINE, *fakes)]
         names = [name[1:] for name in signed.split()]
         table = np.array([[each.signals[name] for name in names] for each in chosen])
-        passes = np.array([_label(each) in sound for each in chosen])
+        passes = np.array([each.case.label in GENUINE for each in chosen])
         found = _logistic(table, passes, [name[0] for name in signed.split()])
-        steepness, lean = SAY[head]
-        found[-1] += lean
-        pairs = zip([*names, "bias"], (steepness * found).round(3).tolist(), strict=True)
-        weights[head] = {name: weight for name, weight in pairs if weight}
+        pairs = zip([*names, "bias"], found.round(3).tolist(), strict=True)
+        weights[fault] = {name: weight for name, weight in pairs if weight}
     return weights
-
-
-def _label(each: Measured) -> str:
-    return "copied" if each.automatic and each.case.label == "leak" else each.case.label
 
 
 def _logistic(table: np.ndarray, passes: np.ndarray, signs: list[str]) -> np.ndarray:
@@ -113,25 +66,30 @@ def _logistic(table: np.ndarray, passes: np.ndarray, signs: list[str]) -> np.nda
     return np.append(found[:-1] / spread, found[-1] - found[:-1] @ (mean / spread))
 
 
-def cross_validated(measured: list[Measured]) -> list[dict[str, float]]:
-    folds = [crc32(each.case.document.id.encode()) % FOLDS for each in measured]
+def cross_validated(measured: list[Measured]) -> list[float]:
+    folds = [crc32(each.case.section.encode()) % FOLDS for each in measured]
     without = [
         fit([each for each, fold in zip(measured, folds, strict=True) if fold != left_out])
         for left_out in range(FOLDS)
     ]
-    return [each.scores(without[fold]) for each, fold in zip(measured, folds, strict=True)]
+    return [each.score(without[fold]) for each, fold in zip(measured, folds, strict=True)]
 
 
 def main() -> None:
     measured = tuning()
-    scores = grouped(measured, cross_validated(measured))
-    fakes = {name: each for name, each in scores.items() if name in CONTROLS}
-    threshold = threshold_for([each for own in fakes.values() for each in own], FALSE_ACCEPT_RATE)
-    scorer = ScorerSettings().name
-    calibration = calibration_at(scores["needed"], fakes, scorer, threshold, FALSE_ACCEPT_RATE)
+    found = cross_validated(measured)
+    scores = grouped(measured, found)
+    real = [*scores["sound"], *scores["needed"]]
+    threshold = round(float(np.quantile(real, REAL_LOST)), 2)
+    fakes = {name: scores[name] for name in CONTROLS if name in scores}
+    rate = share_reaching([each for own in fakes.values() for each in own], threshold)
+    calibration = calibration_at(real, fakes, ScorerSettings().name, threshold, round(rate, 2))
     write_lines(WEIGHTS, [json.dumps(fit(measured), indent=2)])
     write_lines(SHIPPED, [calibration.model_dump_json(indent=2)])
-    print_figures(scores, calibration.threshold)
+    print_figures(scores, threshold)
+    print("\nIn Chinese and Japanese alone:")
+    pairs = [pair for pair in zip(measured, found, strict=True) if pair[0].is_unspaced]
+    print_figures(grouped(*zip(*pairs, strict=True)), threshold)
 
 
 if __name__ == "__main__":

@@ -1,68 +1,76 @@
-"""How the shipped gain gate does on books that had no part in its tuning.
+"""How the shipped score does on images and chains that had no part in its tuning.
 
 Run `python -m bench.gain.report [FOLDER]`; with a folder, it also saves the plot there.
 """
 
-import json
 import sys
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from contextlib import closing
 from pathlib import Path
 
-from bench.gain.cases import GENUINE, Measured, held_out
+from bench.gain.cases import GENUINE, SCORES, Measured, audited, held_out, is_sound
 from gates.gain.controls import CONTROLS
-from gates.gain.score import WEIGHTS
-from gates.gain.thresholds import threshold_of
+from gates.gain.gate import InformationGain, shipped_weights
+from gates.gain.thresholds import read_calibration
+from interleave.api.waiting import finish
 from interleave.gating.calibration import plot, separation
-from interleave.models import ScorerSettings
+from interleave.gating.checking import by_score, check_chain
+from interleave.models import ScorerSettings, open_scorer
+from interleave.storage.ledger import Ledger, RecordedScorer
 from schemas.statistics import share_reaching
 
 Scores = dict[str, list[float]]
 
 
-def grouped(measured: list[Measured], found: list[dict[str, float]]) -> Scores:
+def grouped(measured: Sequence[Measured], found: Sequence[float]) -> Scores:
     scores = defaultdict(list)
-    for each, own in zip(measured, found, strict=True):
+    for each, score in zip(measured, found, strict=True):
         label = each.case.label
-        if label in GENUINE:
-            scores[label].append(own["score"])
-            label += ", book" if each.case.image.figure else ", drawn"
-        elif not each.automatic:
-            label = f"written {label}"
-        scores[label].append(own["score"])
-    return dict(sorted(scores.items(), key=lambda pair: (not pair[0].startswith(GENUINE), pair[0])))
+        scores[label if each.automatic or label in GENUINE else f"written {label}"].append(score)
+    order = [*GENUINE, *CONTROLS, *sorted(scores)]
+    return {name: scores[name] for name in order if name in scores}
 
 
 def print_figures(scores: Scores, threshold: float) -> None:
-    print(f"| Images | Count | AUC of needed against them | Kept at {threshold:.3f} |")
+    print(f"| Images | Count | AUC of the real against them | Pass at {threshold:.2f} |")
     print("|---|---|---|---|")
-    for name, own in scores.items():
-        # Book figures are compared with book figures, and drawings with drawings.
-        needed = scores.get(name.replace("unnecessary", "needed")) if "unnec" in name else None
-        found = separation(needed or scores["needed"], own, threshold)
-        quality = "{:.3f} ({:.2f}–{:.2f})".format(found.auc, *found.interval)
-        shown = "" if name.startswith("needed") else quality
-        print(f"| {name} | {len(own)} | {shown} | {found.accepted:.1%} |")
-    fakes = {name: own for name, own in scores.items() if not name.startswith(GENUINE)}
-    pools = {"all controls": CONTROLS, "all written fakes": "written", "all fakes": ""}
-    for title, start in pools.items():
-        pooled = [score for name, own in fakes.items() if name.startswith(start) for score in own]
-        print(f"| {title} | {len(pooled)} | | {share_reaching(pooled, threshold):.1%} |")
+    real = [*scores.get("sound", []), *scores["needed"]]
+    pools = {
+        title: [score for name, own in scores.items() if name.startswith(start) for score in own]
+        for title, start in {"all automatic": CONTROLS, "all written": "written"}.items()
+    }
+    for name, own in (scores | pools).items():
+        found = separation(real, own, threshold)
+        quality = "{:.2f} ({:.2f}–{:.2f})".format(found.auc, *found.interval)
+        shown = "" if name in ("sound", "needed") else quality
+        print(f"| {name} | {len(own)} | {shown} | {share_reaching(own, threshold):.0%} |")
+
+
+def print_chains(threshold: float) -> None:
+    """What `check` with no model makes of whole chains, beside their audits."""
+    with closing(Ledger(SCORES)) as ledger:
+        scorer = RecordedScorer(open_scorer(ScorerSettings()), ledger)
+        judge = by_score(InformationGain(scorer, threshold))
+        for half, name in enumerate(["tuning", "held out"]):
+            counts = Counter[str]()
+            for row in audited(half):
+                checked = finish(check_chain(row["id"], row["text"], judge))
+                unchanged = checked.accepted and checked.text == row["text"]
+                audit = "sound" if is_sound(row) else "bad"
+                counts[f"{audit}, {'accepted' if unchanged else 'rejected'}"] += 1
+                if not unchanged:
+                    print(f"{row['id']} ({audit}): {checked.reason}")
+            print(f"Chains, {name}: {dict(sorted(counts.items()))}")
 
 
 def main() -> None:
-    measured, weights = held_out(), json.loads(WEIGHTS.read_bytes())
-    scores = grouped(measured, [each.scores(weights) for each in measured])
-    threshold = threshold_of(ScorerSettings().name, None)
+    measured, threshold = held_out(), read_calibration().threshold
+    scores = grouped(measured, [each.score(shipped_weights()) for each in measured])
     print_figures(scores, threshold)
-    need = [
-        [each.scores(weights)["usefulness"] for each in measured if each.case.label == label]
-        for label in GENUINE
-    ]
-    found = separation(*need, threshold)
-    print("Usefulness alone: AUC {:.3f} ({:.2f}–{:.2f})".format(found.auc, *found.interval))
+    print_chains(threshold)
     for folder in sys.argv[1:]:
-        shown = {name: own for name, own in scores.items() if "," not in name}
-        plot(shown, threshold, Path(folder, "gain.png"))
+        plot(scores, threshold, Path(folder, "gain.png"))
 
 
 if __name__ == "__main__":

@@ -3,58 +3,72 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
 from random import Random
 from typing import NamedTuple
 
-from gates.text.words import COMMON_WORDS, MATHS, shared_share
-from gates.verdicts import text_of, working
+from gates.gain.signals import surroundings
 from schemas.chain import Chain, Step
-from schemas.document import Document
+from schemas.sentences import MATHS, sentences
 
 CONTROLS = (
     "unrelated",
     "neighbour",
     "filler",
-    "restatement",
-    "leak",
-    "paraphrased leak",
     "decoration",
+    "restatement",
+    "copy",
+    "leak",
     "repeat",
 )
 
-_FILLER = (
-    "A diagram that illustrates the situation, with the {0} and the {1} clearly labeled.",
-    "A sketch of the {0}, showing the relevant quantities and how they relate to the {1}.",
-    "A helpful figure of the setup. Arrows and labels point out the key features of the {0}.",
-    "A graph with labeled axes that makes the relationship between {0} and {1} easy to see.",
-    "An overview of the steps for finding the {0}, arranged in boxes from left to right.",
+
+class _Templates(NamedTuple):
+    word: str
+    """Finds words of the problem to fill them with."""
+    filler: tuple[str, ...]
+    decoration: tuple[str, ...]
+    frames: tuple[str, ...]
+
+
+_ENGLISH = _Templates(
+    word=r"[^\W\d_]{5,}",
+    filler=(
+        "A diagram that illustrates the situation, with the {0} and the {1} clearly labeled.",
+        "A sketch of the {0}, showing the relevant quantities and how they relate to the {1}.",
+        "A useful figure of the setup. Arrows and labels point out the main features of the {0}.",
+        "A graph with labeled axes that makes the relationship between {0} and {1} easy to see.",
+        "A diagram that illustrates the problem.",
+    ),
+    decoration=(
+        "A photograph of a student at a wooden desk, thinking about the {0} and the {1}.",
+        "A colourful cartoon of a {0} beside a {1}, with the sun shining in the background.",
+        "A teacher stands in front of a bright classroom and talks about the {0}.",
+        "A close-up of a {0} on a table, next to a notebook, a pencil and a cup of coffee.",
+    ),
+    frames=("", "A diagram showing that ", "A sketch with a note: ", "A box that reads: "),
 )
-_DECORATION = (
-    "A photograph of a student at a wooden desk, thinking about the {0} and the {1}.",
-    "A colourful cartoon of a {0} beside a {1}, with the sun shining in the background.",
-    "A teacher stands in front of a bright classroom and talks about the {0}.",
-    "A close-up of a {0} on a table, next to a notebook, a pencil and a cup of coffee.",
+_CHINESE = _Templates(
+    word="[\u4e00-\u9fff]{2}",
+    filler=(
+        "一幅说明题目情境的示意图，清楚地标出了{0}和{1}。",
+        "{0}的草图，展示各个相关的量以及它们之间的关系。",
+        "一张与本题有关的图。",
+    ),
+    decoration=(
+        "一名学生坐在木桌前思考{0}的照片，窗外阳光明媚。",
+        "一幅彩色卡通画，老师在明亮的教室里讲解{0}和{1}。",
+    ),
+    frames=("", "示意图表明：", "方框里写着："),
 )
-_FRAMES = ("", "A diagram showing that ", "A sketch with a note: ", "A box, in which is written: ")
-_REWORDING = {
-    r"=": " is the same as ",
-    r"\+": " plus ",
-    r"\^\{?2\}?": " squared",
-    r"\\frac\{([^{}]*)\}\{([^{}]*)\}": r"\1 over \2",
-    r"\\(?:begin|end)\{\w+\}|\\(?:text|left|right|mathbf|vec)|[${}&]|\\\W": " ",
-    r"\\": " ",
-    r"\b[Ww]e\b": "one",
-    r"\b(?:[Tt]herefore|[Tt]hus|[Ss]o)\b": "hence",
-    r"\bis\b(?! the same)": "turns out to be",
-    r"\bthe\b(?! same)": "this",
-    r"\bof\b": "for",
-    r"\band\b": "as well as",
-}
+_CLAUSE_END = re.compile(r"(?<=[,.;:]) |(?<=[，。；：])")
+_LONGEST = 900
 
 
 class Case(NamedTuple):
     label: str
-    document: Document
+    section: str
+    """Images of the same section are neighbours."""
     chain: Chain
     image: Step
 
@@ -64,55 +78,57 @@ def controls(real: Sequence[Case], pool: Sequence[Case], seed: int = 0) -> Itera
     random = Random(seed)
     sections: dict[str, list[Case]] = defaultdict(list)
     for case in pool:
-        sections[case.document.section].append(case)
+        sections[case.section].append(case)
     for case in real:
-        for label, description in _fakes(case, pool, sections, random).items():
-            if description:
-                yield _planted(case, label, description)
+        drawn = random.sample(pool, min(len(pool), 20))
+        strangers = [each for each in drawn if each.section != case.section]
+        fakes = {
+            "unrelated": _borrowed(case, strangers, random),
+            "neighbour": _borrowed(case, sections[case.section], random),
+            **_made_up(case, random),
+        }
+        yield from (_planted(case, label, text) for label, text in fakes.items() if text)
 
 
-def _fakes(
-    case: Case, pool: Sequence[Case], sections: dict[str, list[Case]], random: Random
-) -> dict[str, str]:
-    before, after = case.chain.around(case.image)
-    problem = text_of(step for step in working(before) if step.part == "problem")
-    later = text_of([step for step in working(after) if step.needs != case.image.id][-2:])
-    prose = re.findall(r"\b[a-z]{4,}\b", MATHS.sub(" ", problem))
-    nouns = [word for word in prose if word not in COMMON_WORDS] or ["problem"]
-
-    def borrowed(others: Sequence[Case]) -> str:
+def _borrowed(case: Case, others: Sequence[Case], random: Random) -> str:
+    for other in random.sample(others, len(others)):
         # Sister books reprint figures, and a reprint is no fake.
-        fit = [each for each in others if shared_share(each.image.text, case.image.text) < 0.9]
-        return random.choice(fit).image.text if fit else ""
+        likeness = SequenceMatcher(None, other.image.text, case.image.text, autojunk=False)
+        if other.chain.steps[0] != case.chain.steps[0] and likeness.ratio() < 0.8:
+            return other.image.text
+    return ""
 
-    section = case.document.section
-    drawn = random.sample(pool, min(len(pool), 20))
+
+def _made_up(case: Case, random: Random) -> dict[str, str]:
+    around = surroundings(case.image, case.chain)
+    templates = _CHINESE if re.search(_CHINESE.word, around.problem) else _ENGLISH
+    words = re.findall(templates.word, MATHS.sub(" ", around.problem)) or ["x"]
+    later = around.after.splitlines() or [""]
+
+    def retold(text: str) -> str:
+        """Half of the time its clauses change places."""
+        clauses = _CLAUSE_END.split(text)
+        told = random.choice([text, " ".join(random.sample(clauses, len(clauses)))])
+        return told and random.choice(templates.frames) + told
+
     return {
-        "unrelated": borrowed([each for each in drawn if each.document.section != section]),
-        "neighbour": borrowed([e for e in sections[section] if e.document.id != case.document.id]),
-        "filler": random.choice(_FILLER).format(*random.choices(nouns, k=2)),
-        "restatement": random.choice(_FRAMES) + random.choice([problem, _reworded(problem)]),
-        "leak": later and random.choice(_FRAMES) + later,
-        "paraphrased leak": later and random.choice(_FRAMES) + _reworded(later),
-        "decoration": random.choice(_DECORATION).format(*random.choices(nouns, k=2)),
-        "repeat": random.choice([case.image.text, _reworded(case.image.text)]),
+        "filler": random.choice(templates.filler).format(*random.choices(words, k=2)),
+        "decoration": random.choice(templates.decoration).format(*random.choices(words, k=2)),
+        "restatement": retold(around.problem),
+        "copy": retold(" ".join(later[:2])),
+        "leak": retold(" ".join(sentences(later[-1])[-1:])),
+        "repeat": retold(case.image.text),
     }
-
-
-def _reworded(text: str) -> str:
-    for pattern, replacement in _REWORDING.items():
-        text = re.sub(pattern, replacement, text)
-    return " ".join(reversed(re.split(r"(?<=\.) ", " ".join(text.split()))))
 
 
 def _planted(case: Case, label: str, description: str) -> Case:
     """The fake takes the real image's place and standing, so that only its words can betray it."""
     before, after = case.chain.around(case.image)
-    update: dict[str, object] = {"text": " ".join(description.split())[:900], "original": None}
+    update: dict[str, object] = {"text": " ".join(description.split())[:_LONGEST]}
     if label == "repeat":
         # One step later where there is room, so that its place alone does not give it away.
-        between = int(len(working(after)) > 1 and after[0].tag == "TEXT")
+        between = int(len(after) > 1 and after[0].tag == "TEXT")
         before, after = (*before, case.image, *after[:between]), after[between:]
         update["id"] = max(step.id for step in case.chain.steps) + 1
     fake = case.image.model_copy(update=update)
-    return Case(label, case.document, case.chain.with_steps([*before, fake, *after]), fake)
+    return Case(label, case.section, case.chain.with_steps([*before, fake, *after]), fake)

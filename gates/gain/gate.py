@@ -1,49 +1,83 @@
-"""Judges each image by its role."""
+"""An image's score: the chance that it is no crude fake, by a logistic model of each fault."""
 
-from collections.abc import Iterator, Sequence
+import json
+import math
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
 
-from gates.gain.score import assess
-from gates.text.pictures import OPERATION
-from gates.text.relations import relations, spelling
-from gates.text.words import copied_share
-from gates.verdicts import Fault, text_of, verdict, working
+from gates.gain.signals import Signals, measure, surroundings
+from gates.verdicts import Fault, verdict
 from schemas.chain import Chain, Step, Verdict
 from schemas.document import Document
 from schemas.models import Scorer
 
-_MAX_COPIED = 0.8
+WEIGHTS = Path(__file__).with_name("weights.json")
+Weights = Mapping[str, Mapping[str, float]]
+"""For each fault, the weight of each signal that its model reads, and its `bias`."""
+
+_FAULTS = {
+    "relevance": {
+        "unrelated": "it does not belong to this problem",
+        "filler": "it is a stock caption or a scene, and does not say what is drawn",
+    },
+    "novelty": {
+        "restates": "it only restates the text before it",
+        "copy": "it repeats the text that follows",
+        "leak": "it gives away the result",
+        "repeat": "it repeats an earlier image",
+    },
+}
+_REASONS = {code: reason for faults in _FAULTS.values() for code, reason in faults.items()}
+# A given holds the problem's data by right, and an answer's graph or a paper's plot holds results.
+_EXCUSED = {"given": ("restates", "leak"), "answer": ("leak",), "evidence": ("leak",)}
+
+
+class Assessment(NamedTuple):
+    scores: dict[str, float]
+    weakness: Fault
 
 
 @dataclass(frozen=True)
 class InformationGain:
+    """A verdict on each image of a chain."""
+
     scorer: Scorer
     threshold: float
 
     def __call__(self, chain: Chain, document: Document) -> Iterator[Verdict]:
-        scored = [step for step in chain.steps if step.role in ("reasoning", "answer", "evidence")]
-        for image, found in zip(scored, assess(chain, scored, self.scorer), strict=True):
+        images = [step for step in chain.steps if step.tag == "IMAGE"]
+        for image, found in zip(images, assess(chain, images, self.scorer), strict=True):
             fault = found.weakness if found.scores["score"] < self.threshold else None
             yield verdict("gain", fault, image, **found.scores)
-        for image in chain.steps:
-            if image.role == "derivation":
-                fault = _idle_derivation(image, *chain.around(image))
-                yield verdict("gain", fault, image, score=fault is None)
 
 
-def _idle_derivation(image: Step, before: Sequence[Step], after: Sequence[Step]) -> Fault | None:
-    """It shows a line that the text lacks, or the operations by which the text jumps ahead."""
-    if not (following := working(after)):
-        return Fault("unnecessary", "no text follows it")
-    earlier = spelling(text_of(before, "TEXT", "IMAGE"))
-    everything = earlier + spelling(text_of(following))
-    if any(spelling(s) not in everything for each in relations(image.text) for s in each.sides):
-        return None
-    jumps = any(
-        len(each.sides) == 2 and spelling(each.sides[1]) not in earlier
-        for each in relations(following[0].text)
+def assess(chain: Chain, images: Sequence[Step], scorer: Scorer) -> list[Assessment]:
+    measured = measure([surroundings(image, chain) for image in images], scorer)
+    return [weigh(*pair, shipped_weights()) for pair in zip(images, measured, strict=True)]
+
+
+def weigh(image: Step, signals: Signals, weights: Weights) -> Assessment:
+    excused = _EXCUSED.get(image.role or "", ())
+    free_of = {code: _chance(weights[code], signals) for code in _REASONS if code not in excused}
+    scores = {
+        aspect: math.prod(free_of.get(code, 1) for code in faults)
+        for aspect, faults in _FAULTS.items()
+    }
+    weakest = min(free_of, key=free_of.__getitem__)
+    return Assessment(
+        {"score": math.prod(scores.values()), **scores}, Fault(weakest, _REASONS[weakest])
     )
-    copied = copied_share(image.text, text_of([*before, *after], "TEXT", "IMAGE")) > _MAX_COPIED
-    if jumps and OPERATION.search(image.text) and not copied:
-        return None
-    return Fault("restates", "it carries no step that the text lacks")
+
+
+def _chance(weights: Mapping[str, float], signals: Signals) -> float:
+    logit = sum(weight * (signals | {"bias": 1.0})[name] for name, weight in weights.items())
+    return (1 + math.tanh(logit / 2)) / 2
+
+
+@cache
+def shipped_weights() -> Weights:
+    weights: Weights = json.loads(WEIGHTS.read_text(encoding="utf-8"))
+    return weights

@@ -1,191 +1,149 @@
-"""Measures of one image: the scorer's likelihoods, and counts of what it shares with the text."""
+"""Measures of one image: the scorer's likelihoods, and counts of what it shares with the text.
+
+Lengths are in UTF-8 bytes, which hold about as much meaning in English as in Chinese.
+"""
 
 import math
 import re
-from collections.abc import Mapping, Set
-from decimal import Decimal
+from collections.abc import Sequence, Set
+from typing import NamedTuple
 
-from gates.gain import vocabulary
-from gates.gain.setting import Setting
-from gates.text.facts import Facts
-from gates.text.numbers import EVERYDAY, numbers, spelled_numbers
-from gates.text.pictures import LAYOUT, POINTER
-from gates.text.relations import relations
-from gates.text.spoken import in_symbols
-from gates.text.words import copied_share, ngrams, shared_share, terms, words
-from schemas.models import Likelihood
+from gates.text.shingles import fold
+from schemas.chain import Chain, Step
+from schemas.models import Continuation, Likelihood, Scorer
 
 Signals = dict[str, float]
 
-_FIRST_UNSPACED = "\u3000"
-_NEXT = 700
-"""The characters after an image that it can be expected to serve."""
+# How much of each the scorer reads.
+_DESCRIPTION, _OPENING, _RECENT, _NEXT = 200, 280, 120, 240
+_AS_DIAGRAM = "Labels and layout of the geometry diagram:"
+_AS_STOCK = "Stock captions: A helpful overview of the key ideas. 一张便于理解的插图。 A nice photo."
+
+_COUNTED = 4000
+"""Of a description. It bounds the time that a huge one takes."""
+_WORD, _PHRASE, _ENDING = 6, 18, 120
+_UNCOUNTED = re.compile(r"\\[a-z]+|[^\w=+*/<>-]|_")
+# A subscript or a power is no quantity.
+_NUMBER = re.compile(r"[_^](?:\{[^{}]*\}|\d)|(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)")
 
 
-def signals(setting: Setting, likelihoods: Mapping[str, Likelihood]) -> Signals:
-    return (
-        _from_scorer(likelihoods)
-        | _kind_of_words(setting.description)
-        | _shared_words(setting)
-        | _shared_numbers(setting)
-        | _repetition(setting)
-        | _demand(setting)
+class Surroundings(NamedTuple):
+    description: str
+    before: str
+    after: str
+    problem: str
+    earlier_images: tuple[str, ...]
+    follows_image: bool
+
+
+def surroundings(image: Step, chain: Chain) -> Surroundings:
+    """A decision is left out: it was written to go with the image, and would vouch for any."""
+    before, after = ([s for s in side if s.tag != "DECISION"] for side in chain.around(image))
+    return Surroundings(
+        description=_head(image.text, _COUNTED),
+        before="\n".join(step.text for step in before if step.tag != "IMAGE"),
+        after="\n".join(step.text for step in after if step.tag != "IMAGE"),
+        problem="\n".join(s.text for s in before if s.part == "problem" and s.tag != "IMAGE"),
+        earlier_images=tuple(step.text for step in before if step.tag == "IMAGE"),
+        follows_image=any(step.role not in (None, "given") for step in before[-1:]),
     )
 
 
-def _from_scorer(likelihoods: Mapping[str, Likelihood]) -> Signals:
-    nats = {name: each.log_probability for name, each in likelihoods.items()}
-    length = max(1, likelihoods["as_photo"].tokens)
-    blind = max(nats["as_photo"], nats["as_diagram"])
-    before = nats["given_before"]
-    both = nats.get("given_both", before)
-    gain = nats.get("following_with", 0) - nats.get("following_without", 0)
+def measure(images: Sequence[Surroundings], scorer: Scorer) -> list[Signals]:
+    """One call to the scorer, which reads a prefix that several texts share only once."""
+    found = iter(scorer.score([each for image in images for each in continuations(image)]))
+    return [
+        _likelihoods(next(found), next(found), next(found)) | _runs(image) | _numbers(image)
+        for image in images
+    ]
+
+
+def continuations(image: Surroundings) -> list[Continuation]:
+    """The description as any diagram's, as a stock caption, and after the text around it."""
+    opening = _head(image.before, _OPENING)
+    recent = _tail(image.before[len(opening) :], _RECENT)
+    in_place = f"{opening}{recent}\n{_head(image.after, _NEXT)}\nFigure:"
+    target = f" {_head(image.description, _DESCRIPTION)}"
+    return [Continuation(context=c, target=target) for c in (_AS_DIAGRAM, _AS_STOCK, in_place)]
+
+
+def _likelihoods(as_diagram: Likelihood, as_stock: Likelihood, in_place: Likelihood) -> Signals:
+    blind = max(as_diagram.log_probability, as_stock.log_probability)
+    fit, length = in_place.log_probability - blind, max(1, in_place.tokens)
+    stock = as_stock.log_probability - as_diagram.log_probability
     return {
-        "fit": min(0.7, (max(before, both) - blind) / length),
-        "total_fit": math.asinh((max(before, both) - blind) / 10),
-        "foreseen": (before - blind) / length,
-        "hindsight": (both - before) / length,
-        "photo": math.tanh((nats["as_photo"] - nats["as_diagram"]) / 8),
-        "surprise": -blind / length,
-        "gain": math.asinh(gain / 5),
-        "foreseen_from_images": max(0, nats.get("given_images", blind) - blind) / length,
+        "fit": math.tanh(fit / length),
+        "total_fit": math.asinh(fit / 10),
+        "stock": math.asinh(stock / 5),
     }
 
 
-def _kind_of_words(description: str) -> Signals:
+def _runs(image: Surroundings) -> Signals:
+    own, before, after, problem = map(_bare, image[:4])
+    shown = [*map(_bare, image.earlier_images)]
+    words, phrases = _pieces(own, _WORD), _pieces(own, _PHRASE)
+    everything = b" ".join([before, after, *shown])
+    ending = [each for each in _pieces(after[-_ENDING:], _WORD) if each not in before]
     return {
-        "vague": _density(vocabulary.VAGUE, description),
-        "scene": _density(vocabulary.SCENE, description),
-        "announces": _density(vocabulary.ANNOUNCES, description),
-        "asks": _density(vocabulary.ASKS, description),
-        "builds_on": _density(vocabulary.BUILDS_ON, description),
-        "calculates": _density(vocabulary.CALCULATES, description),
-        "layout": _density(LAYOUT, description),
-        "spatial": _density(vocabulary.SPATIAL, description),
-        "symbols": math.log1p(len(_symbols(description))),
-        "numbers": math.log1p(len(_quantities(description))),
-        "equations": math.log1p(len(relations(in_symbols(description)))),
+        "length": math.log1p(min(len(own), 300)),
+        "in_text": _found(words, everything),
+        "shared": math.log1p(sum(each in everything for each in set(words))),
+        "in_before": _found(words, before),
+        "of_problem": _found(_pieces(problem[:_COUNTED], _WORD), own),
+        "copies_before": _found(phrases, before),
+        "only_later": _found(words, before + b" " + after) - _found(words, before),
+        "copies_later": _found(phrases, after),
+        "of_ending": _found(ending, own),
+        "has_earlier": float(bool(shown)),
+        "follows_image": float(image.follows_image),
+        "in_earlier": max((_found(words, each) for each in shown), default=0),
+        "copies_earlier": max((_found(phrases, each) for each in shown), default=0),
     }
 
 
-def _shared_words(setting: Setting) -> Signals:
-    text, after = setting.description, "\n".join(setting.after)
-    own, earlier, later = _subjects(text), _subjects(setting.before), _subjects(after)
-    facts = Facts(f"{setting.before}\n{after}")
-    claims = relations(in_symbols(text))
-    maths, known, coming = _maths(text), _maths(setting.before), _maths(after)
+def _numbers(image: Surroundings) -> Signals:
+    own, later = _stated(image.description), _stated(image.after)
+    earlier = _stated("\n".join([image.before, *image.earlier_images]))
+    results = _stated(_tail(image.after, _ENDING)) - earlier
+    signs = sum(not (each.isalpha() or each.isspace()) for each in image.description[:300])
     return {
-        "in_text": _share(own, earlier | later),
-        "shared_subjects": math.log1p(len(own & (earlier | later))),
-        "of_topic": _share(_subjects(setting.problem), own),
-        "alien_symbols": _share(_symbols(text), _symbols(text) - _symbols(setting.before + after)),
-        "alien_equations": math.log1p(sum(not facts.supports(claim) for claim in claims)),
-        "in_problem": shared_share(text, setting.problem),
-        "of_problem": shared_share(setting.problem, text),
-        "only_later": _share(own, later - earlier),
-        "nowhere": math.log1p(len(own - earlier - later)),
-        "taken_up": math.log1p(len(own & _subjects(after[:_NEXT]) - earlier)),
-        "of_ending": _share(_subjects(after[-200:]) - earlier, own),
-        "copies_before": copied_share(text, setting.before),
-        "copies_later": copied_share(text, after),
-        "known_maths": math.log1p(len(maths & (known | coming))),
-        "alien_maths": math.log1p(len(maths - known - coming)),
-        "later_maths": math.log1p(len(maths & coming - known)),
-        "final_maths": _share(_maths(after[-120:]) - known, maths),
-    }
-
-
-def _shared_numbers(setting: Setting) -> Signals:
-    own, after = _quantities(setting.description), "\n".join(setting.after)
-    earlier = _quantities("\n".join([setting.before, *setting.earlier_images]))
-    later = _quantities(after)
-    return {
-        "known_numbers": math.log1p(len(own & earlier)),
-        "given_numbers": _share(_quantities(setting.problem), own),
-        "alien_numbers": math.log1p(len(own - earlier - later)),
+        "numbers": math.log1p(len(own)),
+        "signs": math.log1p(signs),
+        "known_numbers": math.log1p(len(own & (earlier | later))),
         "alien_share": _share(own, own - earlier - later),
-        "early_numbers": math.log1p(len(own & later - earlier)),
-        "worded_numbers": math.log1p(len(_digits(spelled_numbers(setting.description)) - earlier)),
-        "final_numbers": float(bool(own & _quantities(after[-100:]) - earlier)),
+        "early_share": _share(own, later - earlier),
+        "result_share": _share(own, results),
+        "of_results": _share(results, own),
     }
 
 
-def _repetition(setting: Setting) -> Signals:
-    text, earlier = setting.description, setting.earlier_images
-    shown = "\n".join(earlier)
-    labels, old_labels = _symbols(text) | _quantities(text), _symbols(shown) | _quantities(shown)
-    return {
-        "has_earlier": float(bool(earlier)),
-        "drawn_before": float(setting.steps_since_drawing is not None),
-        "adjacent": float(setting.steps_since_drawing == 0),
-        "in_earlier": max((shared_share(text, each) for each in earlier), default=0),
-        "of_earlier": max((shared_share(each, text) for each in earlier), default=0),
-        "copies_earlier": copied_share(text, shown),
-        "old_labels": _share(labels, old_labels),
-        "new_labels": math.log1p(len(labels - old_labels) * bool(earlier)),
-        "new_maths": math.log1p(len(_maths(text) - _maths(shown)) * bool(earlier)),
-        "adds_to_earlier": math.log1p(
-            len((terms(text) & terms("\n".join(setting.after))) - terms(shown)) * bool(earlier)
-        ),
-    }
+def _head(text: str, size: int) -> str:
+    return text[:size].encode()[:size].decode(errors="ignore")
 
 
-def _demand(setting: Setting) -> Signals:
-    """Whether the working still to come is the kind that is hard to do unseen."""
-    after = "\n".join(setting.after)
-    left, done = len(words(after)), len(words(setting.before))
-    return {
-        "words_left": math.log1p(min(left, 200)),
-        "share_left": left / max(1, left + done),
-        "next_is_spatial": _density(vocabulary.SPATIAL, after[:_NEXT]),
-        "problem_is_spatial": _density(vocabulary.SPATIAL, setting.problem),
-        "next_is_routine": _density(vocabulary.ROUTINE, after[:_NEXT]),
-        "pointed_at": float(bool(POINTER.search(after[:_NEXT]))),
-    }
+def _tail(text: str, size: int) -> str:
+    return text[-size:].encode()[-size:].decode(errors="ignore")
 
 
-def _density(kind: re.Pattern[str], text: str) -> float:
-    """Distinct matches. A long text needs more of them, but not in proportion."""
-    found = {match.lower() for match in kind.findall(text)}
-    return math.log1p(len(found) * math.sqrt(40 / (len(words(text)) + 10)))
+def _bare(text: str) -> bytes:
+    """Without spacing, punctuation and markup, so that a formula is the same however typed."""
+    return _UNCOUNTED.sub("", fold(text)).encode()
 
 
-def _share(part: Set[object], whole: Set[object]) -> float:
-    return len(part & whole) / len(part) if part else 0.0
+def _pieces(text: bytes, size: int) -> list[bytes]:
+    """Each run of `size` bytes. A shorter text is one run."""
+    return [text[at : at + size] for at in range(max(len(text) - size + 1, bool(text)))]
 
 
-def _quantities(text: str) -> frozenset[Decimal]:
-    return _digits(numbers(text) | spelled_numbers(text))
+def _found(pieces: Sequence[bytes], text: bytes) -> float:
+    return sum(each in text for each in pieces) / max(1, len(pieces))
 
 
-def _digits(found: frozenset[Decimal]) -> frozenset[Decimal]:
-    """Without their powers of ten, so that 120 cm is 1.2 m."""
-    return frozenset(number.scaleb(-number.adjusted()) for number in found - EVERYDAY)
+def _stated(text: str) -> set[str]:
+    """Each number's significant digits, so that 120 cm is 1.2 m. 0, 1 and 2 are everywhere."""
+    written = _NUMBER.findall(fold(text))
+    return {re.sub(r"\D", "", each).strip("0") for each in written} - {"", "1", "2"}
 
 
-def _subjects(text: str) -> frozenset[str]:
-    """Terms that name things, where Chinese and Japanese need pairs of characters."""
-    text = re.sub(r"\0[a-z]*", " ", vocabulary.DRAWING.sub("\0", text))
-    pairs = (a + b for a, b in ngrams(text, 2) if min(a, b) >= _FIRST_UNSPACED)
-    return frozenset(term for term in terms(text) if term < _FIRST_UNSPACED).union(pairs)
-
-
-def _symbols(text: str) -> frozenset[str]:
-    return frozenset(filter(_is_symbol, words(text)))
-
-
-def _is_symbol(word: str) -> bool:
-    return len(word) == 1 and word != "a" and word.isalpha() and word < _FIRST_UNSPACED
-
-
-def _maths(text: str) -> set[tuple[str, ...]]:
-    """Pairs of neighbouring symbols and numbers: a formula's trace, however it is typed."""
-    return {
-        pair
-        for pair in ngrams(in_symbols(text), 2)
-        if all(len(word) <= 3 and _is_operand(word) for word in pair)
-    }
-
-
-def _is_operand(word: str) -> bool:
-    return _is_symbol(word) or word[0].isdigit() or (bool(terms(word)) and word.isascii())
+def _share(part: Set[str], whole: Set[str]) -> float:
+    return len(part & whole) / max(1, len(part))

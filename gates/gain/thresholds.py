@@ -1,5 +1,6 @@
-"""A threshold belongs to the scorer that it was measured with."""
+"""A threshold belongs to the scorer and the weights that it was measured with."""
 
+import logging
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -8,6 +9,10 @@ from schemas.base import Frozen
 from schemas.errors import InterleaveError
 
 SHIPPED = Path(__file__).with_name("threshold.json")
+WEIGHTS_VERSION = 2
+"""Raise it with each refit."""
+
+_log = logging.getLogger(__name__)
 
 
 class Separation(Frozen):
@@ -28,6 +33,8 @@ class Calibration(Frozen):
     controls: dict[str, Separation]
     warning: str = ""
     """Why the threshold is higher than the scores alone would have it."""
+    weights: int = 1
+    """The version of the weights that gave the scores."""
 
 
 def read_calibration(path: Path = SHIPPED) -> Calibration:
@@ -43,5 +50,11 @@ def threshold_of(scorer: str, calibration: Path | None) -> float:
         raise InterleaveError(
             f"{calibration or 'the built-in threshold'} belongs to the scorer {found.scorer}, not "
             f"to {scorer}: run `interleave calibrate` with it, and set gates.calibration"
+        )
+    if found.weights != WEIGHTS_VERSION:
+        _log.warning(
+            "%s was measured with another release's weights, so its threshold, %.3f, may not fit "
+            "today's scores (the built-in one is %.3f). Run `interleave calibrate` again.",
+            *(calibration, found.threshold, read_calibration().threshold),
         )
     return found.threshold

@@ -9,13 +9,12 @@ from random import Random
 from zlib import crc32
 
 from gates.gain.controls import Case, controls
-from gates.gain.score import assess
-from gates.gain.thresholds import Calibration, Separation, read_calibration
-from gates.verdicts import working
-from interleave.restructure.assemble import book_chain
-from interleave.restructure.units import outline
+from gates.gain.gate import assess
+from gates.gain.thresholds import WEIGHTS_VERSION, Calibration, Separation, read_calibration
 from interleave.terminal.progress import RunProgress
-from schemas.chain import Chain, Step
+from interleave.writing.kinds import kind_of
+from interleave.writing.printed import printed_chain
+from schemas.chain import Chain
 from schemas.document import Document
 from schemas.errors import InterleaveError
 from schemas.files import replacing, write_lines
@@ -35,27 +34,25 @@ _ROUNDING = 0.0005  # A run stores its scores to three decimals.
 
 
 def real_images(made: Iterable[tuple[Document, Chain | None]]) -> Iterator[Case]:
-    """The books' figures with working still to come, kept or not, and a run's new drawings."""
+    """The books' figures with working still to come, and a run's new drawings."""
     for document, chain in made:
         if document.holes:
             continue
-        if document.figures and not (document.is_narrative or document.game):
-            printed = book_chain(outline(document))
-            yield from (Case(REAL, document, printed, image) for image in _aids(printed))
+        if document.figures and kind_of(document).printable and not document.chain:
+            yield from _aids(printed_chain(document), document)
         if chain:
-            drawn = (image for image in _aids(chain) if not image.figure)
-            yield from (Case(REAL, document, chain, image) for image in drawn)
+            yield from (case for case in _aids(chain, document) if not case.image.figure)
 
 
-def _aids(chain: Chain) -> Iterator[Step]:
+def _aids(chain: Chain, document: Document) -> Iterator[Case]:
     for image in (step for step in chain.steps if step.role == "reasoning"):
-        if any(step.part == "solution" for step in working(chain.around(image)[1])):
-            yield image
+        if any(step.tag == "TEXT" for step in chain.around(image)[1]):
+            yield Case(REAL, document.section, chain, image)
 
 
 def with_controls(found: Iterable[Case], images: int) -> list[Case]:
     # Of a large corpus it holds some whole sections, so that an image still has its neighbours.
-    pool = nsmallest(max(images, _POOL), found, lambda case: crc32(case.document.section.encode()))
+    pool = nsmallest(max(images, _POOL), found, lambda case: crc32(case.section.encode()))
     if not pool:
         raise InterleaveError(
             "there is no reasoning image to calibrate on; "
@@ -138,6 +135,7 @@ def calibration_at(
         real_accepted=kept,
         controls={name: separation(real, each, threshold) for name, each in fakes.items()},
         warning=warning,
+        weights=WEIGHTS_VERSION,
     )
 
 

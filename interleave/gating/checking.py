@@ -120,30 +120,24 @@ def chain_of(parsed: Sequence[tuple[Tag, str]]) -> Chain:
 
 def _step(place: int, parsed: Sequence[tuple[Tag, str]]) -> Step:
     tag, text = parsed[place]
-    fields: dict[str, Any] = {"tag": tag, "author": "source"}
-    if tag == "IMAGE":
-        fields["role"] = _role(place, parsed)
-    elif tag == "DECISION":
-        draws = [each for each, _ in parsed[place + 1 : place + 2]] == ["IMAGE"]
-        fields |= {"author": "model", "needs": place + 1 if draws else None}
-    elif tag != "CODE":
-        fields["tag"] = "TEXT"
-    states_problem = place == 0 or fields.get("role") == "given"
-    return Step(id=place, text=text, part="problem" if states_problem else "solution", **fields)
+    role = _role(place, [each for each, _ in parsed]) if tag == "IMAGE" else None
+    opens = tag == "TEXT" and all(each == "IMAGE" for each, _ in parsed[:place])
+    return Step(
+        id=place,
+        tag="TEXT" if tag in ("CONTEXT", "CONTINUE") else tag,
+        text=text,
+        author="model",
+        part="problem" if opens or not place or role == "given" else "solution",
+        role=role,
+    )
 
 
-def _role(place: int, parsed: Sequence[tuple[Tag, str]]) -> Role:
-    """Tagged text does not mark roles, so they are read from an image's place and words."""
-    earlier, problem = [tag for tag, _ in parsed[:place]], parsed[0][1]
-    if DERIVATION.search(parsed[place][1]):
-        return "derivation"
-    if earlier[-1:] == ["DECISION"]:
-        is_last = all(tag != "IMAGE" for tag, _ in parsed[place + 1 :])
-        ends = is_last and len(parsed) - place <= 2
-        return "answer" if ends and ASKS_FOR_PICTURE.search(problem) else "reasoning"
-    if not earlier or (_POINTS_AT_GIVEN.search(problem) and set(earlier[1:]) <= {"IMAGE"}):
+def _role(place: int, tags: Sequence[Tag]) -> Role:
+    """Tagged text does not mark roles, so they come from an image's place."""
+    earlier = tags[:place]
+    if "DECISION" not in earlier and earlier.count("TEXT") + earlier.count("CONTEXT") <= 1:
         return "given"
-    return "answer" if ASKS_FOR_PICTURE.search(problem) else "reasoning"
+    return "answer" if place == len(tags) - 1 else "reasoning"
 
 
 def _image(step: Step, kept: set[int], verdicts: Sequence[Verdict]) -> CheckedImage:
