@@ -6,11 +6,11 @@ from contextlib import closing
 from pathlib import Path
 
 from gates.gain.thresholds import Calibration
-from gates.settings import GateSettings
 from interleave.api.inputs import Inputs, unchanged_recipe
 from interleave.api.reading import outcomes
-from interleave.config.toml_files import given
-from interleave.models import ScorerSettings, open_scorer
+from interleave.api.waiting import finish
+from interleave.config.toml_files import given, validated
+from interleave.models import ModelSettings, ScorerSettings, open_scorer
 from interleave.recipes.recipe import Recipe
 from interleave.running.selection import select
 from interleave.storage.ledger import LEDGER_FILE, Ledger, RecordedScorer
@@ -19,7 +19,7 @@ from interleave.terminal.progress import run_progress
 from schemas.chain import Chain
 from schemas.document import Document
 from schemas.errors import InterleaveError
-from schemas.files import rows_file, user_path, write_lines
+from schemas.files import rows_file, user_path
 from schemas.outcome import Outcome
 
 _FALSE_ACCEPT_RATE = 0.05
@@ -30,38 +30,36 @@ def check(
     out: str | Path,
     *,
     recipe: Recipe | str | Path | None = None,
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
     progress: bool = False,
 ) -> tuple[int, int, list[str]]:
-    """Gates `{"id", "text"}` rows. Returns how many were read and accepted, and the errors."""
-    from gates.gain.gate import InformationGain
-    from gates.judge import Judge
-    from interleave.gating.checking import Checked, check_file
+    """Accepts or rejects `{"id", "text"}` rows: by a critic if a model is named, else by the score.
 
-    if user_path(chains).resolve() == user_path(out).resolve():
+    Returns how many were read and accepted, and the errors.
+    """
+    from interleave.gating.checking import Checked
+    from interleave.gating.jobs import check_by_critic, check_by_score
+
+    if (source := user_path(chains)).resolve() == user_path(out).resolve():
         raise InterleaveError(f"{out} is the input; write the verdicts to another file")
     file = rows_file(out, Checked)
-    if user_path(chains).is_dir():
+    if source.is_dir():
         raise InterleaveError(f"{chains} is a folder; name one JSON Lines file")
-    if not user_path(chains).exists():
+    if not source.exists():
         raise InterleaveError(f"{chains} does not exist")
-    settings = unchanged_recipe(recipe) if recipe else None
-    scorer = open_scorer(settings.scorer if settings else ScorerSettings())
-    threshold = (settings.gates if settings else GateSettings()).threshold(scorer.identity)
-    scorer.check()
-    accepted, errors = 0, []
-    with run_progress(progress) as display, closing(Ledger(Path(":memory:"))) as ledger:
-        display.stage("Checking chains")
-        judge = Judge(InformationGain(RecordedScorer(scorer, ledger), threshold))
-
-        def rows() -> Iterator[str]:
-            nonlocal accepted
-            for row in check_file(user_path(chains), judge):
-                accepted += row.accepted
-                errors.extend([row.reason] * row.error)
-                display.advance()
-                yield row.model_dump_json()
-
-        return write_lines(file, rows()), accepted, errors
+    # The defaults of each table. `check` reads no sources.
+    settings = unchanged_recipe(recipe) if recipe else Recipe.model_construct(sources=())
+    options = given(name=model, base_url=base_url, api_key_env=api_key_env)
+    named = (settings.critic or settings.model).model_dump(exclude_unset=True) | options
+    critic = validated(named, ModelSettings, "options")
+    if options and not critic.is_named:
+        raise InterleaveError("name the critic's model with --model")
+    with run_progress(progress) as display:
+        if critic.is_named:
+            return finish(check_by_critic(source, file, critic, settings, display))
+        return finish(check_by_score(source, file, settings, display))
 
 
 def calibrate(
@@ -140,5 +138,9 @@ def _fit_to_verdicts(folders: list[Path], out: Path, rate: float | None) -> Cali
                 reviewed.setdefault(text, (run.outcome(run.by_text[text]), {}))[1].update(panel)
     good, bad = judged_scores(reviewed.values())
     result = calibration.fitted(good, bad, scorers.pop(), rate)
+    # Only the first weights gave a `usefulness`.
+    if any("usefulness" in each.scores for made, _ in reviewed.values() for each in made.verdicts):
+        stale = "An earlier release gave these scores. Run again, and then calibrate."
+        result = result.model_copy(update={"weights": 1, "warning": stale})
     calibration.save(result, {"found good": good, calibration.BAD: bad}, out)
     return result

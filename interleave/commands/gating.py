@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 import interleave
+from interleave.commands.options import BaseUrl, KeyVariable, Model
 from schemas.errors import InterleaveError
 
 app = typer.Typer()
@@ -16,13 +17,19 @@ def check(
     chains: Annotated[Path, typer.Argument(help='JSON Lines of {"id", "text"}, with tagged text.')],
     out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
     recipe: Annotated[
-        Path | None, typer.Option(help="A run's recipe, for its [scorer] and [gates].")
+        Path | None, typer.Option(help="A run's recipe, for its models, threshold and budget.")
     ] = None,
+    model: Model = None,
+    base_url: BaseUrl = None,
+    api_key_env: KeyVariable = None,
 ) -> None:
-    """Gate chains that were made elsewhere."""
+    """Accept or reject chains that were made elsewhere.
+
+    With a model, a critic judges them. Without one, a score catches only crude fakes.
+    """
     from interleave.commands.printing import print_check
 
-    rows, accepted, errors = interleave.check(chains, out, recipe=recipe, progress=True)
+    rows, accepted, errors = interleave.check(chains, out, recipe=recipe, model=model, base_url=base_url, api_key_env=api_key_env, progress=True)
     print_check(rows, accepted, errors, out)
     if len(errors) == rows:
         raise InterleaveError(f"{chains} holds no chain that could be checked")
@@ -47,7 +54,7 @@ def calibrate(
         bool, typer.Option("--verdicts", help="Fit to reviewers' verdicts on images, not to fakes.")
     ] = False,
 ) -> None:
-    """Pick the gain gate's threshold for your corpus."""
+    """Pick the score's threshold for your corpus. Only work with no model uses it."""
     from interleave.commands.printing import print_calibration, print_fit
 
     result = interleave.calibrate(

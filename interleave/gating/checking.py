@@ -1,17 +1,25 @@
-"""Runs the gates on tagged chains that were made elsewhere, and so have no source."""
+"""Accepts or rejects tagged chains that were made elsewhere, and so have no source."""
 
+import asyncio
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import Any, get_args
+from typing import get_args
 
-from gates.judge import Judge, rejection
-from gates.text.pictures import ASKS_FOR_PICTURE, DERIVATION, LABEL
+from gates.judge import exact_checks, faults
+from gates.verdicts import Fault, Gate, chain_gate
+from interleave.concurrency import task_group
+from interleave.writing.asking import Model, NoReplyError, Prompts
+from interleave.writing.critic import Critic, read_verdicts
+from interleave.writing.kinds import EXAMPLE
+from interleave.writing.material import Material
 from schemas.base import Frozen
 from schemas.chain import Chain, Role, Step, Tag, Verdict
 from schemas.document import Document
-from schemas.errors import InterleaveError, RequestError
+from schemas.errors import InterleaveError, PostponedError, RequestError
 from schemas.tagged import parse_tagged, to_tagged
 
 MAX_CHARACTERS = 200_000
@@ -22,14 +30,22 @@ SOURCELESS = Document(
 _TAGS = "|".join(get_args(Tag))
 # The format puts a backslash before a literal tag, so a bare one starts a step wherever it is.
 _TYPED_TAG = re.compile(rf"(?<!\\)\[({_TAGS})\]:?|^[ \t]*\[((?i:{_TAGS}))\]:?", re.MULTILINE)
-_POINTS_AT_GIVEN = re.compile(rf"{LABEL.pattern}|\b(?:shown|figure|pictured)\b|如图|[:：]\Z")
 _ARRAY = re.compile(r"\[\s*(?:\{|$)")
+_NO_SOURCE = "This chain has no source. An image of measured data is a real figure: believe it."
+_EXCERPT = (
+    "It is an excerpt about one decision. Step 1 holds the question and any working so far, and "
+    "the excerpt may stop before the answer, which is no fault."
+)
+
+Judge = Callable[[Chain], Awaitable[list[Verdict]]]
 
 
 class CheckedImage(Frozen):
     role: Role
     score: float
+    """With a critic there is no score, so it is 1 or 0."""
     kept: bool
+    """No fault was found in it."""
     reason: str
 
 
@@ -39,25 +55,74 @@ class Checked(Frozen):
     reason: str = ""
     images: tuple[CheckedImage, ...] = ()
     text: str = ""
-    """The chain without its pruned steps."""
+    """The whole chain, with its tags as shards have them."""
     verdicts: tuple[Verdict, ...] = ()
     error: bool = False
-    """The row could not be read or scored."""
+    """The row could not be read or judged."""
 
 
-def check_file(path: Path, judge: Judge) -> Iterator[Checked]:
+def by_score(gain: Gate) -> Judge:
+    async def judge(chain: Chain) -> list[Verdict]:
+        return exact_checks(chain, SOURCELESS, [_structure, gain])
+
+    return judge
+
+
+def by_critic(model: Model, prompts: Prompts) -> Judge:
+    """A chain that fails an exact check is not paid for."""
+    critic = Critic(model, prompts, EXAMPLE, Material(SOURCELESS))
+
+    async def judge(chain: Chain) -> list[Verdict]:
+        if faults(exact := exact_checks(chain, SOURCELESS, [_structure])):
+            return exact
+        request = await critic.request(chain)
+        *opening, asked = request.messages
+        notes = [_NO_SOURCE, *[_EXCERPT] * (chain.steps[0].tag == "CONTEXT")]
+        asked = asked.model_copy(update={"content": "\n".join([*notes, asked.content])})
+        request = request.model_copy(update={"messages": (*opening, asked)})
+        return exact + await model.read(request, partial(read_verdicts, chain))
+
+    return judge
+
+
+@chain_gate("interleaved")
+def _structure(chain: Chain, document: Document) -> Fault | None:
+    if not all(step.text for step in chain.steps):
+        return Fault("empty-step", "one of its steps is empty")
+    if all(step.part == "problem" or step.tag == "DECISION" for step in chain.steps):
+        return Fault("no-reasoning", "nothing follows the problem")
+    if all(step.tag not in ("IMAGE", "DECISION") for step in chain.steps):
+        return Fault("no-image", "it has no image, and no [DECISION] that words are enough")
+    return None
+
+
+async def check_file(
+    path: Path, judge: Judge, write: Callable[[Checked], object], at_once: int = 1
+) -> None:
+    """Writes a row for each row, in their order."""
+    async with task_group() as group:
+        pending: deque[asyncio.Task[Checked]] = deque()
+        for place, line in _lines(path):
+            pending.append(group.create_task(_check_line(line, place, judge)))
+            if len(pending) >= at_once:
+                write(await pending.popleft())
+        for task in pending:
+            write(await task)
+
+
+def _lines(path: Path) -> Iterator[tuple[str, str]]:
     try:
         with path.open(encoding="utf-8-sig") as lines:
             for number, line in enumerate(lines, start=1):
                 if number == 1 and _ARRAY.match(line):
                     raise InterleaveError(f"{path} is a JSON array; save one object to a line")
                 if line.strip():
-                    yield _check_line(line, f"{path.name}:{number}", judge)
+                    yield f"{path.name}:{number}", line
     except UnicodeDecodeError:
         raise InterleaveError(f"{path}: not UTF-8 text; save it as UTF-8") from None
 
 
-def _check_line(line: str, place: str, judge: Judge) -> Checked:
+async def _check_line(line: str, place: str, judge: Judge) -> Checked:
     name: str | int = place
     try:
         if len(line) > MAX_CHARACTERS:
@@ -68,29 +133,31 @@ def _check_line(line: str, place: str, judge: Judge) -> Checked:
         if not isinstance(text := fields.get("text"), str):
             raise ValueError('the row is not an object with a "text" string')
         f"{name}{text}".encode()  # JSON can spell half a character, which no file can hold.
-        return check_chain(name, text, judge)
+        return await check_chain(name, text, judge)
     except UnicodeEncodeError:
         reason = f"{place}: it holds half of a Unicode character"
         return Checked(id=place, accepted=False, reason=reason, error=True)
-    except (ValueError, RecursionError, RequestError) as error:
+    except (ValueError, RecursionError, RequestError, NoReplyError, PostponedError) as error:
         cause = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
         return Checked(id=name, accepted=False, reason=f"{place}: {cause}", error=True)
 
 
-def check_chain(name: str | int, tagged: str, judge: Judge) -> Checked:
+async def check_chain(name: str | int, tagged: str, judge: Judge) -> Checked:
     parsed = parse_tagged(_as_shards_have_it(tagged))
     if len(parsed) > MAX_STEPS:
         raise ValueError(f"the chain has more than {MAX_STEPS} steps")
-    draft = chain_of(parsed)
-    chain, verdicts = judge(draft, SOURCELESS)
-    kept = {step.id for step in chain.steps}
-    failed = rejection(verdicts)
+    chain = chain_of(parsed)
+    verdicts = await judge(chain)
+    reasons = (
+        each.reason if each.step is None else f"step {each.step + 1}: {each.reason}"
+        for each in faults(verdicts)
+    )
     return Checked(
         id=name,
-        accepted=failed is None,
-        reason=failed.reason if failed else "",
-        images=tuple(_image(step, kept, verdicts) for step in draft.steps if step.tag == "IMAGE"),
-        text=to_tagged(step.model_copy(update={"tag": parsed[step.id][0]}) for step in chain.steps),
+        accepted=not faults(verdicts),
+        reason=next(reasons, ""),
+        images=tuple(_image(step, step.role, verdicts) for step in chain.steps if step.role),
+        text=to_tagged(chain.steps),
         verdicts=tuple(verdicts),
     )
 
@@ -115,39 +182,33 @@ def _as_shards_have_it(typed: str) -> str:
 
 
 def chain_of(parsed: Sequence[tuple[Tag, str]]) -> Chain:
-    return Chain(steps=tuple(_step(place, parsed) for place in range(len(parsed))))
+    """Tagged text marks neither the problem nor an image's role, so both come from position."""
+    steps: list[Step] = []
+    posed = reasoning = False
+    for place, (tag, text) in enumerate(parsed):
+        reasoning |= tag == "DECISION" or (posed and tag in ("TEXT", "CONTINUE"))
+        posed |= tag in ("TEXT", "CONTEXT")
+        role: Role = "answer" if place == len(parsed) - 1 else "reasoning"
+        steps.append(
+            Step(
+                id=place,
+                tag=tag,
+                text=text,
+                author="model",
+                part="solution" if reasoning else "problem",
+                role=(role if reasoning else "given") if tag == "IMAGE" else None,
+            )
+        )
+    return Chain(steps=tuple(steps))
 
 
-def _step(place: int, parsed: Sequence[tuple[Tag, str]]) -> Step:
-    tag, text = parsed[place]
-    role = _role(place, [each for each, _ in parsed]) if tag == "IMAGE" else None
-    opens = tag == "TEXT" and all(each == "IMAGE" for each, _ in parsed[:place])
-    return Step(
-        id=place,
-        tag="TEXT" if tag in ("CONTEXT", "CONTINUE") else tag,
-        text=text,
-        author="model",
-        part="problem" if opens or not place or role == "given" else "solution",
-        role=role,
-    )
-
-
-def _role(place: int, tags: Sequence[Tag]) -> Role:
-    """Tagged text does not mark roles, so they come from an image's place."""
-    earlier = tags[:place]
-    if "DECISION" not in earlier and earlier.count("TEXT") + earlier.count("CONTEXT") <= 1:
-        return "given"
-    return "answer" if place == len(tags) - 1 else "reasoning"
-
-
-def _image(step: Step, kept: set[int], verdicts: Sequence[Verdict]) -> CheckedImage:
+def _image(step: Step, role: Role, verdicts: Sequence[Verdict]) -> CheckedImage:
     own = [each for each in verdicts if each.step == step.id]
-    fault = next((each for each in own if not each.passed), None)
-    deciding = [fault] if fault else own
-    scores = [each.scores["score"] for each in deciding if "score" in each.scores]
+    reasons = [each.reason for each in faults(own)]
+    scores = (each.scores["score"] for each in own if "score" in each.scores)
     return CheckedImage(
-        role=step.role or "reasoning",
-        score=scores[-1] if scores else float(step.id in kept),
-        kept=step.id in kept,
-        reason=fault.reason if fault else "",
+        role=role,
+        score=next(scores, float(not reasons)),
+        kept=not reasons,
+        reason=next(iter(reasons), ""),
     )
