@@ -22,15 +22,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from bench.common import books, examples, labelled_cases, rows, written_cases
+from bench.common import books, examples, rows
+from bench.gain.labelled import labelled_cases, written_cases
 from clot.model import RuntimeSettings
 from clot.model.lora import load_adapter, use_lean_forward
 from clot.model.network import Network
 from clot.model.sample import Sample
 from clot.model.scoring import score
 from clot.training import MidtrainSettings, midtrain, read_record
-from interleave.restructure.assemble import book_chain
-from interleave.restructure.units import outline
+from interleave.writing.printed import printed_chain
 from interleave.storage.shards import shard_files, split_of
 from schemas.chain import Step
 from schemas.statistics import auc
@@ -79,12 +79,12 @@ def read_chains(runs: list[Path]) -> list[Passage]:
         texts = shard_texts(runs)
     elif books():
         whole = shuffled([each for each in examples().values() if each.figures and not each.holes])
-        texts = [(each.section, to_tagged(book_chain(outline(each)).steps)) for each in whole]
+        texts = [(each.section, to_tagged(printed_chain(each).steps)) for each in whole]
     else:
         cases = (
             each for each in written_cases(rows("chains-tuning.jsonl")) if each.label == "needed"
         )
-        texts = [(each.document.section, to_tagged(each.chain.steps)) for each in cases]
+        texts = [(each.section, to_tagged(each.chain.steps)) for each in cases]
     chains = [Passage(section, parse_tagged(text)) for section, text in texts]
     return [each for each in chains if "IMAGE" in dict(each.steps)]
 
@@ -96,7 +96,7 @@ def read_decisions() -> list[Passage]:
     for case in labelled_cases(
         row for row in labelled if row["label"] in ("needed", "unnecessary")
     ):
-        by_example[case.document.id].append(case)
+        by_example[case.chain.steps[0].text].append(case)
     groups = defaultdict(list)
     for case, *others in by_example.values():
         if all(other.label == case.label for other in others):
@@ -104,7 +104,7 @@ def read_decisions() -> list[Passage]:
             before = (step.text for step in case.chain.around(case.image)[0] if step.tag == "TEXT")
             steps = [("CONTEXT", "\n".join(before)[:CONTEXT]), ("DECISION", CHOICES[draws])]
             sample = Passage(
-                case.document.section, steps + [("IMAGE", case.image.text[:FOLLOWING])] * draws
+                case.section, steps + [("IMAGE", case.image.text[:FOLLOWING])] * draws
             )
             groups[(sample.held_out, len(steps[0][1]) // 100), draws].append(sample)
     return [

@@ -1,6 +1,6 @@
 """Scoring chains of one to five images, against one plain forward pass per score.
 
-The times are CPU seconds or, on a GPU, wall seconds.
+Both sides score each chain in turn, in one process. The times are CPU seconds or, on a GPU, wall seconds.
 """
 
 import json
@@ -12,12 +12,10 @@ from transformers import AutoModelForCausalLM
 
 import sources
 from bench.common import SAMPLES, books, examples
-from gates.gain.probes import continuations
-from gates.gain.setting import setting_of
+from gates.gain.signals import continuations, surroundings
 from interleave.models import ScorerSettings, open_scorer
 from interleave.models.encoding import Encoder
-from interleave.restructure.assemble import book_chain
-from interleave.restructure.units import outline
+from interleave.writing.printed import printed_chain
 from schemas.chain import Chain
 from schemas.pretrained import choose_device
 
@@ -29,7 +27,7 @@ def real_chains():
     """Seeded examples whose solutions have one to five figures, as the books print them."""
     illustrated = [each for each in examples().values() if each.figures and not each.holes]
     printed = [
-        book_chain(outline(each)) for each in Random(0).sample(illustrated, len(illustrated))
+        printed_chain(each) for each in Random(0).sample(illustrated, len(illustrated))
     ]
     for count in range(1, 6):
         sized = [chain for chain in printed if len(scored(chain)) == count]
@@ -37,13 +35,13 @@ def real_chains():
 
 
 def scored(chain):
-    return [step for step in chain.steps if step.role in ("reasoning", "answer")]
+    return [step for step in chain.steps if step.tag == "IMAGE"]
 
 
 def sample_chains():
     """The sample book's five longest solutions, with one to five of its figures spread through."""
     documents = sources.read(sources.parse_source(f"openstax:{SAMPLES}"))
-    printed = [book_chain(outline(each)).steps for each in documents]
+    printed = [printed_chain(each).steps for each in documents]
     figures = [step for steps in printed for step in steps if step.role == "reasoning"]
     texts = sorted(([step for step in steps if step.tag == "TEXT"] for steps in printed), key=len)
     for count, steps in enumerate(texts[-5:], start=1):
@@ -68,8 +66,8 @@ def main():
     clock = time.process_time if model.device.type == "cpu" else time.perf_counter
     ours = baseline = worst = 0.0
     for chain in real_chains() if books() else sample_chains():
-        probes = (continuations(setting_of(image, chain)) for image in scored(chain))
-        asked = [each for probe in probes for each in probe.values()]
+        probes = (continuations(surroundings(image, chain)) for image in scored(chain))
+        asked = [each for probe in probes for each in probe]
         if not ours:  # Loads the weights, and warms both sides up.
             scorer.score(asked[:1])
             plain(model, encoder.encode(asked[:1])[0])

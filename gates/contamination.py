@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from gates.text.shingles import Hashes, Tokens, fold, runs, tokenise
-from gates.text.words import COMMON_WORDS
+from gates.shingles import Hashes, Tokens, fold, runs, tokenise
 from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
 
@@ -28,7 +27,15 @@ _NOTATION = re.compile(
 )
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}\b)")
 _SPELLINGS = {"<=": "≤", ">=": "≥", "π": " pi ", "θ": " theta ", "α": " alpha ", "β": " beta "}
-_COMMON = tokenise(" ".join(COMMON_WORDS) + " + - = < > ≤ ≥").hashes
+_STOP_WORDS = """
+a about above after again all also an and another any are as at be because been before
+being below both but by can could did do does each either first for from get give given gives go
+had has have here how however i if in into is it its just let like may me more most much must my
+need next no not now of on once one only or other our out own s same see shall should since so
+some such than that the their them then there therefore these they this those thus to too two us
+use used using very want was we were what when where whether which while who why will with would
+you your figure image picture diagram show shown shows"""
+_COMMON = tokenise(f"{_STOP_WORDS} + - = < > ≤ ≥").hashes
 _NUMBER = re.compile(r"\d+")
 
 

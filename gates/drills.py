@@ -5,7 +5,7 @@ import re
 from xxhash import xxh3_128_digest
 
 from gates.duplicates import whole_problem
-from gates.text.words import MATHS
+from schemas.maths import MATHS
 from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
 from schemas.document import Document

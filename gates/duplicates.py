@@ -9,8 +9,7 @@ import numpy as np
 import numpy.typing as npt
 from xxhash import xxh3_128_digest
 
-from gates.text.shingles import Shingles, fold, jaccard, shingles, tokenise
-from gates.text.words import without_opening
+from gates.shingles import Shingles, fold, jaccard, shingles, tokenise
 from gates.verdicts import Fault, verdict
 from schemas.chain import Part, Verdict
 from schemas.databases import Database
@@ -30,6 +29,10 @@ _CROWD = 8
 _SLOT_BITS = 22
 
 _TABLE = "PRAGMA journal_mode = OFF; CREATE TABLE texts (name, maths, asks, whole); BEGIN"
+_OPENING = re.compile(
+    r"^(?:in|for) the (?:following|next) (?:\w+ )?(?:exercise|problem)s?[,:]\s*([a-z](?=[a-z]))?",
+    re.I,
+)
 
 
 class _Views(NamedTuple):
@@ -53,7 +56,7 @@ def document_text(document: Document) -> str:
 
 def whole_problem(document: Document) -> str:
     """With figures as their descriptions, and without the opening that books word as they like."""
-    problem = without_opening(_part(document, "problem"))
+    problem = _OPENING.sub(lambda match: (match[1] or "").upper(), _part(document, "problem"))
     return f"{_part(document, 'context')}\n{problem}".strip()
 
 

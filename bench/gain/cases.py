@@ -9,13 +9,15 @@ from typing import NamedTuple
 
 from rich.progress import track
 
-from bench.common import books, labelled_cases, rows, written_cases
+from bench.common import books, rows
+from bench.gain.labelled import labelled_cases, written_cases
 from gates.gain.controls import Case, controls
 from gates.gain.gate import Weights, weigh
 from gates.gain.signals import Signals, measure, surroundings
 from interleave.gating.checking import chain_of
 from interleave.models import ScorerSettings, open_scorer
 from interleave.storage.ledger import Ledger, RecordedScorer
+from schemas.maths import CHINESE
 from schemas.tagged import parse_tagged
 
 SCORES = Path(__file__).parents[2] / "runs" / "gain-scores.sqlite"
@@ -31,7 +33,7 @@ class Measured(NamedTuple):
 
     @property
     def is_unspaced(self) -> bool:
-        return bool(re.search("[\u4e00-\u9fff]", self.case.chain.steps[0].text))
+        return bool(re.search(f"[{CHINESE}]", self.case.chain.steps[0].text))
 
     def score(self, weights: Weights) -> float:
         return weigh(self.case.image, self.signals, weights).scores["score"]

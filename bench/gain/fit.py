@@ -22,17 +22,20 @@ from schemas.statistics import share_reaching
 
 FOLDS = 5
 PENALTY = 0.5
-REAL_LOST = 0.06
+WRITTEN = 0.2
+"""What a fake counts for if it was written to pass: many differ from real ones in meaning only."""
+REAL_LOST = 0.09
 """The share of the real images that the threshold may fail. One such image rejects its chain."""
 
 # Each fault's fakes, and its signals. A sign is fixed in advance, so that a model cannot learn
 # an accident of the labelled set: + speaks for an image, and - against it.
 MODELS = {
-    "unrelated": (["unrelated"], "+fit +total_fit +in_text +shared +known_numbers -alien_share"),
+    "unrelated": (["unrelated"], "+fit +total_fit +in_text +shared +known_numbers -alien_share"
+" -alien_symbols"),
     "filler": (["filler", "decoration"], "-stock +fit +numbers +signs +length"),
     "restates": (["restatement"], "-in_before -of_problem -copies_before"),
-    "copy": (["copy", "leak"], "-copies_later -only_later -of_ending"),
-    "leak": (["leak"], "-result_share -of_results -early_share -of_ending +length"),
+    "copy": (["copy"], "-copies_later -only_later -of_ending"),
+    "leak": (["leak"], "-result_share -only_results -early_share -of_ending -copies_later +length"),
     "repeat": (["repeat"], "-has_earlier -follows_image -in_earlier -copies_earlier"),
 }
 
@@ -44,21 +47,26 @@ def fit(measured: list[Measured]) -> Weights:
         names = [name[1:] for name in signed.split()]
         table = np.array([[each.signals[name] for name in names] for each in chosen])
         passes = np.array([each.case.label in GENUINE for each in chosen])
-        found = _logistic(table, passes, [name[0] for name in signed.split()])
+        counts = np.array([WRITTEN if _is_written_fake(each) else 1 for each in chosen])
+        found = _logistic(table, passes, counts, [name[0] for name in signed.split()])
         pairs = zip([*names, "bias"], found.round(3).tolist(), strict=True)
         weights[fault] = {name: weight for name, weight in pairs if weight}
     return weights
 
 
-def _logistic(table: np.ndarray, passes: np.ndarray, signs: list[str]) -> np.ndarray:
+def _is_written_fake(each: Measured) -> bool:
+    return not each.automatic and each.case.label not in GENUINE
+
+
+def _logistic(table: np.ndarray, passes: np.ndarray, counts: np.ndarray, signs: list[str]) -> np.ndarray:
     mean, spread = table.mean(0), table.std(0) + 1e-9
     inputs = np.column_stack([(table - mean) / spread, np.ones(len(table))])
     penalised = PENALTY * np.append(np.ones(len(signs)), 0)
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         logits = inputs @ weights
-        misfit = np.logaddexp(0, np.where(passes, -logits, logits)).sum()
-        slope = inputs.T @ (expit(logits) - passes)
+        misfit = counts @ np.logaddexp(0, np.where(passes, -logits, logits))
+        slope = inputs.T @ (counts * (expit(logits) - passes))
         return misfit + penalised @ weights**2, slope + 2 * penalised * weights
 
     bounds = [(0, None) if sign == "+" else (None, 0) for sign in signs] + [(None, None)]

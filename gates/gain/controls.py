@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from gates.gain.signals import surroundings
 from schemas.chain import Chain, Step
-from schemas.sentences import MATHS, sentences
+from schemas.maths import CHINESE, MATHS, NUMBER
+from schemas.sentences import sentences
 
 CONTROLS = (
     "unrelated",
@@ -29,6 +30,7 @@ class _Templates(NamedTuple):
     filler: tuple[str, ...]
     decoration: tuple[str, ...]
     frames: tuple[str, ...]
+    result: str
 
 
 _ENGLISH = _Templates(
@@ -47,9 +49,10 @@ _ENGLISH = _Templates(
         "A close-up of a {0} on a table, next to a notebook, a pencil and a cup of coffee.",
     ),
     frames=("", "A diagram showing that ", "A sketch with a note: ", "A box that reads: "),
+    result="The answer, {}, is written beside it.",
 )
 _CHINESE = _Templates(
-    word="[\u4e00-\u9fff]{2}",
+    word=f"[{CHINESE}]{{2}}",
     filler=(
         "一幅说明题目情境的示意图，清楚地标出了{0}和{1}。",
         "{0}的草图，展示各个相关的量以及它们之间的关系。",
@@ -60,6 +63,7 @@ _CHINESE = _Templates(
         "一幅彩色卡通画，老师在明亮的教室里讲解{0}和{1}。",
     ),
     frames=("", "示意图表明：", "方框里写着："),
+    result="旁边标出答案 {}。",
 )
 _CLAUSE_END = re.compile(r"(?<=[,.;:]) |(?<=[，。；：])")
 _LONGEST = 900
@@ -111,7 +115,7 @@ def _made_up(case: Case, random: Random) -> dict[str, str]:
         told = random.choice([text, " ".join(random.sample(clauses, len(clauses)))])
         return told and random.choice(templates.frames) + told
 
-    return {
+    made = {
         "filler": random.choice(templates.filler).format(*random.choices(words, k=2)),
         "decoration": random.choice(templates.decoration).format(*random.choices(words, k=2)),
         "restatement": retold(around.problem),
@@ -119,6 +123,11 @@ def _made_up(case: Case, random: Random) -> dict[str, str]:
         "leak": retold(" ".join(sentences(later[-1])[-1:])),
         "repeat": retold(case.image.text),
     }
+    results = [each for each in re.findall(NUMBER, later[-1]) if each not in around.before]
+    if results and len(results[-1]) > 1:
+        opening = _CLAUSE_END.split(case.image.text)[0]
+        made["leak"] = f"{opening} {templates.result.format(results[-1])}"
+    return made
 
 
 def _planted(case: Case, label: str, description: str) -> Case:

@@ -33,6 +33,8 @@ _FAULTS = {
 _REASONS = {code: reason for faults in _FAULTS.values() for code, reason in faults.items()}
 # A given holds the problem's data by right, and an answer's graph or a paper's plot holds results.
 _EXCUSED = {"given": ("restates", "leak"), "answer": ("leak",), "evidence": ("leak",)}
+_WORKING = 12
+"""In nats. Working shown as a picture may have a mere title, which names nothing of its problem."""
 
 
 class Assessment(NamedTuple):
@@ -61,6 +63,8 @@ def assess(chain: Chain, images: Sequence[Step], scorer: Scorer) -> list[Assessm
 
 def weigh(image: Step, signals: Signals, weights: Weights) -> Assessment:
     excused = _EXCUSED.get(image.role or "", ())
+    if image.role == "reasoning" and signals["working"] > _WORKING:
+        excused = tuple(_FAULTS["relevance"])
     free_of = {code: _chance(weights[code], signals) for code in _REASONS if code not in excused}
     scores = {
         aspect: math.prod(free_of.get(code, 1) for code in faults)

@@ -6,25 +6,39 @@ Lengths are in UTF-8 bytes, which hold about as much meaning in English as in Ch
 import math
 import re
 from collections.abc import Sequence, Set
+from itertools import islice
 from typing import NamedTuple
 
-from gates.text.shingles import fold
+from gates.shingles import fold
 from schemas.chain import Chain, Step
+from schemas.maths import numbers
 from schemas.models import Continuation, Likelihood, Scorer
 
 Signals = dict[str, float]
 
 # How much of each the scorer reads.
 _DESCRIPTION, _OPENING, _RECENT, _NEXT = 200, 280, 120, 240
-_AS_DIAGRAM = "Labels and layout of the geometry diagram:"
-_AS_STOCK = "Stock captions: A helpful overview of the key ideas. 一张便于理解的插图。 A nice photo."
+_AS_DIAGRAM = (
+    "Pictures in a worked solution: Right triangle with legs a and b. Handwritten derivation, "
+    "terms cancelled. 受力图：重力向下。手写推导。 Arrows from A to B."
+)
+_AS_STOCK = (
+    "Vague captions: A clear illustration of the concept, highlighting the important relationships "
+    "involved. 一张便于理解的插图，直观展示了主要内容。 A bright photo of smiling people outdoors."
+)
+# Asked only of a description so short that it may be just a title.
+_TITLE, _TITLE_READ = 80, 40
+_AS_WORKING = (
+    "Working shown as a picture: Handwritten derivation, line by line. 手写推导。 "
+    "The algebra by hand."
+)
+_AS_THING = "A picture of a thing: A diagram, with labels. 示意图。 Sketch of the setup. Photo."
 
 _COUNTED = 4000
 """Of a description. It bounds the time that a huge one takes."""
 _WORD, _PHRASE, _ENDING = 6, 18, 120
 _UNCOUNTED = re.compile(r"\\[a-z]+|[^\w=+*/<>-]|_")
-# A subscript or a power is no quantity.
-_NUMBER = re.compile(r"[_^](?:\{[^{}]*\}|\d)|(\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?)")
+_SYMBOL = re.compile(r"(?<![a-z\\])[b-z](?![a-z])|[α-ω]")
 
 
 class Surroundings(NamedTuple):
@@ -51,10 +65,11 @@ def surroundings(image: Step, chain: Chain) -> Surroundings:
 
 def measure(images: Sequence[Surroundings], scorer: Scorer) -> list[Signals]:
     """One call to the scorer, which reads a prefix that several texts share only once."""
-    found = iter(scorer.score([each for image in images for each in continuations(image)]))
+    asked = [*map(continuations, images)]
+    found = iter(scorer.score([each for own in asked for each in own]))
     return [
-        _likelihoods(next(found), next(found), next(found)) | _runs(image) | _numbers(image)
-        for image in images
+        _likelihoods(*islice(found, len(own))) | _runs(image) | _numbers(image)
+        for image, own in zip(images, asked, strict=True)
     ]
 
 
@@ -64,10 +79,14 @@ def continuations(image: Surroundings) -> list[Continuation]:
     recent = _tail(image.before[len(opening) :], _RECENT)
     in_place = f"{opening}{recent}\n{_head(image.after, _NEXT)}\nFigure:"
     target = f" {_head(image.description, _DESCRIPTION)}"
-    return [Continuation(context=c, target=target) for c in (_AS_DIAGRAM, _AS_STOCK, in_place)]
+    pairs = [(context, target) for context in (_AS_DIAGRAM, _AS_STOCK, in_place)]
+    if len(image.description.encode()) <= _TITLE:
+        title = f" {_head(image.description, _TITLE_READ)}"
+        pairs += [(_AS_WORKING, title), (_AS_THING, title)]
+    return [Continuation(context=context, target=target) for context, target in pairs]
 
 
-def _likelihoods(as_diagram: Likelihood, as_stock: Likelihood, in_place: Likelihood) -> Signals:
+def _likelihoods(as_diagram: Likelihood, as_stock: Likelihood, in_place: Likelihood, *title: Likelihood) -> Signals:
     blind = max(as_diagram.log_probability, as_stock.log_probability)
     fit, length = in_place.log_probability - blind, max(1, in_place.tokens)
     stock = as_stock.log_probability - as_diagram.log_probability
@@ -75,6 +94,7 @@ def _likelihoods(as_diagram: Likelihood, as_stock: Likelihood, in_place: Likelih
         "fit": math.tanh(fit / length),
         "total_fit": math.asinh(fit / 10),
         "stock": math.asinh(stock / 5),
+        "working": title[0].log_probability - title[1].log_probability if title else 0,
     }
 
 
@@ -105,15 +125,17 @@ def _numbers(image: Surroundings) -> Signals:
     own, later = _stated(image.description), _stated(image.after)
     earlier = _stated("\n".join([image.before, *image.earlier_images]))
     results = _stated(_tail(image.after, _ENDING)) - earlier
+    symbols = _symbols(image.description)
     signs = sum(not (each.isalpha() or each.isspace()) for each in image.description[:300])
     return {
+        "alien_symbols": _share(symbols, symbols - _symbols(image.before + image.after)),
         "numbers": math.log1p(len(own)),
         "signs": math.log1p(signs),
         "known_numbers": math.log1p(len(own & (earlier | later))),
         "alien_share": _share(own, own - earlier - later),
         "early_share": _share(own, later - earlier),
         "result_share": _share(own, results),
-        "of_results": _share(results, own),
+        "only_results": float(bool(own & results) and own - earlier <= results),
     }
 
 
@@ -141,8 +163,13 @@ def _found(pieces: Sequence[bytes], text: bytes) -> float:
 
 def _stated(text: str) -> set[str]:
     """Each number's significant digits, so that 120 cm is 1.2 m. 0, 1 and 2 are everywhere."""
-    written = _NUMBER.findall(fold(text))
-    return {re.sub(r"\D", "", each).strip("0") for each in written} - {"", "1", "2"}
+    # Past the cache, which would keep thousands of long texts alive.
+    written = (f"{each:f}".replace(".", "").strip("0") for each in numbers.__wrapped__(text))
+    return set(written) - {"", "1", "2"}
+
+
+def _symbols(text: str) -> set[str]:
+    return set(_SYMBOL.findall(fold(text)))
 
 
 def _share(part: Set[str], whole: Set[str]) -> float:

@@ -22,8 +22,6 @@ from schemas.errors import InterleaveError
 from schemas.files import rows_file, user_path
 from schemas.outcome import Outcome
 
-_FALSE_ACCEPT_RATE = 0.05
-
 
 def check(
     chains: str | Path,
@@ -78,7 +76,7 @@ def calibrate(
     """
     from interleave.gating import calibration
 
-    rate = _FALSE_ACCEPT_RATE if false_accept_rate is None else false_accept_rate
+    rate = calibration.USUAL_RATE if false_accept_rate is None else false_accept_rate
     if not (0 <= rate < 1 and images > 0):
         raise InterleaveError("the false-accept rate must be from 0 to under 1, and images over 0")
     runs, recipe = _runs_and_recipe(inputs)

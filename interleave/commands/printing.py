@@ -127,9 +127,9 @@ def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) ->
 
 def print_check(rows: int, accepted: int, errors: Sequence[str], out: Path) -> None:
     for error in errors[:_LISTED]:
-        say(f"unreadable: {error}", "red", stderr=True)
+        say(f"not checked: {error}", "red", stderr=True)
     rejected = rows - accepted - len(errors)
-    say(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} unreadable")
+    say(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} not checked")
 
 
 def print_calibration(calibration: Calibration, out: Path) -> None:

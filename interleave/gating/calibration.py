@@ -1,4 +1,4 @@
-"""Measures the gain gate on a corpus's own images: against fakes, or against reviewers."""
+"""Measures the score on a corpus's own images: against fakes, or against reviewers."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -26,6 +26,7 @@ Groups = Mapping[str, Scores]
 
 REAL = "real"
 BAD = "found bad"
+USUAL_RATE = 0.05
 _POOL = 5000
 _FEWEST_JUDGED = 3
 # What it takes to go under the built-in threshold: real images, or good and bad ones each.
@@ -75,12 +76,12 @@ def score_cases(
 
 
 def calibrated(real: Scores, fakes: Groups, scorer: str, rate: float) -> Calibration:
-    """Most fakes score near 0, and none is merely needless, so they alone may set it too low."""
+    """Most of these fakes score near 0, so they alone may set it too low."""
     doubt = ""
     if len(real) < _ENOUGH_REAL:
         doubt = f"a lower one needs {_ENOUGH_REAL} real images"
-    elif rate <= (usual := read_calibration().false_accept_rate):
-        doubt = f"a lower one keeps more needless images, and needs a rate over {usual}"
+    elif rate <= USUAL_RATE:
+        doubt = f"a lower one passes more of the harder fakes, and needs a rate over {USUAL_RATE}"
     threshold, warning = _held_up(
         threshold_for([score for each in fakes.values() for score in each], rate), doubt
     )
@@ -92,7 +93,8 @@ def fitted(good: Scores, bad: Scores, scorer: str, rate: float | None) -> Calibr
     if (fewest := min(len(good), len(bad))) < _FEWEST_JUDGED:
         raise InterleaveError(
             f"a fit needs {_FEWEST_JUDGED} good and {_FEWEST_JUDGED} bad images with scores, and "
-            f"the reviews give {len(good)} and {len(bad)}; mark more with `interleave review`"
+            f"the reviews give {len(good)} and {len(bad)}; mark more with `interleave review`, "
+            "in a run with no model, since only that has scores"
         )
     if auc(good, bad) <= 0.5:
         raise InterleaveError("the good images score no higher than the bad, so no threshold helps")

@@ -8,7 +8,7 @@ from itertools import takewhile
 from typing import Any, NamedTuple
 
 from gates.duplicates import Duplicates
-from gates.text.words import ngrams, words
+from gates.shingles import words
 from gates.verdicts import text_of
 from interleave.models.tokens import CountTokens
 from interleave.recipes.recipe import Recipe
@@ -73,7 +73,7 @@ class Decisions:
         self._validation_share = recipe.shards.validation_share
         self._duplicates = Duplicates(recipe.screen.duplicate_jaccard)
         self._groups: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
-        self._uses = Counter[str]()
+        self._uses = Counter[tuple[int, ...]]()
         self._offered = Counter[bool]()
 
     def offer(self, place: int, outcome: Outcome) -> None:
@@ -88,7 +88,7 @@ class Decisions:
                 self._groups[_stratum(outcome, before, self._validation_share)].append(candidate)
 
     def _is_fresh(self, name: str, reason: str, steps: Sequence[Step]) -> bool:
-        phrase = " ".join(word for word in words(reason) if word.isalpha())
+        phrase = words(reason)
         self._uses[phrase] += 1
         is_worn = self._uses[phrase] > _MOST_USES_OF_A_REASON
         return not is_worn and self._duplicates.offer(name, to_tagged(steps)).passed
@@ -119,8 +119,9 @@ class Decisions:
     def summary(self) -> DecisionSummary:
         chosen = self._chosen
         lengths = [[each.length for each in chosen if each.draws == side] for side in (True, False)]
-        trigrams = [gram for each in chosen for gram in ngrams(each.reason, 3)]
-        openings = Counter(words(each.reason)[:3] for each in chosen)
+        reasons = [words(each.reason) for each in chosen]
+        trigrams = [each[at : at + 3] for each in reasons for at in range(len(each) - 2)]
+        openings = Counter(each[:3] for each in reasons)
         return DecisionSummary(
             pairs=len(chosen) // 2,
             could_draw=self._offered[True],

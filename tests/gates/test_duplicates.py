@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from gates import duplicates
 from gates.duplicates import Duplicates, document_text
-from gates.text.shingles import tokenise
+from gates.shingles import tokenise
 from schemas.document import Block, Document, Figure
 
 STEM = (

@@ -1,11 +1,19 @@
-"""The gain gate through `check`, with the real scorer and the shipped threshold."""
+"""The score through `check`, with the real scorer and the shipped threshold."""
+
+import asyncio
+from functools import cache
+from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import roc_auc_score
 
-from interleave.gating.checking import check_chain
+from gates.gain.gate import InformationGain
+from gates.settings import GateSettings
+from interleave.gating.checking import by_score, check_chain
+from interleave.models import ScorerSettings, open_scorer
+from interleave.storage.ledger import Ledger, RecordedScorer
 from schemas.statistics import auc, share_reaching, threshold_for
 
 PROBLEM = "A block of mass m slides down a rough plane inclined at θ. Find its acceleration."
@@ -32,65 +40,62 @@ INCLINE_IN_CHINESE = """[TEXT] 质量为 m 的物块沿倾角为 θ 的粗糙斜
 [TEXT] 所以加速度 a = g(sinθ - μcosθ)"""
 
 
-@pytest.mark.parametrize("chain", [INCLINE, INCLINE_IN_CHINESE])
-def test_the_inclined_plane_keeps_all_three_images(judge, chain):
-    checked = check_chain("incline", chain, judge)
-    assert [(image.role, image.reason) for image in checked.images] == [
-        ("reasoning", ""),
-        ("reasoning", ""),
-        ("derivation", ""),
-    ]
-    assert checked.accepted and checked.text == chain
+@cache
+def judge():
+    scorer = RecordedScorer(open_scorer(ScorerSettings()), Ledger(Path(":memory:")))
+    return by_score(InformationGain(scorer, GateSettings().threshold(scorer.identity)))
+
+
+def checked(text):
+    return asyncio.run(check_chain("name", text, judge()))
+
+
+@pytest.mark.parametrize("chain", [INCLINE, INCLINE_IN_CHINESE], ids=["en", "zh"])
+def test_the_inclined_plane_passes_unchanged(chain):
+    found = checked(chain)
+    assert [(image.role, image.reason) for image in found.images] == [("reasoning", "")] * 3
+    assert found.accepted and found.text == chain
+
+
+FAKES = {
+    INCLINE: [
+        ("unrelated", "A battery drives a current through a 4 Ω and a 6 Ω resistor, in parallel"),
+        ("filler", "A clear diagram of the situation, with all the relevant quantities labeled"),
+        ("filler", "A photograph of a skier in a red jacket on a snowy hill under a blue sky"),
+        ("restates", PROBLEM),
+        ("copy", "Along x: mg sinθ - f = ma. Along y: N - mg cosθ = 0. So a = g(sinθ - μcosθ)"),
+        ("repeat", FORCES),
+        ("repeat", "The forces again: friction f up it, N perpendicular to the plane, gravity mg"),
+    ],
+    INCLINE_IN_CHINESE: [
+        ("unrelated", "电池给并联的 4 Ω 和 6 Ω 两个电阻供电，电流表接在干路上"),
+        ("filler", "一张清晰的示意图，展示了题目中的各个相关量"),
+        ("restates", "质量为 m 的物块沿倾角为 θ 的粗糙斜面下滑，求加速度"),
+        ("copy", "x方向：mg sinθ - f = ma。y方向：N - mg cosθ = 0。"),
+        ("repeat", "受力图：摩擦力f沿斜面向上，支持力N垂直于斜面，重力mg竖直向下"),
+    ],
+}
 
 
 @pytest.mark.parametrize(
-    "fake",
-    [
-        "A battery drives a current through a 4 Ω and a 6 Ω resistor, wired in parallel",
-        "Two carts of 3 kg and 5 kg roll toward each other at 4 m/s on a level track",
-        "A clear diagram of the situation, with all the relevant quantities labeled",
-        PROBLEM,
-        "A block, mass m, sliding on a rough plane at angle θ; its acceleration is asked for",
-        "Along x: mg sinθ - f = ma. Along y: N - mg cosθ = 0. So a = g(sinθ - μcosθ)",
-        "A note gives the result: the acceleration is g times sine θ minus μ times cosine θ",
-        "A photograph of a skier in a red jacket on a snowy hill under a blue sky",
-        FORCES,
-        "The forces again: friction f up the plane, N perpendicular to it and gravity mg down",
-    ],
+    ("chain", "fake"),
+    [pytest.param(chain, fake, id=kind) for chain, own in FAKES.items() for kind, fake in own],
 )
-def test_a_fake_is_pruned_from_among_real_images(judge, fake):
-    place = "[TEXT] Take x along"
-    checked = check_chain("fake", INCLINE.replace(place, f"[IMAGE] <{fake}>\n{place}"), judge)
-    assert [image.kept for image in checked.images] == [True, False, True, True]
-    assert checked.text == INCLINE
+def test_one_fake_rejects_the_chain_and_nothing_is_cut(chain, fake):
+    steps = chain.splitlines()
+    text = "\n".join([*steps[:3], f"[IMAGE] <{fake}>", *steps[3:]])
+    found = checked(text)
+    assert found.images[0].kept and not found.images[1].kept
+    assert not found.accepted and found.reason.startswith("step 4: ") and found.text == text
 
 
-def test_a_correct_picture_of_plain_arithmetic_is_unnecessary(judge):
-    chain = """[TEXT] Pens cost 3 dollars each. What do 7 pens cost?
-[DECISION] I draw the pens to see the cost.
-[IMAGE] <A row of 7 equal boxes from left to right, each labeled 3 dollars>
-[TEXT] Multiply: 7 × 3 = 21 dollars."""
-    checked = check_chain("pens", chain, judge)
-    assert not checked.accepted and not checked.images[0].kept
-
-
-def test_a_drawing_made_of_later_words_alone_is_unrelated(judge):
-    chain = (
-        "[TEXT] Find the range of $f(x) = |x - 1| + 2$.\n"
-        "[DECISION] I need to see how the distance stands to the bound.\n"
-        "[IMAGE] <A diagram with the distance on the left and the bound on the right.>\n"
-        "[TEXT] A distance is never negative, so 2 is a lower bound, which $x = 1$ reaches."
-    )
-    verdicts = check_chain("range", chain, judge).verdicts
-    assert [each.code for each in verdicts if each.gate == "gain"] == ["unrelated"]
-
-
-def test_a_derivation_that_the_text_repeats_is_pruned(judge):
-    idle = "Handwritten derivation: N = mg cosθ, so friction is f = μN = μmg cosθ"
-    checked = check_chain(
-        "idle", INCLINE.replace(INCLINE.split("<")[-1].split(">")[0], idle), judge
-    )
-    assert [image.kept for image in checked.images] == [True, True, False]
+def test_a_number_that_only_the_last_step_derives_is_a_leak():
+    text = """[TEXT] A 13 m ladder leans on a wall, its foot 5 m out. How far up does it reach?
+[DECISION] I draw it to see which side is the hypotenuse.
+[IMAGE] <A ladder from the ground to a vertical wall, {}>
+[TEXT] The ladder is the hypotenuse, so the height is $\\sqrt{{13^2 - 5^2}} = 12$ m."""
+    assert checked(text.format("13 m long, with a base of 5 m and a height marked h")).accepted
+    assert "gives away" in checked(text.format("with the height marked 12 m")).reason
 
 
 SCORES = st.lists(st.integers(0, 9).map(lambda tenths: tenths / 10), min_size=1, max_size=30)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import numpy.typing as npt
 
-from gates.text.words import flatten
+from schemas.maths import flatten
 
 Hashes = npt.NDArray[np.uint64]
 Shingles = npt.NDArray[np.uint32]
@@ -53,6 +53,12 @@ def tokenise(text: str) -> Tokens:
     # Before anything but a number, a minus may be a hyphen.
     is_maths[:-1] |= (kinds[:-1] == _MINUS) & (kinds[1:] == _DIGIT)
     return Tokens((hashes ^ (hashes >> np.uint64(29))) * _ODD, is_maths)
+
+
+def words(text: str) -> tuple[int, ...]:
+    """A hash for each word, without the numbers and operators."""
+    hashes, is_maths = tokenise(fold(text))
+    return tuple(hashes[~is_maths].tolist())
 
 
 def runs(hashes: Hashes, size: int) -> Hashes:
