@@ -30,8 +30,8 @@ from clot.model.network import Network
 from clot.model.sample import Sample
 from clot.model.scoring import score
 from clot.training import MidtrainSettings, midtrain, read_record
-from interleave.writing.printed import printed_chain
 from interleave.storage.shards import shard_files, split_of
+from interleave.writing.printed import printed_chain
 from schemas.chain import Step
 from schemas.statistics import auc
 from schemas.tagged import parse_tagged, to_tagged
@@ -103,9 +103,7 @@ def read_decisions() -> list[Passage]:
             draws = case.label == "needed"
             before = (step.text for step in case.chain.around(case.image)[0] if step.tag == "TEXT")
             steps = [("CONTEXT", "\n".join(before)[:CONTEXT]), ("DECISION", CHOICES[draws])]
-            sample = Passage(
-                case.section, steps + [("IMAGE", case.image.text[:FOLLOWING])] * draws
-            )
+            sample = Passage(case.section, steps + [("IMAGE", case.image.text[:FOLLOWING])] * draws)
             groups[(sample.held_out, len(steps[0][1]) // 100), draws].append(sample)
     return [
         sample

@@ -1,6 +1,7 @@
 """Scoring chains of one to five images, against one plain forward pass per score.
 
-Both sides score each chain in turn, in one process. The times are CPU seconds or, on a GPU, wall seconds.
+Both sides score each chain in turn, in one process. The times are CPU seconds or, on a GPU,
+wall seconds.
 """
 
 import json
@@ -26,9 +27,7 @@ CHAINS_OF_EACH_SIZE = 2
 def real_chains():
     """Seeded examples whose solutions have one to five figures, as the books print them."""
     illustrated = [each for each in examples().values() if each.figures and not each.holes]
-    printed = [
-        printed_chain(each) for each in Random(0).sample(illustrated, len(illustrated))
-    ]
+    printed = [printed_chain(each) for each in Random(0).sample(illustrated, len(illustrated))]
     for count in range(1, 6):
         sized = [chain for chain in printed if len(scored(chain)) == count]
         yield from sized[:CHAINS_OF_EACH_SIZE]

@@ -5,10 +5,10 @@ import re
 from xxhash import xxh3_128_digest
 
 from gates.duplicates import whole_problem
-from schemas.maths import MATHS
 from gates.verdicts import Fault, verdict
 from schemas.chain import Verdict
 from schemas.document import Document
+from schemas.maths import MATHS
 
 _NUMBER = r"\d+(?:(?:[.,]|\{,\})\d+)*"
 # In maths, words and commands stay, while each letter is a variable.

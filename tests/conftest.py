@@ -5,8 +5,6 @@ import pytest
 from hypothesis import settings
 from hypothesis.internal.conjecture import providers
 
-from interleave.models import ScorerSettings, open_scorer
-
 # Spinning threads starve a llama-server that shares the machine's few cores.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
 
@@ -24,17 +22,3 @@ def books():
     if not folder or not Path(folder, "openstax").is_dir():
         pytest.skip("INTERLEAVE_TEST_DATA holds no openstax folder")
     return Path(folder, "openstax")
-
-
-@pytest.fixture(scope="session")
-def judge():
-    """Every gate, with the default scorer model and the shipped threshold."""
-    from gates.gain.gate import InformationGain
-    from gates.judge import Judge
-    from gates.settings import GateSettings
-    from interleave.restructure.planner import Planner, PlanSettings
-    from interleave.storage.ledger import Ledger, RecordedScorer
-
-    scorer = RecordedScorer(open_scorer(ScorerSettings()), Ledger(Path(":memory:")))
-    gain = InformationGain(scorer, GateSettings().threshold(scorer.identity))
-    return Judge(gain, Planner(PlanSettings()).examples)

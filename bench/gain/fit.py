@@ -30,12 +30,14 @@ REAL_LOST = 0.09
 # Each fault's fakes, and its signals. A sign is fixed in advance, so that a model cannot learn
 # an accident of the labelled set: + speaks for an image, and - against it.
 MODELS = {
-    "unrelated": (["unrelated"], "+fit +total_fit +in_text +shared +known_numbers -alien_share"
-" -alien_symbols"),
+    "unrelated": (
+        ["unrelated"],
+        "+fit +total_fit +in_text +shared +known_numbers -alien_share -alien_symbols",
+    ),
     "filler": (["filler", "decoration"], "-stock +fit +numbers +signs +length"),
     "restates": (["restatement"], "-in_before -of_problem -copies_before"),
     "copy": (["copy"], "-copies_later -only_later -of_ending"),
-    "leak": (["leak"], "-result_share -only_results -early_share -of_ending -copies_later +length"),
+    "leak": (["leak"], "-bare_result -early_share -of_ending -copies_later"),
     "repeat": (["repeat"], "-has_earlier -follows_image -in_earlier -copies_earlier"),
 }
 
@@ -58,7 +60,9 @@ def _is_written_fake(each: Measured) -> bool:
     return not each.automatic and each.case.label not in GENUINE
 
 
-def _logistic(table: np.ndarray, passes: np.ndarray, counts: np.ndarray, signs: list[str]) -> np.ndarray:
+def _logistic(
+    table: np.ndarray, passes: np.ndarray, counts: np.ndarray, signs: list[str]
+) -> np.ndarray:
     mean, spread = table.mean(0), table.std(0) + 1e-9
     inputs = np.column_stack([(table - mean) / spread, np.ones(len(table))])
     penalised = PENALTY * np.append(np.ones(len(signs)), 0)

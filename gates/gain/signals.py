@@ -36,7 +36,7 @@ _AS_THING = "A picture of a thing: A diagram, with labels. 示意图。 Sketch o
 
 _COUNTED = 4000
 """Of a description. It bounds the time that a huge one takes."""
-_WORD, _PHRASE, _ENDING = 6, 18, 120
+_WORD, _PHRASE, _ENDING, _BRIEF = 6, 18, 120, 120
 _UNCOUNTED = re.compile(r"\\[a-z]+|[^\w=+*/<>-]|_")
 _SYMBOL = re.compile(r"(?<![a-z\\])[b-z](?![a-z])|[α-ω]")
 
@@ -86,7 +86,9 @@ def continuations(image: Surroundings) -> list[Continuation]:
     return [Continuation(context=context, target=target) for context, target in pairs]
 
 
-def _likelihoods(as_diagram: Likelihood, as_stock: Likelihood, in_place: Likelihood, *title: Likelihood) -> Signals:
+def _likelihoods(
+    as_diagram: Likelihood, as_stock: Likelihood, in_place: Likelihood, *title: Likelihood
+) -> Signals:
     blind = max(as_diagram.log_probability, as_stock.log_probability)
     fit, length = in_place.log_probability - blind, max(1, in_place.tokens)
     stock = as_stock.log_probability - as_diagram.log_probability
@@ -134,8 +136,8 @@ def _numbers(image: Surroundings) -> Signals:
         "known_numbers": math.log1p(len(own & (earlier | later))),
         "alien_share": _share(own, own - earlier - later),
         "early_share": _share(own, later - earlier),
-        "result_share": _share(own, results),
-        "only_results": float(bool(own & results) and own - earlier <= results),
+        # A full description may hold a result that is read off it. A brief one just states it.
+        "bare_result": bool(own & results) * math.exp(-len(image.description.encode()) / _BRIEF),
     }
 
 

@@ -29,7 +29,15 @@ def check(
     """
     from interleave.commands.printing import print_check
 
-    rows, accepted, errors = interleave.check(chains, out, recipe=recipe, model=model, base_url=base_url, api_key_env=api_key_env, progress=True)
+    rows, accepted, errors = interleave.check(
+        chains,
+        out,
+        recipe=recipe,
+        model=model,
+        base_url=base_url,
+        api_key_env=api_key_env,
+        progress=True,
+    )
     print_check(rows, accepted, errors, out)
     if len(errors) == rows:
         raise InterleaveError(f"{chains} holds no chain that could be checked")

@@ -1,1 +1,0 @@
-"""Reading the words, numbers and formulas of a step. Shared by the gates."""
