@@ -12,6 +12,7 @@ _TOKEN = re.compile(
     r"|hooks\.slack\.com/services/\w+/\w+/\w+)"
 )
 _IN_URL = re.compile(r"://[^\s:/@]{0,100}:(?P<value>[^\s/@]{3,200})@")
+_IN_COMMAND = re.compile(r"\bcurl\b.{0,200}? (?:-u|--user) [\"']?[\w.@-]+:(?P<value>[^\s\"'`]{4,})")
 _IN_HEADER = re.compile(
     r"(?:(?i:authorization)[\"'*`]*\s*[:=|][\s\"'*`]*(?i:bearer|basic|token|api-?key)\s+`?"
     r"(?![A-Z]?[a-z-]{1,15}\b(?![.\w-]\w)|[A-Z_]+\b)"
@@ -19,7 +20,7 @@ _IN_HEADER = re.compile(
     r"(?P<value>[\w.+/=~-]{5,}[\w=])"
 )
 _NAMES = (
-    r"pass(?:word|wd|phrase)|pwd|secret|token"
+    r"pass(?:word|wd|phrase)|pwd|secret|token|session(?:_?id)?(?==)"
     r"|(?:api|access|secret|private|account|signing)[ _-]?key|密码|口令|密钥|令牌"
 )
 _IN_PROSE = re.compile(
@@ -31,10 +32,12 @@ _IN_PROSE = re.compile(
 # Such as `SHA-256`, `base64-encoded` and `8-64`.
 _TERM = re.compile(
     r"(?:sha|aes|rsa|utf|base|md|pbkdf|argon|hs|rs|ed|u?int)-?\d[\w-]{0,12}|\d{1,4}[-+][\w-]{0,12}"
-    r"|[a-z]+(?:-[a-z]+){1,2}|[a-z]+[.-][a-z]+/[\w./-]+",
+    r"|[a-z]+-[a-z]+(?:-[a-z]{1,4})?|[a-z]+[.-][a-z]+/[\w./-]+",
     re.I,
 )
-_LOGIN = re.compile(r"(?:user(?: ?name)?|login|account|用户名|账号) *[:=：|]", re.I)
+_DESCRIBES = re.compile(
+    r"(?i)[a-z]{2,9}(?:ed|al|ing|ble|ory|ive|ion|less|text|bytes)|boolean|unknown"
+)
 _GONE = "[credential]"
 _ASSIGNED = re.compile(
     r"(?P<name>pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|secret|private|account)[_-]?key)"
@@ -52,7 +55,11 @@ _NAME = re.compile(r"[A-Za-z_&*./:-]+(\d{1,2}[_./-][\w./-]*)?|[\w.]*[a-z]\.[A-Za
 
 
 def holds_credentials(code: str) -> bool:
-    values = (match["value"] for each in (_IN_URL, _IN_HEADER) for match in each.finditer(code))
+    values = (
+        match["value"]
+        for each in (_IN_URL, _IN_HEADER, _IN_COMMAND)
+        for match in each.finditer(code)
+    )
     return (
         _TOKEN.search(code) is not None
         or any(not _PLACEHOLDER.search(value) for value in values)
@@ -90,7 +97,8 @@ def _without_tokens(text: str) -> str:
 def _redacted(text: str) -> str:
     text = _without_tokens(text)
     text = _IN_URL.sub(lambda m: m[0] if _PLACEHOLDER.search(m["value"]) else "://", text)
-    text = _IN_HEADER.sub(lambda m: m[0] if _PLACEHOLDER.search(m["value"]) else _cut(m), text)
+    for pattern in (_IN_HEADER, _IN_COMMAND):
+        text = pattern.sub(lambda m: m[0] if _PLACEHOLDER.search(m["value"]) else _cut(m), text)
     text = _IN_PROSE.sub(lambda m: _cut(m) if _is_told(m) else m[0], text)
     return re.sub(r"`[^`]+`", lambda m: _GONE if holds_credentials(m[0]) else m[0], text)
 
@@ -109,14 +117,18 @@ def _is_told(match: re.Match[str]) -> bool:
         return False
     if _TERM.fullmatch(value) and " " in sign:
         return False
-    if not _NAME.fullmatch(value) or len(re.findall(r"[a-z][A-Z]", value)) > 3:
-        return is_password or re.search(r"\d.*\D|\D.*\d|[a-z][A-Z]", value) is not None
-    if is_password and "pass" not in value.lower():
-        is_set = sign == "=" or (sign.strip() != "|" and match["quote"] not in ("", "`"))
-        ends = not re.match(r" [a-z]", match.string[match.end() :]) or value != match["value"]
-        stands_alone = sign.strip() in ":：" and (match["quote"] or _LOGIN.search(match.string))
-        return bool(is_set or (stands_alone and ends))
-    return sign == "=" and len(value) >= 16 and value.isalnum()
+    if not _NAME.fullmatch(value):
+        return is_password or not value.isdecimal() or len(value) >= 12
+    # Only letters are left, which may be a word, or the name of something else.
+    if re.search(r"(?i)pass|secret|token|key|[./:]", value):
+        return False
+    if sign == "=" or (is_password and match["quote"] not in ("", "`")):
+        return True
+    goes_on = value == match["value"] and re.match(r"`? [a-z]", match.string[match.end() :])
+    is_given = sign.strip() in (":", "：", "=") and not goes_on and not _DESCRIBES.fullmatch(value)
+    return is_given and len(value) >= (
+        7 if is_password or re.search("[a-z][A-Z]{2}", value) else 16
+    )
 
 
 def _is_secret(assignment: re.Match[str]) -> bool:

@@ -15,8 +15,8 @@ FRAME = 1500
 
 _CUE = re.compile(
     r"licen[cs]|cop[yi]|©|\(c\)|rights|commons|\bcc|by-n|attribution|proprietary|confidential"
-    r"|domain|under\b|use only|commercial|distribut|reproduc|terms|shared|internal use|open.source"
-    r"|禁止|许可|授权|版权|协议|保留|转载|机密|署名",
+    r"|domain|under\b|use only|commercial|distribut|reproduc|terms|share|internal|open.source"
+    r"|gpl|nda|deriv|禁止|许可|授权|版权|协议|保留|转载|机密|署名",
     re.I,
 )
 _WORK = (
@@ -33,9 +33,11 @@ _ITSELF = (
 _GRANTS = (
     r"(?:\w+\s+)?(?:licen[cs]ed|placed|released|dedicated|available|distributed|published|provided"
     r"|shared|offered)\s+(?:\w+\s+){0,3}?(?:under|(?:in|into|to)\s+the\s+public\s+domain)"
+    r"|(?:subject\s+to|covered\s+by|governed\s+by|under)\s+(?:[\w.-]+\s+){0,6}?"
+    r"(?:licen[cs]e|[al]?gpl|cc\b|nda\b)"
 )
 _OWN_GRANT = re.compile(
-    rf"{_ITSELF}{_GRANTS}|open\s+access\s+article\s+(?:distributed\s+)?under"
+    rf"{_ITSELF}(?:{_GRANTS})|open\s+access\s+article\s+(?:distributed\s+)?under"
     r"|本(?:文档?|作品|书|设计).{0,8}(?:采用|遵循|基于|以|依据).{0,80}(?:许可|授权|版权协议)",
     re.I | re.M,
 )
@@ -47,7 +49,7 @@ _BARE_GRANT = re.compile(
     re.I | re.M,
 )
 _RESERVED = re.compile(
-    r"(?<![\"“`])\ball\s+rights\s+(?:are\s+)?reserved|版权所有|保留(?:所有|一切)权利"
+    r"(?<!(?<![:=] )[\"“`])\ball\s+rights\s+(?:are\s+)?reserved|版权所有|保留(?:所有|一切)权利"
     r"|(?:©|\(c\)|\bcopyright)[\s\d,]*(?:by\s+)?(?:the\s+)?(?:IEEE|ACM|Elsevier|Springer|Wiley|SIAM"
     r"|Association\s+for\s+Computing)\b",
     re.I,
@@ -58,6 +60,10 @@ _WITHHELD = re.compile(
     rf"|{_OPENING}(?:(?:\w+\s+)?(?:proprietary|confidential)(?:\s+(?:and|&)\s+\w+)?"
     r"[*_ ]*(?:[.—–|]| -|$)"
     r"|do\s+not\s+(?:copy\s+or\s+)?(?:re)?distribute\W*$|(?:for\s+)?internal\s+use\s+only\W*$)"
+    r"|\b(?:classification|status|sensitivity)\W{1,6}(?:\w+\s+)?(?:confidential|internal|proprietary)"
+    r"|\bunauthori[sz]ed\s+(?:copying|reproduction|(?:re)?distribution)\b.{0,120}\bprohibited"
+    r"|(?:^|[.,;] )\W{0,9}(?:no\s+(?:derivative\s+works|redistribution|reproduction)"
+    r"\s+(?:permitted|allowed|without)|do\s+not\s+(?:share|distribute)\s+(?:outside|externally))"
     r"|\bno\s+part\s+of\s+this\s+\w+\s+may|personal\s+use\s+of\s+this\s+material\s+is\s+permitted"
     r"|for\s+personal\s+or\s+classroom\s+use\s+is\s+granted|not\s+for\s+redistribution"
     r"|未经.{0,10}(?:许可|授权).{0,6}(?:不得|禁止)(?:转载|复制)|禁止转载",
@@ -69,11 +75,12 @@ _NOT_FOR_PROFIT = re.compile(
 )
 # Not within a title, such as "Data Pipeline Design".
 _ANOTHER_WORK = re.compile(
-    r"(?:^\W{0,40}|\b(?=[a-z]))(?i:photo(?:graph)?|image|figure|fig|icon|logo|font|courtesy|cover|data"
+    r"(?:^\W{0,40}|(?<![\w-])(?=[a-z]))(?i:photo(?:graph)?|image|figure|fig|icon|logo|font|courtesy|cover|data"
     r"|data ?set|corpus|benchmark|model|weight|library|dependency|code|software|tool)s?\b"
-    r"(?! [A-Z][a-z]+ [A-Z©])|Wikimedia|Flickr|[Ss]ource\s+unknown"
-    r"|excluded\s+from\s+our|图片|数据集"
+    r"(?! [A-Z][a-z]+ [A-Z©])|图片|数据集"
 )
+_THIRD_PARTY = re.compile(r"Wikimedia|Flickr|[Ss]ource\s+unknown|excluded\s+from\s+our")
+_OWNER = re.compile(r"©|\(c\)|\bcopyright\b", re.I)
 _ITS_WORDS = re.compile(
     r"(?i)\b(?:text|prose|docs|documentation|and\s+this)\b|\bcontents?\b(?! is ex)"
 )
@@ -141,7 +148,8 @@ def _is_credit(words: str, follows_credit: bool) -> bool:
     if _ITS_WORDS.search(subject) or (not grant and _WITHHELD.search(words)):
         return False
     is_its_end = follows_credit and _RESERVED.match(words) is not None
-    return is_its_end or _ANOTHER_WORK.search(subject) is not None
+    before_owner = _OWNER.split(subject)[0]
+    return bool(is_its_end or _THIRD_PARTY.search(subject) or _ANOTHER_WORK.search(before_owner))
 
 
 def _notice(sentence: str, words: str, passage: str, is_framing: bool) -> Notice | None:

@@ -33,6 +33,11 @@ def read_design(folder, text):
         ("| Name | Value |\n|---|---|\n| password | {} |", "hunter2"),
         ("## Use token={}\n\nIt works.", KEY),
         ("- Run it with --password {}", "hunter2"),
+        ("Send X-API-Key: {}", "abcdefghijklmnopqrst"),
+        ("Add api_key={} to it.", "abcdefgh"),
+        ("Use password: {}.", "correct-horse-battery"),
+        ("Send Cookie: session={}", KEY),
+        ("Run curl -u ada:{} first.", "hunter2"),
         ("数据库密码：{}，请保管。", "hunter2"),
     ],
 )

@@ -26,14 +26,14 @@ UNITS = _table(
 )
 _SIGNS = _table(
     r"""gray=Gy day=d bar bel=B barn=b knot=kn degree={}^\circ arcminute={}' arcsecond={}''
-    amu=u kWh dB clight=c"""
+    amu=u dBm dB clight=c"""
 )
 """Outside a unit, these names may mean something else. So may the abbreviations."""
 _ABBREVIATIONS = {
     prefix + unit: (r"\mu " if prefix == "u" else prefix) + UNITS.get(unit, unit)
     for prefixes, units in (
         ("afpnumcdkMGT", "m s g"),
-        ("fpnumhkMGT", "mol A l L Hz N Pa ohm V W J eV F H C T K"),
+        ("fpnumhkMGT", "mol A l L Hz N Pa ohm V W J eV F H C T K B Wh"),
     )
     for prefix in ("", *prefixes)
     for unit in units.split()

@@ -2,7 +2,8 @@
 
 import re
 
-from sources.design.diagrams.drawing import Drawing
+from sources.design.diagrams import uml
+from sources.design.diagrams.drawing import MAX_LINE, Drawing
 
 _ELEMENT = (
     r"(?:Person|System|Container|Component)(?:Db|Queue)?(?:_Ext)?|(?:\w+_)?Boundary"
@@ -13,23 +14,31 @@ _ARGUMENT = re.compile(r'\s*(?:\$(\w+)\s*=\s*)?("[^"]*"|(?:[^,(]|\([^()]*\))*)\s
 
 
 def is_c4(lines: list[str]) -> bool:
-    return any(map(_CALL.fullmatch, lines))
+    return any(map(_CALL.fullmatch, _joined(lines)))
 
 
 def read(lines: list[str]) -> Drawing:
     drawing = Drawing("C4 diagram")
     boxes: list[str] = []
     latest = ""
-    for line in lines:
+    for line in _joined(lines):
         if call := _CALL.fullmatch(line):
             latest = _call(call["name"], _ARGUMENT.findall(call["arguments"]), drawing)
             if latest and boxes and boxes[-1]:
                 drawing.groups.setdefault(boxes[-1], []).append(latest)
+        elif "->" in line or "<-" in line:
+            uml.read_into(drawing, [line])
         if line.endswith("{"):
             boxes.append(latest if call or line == "{" else "")
         elif line == "}":
             del boxes[-1:]
     return drawing
+
+
+def _joined(lines: list[str]) -> list[str]:
+    """A call's arguments may run over several lines."""
+    text = re.sub(r"(?<=[,(])\n|\n(?=\))", " ", "\n".join(lines))
+    return [line for line in text.split("\n") if len(line) < MAX_LINE]
 
 
 def _call(name: str, arguments: list[tuple[str, str]], drawing: Drawing) -> str:

@@ -17,6 +17,7 @@ _SIGNS = {
 _ACTIVITY = re.compile(
     r":(?P<action>.*?);?|(?P<word>if|elseif|else|endif|while|endwhile|repeat|fork|end fork)\b.*"
 )
+_BRANCH = re.compile(r"([*+-]+)(?:\[#\w+\])?[_<>]? +(.+)")
 _LONG_ACTION = re.compile(r"^[ \t]*:[^;:\n]{1,500}\n[^;]{1,500};$", re.M)
 
 
@@ -28,6 +29,8 @@ def read(markup: str) -> Drawing:
     text = "\n".join(lines)
     kind = next((kind for kind, sign in _SIGNS.items() if re.search(sign, text, re.M)), "Diagram")
     title = re.search(r"(?m)^title +(.+)", text)
+    if re.match(r"@start(mindmap|wbs)", text):
+        return _tree(lines)
     if c4.is_c4(lines):
         return replace(c4.read(lines), title=title[1] if title else "")
     drawing = Drawing(kind, title[1] if title else "")
@@ -36,4 +39,14 @@ def read(markup: str) -> Drawing:
         drawing.steps += [step["action"] or f"[{step[0]}]" for step in steps]
     else:
         uml.read_into(drawing, lines)
+    return drawing
+
+
+def _tree(lines: list[str]) -> Drawing:
+    drawing, path = Drawing("Mind map"), list[str]()
+    for branch in filter(None, map(_BRANCH.fullmatch, lines)):
+        path[len(branch[1]) - 1 :] = [branch[2]]
+        drawing.names[branch[2]] = ""
+        if path[1:]:
+            drawing.connect(path[-2], path[-1], "", back=False, forth=True)
     return drawing

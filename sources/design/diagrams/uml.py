@@ -18,6 +18,7 @@ _DECLARATION = re.compile(
     r'(?P<first>"[^"]+"|\[[^\]]+\]|[\w.-]+)(?:\s+as\s+(?P<second>"[^"]+"|[^{#]+))?.*'
     r"|(?P<box>\[[^\]]+\])\s+as\s+(?P<alias>\w+).*"
 )
+_NAMED_RECEIVER = re.compile(r'([^:]*> *)"([^"]+)" as (\w+)')
 _FRAME = re.compile(
     r"(alt|else|opt|loop|par|and|break|critical|option|group|box|rect)\b\s*(?:#\w+\s*)*(.*)"
 )
@@ -30,6 +31,7 @@ def read_into(drawing: Drawing, lines: list[str]) -> None:
     frames: list[str] = []
     note_lines: list[str] | None = None
     for line in lines:
+        line = _in_full(line, drawing)
         relation = _RELATION.fullmatch(line)
         if note_lines is not None and re.match(r"end ?[hr]?note", line):
             drawing.steps.append(f"note: {' '.join(note_lines)}")
@@ -48,8 +50,20 @@ def read_into(drawing: Drawing, lines: list[str]) -> None:
         elif note := _NOTE.fullmatch(line):
             note_lines = [] if note[1] is None and not _QUOTED_NOTE.match(line) else None
             drawing.steps += [f"note: {note[1]}"] if note[1] else []
-        elif drawing.kind == "Sequence diagram":
+        elif drawing.kind == "Sequence diagram" and (_FRAME.fullmatch(line) or line[:3] == "end"):
             _frame(drawing, line, frames)
+        elif re.match(r"return\b", line) and drawing.kind == "Sequence diagram":
+            drawing.steps.append(line)
+        elif re.search(r"->|<-", line.partition(":")[0]):
+            drawing.is_whole = False
+
+
+def _in_full(line: str, drawing: Drawing) -> str:
+    """A message may name its receiver as it goes, or come from outside the diagram."""
+    if named := _NAMED_RECEIVER.match(line):
+        drawing.names[named[3]] = named[2]
+        return named[1] + named[3] + line[named.end() :]
+    return re.sub(r"^[\[?](?=<?-)|(?<=[->])[\]?](?= *(?::|$))", " outside ", line).strip()
 
 
 def frame(keyword: str, text: str) -> str:

@@ -154,6 +154,13 @@ def test_an_svg_gives_its_labels_and_no_entity(project):
             'edge [label="x" + "y"] a -> b; a -> c [style=invis]; c [style=invis] }',
             "Directed graph: In → b (xy).",
         ),
+        (
+            "plantuml",
+            '[-> u : in\nu -> "The cache" as c : get\nreturn row',
+            "Sequence diagram: outside → u (in); u → The cache (get); return row.",
+        ),
+        ("plantuml", "@startmindmap\n* A\n** B\n*** C\n** D", "Mind map: A → B; B → C; A → D."),
+        ("plantuml", 'Container(c,\n"Cache")\nc --> db : x', "C4 diagram: Cache → db (x)."),
         ("mermaid", 'block-beta\ncolumns 1\nblock\nA["In"]\nend\nA --> B', "Flowchart: In → B."),
         ("mermaid", "classDiagram\nLog~T~ o-- Entry", "Class diagram: Log → Entry (has)."),
         (
