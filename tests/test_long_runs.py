@@ -1,5 +1,6 @@
 """Quotas, reruns and faults of the machine, on copies of the sample book and the load server."""
 
+import json
 import os
 import random
 import resource
@@ -8,8 +9,10 @@ import signal
 import sqlite3
 import sys
 import time
+from collections import Counter
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -19,13 +22,14 @@ from bench.common import SAMPLES
 from bench.load.kills import killed_again_and_again
 from bench.load.library import write_library
 from bench.load.runs import shards, start, write_recipe
-from bench.load.server import load_server
+from bench.load.server import body_for, load_server
 from interleave import InterleaveError, Recipe
 from interleave.publishing import publish as publishing
 from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.storage.corpus import read_corpus
 from interleave.storage.reviews import Change, Review, save_reviews
 from sources.pieces import Piece
+from tests.roles import role_of
 
 EXAMPLES, CONCURRENCY = 60, 4
 
@@ -40,13 +44,15 @@ def unbroken(library, tmp_path_factory):
     out = tmp_path_factory.mktemp("unbroken")
     with load_server() as server:
         report = run(server, library, out)
-    assert report.accepted > 21
+    writing = report.writing
+    assert report.accepted > 21 and writing.repaired and writing.source_errors and report.rejected
+    assert sum(report.planted.caught.values()) == 10 and report.skipped
     return out
 
 
 @pytest.fixture
 def server():
-    with load_server(0.05) as served:
+    with load_server(0.01) as served:
         yield served
 
 
@@ -58,8 +64,8 @@ def accepted(folder):
     return [each.id for each in publishing.shipped(folder)]
 
 
-def wait_for_plans(server, count):
-    while server.counts()["plans"] < count:
+def wait_for_chats(server, count):
+    while server.counts()["chats"] < count:
         time.sleep(0.01)
 
 
@@ -71,7 +77,8 @@ def test_a_quota_is_met_exactly_and_nothing_past_it_is_paid_for(
     assert (report.sources["openstax"].accepted, report.shortfalls) == (21, {})
     *earlier, last = interleave.outcomes(tmp_path)
     assert last.status == "accepted"
-    assert server.counts()["plans"] == 1 + sum(each.chain is not None for each in earlier)
+    drafts = [each for it in (*earlier, last) for each in (it.draft, it.chain) if each]
+    assert server.counts()["write"] == len(drafts)
 
     report = run(server, library, tmp_path, quotas={"openstax": 500})
     assert report.shortfalls == {"openstax": 500 - report.accepted}
@@ -119,17 +126,58 @@ def test_a_finished_run_is_not_read_again_until_something_changes(server, librar
     os.utime(module, ns=(before.st_atime_ns, before.st_mtime_ns))
     run(server, book, out, **quota)
     text = b"".join(shards(out).values())
-    assert b"A biker" in text and b"A hiker" not in text
+    assert b"biker walks" in text and b"hiker walks" not in text
 
 
 def test_a_changed_prompt_is_not_answered_from_the_judged_chains(server, library, tmp_path):
-    prompt = tmp_path / "prompts" / "textbook.toml"
+    prompt = tmp_path / "prompts" / "write.toml"
     prompt.parent.mkdir()
-    tables = {"quotas": {"openstax": 2}, "plan": {"prompts": prompt.parent}}
+    tables = {"quotas": {"openstax": 2}, "writer": {"prompts": prompt.parent}}
     built_in = (SAMPLES.parents[1] / "interleave" / "prompts" / prompt.name).read_text()
-    for text in (built_in, built_in.replace("You ", "Now you ", 1)):
+    for text in (built_in, built_in.replace("'''\n", "'''\nNow: ", 1)):
         prompt.write_text(text)
         assert run(server, library, tmp_path / "run", **tables).spent.requests
+
+
+def answer_batches(out):
+    """As an engine would. Gives each request that had no result yet."""
+    asked = []
+    for file in sorted(out.glob("batches/*.requests.jsonl")):
+        if not (results := Path(str(file).replace(".requests.", ".results."))).exists():
+            lines = []
+            for row in map(json.loads, file.read_bytes().splitlines()):
+                asked.append(row["body"])
+                response = {"status_code": 200, "body": body_for(row["body"])}
+                lines.append(json.dumps({"custom_id": row["custom_id"], "response": response}))
+            results.write_text("\n".join(lines))
+    return asked
+
+
+@pytest.mark.parametrize("quotas", [{}, {"openstax": 12}], ids=["whole", "quota"])
+def test_batch_files_give_the_direct_runs_shards_in_a_few_rounds(server, library, tmp_path, quotas):
+    direct = run(server, library, tmp_path / "direct", quotas=quotas)
+    out, model, rounds = tmp_path / "run", {"name": "load", "batch": "files"}, []
+    while not rounds or rounds[-1]:
+        report = run(server, library, out, model=model, quotas=quotas)
+        rounds.append(answer_batches(out))
+    asked = [each for batch in rounds for each in batch]
+    assert shards(out) == shards(tmp_path / "direct") and report.planted == direct.planted
+    assert len({json.dumps(each) for each in asked}) == len(asked)
+    roles, paid = Counter(map(role_of, asked)), server.counts()
+    assert all(roles[role] == paid[role] for role in ("write", "critic", "solve"))
+    assert len(rounds) <= (20 if quotas else 9)
+
+
+def test_a_budget_holds_through_every_stage_and_a_larger_one_finishes(
+    server, library, unbroken, tmp_path
+):
+    for tokens in 20_000, 90_000:
+        report = run(server, library, tmp_path, budget={"tokens": tokens})
+        assert 0 < server.counts()["tokens"] <= tokens
+        assert "waiting/budget" in {each.cause for each in report.causes} and not report.failed
+    report = run(server, library, tmp_path)
+    assert shards(tmp_path) == shards(unbroken) and server.counts()["repeated"] == 0
+    assert report.prompt_tokens + report.completion_tokens == server.counts()["tokens"]
 
 
 def test_kills_change_nothing_and_cost_only_requests_in_flight(server, library, unbroken, tmp_path):
@@ -145,12 +193,12 @@ def test_ctrl_c_keeps_the_replies_in_flight_and_says_how_to_go_on(library, unbro
         # Tests that run in the background inherit a Ctrl-C that is ignored.
         heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
         with start(recipe, tmp_path / "run", start_new_session=True, preexec_fn=heed) as process:
-            wait_for_plans(server, 10)
+            wait_for_chats(server, 10)
             os.killpg(process.pid, signal.SIGINT)
             _, said = process.communicate()
         assert process.returncode == 130
         assert "run the same command" in said and "Traceback" not in said
-        assert server.counts()["plans"] < EXAMPLES
+        assert server.counts()["write"] < EXAMPLES / 2
         run(server, library, tmp_path / "run")
         assert server.counts()["repeated"] == 0
     assert shards(tmp_path / "run") == shards(unbroken)
@@ -162,7 +210,7 @@ def test_a_full_disk_stops_with_one_line_and_the_next_run_finishes(
 ):
     recipe = write_recipe(tmp_path / "r.toml", server.recipe(library, CONCURRENCY))
     with start(recipe, tmp_path / "run") as process:
-        wait_for_plans(server, 10)
+        wait_for_chats(server, 10)
         resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (1, 1))
         _, said = process.communicate()
     assert process.returncode == 1
