@@ -1,7 +1,7 @@
 """How far `estimate` is from full runs, without a pilot and with one.
 
-Run `python -m bench.estimates`. A loopback server replays model-written plans, lent to other
-documents so that their lengths are real. One first plan in eight is invalid.
+Run `python -m bench.estimates`. The load server's replies take every path of a run, but their
+lengths and yield are made up, so only the pilot's figures say much.
 """
 
 import asyncio
@@ -15,17 +15,19 @@ from threading import Semaphore
 import numpy as np
 
 import interleave
-from bench.common import SAMPLES, books, rows
-from bench.load.server import load_server
+from bench.common import SAMPLES, books
+from bench.load.server import body_for
 from interleave.estimating.guesses import Figures
 from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import survey
+from interleave.running.screening import Screen
 from interleave.storage.corpus import read_corpus
 from interleave.terminal.progress import run_progress
-from tests.servers import completion, mock_server
+from tests.roles import text_of
+from tests.servers import mock_server
 
 PILOT, RESAMPLES = 100, 100
-CONCURRENCY, SLOTS, TOKENS_A_SECOND = 16, 12, 130
+CONCURRENCY, SLOTS, TOKENS_A_SECOND = 32, 24, 130
 PRICES = {"input_price": 2, "cached_input_price": 0.5, "output_price": 10}
 JOBS = {
     "physics": (
@@ -39,36 +41,17 @@ JOBS = {
         {"openstax": 100},
     ),
 }
-PLANS = [row["plan"] for row in rows("plans.jsonl")]
-SOLUTIONS = [row["reply"] for row in rows("exercises-replies.jsonl")]
 _slots = Semaphore(SLOTS)
 
 
-def lent_reply(body: dict) -> dict:
-    chance = random.Random(json.dumps(body["messages"]))
-    fields = body["response_format"]["json_schema"]["schema"]["properties"]
-    if "answer" in fields:
-        return chance.choice(SOLUTIONS)
-    last = fields["steps"]["items"]["anyOf"][0]["properties"]["keep_through"]["maximum"]
-    free = [
-        {"draw": "diagram", "why": move["why"], "as": move["as"] or ""} if "as" in move else move
-        for move in chance.choice(PLANS)["steps"]
-        if move.keys() & {"say", "draw", "show", "no_picture"}
-    ]
-    return {"steps": [*free, {"keep_through": last if chance.random() > 1 / 8 else "all"}]}
-
-
-def replay(body: dict):
-    """Its tokenizer is not ours, and counts the schema, as OpenAI does."""
-    text = json.dumps(lent_reply(body))
-    sizes = [len(message["content"]) // 3 for message in body["messages"]]
-    answer = completion(
-        text, usage=(sum(sizes) + len(json.dumps(body["response_format"])) // 4, len(text) // 3)
-    )
-    answer[2]["usage"]["prompt_tokens_details"] = {"cached_tokens": sum(sizes[:3])}
+def replay(request: dict):
+    """Its tokenizer is not ours, and it caches each system message."""
+    body = body_for(request)
+    usage = body["usage"]
+    usage["prompt_tokens_details"] = {"cached_tokens": len(text_of(request, 0)) // 3}
     with _slots:
-        time.sleep(len(text) / 3 / TOKENS_A_SECOND)
-    return answer
+        time.sleep(usage["completion_tokens"] / TOKENS_A_SECOND)
+    return 200, {}, body
 
 
 def errors(estimate, truth: dict[str, float]) -> dict[str, float]:
@@ -80,7 +63,7 @@ def errors(estimate, truth: dict[str, float]) -> dict[str, float]:
 def resample(recipe, run: Path, truth: dict[str, float]) -> None:
     """Other pilots, drawn from the full run's outcomes."""
     with run_progress(False) as progress, read_corpus(run) as corpus:
-        found = asyncio.run(survey(recipe, progress, 0))
+        found = asyncio.run(survey(recipe, Screen(recipe), progress, 0))
         made = [
             Figures(
                 0, o.prompt_tokens, o.completion_tokens, o.cost, 0, 0, 0, o.status == "accepted"
@@ -89,6 +72,7 @@ def resample(recipe, run: Path, truth: dict[str, float]) -> None:
             if o.prompt_tokens
         ]
     chance, [shelf] = random.Random(0), found.shelves.values()
+    shelf.critiques.clear()  # These outcomes include their planted faults.
     for size in (30, PILOT, 2 * PILOT):
         estimates = []
         for _ in range(RESAMPLES):
@@ -128,7 +112,7 @@ def measure(name: str, recipe, folder: Path) -> tuple[float, float]:
 def main() -> None:
     shelf, results = books(), []
     jobs = JOBS if shelf else {"the sample book": (SAMPLES, {}, {})}
-    with load_server() as scorer, mock_server(replay) as chat:
+    with mock_server(replay) as chat:
         for name, (location, narrowing, quotas) in jobs.items():
             source = {
                 "kind": "openstax",
@@ -136,7 +120,7 @@ def main() -> None:
                 **narrowing,
             }
             model = {"name": chat.model, "base_url": chat.base_url, "concurrency": CONCURRENCY}
-            tables = scorer.recipe(Path(), sources=[source], quotas=quotas, model=model | PRICES)
+            tables = {"sources": [source], "quotas": quotas, "model": model | PRICES}
             with tempfile.TemporaryDirectory() as folder:
                 results.append(
                     measure(name, interleave.Recipe.model_validate(tables), Path(folder))

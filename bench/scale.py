@@ -36,8 +36,8 @@ def measure(documents: int, folder: Path) -> dict[str, dict]:
             sys.exit("the rerun called the server")
         next(library.glob("modules/*/index.cnxml")).touch()
         record("rerun after a source is touched", "run", recipe, "--out", out)
-        if server.counts() - asked != {"scores": 1}:
-            sys.exit("that rerun sent more than the probe of the scorer")
+        if server.counts() != asked:
+            sys.exit("that rerun called the server")
     record("report", "report", out)
     report = json.loads((out / "report.json").read_text(encoding="utf-8"))
     return found | {"counts": {name: report[name] for name in ("documents", "accepted")} | asked}

@@ -1,4 +1,4 @@
-"""A real Ray cluster of two nodes on this machine."""
+"""A real Ray cluster of two nodes on this machine, and a run with no model, which scores there."""
 
 import json
 import socket
@@ -13,7 +13,6 @@ import interleave
 from bench.common import SAMPLES
 from bench.load.library import write_library
 from bench.load.runs import shards
-from bench.load.server import load_server
 from interleave import InterleaveError, Recipe
 from interleave.drawing import draw
 from interleave.workers import open_workers
@@ -46,18 +45,18 @@ def test_losing_a_machine_halfway_changes_no_byte(cluster, tmp_path):
     library, scorers = write_library(SAMPLES, tmp_path / "library", 8), []
 
     def kill_when_halfway():
-        while judged(tmp_path / "ray") < 4:
+        while scored(tmp_path / "ray") < 2:
             time.sleep(0.05)
         scorers.extend(ray._private.state.actors().values())
         cluster.remove_node(second, allow_graceful=False)
 
-    with load_server() as server:
-        local = server.recipe(library, scorer={}, gates={"min_gain": 0.001})
-        interleave.run(Recipe.model_validate(local), tmp_path / "local")
-        (killer := threading.Thread(target=kill_when_halfway, daemon=True)).start()
-        on_ray = Recipe.model_validate(local | {"workers": {"ray": cluster.address}})
-        report = interleave.run(on_ray, tmp_path / "ray")
-        killer.join()
+    sources = [{"kind": "openstax", "location": str(library)}]
+    local = {"sources": sources, "gates": {"min_gain": 0.001}}
+    interleave.run(Recipe.model_validate(local), tmp_path / "local")
+    (killer := threading.Thread(target=kill_when_halfway, daemon=True)).start()
+    on_ray = Recipe.model_validate(local | {"workers": {"ray": cluster.address}})
+    report = interleave.run(on_ray, tmp_path / "ray")
+    killer.join()
     assert second.node_id in {each["Address"]["NodeID"] for each in scorers}
     assert report.accepted and not report.failed
     assert shards(tmp_path / "ray") == shards(tmp_path / "local")
@@ -74,8 +73,10 @@ def test_a_cluster_that_is_not_there_is_named_at_once():
             open_workers(WorkerSettings(ray=f"127.0.0.1:{unused.getsockname()[1]}"))
 
 
-def judged(folder):
+def scored(folder):
     address = f"file:{folder}/judged.sqlite?mode=ro"
     with suppress(sqlite3.OperationalError), closing(sqlite3.connect(address, uri=True)) as cache:
-        return cache.execute("SELECT count(*) FROM judged").fetchone()[0]
+        return cache.execute("SELECT count(*) FROM judged WHERE outcome LIKE '%gain%'").fetchone()[
+            0
+        ]
     return 0

@@ -134,7 +134,8 @@ def test_a_changed_prompt_is_not_answered_from_the_judged_chains(server, library
     prompt.parent.mkdir()
     tables = {"quotas": {"openstax": 2}, "writer": {"prompts": prompt.parent}}
     built_in = (SAMPLES.parents[1] / "interleave" / "prompts" / prompt.name).read_text()
-    for text in (built_in, built_in.replace("'''\n", "'''\nNow: ", 1)):
+    example = "".join(f'[[messages]]\nrole="{it}"\ncontent="Hi."\n' for it in ("user", "assistant"))
+    for text in (built_in, f"{built_in}\n{example}"):
         prompt.write_text(text)
         assert run(server, library, tmp_path / "run", **tables).spent.requests
 
@@ -177,7 +178,8 @@ def test_a_budget_holds_through_every_stage_and_a_larger_one_finishes(
         assert "waiting/budget" in {each.cause for each in report.causes} and not report.failed
     report = run(server, library, tmp_path)
     assert shards(tmp_path) == shards(unbroken) and server.counts()["repeated"] == 0
-    assert report.prompt_tokens + report.completion_tokens == server.counts()["tokens"]
+    counted = report.prompt_tokens + report.completion_tokens  # Twins share a blind solution.
+    assert counted == pytest.approx(server.counts()["tokens"], rel=0.002)
 
 
 def test_kills_change_nothing_and_cost_only_requests_in_flight(server, library, unbroken, tmp_path):

@@ -175,8 +175,13 @@ class Stages:
         return outcome.model_copy(update={"tokens": tokens})
 
     def _model(self, job: Job, replies: list[Reply]) -> Model:
+        asked: list[ChatRequest] = []
+
         async def ask(request: ChatRequest) -> Reply:
-            replies.append(reply := await self.chats[job].complete(request))
+            reply = await self.chats[job].complete(request)
+            if request not in asked:  # A repair that changes nothing is judged for free.
+                asked.append(request)
+                replies.append(reply)
             return reply
 
         def useless(request: ChatRequest, why: str, is_retried: bool) -> None:

@@ -5,6 +5,7 @@ import shutil
 from dataclasses import replace
 
 import pytest
+from transformers import AutoConfig, AutoModelForImageTextToText, AutoProcessor
 
 from tests.manual.installing import environment, pip, repository
 from tests.manual.pages import Reader
@@ -12,6 +13,7 @@ from tests.manual.replay import reply
 from tests.servers import mock_server
 
 EXTRAS = "accelerate", "diffusers", "peft", "ray"
+MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
 @pytest.fixture(scope="module")
@@ -91,7 +93,16 @@ def test_the_audit_guide(reader):
     assert (reader.folder / "summary.html").is_file()
 
 
+def shallow_copy(name, folder):
+    """The real processor and weights, but one layer in each tower: depth changes only the time."""
+    config = AutoConfig.from_pretrained(name)
+    config.text_config.num_hidden_layers = config.vision_config.num_hidden_layers = 1
+    AutoModelForImageTextToText.from_pretrained(name, config=config).save_pretrained(folder)
+    AutoProcessor.from_pretrained(name).save_pretrained(folder)
+
+
 def test_the_lora_guide(reader):
+    shallow_copy(MODEL, reader.folder / MODEL)  # A folder of that name comes before the Hub.
     reader.follow("docs/guide-lora.md")
     assert any((reader.folder / "models/merged").glob("*.safetensors"))
     assert (reader.folder / "runs/clot/clot.json").is_file()
@@ -111,7 +122,7 @@ def test_a_source_a_gate_and_an_export_are_added_as_the_architecture_page_says(
     reader.run("interleave", "export", "runs/job", "--format", "alpaca", "--out", "alpaca")
     assert b'"instruction"' in next(folder.glob("alpaca/open/train/*.jsonl")).read_bytes()
 
-    text = "[TEXT] Add 1 and 2.\n[DECISION] I guess that I can add without a picture.\n[TEXT] 3."
+    text = "[TEXT] Add 1 and 2.\n[DECISION] As https://example.org says, words do.\n[TEXT] 3."
     (folder / "in.jsonl").write_text(json.dumps({"id": "a", "text": text}))
     reader.run("interleave", "check", "in.jsonl", "--out", "out.jsonl")
-    assert "hedging" in [each["gate"] for each in record(folder / "out.jsonl")["verdicts"]]
+    assert "links" in [each["gate"] for each in record(folder / "out.jsonl")["verdicts"]]

@@ -2,6 +2,7 @@
 
 An archive holds a rendered run of the samples, with one of four verdicts a rejection, and a
 mid-trained adapter without the copy of its base's tokenizer. The run's sources are gone.
+A second archive holds a run with a `[plan]` table and decision samples.
 """
 
 import json
@@ -12,10 +13,13 @@ from zipfile import ZipFile
 
 import pytest
 from transformers import AutoTokenizer
+from typer.testing import CliRunner
 
 import interleave
+from bench.load.runs import shards
 from clot.model import LeapModel
 from clot.training.record import read_record
+from interleave.cli import app
 from interleave.publishing.publish import publish
 from interleave.publishing.run_folder import stored_recipe
 from interleave.storage.ledger import LEDGER_FILE, Ledger
@@ -24,9 +28,9 @@ from schemas.tagged import parse_tagged
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-@pytest.fixture(params=sorted(Path(__file__).parent.glob("*.zip")), ids=lambda path: path.stem)
+@pytest.fixture(params=["0.1.0"])
 def stored(request, tmp_path):
-    with ZipFile(request.param) as archive:
+    with ZipFile(Path(__file__).with_name(f"{request.param}.zip")) as archive:
         archive.extractall(tmp_path)
     return tmp_path
 
@@ -46,9 +50,33 @@ def test_the_corpus_gives_the_stored_shards_again(stored):
     (shard,) = run.glob("shards/*/*.jsonl")
     written, report = shard.read_bytes(), interleave.report(run)
     shard.unlink()
-    publish(run, stored_recipe(run), report.spent, ())
+    publish(run, stored_recipe(run), report.spent, (), ())
     assert shard.read_bytes() == written
     assert all(parse_tagged(json.loads(row)["text"]) for row in written.splitlines())
+
+
+@pytest.mark.parametrize("stored", ["0.1.0-decisions"], indirect=True)
+def test_a_republished_run_keeps_its_plan_table_and_its_decision_samples(stored):
+    run = stored / "run"
+    written, report, recipe = shards(run), interleave.report(run), stored_recipe(run)
+    assert report.decisions.pairs > 1 and recipe.writer.max_tokens == 900
+    again = publish(run, recipe, report.spent, (), ())
+    assert shards(run) == written
+    assert (again.decisions, again.pruned_steps) == (report.decisions, report.pruned_steps)
+
+
+def test_the_commands_show_every_outcome_and_keep_every_picture(stored):
+    run = stored / "run"
+    commands = [["show", run, each.id] for each in interleave.outcomes(run)]
+    commands += [
+        ["report", run],
+        ["render", run],
+        ["review-export", run, "--out", stored / "a.html"],
+    ]
+    for words in commands:
+        done = CliRunner().invoke(app, [*map(str, words)], catch_exceptions=False)
+        assert done.exit_code == 0, (words, done.output)
+    assert interleave.export(run, "hf", stored / "hf").rows == 12
 
 
 def test_what_was_paid_for_is_still_in_the_ledger(stored):

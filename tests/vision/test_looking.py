@@ -42,7 +42,7 @@ def looked(answer, *documents, ledger=None):
             else open_chat(settings)
         )
         try:
-            return [await look(each, chat.complete) for each in documents]
+            return [await look(each, chat.complete, describes=True) for each in documents]
         finally:
             await chat.aclose()
 
@@ -170,7 +170,7 @@ def test_the_real_model_sees_the_pixels(tmp_path):
         replies.append(await vision.complete(short))
         return replies[-1]
 
-    asyncio.run(look(document(disc(tmp_path / "a.png", "blue")), ask))
+    asyncio.run(look(document(disc(tmp_path / "a.png", "blue")), ask, describes=True))
     assert "blue" in replies[0].text.lower()
     assert 64 < replies[0].prompt_tokens < 128, "one tile"
 
