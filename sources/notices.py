@@ -16,7 +16,7 @@ FRAME = 1500
 _CUE = re.compile(
     r"licen[cs]|cop[yi]|©|\(c\)|rights|commons|\bcc|by-n|attribution|proprietary|confidential"
     r"|domain|under\b|use only|commercial|distribut|reproduc|terms|share|internal|open.source"
-    r"|gpl|nda|deriv|禁止|许可|授权|版权|协议|保留|转载|机密|署名",
+    r"|gpl|nda|deriv|réserv|reserv|vorbehalten|禁止|许可|授权|版权|协议|保留|转载|机密|署名",
     re.I,
 )
 _WORK = (
@@ -43,13 +43,14 @@ _OWN_GRANT = re.compile(
 )
 _OPENING = r"^[\W_]{0,40}"
 _BARE_GRANT = re.compile(
-    rf"{_OPENING}(?:(?:licen[cs]ed|released|distributed|published|available)\s+under\b"
-    r"|(?:(?:content|docs?|text|spdx)[ _-])?(?:licen[cs]e|licensing|许可证|许可协议|授权协议)"
+    rf"{_OPENING}(?:(?:licen[cs]ed|released|distributed|published|available|shared)\s+under\b"
+    r"|(?:(?:content|docs?|text|spdx)[ _-])?(?:licen[cs]e|licensing|terms of use|许可证|许可协议|授权协议)"
     r"(?:-identifier)?[*_\"' ]*[:：|=][ *_\"'\[]*(?P<value>\w.*))",
     re.I | re.M,
 )
 _RESERVED = re.compile(
     r"(?<!(?<![:=] )[\"“`])\ball\s+rights\s+(?:are\s+)?reserved|版权所有|保留(?:所有|一切)权利"
+    r"|tous\s+droits\s+réservés|alle\s+rechte\s+vorbehalten|todos\s+los\s+derechos\s+reservados"
     r"|(?:©|\(c\)|\bcopyright)[\s\d,]*(?:by\s+)?(?:the\s+)?(?:IEEE|ACM|Elsevier|Springer|Wiley|SIAM"
     r"|Association\s+for\s+Computing)\b",
     re.I,
@@ -70,7 +71,8 @@ _WITHHELD = re.compile(
     re.I | re.M,
 )
 _NOT_FOR_PROFIT = re.compile(
-    r"non-?commercial\s+(?:use|purposes?)\s+only|not\s+(?:for|be\s+used\s+for)\s+commercial|禁止商用",
+    r"non-?commercial\s+(?:use|purposes?)\s+only|not\s+(?:for|be\s+used\s+for)\s+commercial|禁止商用"
+    r"|\bfor\s+non-?commercial\s+(?:use|purposes?)|\b(?:not|no)\b[^.]{0,40}\bit\s+commercially",
     re.I,
 )
 # Not within a title, such as "Data Pipeline Design".
@@ -144,6 +146,8 @@ def licence_under(notices: Iterable[Notice], inherited: str | None) -> str | Non
 def _is_credit(words: str, follows_credit: bool) -> bool:
     """A sentence about another work, or the "All rights reserved" that ends one."""
     grant = _OWN_GRANT.search(words) or _BARE_GRANT.search(words)
+    if grant and re.match(rf"\W+this\s+{_WORK}\b", grant[0], re.I):  # "Unlike the code, this…"
+        return False
     subject = _ADDRESS.sub("", words[: grant.start() + 8] if grant else words)
     if _ITS_WORDS.search(subject) or (not grant and _WITHHELD.search(words)):
         return False
