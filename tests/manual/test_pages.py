@@ -16,6 +16,13 @@ EXTRAS = "accelerate", "diffusers", "peft", "ray"
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
+@pytest.fixture(scope="module", autouse=True)
+def away_from_the_checkout():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("PYTHONPATH", raising=False)
+        yield
+
+
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     return repository(tmp_path_factory.mktemp("source"))

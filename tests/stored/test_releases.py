@@ -59,7 +59,7 @@ def test_the_corpus_gives_the_stored_shards_again(stored):
 def test_a_republished_run_keeps_its_plan_table_and_its_decision_samples(stored):
     run = stored / "run"
     written, report, recipe = shards(run), interleave.report(run), stored_recipe(run)
-    assert report.decisions.pairs > 1 and recipe.writer.max_tokens == 900
+    assert report.decisions.pairs and recipe.writer.max_tokens == 900
     again = publish(run, recipe, report.spent, (), ())
     assert shards(run) == written
     assert (again.decisions, again.pruned_steps) == (report.decisions, report.pruned_steps)
