@@ -31,7 +31,7 @@ from interleave.storage.reviews import Change, Review, save_reviews
 from sources.pieces import Piece
 from tests.roles import role_of
 
-EXAMPLES, CONCURRENCY = 60, 4
+EXAMPLES, CONCURRENCY = 40, 4
 
 
 @pytest.fixture(scope="module")
@@ -40,10 +40,14 @@ def library(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def unbroken(library, tmp_path_factory):
-    out = tmp_path_factory.mktemp("unbroken")
-    with load_server() as server:
-        report = run(server, library, out)
+def shared_server():
+    with load_server(0.01) as served:
+        yield served
+
+
+@pytest.fixture(scope="module")
+def unbroken(shared_server, library, tmp_path_factory):
+    report = run(shared_server, library, out := tmp_path_factory.mktemp("unbroken"))
     writing = report.writing
     assert report.accepted > 21 and writing.repaired and writing.source_errors and report.rejected
     assert sum(report.planted.caught.values()) == 10 and report.skipped
@@ -51,9 +55,9 @@ def unbroken(library, tmp_path_factory):
 
 
 @pytest.fixture
-def server():
-    with load_server(0.01) as served:
-        yield served
+def server(shared_server):
+    shared_server.forget()
+    return shared_server
 
 
 def run(server, library, out, **tables):

@@ -36,6 +36,9 @@ class LoadServer:
         with urlopen(f"{self.base_url}/counts") as response:
             return Counter(json.load(response))
 
+    def forget(self) -> None:
+        urlopen(f"{self.base_url}/forget", b"").close()
+
     def recipe(self, library: Path, concurrency: int = 16, **tables) -> dict:
         served = {"base_url": self.base_url, "concurrency": concurrency}
         return {
@@ -149,9 +152,15 @@ def _serve(seconds: float) -> None:
     async def counted(request: web.Request) -> web.Response:
         return web.json_response(counts)
 
+    async def forget(request: web.Request) -> web.Response:
+        counts.clear()
+        seen.clear()
+        return web.Response()
+
     app = web.Application(client_max_size=1 << 28)
     app.add_routes([web.post("/v1/chat/completions", chat), web.post("/v1/completions", score)])
     app.add_routes([web.get("/v1/models", models), web.get("/v1/counts", counted)])
+    app.add_routes([web.post("/v1/forget", forget)])
     listening = socket.create_server(("127.0.0.1", 0), backlog=512)
     print(listening.getsockname()[1], flush=True)
     sys.stderr = None  # A killed client would fill it.
