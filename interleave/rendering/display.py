@@ -8,7 +8,7 @@ from schemas.counting import counted, plural
 
 _ORIGINS = {
     "file": "from the sources' files",
-    "markup": "from the sources' diagram text",
+    "markup": "from the sources' diagram text or specs",
     "spec": "from the model's specs",
     "scene": "from the image model",
 }

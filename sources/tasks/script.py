@@ -49,12 +49,13 @@ class Script:
     photo: Photo | None = None
     _steps: list[dict[str, Any]] = field(default_factory=list)
     _told: list[str] = field(default_factory=list)
+    _last: dict[str, int] = field(default_factory=dict)
     _images: list[int] = field(default_factory=list)
 
     def t(self, english: str, chinese: str) -> str:
         text, changes = chinese if self.is_chinese else english, 1
         while changes and "«" in text:
-            text, changes = _CHOICE.subn(lambda m: self.wording.choice(m[1].split("|")), text)
+            text, changes = _CHOICE.subn(self._chosen, text)
         return text
 
     def by_level(self, *values: Any) -> Any:
@@ -109,6 +110,13 @@ class Script:
         told = self._spaced(self.t(" ", "").join(filter(None, self._told)))
         made = (Step(id=id, author="source", **step) for id, step in enumerate(steps))
         return tuple(made), f"{told}\n{last}"
+
+    def _chosen(self, match: re.Match[str]) -> str:
+        """A sentence that comes again in a loop is worded otherwise than the last time."""
+        choices, key = match[1].split("|"), match[1][:6]
+        at = self._last.get(key, self.wording.randrange(len(choices)))
+        self._last[key] = at = (at + self.wording.randrange(1, len(choices))) % len(choices)
+        return choices[at]
 
     def _fork(self, english: str, chinese: str) -> str:
         text = self.t(english, chinese)

@@ -128,7 +128,7 @@ def chart(p):
         return chosen.sum()
     if "gap" in question:
         return abs(series[2] - series[3])[chosen].max()
-    return series[2][chosen].min() if "lowest" in question else series[2][chosen].sum()
+    return series[2][chosen].sum()
 
 
 def die(p):

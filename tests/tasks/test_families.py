@@ -12,10 +12,14 @@ from sources.tasks.checking import is_right
 from sources.tasks.families import FAMILIES
 from sources.tasks.reader import Task, generate
 from tests.tasks.made import LEVELS, chain_of, pictures
-from tests.tasks.solvers import solve
+from tests.tasks.solvers import Problem, solve
 
 CHINESE = re.compile("[一-鿿]")
-pytestmark = pytest.mark.parametrize("family", FAMILIES)
+
+
+@pytest.fixture(params=FAMILIES)
+def family(request):
+    return request.param
 
 
 def test_a_second_solver_agrees_and_other_answers_fail(family):
@@ -65,3 +69,10 @@ def test_each_picture_is_drawn_and_shows_something_new(family):
         assert len(set(pngs)) == len(pngs)
         for png in pngs:
             assert np.asarray(Image.open(BytesIO(png)).convert("L")).std() > 5
+
+
+def test_a_zigzags_description_puts_its_points_where_the_picture_does():
+    for chain in (chain_of("geometry", level, number) for level in (4, 5) for number in range(4)):
+        xs = {label: at[0][0] for at, _, label in Problem(chain).marks("dot")}
+        claims = re.findall(r"([A-Z])(?: is)? to the (left|right) of ([A-Z])", chain.steps[1].text)
+        assert [(xs[a] < xs[b]) == (side == "left") for a, side, b in claims] == [True, True]

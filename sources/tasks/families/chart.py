@@ -36,7 +36,7 @@ class _Chart(NamedTuple):
 def make(s: Script) -> Solved:
     rng, length, kinds = s.rng, s.by_level(s.rng.randint(8, 12), 12, 11, 12, 12), 2 + (s.level > 3)
     unit = rng.choice((1, 2, 5, 10, 20, 50))
-    wanted = rng.randint(2, 9) if s.level == 2 else rng.randint(3, 5)
+    wanted = rng.randint(2, 9) if s.level == 2 else rng.randint(4, 5)
     while True:
         values = [
             [unit * value for value in rng.choices(range(2, 20), k=length)] for _ in range(kinds)
@@ -44,7 +44,12 @@ def make(s: Script) -> Solved:
         marked = sorted(rng.sample(range(length), 1 + (s.level > 3)), key=values[0].__getitem__)
         low, high = [*(values[0][each] for each in marked), 99 * unit][:2]
         passing = [k for k, value in enumerate(values[1]) if low < value < high]
-        if len(passing) == wanted and not {low, high} & set(values[1]):
+        # A grid line at that height would make the drawn one needless.
+        if (
+            len(passing) == wanted
+            and not {low, high} & set(values[1])
+            and (s.level == 1 or low // unit % 2)
+        ):
             break
     (measure, series), year = rng.choice(_TOPICS), rng.randint(1995, 2012)
     is_monthly = rng.random() < 0.5
@@ -86,8 +91,9 @@ def make(s: Script) -> Solved:
                 f"有多少个{period}，{above}？",
             ),
             (
-                f"Among the {period}s in which {above}, what was the lowest figure for {a}?",
-                f"在{above}的那些{period}里，{a}的{what}最低是多少？",
+                f"Take the {period}s in which {above}. What is the total for {a} over those "
+                f"{period}s?",
+                f"找出{above}的{period}。{a}在这些{period}的{what}合计是多少？",
             ),
             (
                 f"Take the {period}s in which {between}. What is the total for {c} over those "
@@ -273,10 +279,7 @@ def _read(s: Script, chart: _Chart, passing: list[int], picture: int, item: str)
         "more needs marking».",
         "«数值都读出来了|需要的数已经有了»，«剩下的只是计算|不用再做记号»。",
     )
-    if s.level == 3:
-        s.say(f"The lowest is {min(read[0])}.", f"最低的是{min(read[0])}。")
-        return min(read[0])
-    if s.level == 4:
+    if s.level < 5:
         s.say(f"The total is {total(read[0])}.", f"合计{total(read[0])}。")
         return sum(read[0])
     gaps: list[int] = [abs(x - y) for x, y in zip(*read, strict=True)]

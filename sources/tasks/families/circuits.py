@@ -96,8 +96,9 @@ def make(s: Script) -> Solved:
             )
             s.draw(
                 _drawn(whole, volts, merged),
-                f"‹The circuit redrawn, with {new} in red:|That leaves› {_told(whole)}.",
-                f"‹重画的电路，{new}为红色：|现在的接法是：›{_told(whole)}。",
+                f"‹The circuit redrawn, with {new} in red:|With + for series and ∥ for parallel, "
+                f"that leaves› {_told(whole)}.",
+                f"‹重画的电路，{new}为红色：|用+表示串联、∥表示并联，现在是›{_told(whole)}。",
             )
             merged = []
         elif left in (2, 3) and not is_ending:

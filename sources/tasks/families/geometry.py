@@ -37,21 +37,6 @@ def _way(degrees: float) -> complex:
     return cmath.rect(1, math.radians(degrees))
 
 
-def _dots(points: dict[str, complex]) -> list[str]:
-    """Away from the figure's middle, where later lines will run."""
-    middle = sum(points.values()) / len(points)
-    sides = {1: "right", 1j: "above", -1: "left", -1j: "below"}
-    return [
-        mark(
-            "dot",
-            place,
-            sides[max(sides, key=lambda way: ((place - middle) / way).real)],
-            text=name,
-        )
-        for name, place in points.items()
-    ]
-
-
 def _triangle(s: Script, letters: Sequence[str], face: str) -> Solved:
     (a, b, c, d), left, top = letters, s.rng.randint(35, 75), s.rng.randint(40, 80)
     reach = 4 * math.sin(math.radians(left + top)) / math.sin(math.radians(top))
@@ -69,7 +54,10 @@ def _triangle(s: Script, letters: Sequence[str], face: str) -> Solved:
     s.show(
         [
             view(points.values(), 0.7, 62, face),
-            *_dots(points),
+            *(
+                mark("dot", z, "above" if z.imag else "below", text=name)
+                for name, z in points.items()
+            ),
             f"line {d} {b} {a} {c}",
             f"angle {b} {a} {c}: {top}°",
             f"angle {a} {b} {c}: {f'{left}°' if is_outer else '?'}",
@@ -156,11 +144,11 @@ def _zigzag(s: Script, letters: Sequence[str], face: str) -> Solved:
     picture = s.show(
         marks,
         f"Two horizontal lines, {a}{b} above and {c}{d} below. "
-        f"{b} is to the {sides[first]} of {a}, and {d} to the {sides[opens[-1]]} of {c}. "
+        f"{b} is to the {sides[first]} of {a}, and {d} to the {sides[-opens[-1]]} of {c}. "
         f"A zigzag runs from {a} {told}. The angle at {a} is marked {slants[0]}°, "
         f"and that at {c} {end_label}.",
         f"两条水平线，{a}{b}在上，{c}{d}在下。{b}在{a}的{sides[first]}边，"
-        f"{d}在{c}的{sides[opens[-1]]}边。一条折线从{a}出发，{told}。{a}处的角标着{slants[0]}°，"
+        f"{d}在{c}的{sides[-opens[-1]]}边。一条折线从{a}出发，{told}。{a}处的角标着{slants[0]}°，"
         f"{c}处的角标着{end_label}。",
     )
     s.say(
@@ -210,7 +198,8 @@ def _zigzag(s: Script, letters: Sequence[str], face: str) -> Solved:
     s.decide(
         f"«The last ray is parallel to {c}{d} as well|{c}{d} is itself the next parallel», "
         "so «no further line is needed|the figure already has all that I need».",
-        f"«最后这条线也平行于{c}{d}|再往下就是{c}{d}本身»，«不用再添辅助线|现有的图已经够用»。",
+        f"«最后这条线也平行于{c}{d}|下一条平行线就是{c}{d}本身»，"
+        "«不用再添辅助线|现有的图已经够用»。",
     )
     s.say(
         f"Across {bends[-1]}{c}, {lower} and {last} are alternate angles, "

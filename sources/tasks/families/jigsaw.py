@@ -22,10 +22,16 @@ _Join = tuple[int, complex, int | None]
 
 
 def make(s: Script) -> Solved:
-    columns, rows = s.by_level((3, 1), (2, 2), (3, 2), (3, 3), (4, 3))
+    columns, rows = s.by_level((3, 1), (3, 2), (3, 2), (3, 3), (4, 3))
     spots = [complex(x, y) for y in range(rows) for x in range(columns)]
-    orders = _orders(s.rng, len(spots), s.by_level(3, 4, 4, 5, 6))
-    options, truth = dict(zip("ABCDEF", orders, strict=False)), s.rng.choice(orders)
+    while True:
+        orders = _orders(s.rng, len(spots), s.by_level(3, 3, 5, 5, 6))
+        options, truth = dict(zip("ABCDEF", orders, strict=False)), s.rng.choice(orders)
+        right = set(_joins(truth, spots))
+        if s.level == 1 or all(
+            _faults(_joins(each, spots), right) for each in orders if each != truth
+        ):
+            break
     size = complex(100 / columns, 100 / rows)
 
     def at(spot: complex) -> complex:
@@ -52,7 +58,6 @@ def make(s: Script) -> Solved:
             mark("node", at(spot), text=piece),
         ]
     _pose(s, marks, options, halves, columns)
-    right = set(_joins(truth, spots))
     if s.level == 1:
         _in_words(s, truth, halves)
     else:
@@ -79,6 +84,11 @@ def _joins(order: _Order, spots: list[complex]) -> list[_Join]:
     return [
         (piece, side, lying.get(spot + side)) for spot, piece in lying.items() for side in _SIDES
     ]
+
+
+def _faults(joins: list[_Join], right: set[_Join]) -> list[_Join]:
+    """The seams at which a side that was cut meets the wrong piece."""
+    return [each for each in joins if each[2] and not {each, (*each[:2], None)} & right]
 
 
 def _written(order: _Order, columns: int) -> str:
@@ -192,11 +202,7 @@ def _lay_out(
             "«各块没挨在一起，很难判断接缝|边要靠在一起才好比较|为了同时看到所有接缝»，"
             f"«把({letter})拼出来看看|按({letter})摆一遍»。",
         )
-        faults = [
-            join
-            for join in joins
-            if join not in right and (join[:2] in halves if halves else join[2])
-        ]
+        faults = _faults(joins, right)
         order = _written(options[letter], columns)
         layout = mark(
             "rearrange", columns, len(spots) // columns, text=" ".join(map(str, options[letter]))
@@ -221,9 +227,7 @@ def _lay_out(
                 f"«这样排|这一次»，{whole}，所以({letter})就是原图。",
             )
             return
-        fault = max(
-            faults, key=lambda join: (bool(join[2]), sum(join in each for each in left.values()))
-        )
+        fault = max(faults, key=lambda join: sum(join in each for each in left.values()))
         _object(s, fault, halves)
         out = [each for each, theirs in left.items() if fault in theirs]
         also = s.listed(f"({each})" for each in out[1:]) if out[1:] else ""
@@ -253,9 +257,7 @@ def _object(s: Script, fault: _Join, halves: _Halves) -> None:
         )
         return
     half = s.shape(*halves[piece, side])
-    if other is None:
-        met = s.t("is left hanging at the outer rim", "落在了整张图的外沿")
-    elif facing := halves.get((other, -side)):
+    if other and (facing := halves.get((other, -side))):
         met = s.t(
             f"runs into half {an(s.shape(*facing))} on piece {other}",
             f"接上的却是第{other}块的半个{s.shape(*facing)}",

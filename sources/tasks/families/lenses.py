@@ -197,18 +197,24 @@ def _trace(
         s.t(f"They cross at {point(image)}.", f"两条光线交于{point(image)}。")
         if is_real
         else s.t(
-            f"They spread apart, and their ‹dashed |›backward extensions cross at {point(image)}.",
-            f"两条光线是发散的，它们的反向延长线‹（虚线）|›交于{point(image)}。",
+            f"They spread apart, and their dashed backward extensions cross at {point(image)}.",
+            f"两条光线是发散的，它们的反向延长线（虚线）交于{point(image)}。",
         )
+    )
+    u, v, f = num(lens.x - tip.real), num(image.real - lens.x), num(lens.focus)
+    law = s.t(
+        f"Their meeting obeys 1/u + 1/v = 1/f. With u = {u} and f = {f}, v = {v}, "
+        "and heights scale by −v/u.",
+        f"两条光线的交点满足1/u + 1/v = 1/f。u = {u}，f = {f}，得v = {v}，高度变为−v/u倍。",
     )
     start = s.t("a grey arrow's tip at ", "灰色箭头的尖端") * bool(index)
     s.draw(
         [*marks, mark("dot", image)],
         f"‹The given picture, with two {colour} rays from {start}{point(tip)}. "
-        f"|›One runs level to {point(bend)} and bends there, "
-        f"and the other goes through {point(centre)}. {meeting}",
+        f"One runs level to {point(bend)} and bends there, and the other goes through "
+        f"{point(centre)}. {meeting}|{law}›",
         f"‹图上从{start}{point(tip)}画出两条{s.colour(colour)}光线。"
-        f"|›一条水平射到{point(bend)}后偏折，另一条穿过{point(centre)}。{meeting}",
+        f"一条水平射到{point(bend)}后偏折，另一条穿过{point(centre)}。{meeting}|{law}›",
         on=1,
     )
     kind, side = (

@@ -65,7 +65,7 @@ def make(s: Script) -> Solved:
             f"turns are too many to hold in mind», so I'll «draw|trace» the {ray} «on from|from» "
             f"{name(leg[0])}.",
             "«每次反射都取决于上一次|转错一次，后面就全错了|转弯太多，心里记不住»，"
-            f"«从{name(leg[0])}起把光路画出来|在图上从{name(leg[0])}往下描»。",
+            f"«从{name(leg[0])}起把光路画出来|在图上从{name(leg[0])}接着描»。",
         )
         hit = leg[1 : -1 if is_last else None]
         told = s.series(

@@ -227,7 +227,7 @@ def _explore(
                 "I'll «rub that branch out|drop that branch», cross off its entrance, "
                 f"and «trace the other one|follow the other way» from {name(fork)}.",
                 f"«擦掉这一段|把这条岔路去掉»，在入口打个叉，再从{name(fork)}«描另一条|"
-                "沿另一条画下去»。",
+                "沿另一条接着画»。",
             )
             crossed = [name(blind[1])]
     s.say(
@@ -248,7 +248,7 @@ def _go_on(s: Script, fork: complex, ahead: str) -> None:
         "«To see where that leads|Since I cannot tell yet whether it goes through|So as not to "
         f"lose my place», I'll «extend the line|carry the line on|keep drawing» from {name(fork)}.",
         "«为了看清它通到哪里|还不知道这条路通不通|免得跟丢»，"
-        f"«把线从{name(fork)}接着画下去|从{name(fork)}向{ahead}继续描线»。",
+        f"«把线从{name(fork)}接着画|从{name(fork)}向{ahead}继续描线»。",
     )
 
 

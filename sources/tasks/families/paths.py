@@ -2,6 +2,7 @@
 
 from itertools import pairwise
 from string import ascii_uppercase as _NAMES
+from typing import NamedTuple
 
 from sources.tasks.networks import Edge, lattice, reached
 from sources.tasks.script import Script, Solved, mark, total, view
@@ -23,22 +24,42 @@ _MAPS = (
 )
 
 
+class _Round(NamedTuple):
+    """A node is settled, and offers its neighbours new labels."""
+
+    node: int
+    offers: dict[int, int]
+    better: dict[int, int]
+    open: dict[int, int]
+    """The labels that are not yet final, afterwards."""
+
+    @property
+    def is_drawn(self) -> bool:
+        """A single new label, or a choice between two, is no trouble in words."""
+        return self.node > 0 and len(self.better) > 1 and len(self.open) > 2
+
+
 def make(s: Script) -> Solved:
-    columns, rows = s.by_level((s.rng.randint(3, 4), 2), (3, 2), (4, 2), (3, 3), (5, 3))
-    places, edges = lattice(s.rng, columns, rows, 0.8)
+    columns, rows = s.by_level((s.rng.randint(3, 4), 2), (4, 2), (3, 3), (4, 3), (5, 3))
+    # The same ends throughout, so that the question says nothing of the route.
+    start, goal = 0, columns * rows - 1
+    is_flow = s.level in (2, 3) and s.rng.random() < 0.5
+    while True:
+        places, edges = lattice(s.rng, columns, rows, 0.8)
+        lengths = {edge: s.rng.randint(1, 12) for edge in edges}
+        near = {
+            here: {a + b - here: lengths[a, b] for a, b in edges if here in (a, b)}
+            for here in range(len(places))
+        }
+        rounds = _rounds(near, goal)
+        if s.level == 1 or is_flow or sum(each.is_drawn for each in rounds) >= s.level - 1:
+            break
     nodes = [
         view(places, 0.45, 125),
         *(mark("node", place, text=_NAMES[k]) for k, place in enumerate(places)),
     ]
-    if s.level in (3, 4) and s.rng.random() < 0.5:
+    if is_flow:
         return _flow(s, nodes, edges)
-    lengths = {edge: s.rng.randint(1, 12) for edge in edges}
-    # The same ends throughout, so that the question says nothing of the route.
-    start, goal = 0, len(places) - 1
-    near = {
-        here: {a + b - here: lengths[a, b] for a, b in edges if here in (a, b)}
-        for here in range(len(places))
-    }
     if s.level == 1:
         start = s.rng.randrange(len(places))
         goal = min(near[start], key=near[start].__getitem__)
@@ -84,110 +105,120 @@ def make(s: Script) -> Solved:
         )
         return Solved(state, str(near[start][goal]))
     check = {"rule": "path", "among": list(_NAMES[: len(places)]), "lengths": named}
-    return Solved(state, _route(_search(s, near, start, goal)), check)
+    return Solved(state, _route(_search(s, near, rounds, goal)), check)
 
 
 def _route(path: list[int]) -> str:
     return " → ".join(_NAMES[each] for each in path)
 
 
-def _search(s: Script, near: dict[int, dict[int, int]], start: int, goal: int) -> list[int]:
-    best, before, settled, here = {start: 0}, dict[int, int](), list[int](), start
+def _rounds(near: dict[int, dict[int, int]], goal: int) -> list[_Round]:
+    rounds, waiting, settled = [], {0: 0}, set()
+    while (here := min(waiting, key=lambda k: (waiting[k], k != goal, k))) != goal:
+        settled.add(here)
+        offers = {k: waiting[here] + length for k, length in near[here].items() if k not in settled}
+        better = {k: offer for k, offer in offers.items() if offer < waiting.get(k, 999)}
+        waiting = {k: label for k, label in (waiting | better).items() if k != here}
+        rounds.append(_Round(here, offers, better, waiting))
+    return rounds
+
+
+def _search(
+    s: Script, near: dict[int, dict[int, int]], rounds: list[_Round], goal: int
+) -> list[int]:
+    best, before, drawn = {0: 0}, dict[int, int](), dict[int, int]()
     s.say(
         "I'll use Dijkstra's method: label each node with the best total found so far, "
-        f"and always settle the open node with the smallest label. {_NAMES[start]} comes first, "
-        "at 0.",
-        "用Dijkstra算法：给每个结点标上目前最小的总和，每次确定标号最小的未定结点。"
-        f"先确定{_NAMES[start]}，标号为0。",
+        "and always settle the open node with the smallest label. A comes first, at 0.",
+        "用Dijkstra算法：给每个结点标上目前最小的总和，每次确定标号最小的未定结点。先确定A，"
+        "标号为0。",
     )
-    while here != goal:
-        settled.append(here)
-        name, offers = (
-            _NAMES[here],
-            {k: best[here] + length for k, length in near[here].items() if k not in settled},
-        )
-        better = {k: offer for k, offer in offers.items() if offer < best.get(k, 999)}
-        if here == start:
-            best, before = best | better, dict.fromkeys(better, here)
-            firsts = s.listed(
-                s.t(f"{offer} for {_NAMES[k]}", f"{_NAMES[k]}为{offer}")
-                for k, offer in better.items()
-            )
-            s.say(f"Its edges give the labels {firsts}.", f"由它得到邻点的标号：{firsts}。")
-        elif better:
-            s.decide(
-                "«To keep the labels straight|So that I can compare all the open nodes|Since the "
-                f"next choice depends on every label», I'll «write on the graph what {name} "
-                f"offers its neighbours|update the graph from {name}».",
-                "«为了不把标号记乱|为了比较所有未定的结点|下一步选谁取决于全部标号»，"
-                f"«把经{name}得到的新标号写到图上|从{name}出发更新图上的标号»。",
-            )
-            changes = s.clauses(
-                s.t(
-                    f"{_NAMES[k]}, now labelled {offer} ({best[here]} + {near[here][k]})",
-                    f"{_NAMES[k]}为{offer}（{best[here]} + {near[here][k]}）",
-                )
-                for k, offer in better.items()
-            )
-            best, before = best | better, before | dict.fromkeys(better, here)
-            kept = s.series(
-                f"{_NAMES[k]} {best[k]}"
-                for k in sorted(best)
-                if k not in settled and k not in better
-            )
-            rest = s.t(f" Still open from before: {kept}.", f"其余未定的：{kept}。") * bool(kept)
-            marks = [
-                mark("node", *(_NAMES[k] for k in settled), "green"),
-                *(f"arrow {_NAMES[k]} {_NAMES[to]} red" for to, k in before.items()),
-            ]
-            marks += [f"text {_NAMES[k]} blue: {label}" for k, label in best.items()]
-            s.draw(
-                marks,
-                f"‹The graph with blue labels, {s.listed(_NAMES[k] for k in settled)} in green as "
-                f"settled, and a red arrow into each node reached. New arrows from|From› {name}: "
-                f"{changes}.{rest}",
-                f"‹图上写着蓝色标号，已确定的{s.listed(_NAMES[k] for k in settled)}涂成绿色，"
-                f"红色箭头表示各点的来路。|›由{name}更新：{changes}。{rest}",
-                on=1,
-            )
-        elif offers:
-            worse = s.listed(
-                s.t(f"{offer} for {_NAMES[k]}", f"到{_NAMES[k]}是{offer}")
-                for k, offer in offers.items()
+    for each, chosen in zip(rounds, [*(later.node for later in rounds[1:]), goal], strict=True):
+        here, better = each.node, each.better
+        best, before = best | better, before | dict.fromkeys(better, here)
+        sums = {
+            k: total([best[here], near[here][k]] if here else [near[here][k]]) for k in each.offers
+        }
+        if each.is_drawn:
+            _label(s, each, best, drawn := before)
+        elif each.offers:
+            offered = s.clauses(
+                s.t(f"{sums[k]} for {_NAMES[k]}", f"到{_NAMES[k]}是{sums[k]}")
+                + s.t(f", no better than its {best[k]}", f"，不比原来的{best[k]}小")
+                * (k not in better)
+                for k in each.offers
             )
             s.say(
-                f"Going on from it gives {worse}, which is no improvement.",
-                f"从它再往前，{worse}，没有改进。",
+                f"«Going on from it gives|Its edges give» {offered}.",
+                f"«从它再往前|由它出发»，{offered}。",
             )
-            s.decide(
-                "«No label changes|The labels stay as they are», "
-                "so «there is nothing to write on the graph|there is nothing to draw».",
-                "«标号都不变|没有标号要改»，«图上不用添什么|不必画图»。",
-            )
+            if here and len(better) == 1:
+                s.decide(
+                    "«That is only one new label|Just one label changes», "
+                    "«so I need not draw|and I can keep that in mind».",
+                    "«只有一个标号要改|新标号只有一个»，«不必画图|记住就行»。",
+                )
         else:
             s.say("All its neighbours are settled already.", "它的邻点都已确定。")
-        here = min((k for k in best if k not in settled), key=lambda k: (best[k], k != goal, k))
-        is_tied = sum(best[k] == best[here] for k in best if k not in settled) > 1
-        tie = s.t(" (a tie, so either will do)", "（有并列，任取一个）") * is_tied
+        tie = s.t(", tied for least", "（并列最小）") * (
+            list(each.open.values()).count(best[chosen]) > 1
+        )
         s.say(
             "«The smallest open label is|Of the open nodes, the least is|Next comes» "
-            f"{_NAMES[here]} at {best[here]}{tie}«, so I settle it|, which is now final».",
-            f"«未定结点中标号最小的是|接下来最小的是»{_NAMES[here]}，为{best[here]}{tie}，"
+            f"{_NAMES[chosen]} at {best[chosen]}{tie}«, so I settle it|, and that is now final».",
+            f"«未定结点中标号最小的是|接下来最小的是»{_NAMES[chosen]}，为{best[chosen]}{tie}，"
             "«把它确定下来|它就此确定»。",
         )
     path = [goal]
-    while path[-1] != start:
+    while path[-1]:
         path.append(before[path[-1]])
     back, steps = (
         s.listed(_NAMES[k] for k in path[1:]),
         total([near[a][b] for a, b in pairwise(path[::-1])]),
     )
+    how = s.t("Going back to where each label came from", "按各标号的来源")
+    if all(drawn.get(a) == b for a, b in pairwise(path)):
+        how = s.t(f"‹Following the red arrows backwards|{how}›", f"‹逆着红色箭头|{how}›")
     s.say(
-        "That is the goal. ‹Following the red arrows backwards|Tracing the labels back› from it, "
-        f"I come to {back}, and the edges add up to {steps}.",
-        f"这正是终点。从它‹逆着红色箭头|按标号的来源›往回走，依次是{back}，各边之和为{steps}。",
+        f"That is the goal. {how}, I come to {back}, and the edges add up to {steps}.",
+        f"这正是终点。{how}往回走，依次是{back}，各边之和为{steps}。",
     )
     return path[::-1]
+
+
+def _label(s: Script, step: _Round, best: dict[int, int], before: dict[int, int]) -> None:
+    name, settled = _NAMES[step.node], [_NAMES[k] for k in best if k not in step.open]
+    s.decide(
+        "«To keep the labels straight|So that I can compare all the open nodes|Since the next "
+        "choice depends on every label», I'll «write them on the graph, "
+        f"with what {name} offers its neighbours|label the graph, going on from {name}».",
+        "«为了不把标号记乱|为了比较所有未定的结点|下一步选谁取决于全部标号»，"
+        f"«把经{name}得到的新标号连同已有的写到图上|从{name}出发更新标号，写在图上»。",
+    )
+    new = s.clauses(
+        s.t(
+            f"{_NAMES[k]}, labelled {label} ({best[step.node]} + {label - best[step.node]})",
+            f"{_NAMES[k]}为{label}（{best[step.node]} + {label - best[step.node]}）",
+        )
+        for k, label in step.better.items()
+    )
+    kept = s.series(
+        f"{_NAMES[k]} {label}" for k, label in step.open.items() if k not in step.better
+    )
+    rest = s.t(f" Still open from before: {kept}.", f"其余未定的：{kept}。") * bool(kept)
+    marks = [
+        mark("node", *settled, "green"),
+        *(f"arrow {_NAMES[k]} {_NAMES[to]} red" for to, k in before.items()),
+    ]
+    s.draw(
+        [*marks, *(f"text {_NAMES[k]} blue: {label}" for k, label in best.items())],
+        f"‹The graph with blue labels, {s.listed(settled)} in green as settled, "
+        f"and a red arrow into each node reached. New arrows lead from {name} to|From {name} I "
+        f"reach› {new}.{rest}",
+        f"‹图上写着蓝色标号，已确定的{s.listed(settled)}涂成绿色，红色箭头表示各点的来路。"
+        f"|›由{name}更新：{new}。{rest}",
+        on=1,
+    )
 
 
 def _augmenting(spare: dict[Edge, int], sink: int) -> list[int] | None:

@@ -26,7 +26,7 @@ def make(s: Script) -> Solved:
         for k, name in enumerate("ABCDEFGHJKLMNP"[:size]):
             recent = list(tasks)[-1 if s.level == 1 else -5 :]
             after = (
-                sorted(rng.sample(recent, min(len(recent), rng.choice((1, 2, 2)))))
+                sorted(rng.sample(recent, min(len(recent), rng.choice((1, 2, 2, 2)))))
                 if k > (s.level > 1)
                 else []
             )
@@ -37,7 +37,11 @@ def make(s: Script) -> Solved:
                 rng.randint(1, 6) * asks_crew,
                 max((tasks[each].end for each in after), default=0),
             )
-        if path := _critical(tasks):
+        # Without branches that meet, each chain could just be added up.
+        meeting = sum(
+            bool(task.after[1:]) and not _waits(tasks, *task.after[::-1]) for task in tasks.values()
+        )
+        if (s.level == 1 or meeting > size // 3) and (path := _critical(tasks)):
             break
     listing = "\n".join(
         f"{task.name}{s.t(': ', '：')}"
@@ -118,6 +122,10 @@ def make(s: Script) -> Solved:
         " → ".join(task.name for task in reversed(path)),
         {"rule": "sequence", "among": list(tasks)},
     )
+
+
+def _waits(tasks: dict[str, _Task], later: str, earlier: str) -> bool:
+    return any(each == earlier or _waits(tasks, each, earlier) for each in tasks[later].after)
 
 
 def _critical(tasks: dict[str, _Task]) -> list[_Task] | None:

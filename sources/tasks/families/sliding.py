@@ -19,7 +19,7 @@ def make(s: Script) -> Solved:
         s.series(way(s, each) for each in ways).replace("，", "、"),
     )
     s.ask(
-        "Coloured blocks lie in a «tray|shallow box|frame» with fixed dark walls. "
+        "Coloured blocks lie in a «tray|shallow tray|puzzle tray» with fixed dark walls. "
         "When it is tilted, every block slides that way until it meets the rim, a wall, "
         f"or a block that has stopped. It is tilted {moves}{', in that order' * (tilts > 1)}. "
         f"«In which cell does {block} end up|Where is {block} afterwards»?",
