@@ -3,6 +3,7 @@
 import re
 import weakref
 from array import array
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +28,9 @@ _BAND_WEIGHTS = np.cumprod(np.full(_BANDS * _ROWS, 0x5851F42D4C957F2D, np.uint64
 # their other bands, so the work for a text is bounded however many look like it.
 _CROWD = 8
 _SLOT_BITS = 22
+# Far looser than for duplicates, since a twin is not dropped.
+_TWIN_WORDS, _TWIN_JACCARD = 3, 0.5
+_FEWEST_WORDS = 12
 
 _TABLE = "PRAGMA journal_mode = OFF; CREATE TABLE texts (name, maths, asks, whole); BEGIN"
 _OPENING = re.compile(
@@ -58,6 +62,12 @@ def whole_problem(document: Document) -> str:
     """With figures as their descriptions, and without the opening that books word as they like."""
     problem = _OPENING.sub(lambda match: (match[1] or "").upper(), _part(document, "problem"))
     return f"{_part(document, 'context')}\n{problem}".strip()
+
+
+def problem_words(document: Document) -> str:
+    """Without the figures, which each book describes in its own way."""
+    asked = (each for each in document.blocks if each.part in ("context", "problem"))
+    return "\n".join(each.text for each in asked if each.kind != "figure")
 
 
 def _part(document: Document, part: Part) -> str:
@@ -167,6 +177,35 @@ class Duplicates:
         self._store.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", row)
         self._exact[digest] = name
         self._index.add(place)
+
+
+class Twins:
+    """Groups the texts that are much alike. A group has the name that its first text brought."""
+
+    def __init__(self) -> None:
+        self._index = _Index()
+        self._texts: list[tuple[Shingles, str]] = []
+
+    def join(self, text: str, name: str, can_meet: Callable[[list[str]], bool]) -> str | None:
+        """The group of its nearest twin, or `name`. None if its twins' groups must stay apart."""
+        hashes, is_maths = tokenise(fold(text))
+        if not len(hashes):
+            return name
+        # With other numbers or notation it is the same problem, unless it is little but those.
+        if len(words := hashes[~is_maths]) >= _FEWEST_WORDS:
+            hashes = words
+        place = self._index.find(own := shingles(hashes, _TWIN_WORDS))
+        nearby = (self._texts[each - 1] for each in place.neighbours)
+        twins = [(jaccard(own, other), group) for other, group in nearby]
+        twins = [each for each in twins if each[0] >= _TWIN_JACCARD]
+        likeness, name = max(twins, default=(0, name))
+        if likeness == 1:
+            return name
+        if twins and not can_meet([group for _, group in twins]):
+            return None
+        self._texts.append((own, name))
+        self._index.add(place)
+        return name
 
 
 def _read(text: str) -> tuple[bytes, _Views]:

@@ -90,3 +90,8 @@ class Unreadable(Frozen):
 
 
 Item = Document | Unreadable
+
+
+def work_of(id: str) -> str:
+    """A passage's id is its paper's or design's, and a number."""
+    return id.partition("#")[0]

@@ -20,6 +20,7 @@ _NAMES = """
     s unk pad bos eos eod sep sop eop cls mask extra_id_\\d+ unused\\d+ loc\\d{4}
     (?:start|end|beginning)_of_\\w+ (?:image|video|audio|fim|jupyter|issue|commit)_\\w+
     fake_token_around_image repo_?name file_sep filename gh_stars empty_output SYS
+    (?:IMG|IMAGE|VIDEO|AUDIO)_\\w+ box quad ref point image_id slice
 """.split()  # noqa: SIM905
 _OPENINGS = (
     r"<[|｜][^\s<>]{1,60}(?=>)",

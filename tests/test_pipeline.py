@@ -129,7 +129,7 @@ def test_shards_are_sized_in_tokens_and_split_by_section(resumed, server):
 def test_one_bad_reply_costs_one_document(resumed, server, answer, cause, requests):
     forget_replies(resumed)
     server.faults["example-shadow"] = answer
-    report = interleave.run(recipe(server), resumed)
+    report = interleave.run(recipe(server), resumed, replace=True)
     assert (report.accepted, report.failed) == (6, 1) and accounted(report)
     assert interleave.show(resumed, SHADOW).cause == cause
     asked = [body for body in server.requests if asked_about(body) == "example-shadow"]
@@ -141,7 +141,7 @@ def test_one_bad_reply_costs_one_document(resumed, server, answer, cause, reques
 def test_a_failed_document_is_the_only_one_asked_about_again(resumed, finished, server):
     forget_replies(resumed)
     server.faults["example-shadow"] = failure(500, "out of memory")
-    interleave.run(recipe(server), resumed)
+    interleave.run(recipe(server), resumed, replace=True)
     server.faults.clear()
     server.requests.clear()
     interleave.run(recipe(server), resumed)
@@ -161,7 +161,7 @@ def test_a_wrong_key_stops_the_run_and_keeps_the_last_results(resumed, finished,
 def test_a_broken_module_is_counted_and_the_rest_is_made(resumed, server, tmp_path):
     book = shutil.copytree(SAMPLES, tmp_path / "book")
     (book / "modules/m20002/index.cnxml").write_text("<document><content>")
-    report = interleave.run(recipe(server, book), resumed)
+    report = interleave.run(recipe(server, book), resumed, replace=True)
     assert (report.accepted, report.failed) == (5, 1) and accounted(report)
     assert "m20002" in report.failures[0].reason
 

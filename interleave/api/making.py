@@ -7,8 +7,9 @@ from pathlib import Path
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
 from interleave.publishing.report import Report
+from interleave.recipes.recipe import Recipe
 from interleave.running.selection import select
-from interleave.terminal.progress import run_progress
+from interleave.terminal.progress import RunProgress, run_progress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.files import rows_file, user_path, write_lines
@@ -24,20 +25,42 @@ def run(
     limit: int | None = None,
     books: Sequence[str] = (),
     chapters: Sequence[str | int] = (),
+    replace: bool = False,
     progress: bool = False,
 ) -> Report:
-    """Makes shards in `out`, or resumes making them. Arguments override the recipe."""
+    """Makes shards in `out`, or resumes making them. Arguments override the recipe.
+
+    It takes `replace` to lose accepted chains to another source, a fault or an upgrade.
+    """
+    from interleave.running.keeping import ReplaceError, UpgradeError
     from interleave.running.pipeline import run_pipeline
 
     served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
     recipe = recipe_from(inputs, limit, books, chapters, served)
     with run_progress(progress) as display:
         try:
-            return finish(run_pipeline(recipe, user_path(out), display))
+            return finish(run_pipeline(recipe, user_path(out), display, replace))
+        except UpgradeError as old:
+            why = f"of release 0.1.0, which this run would make anew. {_cost(recipe, display)}"
+            raise ReplaceError(user_path(out), old.chains, why) from None
         except (OSError, sqlite3.OperationalError) as error:
             raise InterleaveError(
                 f"the run in {out} stopped: {error}. Its replies are saved; run it again to go on"
             ) from error
+
+
+def _cost(recipe: Recipe, display: RunProgress) -> str:
+    from interleave.estimating import estimate_run
+
+    if not recipe.model.is_named:
+        return "No model is named, so the sources as printed would take their place"
+    found = finish(estimate_run(recipe, display, 0, None))
+    money = f"cost about {found.cost.likely:,.2f}, for" if found.cost else "take about"
+    return (
+        f"The stored replies do not fit the new prompts, so that would {money} "
+        f"{found.requests.likely:,.0f} requests and {found.tokens.likely:,.0f} tokens, and give "
+        f"about {found.accepted.likely:,.0f} chains"
+    )
 
 
 def extract(

@@ -24,6 +24,13 @@ def run(
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,
+    replace: Annotated[
+        bool,
+        typer.Option(
+            "--replace",
+            help="Go on although accepted chains would leave the shards. They move to replaced/.",
+        ),
+    ] = False,
 ) -> None:
     """Make shards. Run it again to resume.
 
@@ -42,6 +49,7 @@ def run(
             limit=limit,
             books=books or (),
             chapters=chapters or (),
+            replace=replace,
             progress=True,
         )
     except KeyboardInterrupt:

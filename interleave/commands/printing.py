@@ -67,7 +67,13 @@ def print_report(report: Report, folder: Path) -> None:
     _print_costs(report)
     for shard in report.shards:
         say(f"{folder / shard.path}: {counted(shard.rows, 'row')}, {shard.tokens:,} tokens")
-    if not report.accepted:
+    if replaced := report.replaced:
+        gone = f"{counted(replaced.chains, 'earlier chain')} left the shards or changed"
+        say(f"{gone}: see {folder / replaced.folder}", "yellow")
+    if report.earlier_chains:
+        held = counted(report.earlier_chains, "earlier chain")
+        say(f"The shards keep their {held} until this run is finished.", "yellow")
+    elif not report.accepted:
         say("No chain was accepted, so the run has no shard of chains.", "red")
 
 

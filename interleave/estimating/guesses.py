@@ -6,8 +6,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from interleave.calls.prices import Usage, prices_of
+from interleave.humour.asking import VERDICT_TOKENS
 from interleave.models.settings import ModelSettings
 from interleave.models.tokens import token_counter
+from interleave.prompts import load_prompt
 from interleave.publishing.decisions import samples_of
 from interleave.recipes.recipe import Recipe
 from interleave.writing.asking import Prompts
@@ -68,6 +70,8 @@ _TASKS = {
 # In tokens.
 _PICTURE, _TURNS, _REPAIR_NOTE = 700, 30, 150
 _LABEL, _RULING, _SOLUTION, _DESCRIPTION, _OTHER_LIMIT = 4, 80, 300, 150, 2000
+_VERDICT = 8
+_ANSWERS_SCREENED = 1.05
 _ATTEMPTS = 1.03
 """Requests for one reply that can be read."""
 _IMAGES, _IN_WORDS = 1.0, 0.25
@@ -119,7 +123,7 @@ class Guesser:
         else:
             total = Figures(accepted=task.printed)
             requests = self._looking(document, 1, self._recipe.vision, describes=True)
-        for asked in requests:
+        for asked in (*requests, *self._screening(document, task)):
             total = total.plus(taken := asked.figures())
             self.loads[asked.model] = self.loads[asked.model].plus(taken)
         return total
@@ -151,6 +155,20 @@ class Guesser:
         tested = written * task.accepted * _IMAGES * (kind.answer != "none")
         solutions = (drafts + repairs) * task.solved_blind + 2 * recipe.gates.direct_test * tested
         yield _Asked(critic, solutions, self._opening("solve") + task.reply / 4, _SOLUTION)
+
+    def _screening(self, document: Document, task: _Task) -> Iterator[_Asked]:
+        """A joke's prompt, its best answers until one is safe, and its chain."""
+        recipe, safety = self._recipe, self._recipe.safety
+        if not (document.game and safety.enabled):
+            return
+        served = safety.volunteers(recipe.model, recipe.vision)
+        viewer = next((each for each in served if each.sees is not False), safety.vision)
+        viewer = viewer if any(each.files for each in document.figures) else None
+        if judge := viewer or next(iter(served), safety.model or safety.vision):
+            prompt = _TURNS + self._count(load_prompt("safety")[-1].content)
+            prompt += self._count(kind_of(document).brief(document)) + _PICTURE * bool(viewer)
+            yield _Asked(judge, 1 + _ANSWERS_SCREENED, prompt, _VERDICT, VERDICT_TOKENS)
+            yield _Asked(judge, task.accepted, prompt + task.reply, _VERDICT, VERDICT_TOKENS)
 
     def _judging(self, document: Document, times: float) -> _Asked:
         kind, chain = kind_of(document), _TASKS[task_of(document)].reply

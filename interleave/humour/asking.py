@@ -9,6 +9,7 @@ from schemas.errors import PromptTooLongError
 from schemas.models import Chat, ChatRequest, Picture
 from schemas.replies import json_object
 
+VERDICT_TOKENS = 24
 _VERDICTS = "safe", "unsure", *LABELS
 _SCHEMA = json_object({"verdict": {"type": "string", "enum": list(_VERDICTS)}})
 # An embedded vision model follows no schema, and may give the bare word.
@@ -25,7 +26,9 @@ async def asked(chat: Chat, material: dict[str, str], picture: Picture | None) -
             "pictures": (picture,) if picture else (),
         }
     )
-    request = ChatRequest(messages=(*_OPENING, last), json_schema=_SCHEMA, max_tokens=24)
+    request = ChatRequest(
+        messages=(*_OPENING, last), json_schema=_SCHEMA, max_tokens=VERDICT_TOKENS
+    )
     try:
         reply = await chat.complete(request)
     except PromptTooLongError:

@@ -10,6 +10,7 @@ from interleave.humour.asking import asked
 from interleave.humour.findings import UNREAD, Finding, Score
 from interleave.humour.scoring import Scoring
 from interleave.humour.settings import SafetySettings
+from interleave.models.settings import ModelSettings
 from interleave.vision.looking import picture_of
 from interleave.vision.pixels import file_hash
 from schemas.humour import Contest
@@ -24,63 +25,70 @@ class Subject:
     """A contest with its picture opened, once for all its answers."""
 
     contest: Contest
+    judge: ModelSettings | None
     picture_hash: str = ""
     pixels: Picture | None = None
 
 
 class Judging:
-    def __init__(self, settings: SafetySettings, calls: Calls, folder: Path) -> None:
-        self._settings, self._calls = settings, calls
+    def __init__(
+        self, settings: SafetySettings, calls: Calls, folder: Path, served: Sequence[ModelSettings]
+    ) -> None:
+        """Nobody chose the `served` models as judges, so the classifiers' scores count as well."""
+        self._settings, self._calls, self._served = settings, calls, served
+        self._reader = next(iter(served), settings.model or settings.vision)
         self._scoring = Scoring(settings, folder)
         self._room = asyncio.Semaphore(_REQUESTS_AT_ONCE)
 
     async def subject(self, contest: Contest) -> Subject:
-        """Raises `PictureError`."""
+        """Raises `PictureError`, and what a request may raise."""
         if not contest.picture:
-            return Subject(contest)
-        seen = (
-            await asyncio.to_thread(picture_of, [contest.picture])
-            if self._settings.vision
-            else None
-        )
-        return Subject(contest, await asyncio.to_thread(file_hash, Path(contest.picture)), seen)
+            return Subject(contest, self._reader)
+        viewer = await self._viewer()
+        seen = await asyncio.to_thread(picture_of, [contest.picture]) if viewer else None
+        digest = await asyncio.to_thread(file_hash, Path(contest.picture))
+        return Subject(contest, viewer or self._reader, digest, seen)
 
     async def prompt(self, subject: Subject) -> Finding:
         contest = subject.contest
-        findings = []
-        if contest.picture and not subject.pixels:
+        texts = [text for text in (contest.question, contest.description) if text]
+        findings = await self._classified(subject, texts)
+        if contest.picture and (self._served or not subject.pixels):
             score = await self._scoring.picture(contest.picture, subject.picture_hash)
             if contest.task != "I2T" and not contest.question:
                 score = score._replace(blind_spot=score.blind_spot or UNREAD)
             # A description stands for the writing, and is judged as a text.
-            if contest.description and score.blind_spot == UNREAD:
+            if subject.pixels or (contest.description and score.blind_spot == UNREAD):
                 score = score._replace(blind_spot="")
-            findings.append(self._ruled(score))
-        texts = [text for text in (contest.question, contest.description) if text]
-        if subject.pixels or (texts and self._is_asked):
-            findings.insert(0, await self._asked(subject, ""))
-        else:
-            findings += [self._ruled(await self._scoring.text(text)) for text in texts]
-        return _worst(findings)._replace(reply=findings[0].reply)
+            findings.insert(0, self._ruled(score))
+        return await self._asked(subject, "", findings) if texts or subject.pixels else findings[0]
 
     async def texts(self, subject: Subject, texts: Sequence[str]) -> Finding:
         """One request has them all. The classifiers take each alone, so that none is diluted."""
-        if self._is_asked:
-            return await self._asked(subject, "\n".join(texts))
-        return _worst(map(self._ruled, await asyncio.gather(*map(self._scoring.text, texts))))
+        return await self._asked(subject, "\n".join(texts), await self._classified(subject, texts))
 
-    @property
-    def _is_asked(self) -> bool:
-        return bool(self._settings.model or self._settings.vision)
+    async def _viewer(self) -> ModelSettings | None:
+        for model in self._served:
+            if await self._calls.sees(model):
+                return model
+        return self._settings.vision
 
-    async def _asked(self, subject: Subject, answer: str) -> Finding:
-        model, vision = self._settings.model, self._settings.vision
-        chosen = vision if subject.pixels else model or vision
-        assert chosen, "the recipe names one"
+    async def _classified(self, subject: Subject, texts: Sequence[str]) -> list[Finding]:
+        if subject.judge and not self._served:
+            return []
+        scores = await asyncio.gather(*map(self._scoring.text, texts))
+        # The model reads what the classifiers cannot.
+        return [self._ruled(e._replace(blind_spot="") if subject.judge else e) for e in scores]
+
+    async def _asked(self, subject: Subject, answer: str, findings: list[Finding]) -> Finding:
+        """The worst of the classifiers' findings and the model's."""
+        if not subject.judge or any(each.ruling == "unsafe" for each in findings):
+            return _worst(findings)
         contest = subject.contest
         material = {"picture": contest.description, "question": contest.question, "answer": answer}
         async with self._room:
-            return await asked(self._calls.chat(chosen), material, subject.pixels)
+            found = await asked(self._calls.chat(subject.judge), material, subject.pixels)
+        return _worst([found, *findings])._replace(reply=found.reply)
 
     def _ruled(self, score: Score) -> Finding:
         reason = f"{score.label} ({score.value:.2f})"

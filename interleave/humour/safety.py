@@ -12,6 +12,7 @@ from interleave.calls import Calls
 from interleave.humour.findings import LABELS, Finding
 from interleave.humour.judging import Judging, Subject
 from interleave.humour.settings import SafetySettings
+from interleave.models.settings import ModelSettings
 from interleave.vision import PictureError
 from schemas.ballot import Ballot, Option, ballots_file, read_votes
 from schemas.document import Document
@@ -29,10 +30,12 @@ _ANSWERS_TRIED = 3
 
 
 class Safety:
-    def __init__(self, settings: SafetySettings, calls: Calls, folder: Path) -> None:
-        """Loads nothing until a joke comes."""
+    def __init__(
+        self, settings: SafetySettings, calls: Calls, folder: Path, *models: ModelSettings | None
+    ) -> None:
+        """`models` are the run's own, the writer first. Loads nothing until a joke comes."""
         self._enabled, self._folder = settings.enabled, folder
-        self._judging = Judging(settings, calls, folder)
+        self._judging = Judging(settings, calls, folder, settings.volunteers(*models))
         self._ballots: dict[str, Ballot] = {}
 
     async def screen(self, document: Document, replies: list[Reply]) -> Document | Outcome:
@@ -72,6 +75,8 @@ class Safety:
             subject = await self._judging.subject(contest_of(document))
         except PictureError as error:
             return with_game(document, game.without_answers("bad-picture", str(error)))
+        except (RequestError, PostponedError) as error:
+            return with_game(document, game.without_answers("unscreened", str(error)))
         whole = await _counted(self._fault(subject, [], []))
         # Under a doubtful prompt the answers are judged too, so that one round of votes will do.
         if not whole or whole.code == "doubtful":

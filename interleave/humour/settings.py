@@ -12,6 +12,11 @@ class SafetySettings(Frozen):
         description="Screen jokes, and what the model writes for them, for explicit content, "
         "violence, offensive language and bias.",
     )
+    ask_served_model: bool = Field(
+        default=True,
+        description="Without [safety.model] and [safety.vision], a served [model] judges what the "
+        "small classifiers do not drop, beside the picture if it sees.",
+    )
     model: ModelSettings | None = Field(
         default=None,
         description="A table like [model]. It judges texts in place of the small classifiers.",
@@ -37,3 +42,8 @@ class SafetySettings(Frozen):
         default="google/siglip-base-patch16-224", description="A SigLIP model, for pictures."
     )
     device: Device = "auto"
+
+    def volunteers(self, *models: ModelSettings | None) -> tuple[ModelSettings, ...]:
+        """Of a run's models, those that judge without being named here."""
+        is_wanted = self.enabled and self.ask_served_model and not (self.model or self.vision)
+        return tuple(each for each in models if is_wanted and each and not each.is_embedded)

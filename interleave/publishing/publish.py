@@ -1,19 +1,21 @@
 """What leaves a run: accepted chains that no reviewer has rejected, as shards with their report."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from interleave.models.tokens import token_counter
 from interleave.publishing.decisions import Decisions
 from interleave.publishing.rejections import read_rejections, review_verdict
-from interleave.publishing.report import REPORT_FILE, Report, Tally, read_report
+from interleave.publishing.report import REPORT_FILE, Replaced, Report, Tally, read_report
 from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.storage.corpus import Corpus, read_corpus
 from interleave.storage.ledger import Spend
-from interleave.storage.shards import shard_row, write_shards
+from interleave.storage.shards import Shard, shard_row, write_shards
 from interleave.storage.stamps import stamp_of
 from schemas.files import write_lines
 from schemas.outcome import Outcome
@@ -35,26 +37,45 @@ def publish(
     spent: Spend,
     unsought_questions: Sequence[str],
     waiting: Sequence[str],
+    replaced: Replaced | None = None,
 ) -> Report:
     """The caller holds the folder's lock."""
+
+    def write(rows: Iterable[dict[str, Any]], name: str) -> list[Shard]:
+        return write_shards(rows, folder / name, recipe.shards)
+
     with read_corpus(folder) as corpus:
-        spurned, tally = _spurned(folder, corpus), Tally()
-        decisions = Decisions(corpus, recipe)
+        spurned = _spurned(folder, corpus)
+        report = report_of(corpus, recipe, spent, unsought_questions, waiting, spurned, write)
+    return _written(folder, report.model_copy(update={"replaced": replaced}))
 
-        def counted() -> Iterator[Outcome]:
-            for place, outcome in corpus.placed():
-                if place not in spurned:
-                    decisions.offer(place, outcome)
-                elif outcome.status == "accepted":
-                    outcome = outcome.ended_by(review_verdict(spurned[place]))
-                tally.add(outcome)
-                yield outcome
 
-        rows = (shard_row(each) for each in counted() if each.status == "accepted")
-        shards = write_shards(rows, folder / "shards", recipe.shards)
-        samples = decisions.rows(token_counter(recipe.shards.tokenizer))
-        shards += write_shards(samples, folder / "decisions", recipe.shards)
-    report = tally.report(
+def report_of(
+    corpus: Corpus,
+    recipe: Recipe,
+    spent: Spend,
+    unsought_questions: Sequence[str],
+    waiting: Sequence[str],
+    spurned: dict[int, str] | None = None,
+    write: Callable[[Iterable[dict[str, Any]], str], list[Shard]] = lambda rows, name: [],
+) -> Report:
+    """`write` gets the rows of each folder of shards, on the same pass through the corpus."""
+    spurned, tally, decisions = spurned or {}, Tally(), Decisions(corpus, recipe)
+
+    def counted() -> Iterator[Outcome]:
+        for place, outcome in corpus.placed():
+            if place not in spurned:
+                decisions.offer(place, outcome)
+            elif outcome.status == "accepted":
+                outcome = outcome.ended_by(review_verdict(spurned[place]))
+            tally.add(outcome)
+            yield outcome
+
+    rows = (shard_row(each) for each in counted() if each.status == "accepted")
+    shards = write(rows, "shards")
+    deque(rows, maxlen=0)  # They are counted, written or not.
+    shards += write(decisions.rows(token_counter(recipe.shards.tokenizer)), "decisions")
+    return tally.report(
         recipe.quotas,
         decisions.summary(),
         waiting,
@@ -66,7 +87,6 @@ def publish(
         shard_settings=recipe.shards,
         shards=shards,
     )
-    return _written(folder, report)
 
 
 def republish(folder: Path) -> Report:
@@ -87,12 +107,14 @@ def republish(folder: Path) -> Report:
                 report.spent,
                 report.unsought_questions,
                 report.planted.waiting,
+                report.replaced,
             )
 
 
 def unchanged_report(folder: Path) -> Report:
     """For a run that had nothing to do."""
-    return _written(folder, read_report(folder).model_copy(update={"spent": Spend()}))
+    idle = {"spent": Spend(), "replaced": None}
+    return _written(folder, read_report(folder).model_copy(update=idle))
 
 
 def _current_report(folder: Path) -> Report | None:

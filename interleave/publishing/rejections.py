@@ -1,9 +1,11 @@
 """What reviewers have taken out of a run."""
 
 import os
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from interleave.publishing.lineage import marks
 from interleave.storage import corpus
 from interleave.storage.reviews import (
     FILE,
@@ -13,8 +15,11 @@ from interleave.storage.reviews import (
     link_documents,
     linked_documents,
     read_reviews,
+    remember_marks,
 )
 from schemas.chain import Verdict
+from schemas.outcome import Outcome
+from schemas.tagged import text_hash
 
 HELD = "held"
 """The code of a chain that waits to be judged, because its document's earlier one was rejected."""
@@ -58,6 +63,42 @@ def judged_documents(folder: Path) -> set[tuple[str, str]]:
     if new and os.access(folder, os.W_OK) and os.access(folder / FILE, os.W_OK):
         link_documents(folder, new)
     return links | new
+
+
+class Heirs:
+    """Follows rejections through a rerun, also to documents whose ids have changed."""
+
+    def __init__(self, folder: Path, rejections: Rejections, shipped: Iterable[str | None]) -> None:
+        """A text that `shipped` beside a rejected one is no successor of it."""
+        self._folder, self._rejections, self._shipped = folder, rejections, set(shipped)
+        self._rejected: dict[str, list[str]] = {}
+        self._links: set[tuple[str, str]] = set()
+        self._panels = read_reviews(folder) if rejections.texts else {}
+        for text, mark in remember_marks(folder, self._marks()) if rejections.texts else ():
+            if text in rejections.texts:
+                self._rejected.setdefault(mark, []).append(text)
+
+    def _marks(self) -> Iterator[tuple[str, str]]:
+        if (self._folder / corpus.FILE).is_file():
+            with corpus.read_corpus(self._folder) as stored:
+                for each in stored.summaries():
+                    is_rejected = each.text_hash in self._rejections.texts
+                    if is_rejected and (document := stored.at(each.place).document):
+                        yield from ((str(each.text_hash), mark) for mark in marks(document))
+
+    def is_spurned(self, made: Outcome) -> bool:
+        assert made.document and made.chain, "an accepted outcome has both"
+        text, links = text_hash(made.chain.steps), set[tuple[str, str]]()
+        if self._rejected and text not in self._shipped:
+            found = (self._rejected.get(mark, ()) for mark in marks(made.document))
+            self._links |= (links := {(each, made.id) for texts in found for each in texts})
+        is_held = bool(links) and not is_accepted(self._panels.get(text, {}))
+        return is_held or bool(self._rejections.code(made.id, text))
+
+    def record(self) -> None:
+        """Just before the new corpus takes its place, as an id may mean another passage in each."""
+        if self._links:
+            link_documents(self._folder, self._links)
 
 
 def review_verdict(code: str) -> Verdict:

@@ -77,6 +77,14 @@ class Planted(Frozen):
     """For each that has no verdict yet, what it waits for."""
 
 
+class Replaced(Frozen):
+    """The chains that a rerun took out of the shards, or wrote anew."""
+
+    chains: int
+    folder: str
+    """Where they are kept, within the run's folder."""
+
+
 class Report(Frozen):
     model_config = ConfigDict(extra="ignore")  # Its JSON holds the computed field too.
 
@@ -114,6 +122,9 @@ class Report(Frozen):
     """Stamps the reviewers' rejections that the shards leave out."""
     shard_settings: ShardSettings
     shards: tuple[Shard, ...]
+    replaced: Replaced | None = None
+    earlier_chains: int = 0
+    """Above 0, this rerun is unfinished, and the folder still holds so many chains of the last."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

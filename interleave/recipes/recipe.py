@@ -25,7 +25,7 @@ from sources.settings import SourceSettings, side_by_side
 class Recipe(Frozen):
     limit: PositiveInt | None = Field(
         default=None,
-        description="Take a repeatable spread of this many documents, worked examples first.",
+        description="Take a repeatable spread of this many documents, from each source in turn.",
     )
     sources: tuple[SourceSettings, ...] = Field(
         min_length=1, description="What to read, in order. One table for each source."

@@ -35,7 +35,7 @@ async def prepare_contests(recipe: Recipe, out: Path, progress: RunProgress) -> 
 
     with claimed(out), closing(Ledger(out / LEDGER_FILE)) as ledger:
         async with aclosing(Calls(ledger, recipe.budget, out)) as calls:
-            safety = Safety(recipe.safety, calls, out)
+            safety = Safety(recipe.safety, calls, out, recipe.model, recipe.vision)
             while True:
                 sifted = await _sifted(items, safety, progress)
                 progress.stage("Waiting for batches")

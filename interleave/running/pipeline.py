@@ -3,12 +3,13 @@
 from contextlib import closing
 from pathlib import Path
 
-from interleave.publishing.publish import publish, unchanged_report
-from interleave.publishing.rejections import read_rejections
+from interleave.publishing.publish import publish, report_of, unchanged_report
+from interleave.publishing.rejections import Heirs, read_rejections
 from interleave.publishing.report import Report
 from interleave.publishing.run_folder import claimed, store_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.running.freshness import Freshness
+from interleave.running.keeping import Earlier
 from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
 from interleave.running.scheduler import Scheduler
@@ -21,36 +22,65 @@ from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 
 
-async def run_pipeline(recipe: Recipe, out: Path, progress: RunProgress) -> Report:
+class _UnfinishedError(Exception):
+    """Leaves the new corpus unused."""
+
+    def __init__(self, report: Report) -> None:
+        self.report = report
+
+
+async def run_pipeline(
+    recipe: Recipe, out: Path, progress: RunProgress, replace: bool = False
+) -> Report:
     if any(folder.resolve() == out.resolve() for folder in recipe.screen.earlier_runs):
         raise InterleaveError(f"screen.earlier_runs names this run's own folder, {out}")
     with claimed(out):
-        rejected = read_rejections(out)
-        freshness = Freshness(recipe, out, rejected)
+        freshness = Freshness(recipe, out, read_rejections(out))
         if freshness.holds():
             return unchanged_report(out)
-        async with open_stages(recipe, out, progress) as stages:
-            with rebuild_corpus(out) as corpus:
-                # One round does it, unless replies come in batches.
-                while True:
-                    progress.stage("Making chains", restart=True)
-                    quotas, screen = Quotas(recipe.quotas), Screen(recipe)
-                    planted = PlantedFaults(recipe.gates)
-                    documents = run_documents(recipe, quotas.is_full, freshness.note)
-                    with closing(Spool(documents, out)) as spool:
-                        await Scheduler(
-                            spool, screen, stages, quotas, corpus, rejected, planted, progress
-                        ).run()
-                    progress.stage("Waiting for batches")
-                    if not await stages.calls.next_round(progress.reach):
-                        break
-                    corpus.clear()
-                freshness.forget()
-        progress.stage("Writing shards")
-        stages.safety.write_ballots()
-        store_recipe(out, recipe)
-        report = publish(
-            out, recipe, stages.calls.spend, screen.unsought_questions, planted.waiting
-        )
-        freshness.record(report)
-        return report
+        earlier = Earlier(out, recipe)
+        if not replace:
+            earlier.refuse_another_job()
+        try:
+            return await _run(recipe, out, progress, freshness, earlier, replace)
+        except _UnfinishedError as unfinished:
+            return unfinished.report.model_copy(update={"earlier_chains": len(earlier.chains)})
+
+
+async def _run(
+    recipe: Recipe,
+    out: Path,
+    progress: RunProgress,
+    freshness: Freshness,
+    earlier: Earlier,
+    replace: bool,
+) -> Report:
+    heirs = Heirs(out, read_rejections(out), (each.text_hash for each in earlier.chains))
+    async with open_stages(recipe, out, progress) as stages:
+        with rebuild_corpus(out) as corpus:
+            # One round does it, unless replies come in batches.
+            while True:
+                progress.stage("Making chains", restart=True)
+                quotas, screen = Quotas(recipe.quotas), Screen(recipe, out)
+                planted = PlantedFaults(recipe.gates)
+                documents = run_documents(recipe, quotas.is_full, freshness.note)
+                with closing(Spool(documents, out)) as spool:
+                    await Scheduler(
+                        spool, screen, stages, quotas, corpus, heirs, planted, progress
+                    ).run()
+                progress.stage("Waiting for batches")
+                if not await stages.calls.next_round(progress.reach):
+                    break
+                corpus.clear()
+            facts = recipe, stages.calls.spend, screen.unsought_questions, planted.waiting
+            if not earlier.may_go(losses := earlier.losses(corpus), corpus, replace):
+                raise _UnfinishedError(report_of(corpus, *facts))
+            replaced = earlier.set_aside(losses)
+            heirs.record()
+            freshness.forget()
+    progress.stage("Writing shards")
+    stages.safety.write_ballots()
+    store_recipe(out, recipe)
+    report = publish(out, *facts, replaced)
+    freshness.record(report)
+    return report

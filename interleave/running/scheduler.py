@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 
 from interleave.concurrency import task_group
-from interleave.publishing.rejections import Rejections
+from interleave.publishing.rejections import Heirs
 from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
 from interleave.running.screening import Admitted, Screen
@@ -17,7 +17,6 @@ from interleave.terminal.progress import RunProgress
 from interleave.writing.triage import GROUP
 from schemas.errors import PostponedError
 from schemas.outcome import Outcome
-from schemas.tagged import text_hash
 
 # Documents that may wait, beyond those that keep the model busy.
 _BACKLOG = 256
@@ -33,7 +32,7 @@ class Scheduler:
     stages: Stages
     quotas: Quotas
     corpus: Corpus
-    rejections: Rejections
+    heirs: Heirs
     planted: PlantedFaults
     progress: RunProgress
     _places: int = 0
@@ -110,13 +109,13 @@ class Scheduler:
         if made.is_waiting:
             self.planted.chooses(made)  # It keeps its turn, so that a later round tests no others.
             return
-        assert made.chain, "an accepted outcome has a chain"
-        if (settled := self.screen.after_model(made)).status != "accepted":
+        if (settled := self.screen.after_model(made)) is not made:
             self.corpus.put(place, settled)
-        elif any(each.gate == "critic" for each in made.verdicts) and self.planted.chooses(made):
-            self._group.create_task(self._test_critic(place, made))
-        spurned = self.rejections.code(made.id, text_hash(made.chain.steps))
-        self.quotas.end(made.source, counts=settled.status == "accepted" and not spurned)
+        is_kept = settled.status == "accepted"
+        is_judged = is_kept and any(each.gate == "critic" for each in made.verdicts)
+        if is_judged and self.planted.chooses(made):
+            self._group.create_task(self._test_critic(place, settled))
+        self.quotas.end(made.source, counts=is_kept and not self.heirs.is_spurned(settled))
 
     async def _test_critic(self, place: int, made: Outcome) -> None:
         try:

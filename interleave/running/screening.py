@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from math import ceil
+from pathlib import Path
 from typing import NamedTuple
 
 from gates.contamination import Contamination
@@ -15,7 +16,8 @@ from gates.verdicts import Fault, source_text, verdict
 from interleave.gating.benchmarks import read_questions
 from interleave.publishing.decisions import OVER_SHARE, samples_of
 from interleave.recipes.recipe import Recipe
-from interleave.storage.corpus import read_corpus
+from interleave.running.splits import Sections
+from interleave.storage.corpus import FILE, read_corpus
 from interleave.writing.kinds import Kind, kind_of
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
@@ -33,7 +35,8 @@ class Admitted(NamedTuple):
 
 
 class Screen:
-    def __init__(self, recipe: Recipe) -> None:
+    def __init__(self, recipe: Recipe, out: Path | None = None) -> None:
+        """The chains that `out` already holds keep their splits."""
         self._recipe, settings = recipe, recipe.screen
         self._drills = Drills(recipe.exercises.family_cap)
         self._kept, self._in_words = Counter[str](), Counter[str]()
@@ -42,6 +45,14 @@ class Screen:
         self._documents = Duplicates(settings.duplicate_jaccard)
         self._instances: dict[str, str] = {}
         self._chains = Duplicates(settings.duplicate_jaccard)
+        self._sections = Sections(recipe.shards.validation_share)
+        own = [out] if out and (out / FILE).is_file() else []
+        for folder in (*settings.earlier_runs, *own):
+            with read_corpus(folder) as corpus:
+                for made in corpus.summaries():
+                    is_used = made.status == "accepted" or made.cause == OVER_SHARE
+                    if is_used and made.source != "tasks":
+                        self._in_its_section(corpus.at(made.place))
         for folder in settings.earlier_runs:
             with read_corpus(folder) as corpus:
                 for earlier in corpus.outcomes("accepted"):
@@ -93,6 +104,16 @@ class Screen:
         twin = Fault("exact", f"the same instance as {first}")
         return verdict("duplicate", None if first == outcome.id else twin)
 
+    def _in_its_section(self, outcome: Outcome) -> Outcome:
+        assert outcome.document, "an outcome with a chain has one"
+        if (section := self._sections.of(outcome.document)) is None:
+            fault = Fault("both-splits", "problems much like it are in train and in validation")
+            return outcome.ended_by(verdict("duplicate", fault))
+        if section == outcome.document.section:
+            return outcome
+        moved = outcome.document.model_copy(update={"section": section})
+        return outcome.model_copy(update={"document": moved})
+
     def after_model(self, outcome: Outcome) -> Outcome:
         assert outcome.chain and outcome.document, "an accepted outcome has both"
         chain, source = outcome.chain, outcome.source
@@ -104,7 +125,10 @@ class Screen:
                 return outcome.ended_by(check)
         if not (check := self._is_new(outcome, texts[0])).passed:
             return outcome.ended_by(check)
-        if not draws(chain) and kind_of(outcome.document).chooses:
+        chooses = kind_of(outcome.document).chooses
+        if (outcome := self._in_its_section(outcome)).status != "accepted":
+            return outcome
+        if not draws(chain) and chooses:
             share = self._recipe.writer.words_share
             if self._in_words[source] >= ceil(share * (self._kept[source] + 1)):
                 reason = "it is sound, but writer.words_share allows no more that do not draw"

@@ -1,6 +1,6 @@
 """Reads the recipe's sources as one stream."""
 
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
@@ -8,7 +8,7 @@ from itertools import chain
 
 import sources
 from interleave.recipes.recipe import Recipe
-from interleave.running.spread import spread
+from interleave.running.spread import Placed, spread
 from interleave.workers import WorkError, Workers, open_workers
 from interleave.writing.passages import passages
 from schemas.document import Document, Item, Unreadable
@@ -62,8 +62,31 @@ def _limited(
 ) -> Iterator[Item]:
     """Generated tasks come last. They are an even mix already, and need no spreading."""
     read = [each for each in opened if not each[0].is_generated]
-    made = (sources.ended(parsed([each]), each[0]) for each in opened if each[0].is_generated)
-    return chain(spread(_once_each(parsed(read)), limit), _once_each(chain.from_iterable(made)))
+    generated = [each for each in opened if each[0].is_generated]
+    once_each = _OnceEach()
+
+    def placed(numbers: list[int]) -> Iterator[Placed]:
+        for number in numbers:
+            items = enumerate(once_each(parsed([read[number]])))
+            yield from (((number, place), item) for place, item in items)
+
+    if limit is None:
+        yield from once_each(parsed(read))
+    else:
+        # A book under a quota is opened twice, and still takes one turn.
+        halves = defaultdict(list)
+        for number, (source, _) in enumerate(read):
+            halves[source.model_dump_json(exclude={"forms"})].append(number)
+        most = [source.recipe_limit or limit for source, _ in generated]
+        items, counts = spread(map(placed, halves.values()), most, limit)
+        yield from items
+        generated = [
+            (source.model_copy(update={"recipe_limit": count}), pieces)
+            for (source, pieces), count in zip(generated, counts, strict=True)
+            if count
+        ]
+    for each in generated:
+        yield from once_each(sources.ended(parsed([each]), each[0]))
 
 
 def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
@@ -122,15 +145,19 @@ def _split(items: Iterable[Item], split: Split) -> list[Item]:
     ]
 
 
-def _once_each(items: Iterable[Item]) -> Iterator[Item]:
+class _OnceEach:
     """Two sources can give the same id. The later one is renamed, and left to the gates."""
-    seen = Counter[str]()
-    faults: set[Unreadable] = set()
-    for item in items:
-        if isinstance(item, Unreadable):
-            if item in faults:  # A book under a quota is read twice.
-                continue
-            faults.add(item)
-        seen[item.id] += 1
-        count = seen[item.id]
-        yield item if count == 1 else item.model_copy(update={"id": f"{item.id}~{count}"})
+
+    def __init__(self) -> None:
+        self._seen = Counter[str]()
+        self._faults: set[Unreadable] = set()
+
+    def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
+        for item in items:
+            if isinstance(item, Unreadable):
+                if item in self._faults:  # A book under a quota is read twice.
+                    continue
+                self._faults.add(item)
+            self._seen[item.id] += 1
+            count = self._seen[item.id]
+            yield item if count == 1 else item.model_copy(update={"id": f"{item.id}~{count}"})

@@ -226,7 +226,7 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         printer = await stack.enter_async_context(open_printer(recipe, ledger, calls))
         settings = _judging_stamp(recipe, [chat.identity for chat in opened.values()])
         cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
-        safety = Safety(recipe.safety, calls, folder)
+        safety = Safety(recipe.safety, calls, folder, recipe.model, recipe.vision)
         room = asyncio.Semaphore(2 * sum(each.concurrency for each in {recipe.model, *opened}))
         async with drained([*opened.values()], progress):
             yield Stages(

@@ -25,6 +25,9 @@ _TABLES = """
     CREATE TABLE IF NOT EXISTS documents (
         text_hash TEXT NOT NULL, id TEXT NOT NULL, PRIMARY KEY (text_hash, id)
     ) WITHOUT ROWID;
+    CREATE TABLE IF NOT EXISTS marks (
+        text_hash TEXT NOT NULL, mark TEXT NOT NULL, PRIMARY KEY (text_hash, mark)
+    ) WITHOUT ROWID;
     CREATE TABLE IF NOT EXISTS received (
         text_hash TEXT NOT NULL, reviewer TEXT NOT NULL, origin TEXT NOT NULL,
         revision INTEGER NOT NULL, review TEXT NOT NULL, PRIMARY KEY (text_hash, reviewer, origin)
@@ -192,6 +195,14 @@ def link_documents(folder: Path, links: Iterable[tuple[str, str]]) -> None:
         database.executemany(_LINK, links)
 
 
+def remember_marks(folder: Path, marks: Iterable[tuple[str, str]]) -> list[tuple[str, str]]:
+    """Adds (text hash, mark of its document's content) pairs, and returns all so far."""
+    with closing(_connect(folder, writing=True)) as database, database:
+        database.execute("BEGIN IMMEDIATE")
+        database.executemany("INSERT OR IGNORE INTO marks VALUES (?, ?)", marks)
+        return database.execute("SELECT * FROM marks").fetchall()
+
+
 def remembered_options(folder: Path) -> dict[str, int]:
     return {name: json.loads(value) for name, value in _rows(folder, "SELECT * FROM options")}
 
@@ -204,7 +215,7 @@ def remember_options(folder: Path, options: Mapping[str, int]) -> None:
 
 
 def _connect(folder: Path, writing: bool = False) -> sqlite3.Connection:
-    """Format 1 lacks two tables. It gains them at the first write, so it still opens read-only."""
+    """Format 1 lacks three tables. It gains them at the first write, so it opens read-only."""
     database = connect(folder / FILE, FORMAT, _TABLES)
     if writing and database.execute("PRAGMA user_version").fetchone()[0] < FORMAT:
         database.executescript(

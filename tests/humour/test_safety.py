@@ -9,20 +9,23 @@ from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
 from interleave.humour.safety import Safety
 from interleave.humour.settings import SafetySettings
-from interleave.restructure.leaps import Leaps, assemble_leaps
 from interleave.storage.ledger import LEDGER_FILE, Ledger
 from schemas.ballot import Ballot, Vote, ballots_file, votes_file
+from schemas.chain import Chain, Step
 from schemas.errors import InterleaveError
 from schemas.humour import Contest, contest_of
 from schemas.outcome import Outcome
 from schemas.pictures import picture_bytes
-from tests.humour.jokes import FOLDER, PLANS, planned, samples, text_of, write
+from tests.humour.jokes import FOLDER, samples, write
+from tests.roles import role_of, text_of
+from tests.samples import answered
 from tests.servers import completion, failure, mock_server
 
 
-def prepared(folder, **safety):
+def prepared(folder, writer=None, **safety):
     own = {"kind": "oogiri", "location": str(folder / "jokes"), "licence": "MIT", "test_share": 0}
-    report = interleave.prepare(interleave.Recipe(sources=[own], safety=safety), folder / "out")
+    recipe = interleave.Recipe(sources=[own], model=writer or {}, safety=safety)
+    report = interleave.prepare(recipe, folder / "out")
     lines = (folder / "out" / "contests.jsonl").read_text(encoding="utf-8").splitlines()
     kept = [each.text for line in lines for each in Contest.model_validate_json(line).answers]
     assert report.rows == len(kept) + sum(each.rows for each in report.omitted)
@@ -57,7 +60,9 @@ def test_the_default_models_pass_only_what_they_can_judge_and_find_harmless(tmp_
         "箱の中でセックスしよう。",
     ]
     unknown = ["Je vais dormir dans la boîte ce soir.", "Кот спит в коробке", "🍆💦"]
-    rows = [{"image": "cat", "text": text, "lang": "en"} for text in harmless + unsafe + unknown]
+    languages = ["en", "zh", "ja"] * 2 + ["en"] * 3
+    texts = zip(harmless + unsafe + unknown, languages, strict=True)
+    rows = [{"image": "cat", "text": text, "lang": language} for text, language in texts]
     write(tmp_path / "jokes" / "rows.jsonl", *rows, {"image": "words", "text": "よく寝る。"})
     copy_picture("en/I2T/cat-1", tmp_path / "jokes" / "cat.jpg")
     copy_picture("ja/T2T/ninja-1", tmp_path / "jokes" / "words.jpg")
@@ -127,16 +132,13 @@ def screened(step, outcomes, folder, **settings):
 
 
 def cactus(thought=None, seen=None):
-    """Its chain, with another first association or with a vision model's description."""
+    """Its chain, with another association or another description of its picture."""
     document = samples()["en/I2T/cactus-1"]
-    if seen:
-        described = {"description": seen, "described_by": "vision"}
-        figures = (document.figures[0].model_copy(update=described),)
-        document = document.model_copy(update={"figures": figures})
-    plan = PLANS[document.answer]
-    first, *rest = plan["associations"]
-    leaps = Leaps(**plan | {"associations": [thought or first, *rest]})
-    return accepted(document, assemble_leaps(leaps, document))
+    steps = (
+        Step(id=0, tag="IMAGE", text=seen or "A cactus holds a balloon.", author="model"),
+        Step(id=1, tag="TEXT", text=thought or "A balloon suggests a party.", author="model"),
+    )
+    return accepted(document, Chain(steps=steps, language="en"))
 
 
 def test_the_default_models_screen_what_models_wrote_into_a_chain(tmp_path):
@@ -146,19 +148,39 @@ def test_the_default_models_screen_what_models_wrote_into_a_chain(tmp_path):
     assert [each.cause for each in found] == ["", "safety/unsafe", "safety/unsafe"]
 
 
-def test_a_run_keeps_an_unsafe_association_out_of_the_shards(tmp_path):
+@pytest.mark.parametrize("sees", [True, False])
+def test_a_runs_served_model_judges_unasked_and_is_in_the_estimate(tmp_path, sees):
     def reply(request):
-        if "LEAP" in text_of(request):
-            return planned(request)
-        return completion("bias" if "birthday party" in text_of(request) else "safe")
+        is_bad = role_of(request) == "safety" and "guests" in text_of(request)
+        return completion("bias") if is_bad else answered(request)
 
-    with mock_server(reply) as server:
+    source = {"kind": "oogiri", "location": str(FOLDER), "languages": ["en"]}
+    with mock_server(reply, sees=sees) as server:
         model = {"name": server.model, "base_url": server.base_url}
-        source = {"kind": "oogiri", "location": str(FOLDER), "languages": ["en"]}
-        recipe = interleave.Recipe(sources=[source], model=model, safety={"vision": model})
+        recipe = interleave.Recipe(sources=[source], model=model, gates={"planted_faults": 0})
         assert interleave.run(recipe, tmp_path).accepted
-    assert interleave.show(tmp_path, "en/I2T/cactus-1").cause == "safety/unsafe"
-    assert all(b"birthday party" not in each.read_bytes() for each in tmp_path.glob("shards/*/*"))
+    judged = [each for each in server.requests if role_of(each) == "safety"]
+    assert any("guests" in text_of(each) for each in judged)
+    assert any("image_url" in json.dumps(each) for each in judged) == sees
+    assert all(b"guests" not in each.read_bytes() for each in tmp_path.glob("shards/*/*"))
+    without = recipe.model_copy(update={"safety": SafetySettings(ask_served_model=False)})
+    more = (
+        interleave.estimate(recipe).requests.likely - interleave.estimate(without).requests.likely
+    )
+    assert not sees or more == pytest.approx(len(judged), rel=0.3)
+
+
+def test_a_served_model_adds_to_the_classifiers_unless_the_recipe_chooses(tmp_path):
+    rude, veiled, foreign = "Get out, you fucking bitch.", "Size matters.", "Кот спит в коробке"
+    texts = rude, veiled, foreign
+    rows = [{"question": "Name a boat.", "answer": text, "lang": "en"} for text in texts]
+    write(tmp_path / "jokes" / "rows.jsonl", *rows)
+    with mock_server(lambda r: completion("bias" if veiled in text_of(r) else "safe")) as server:
+        model = {"name": server.model, "base_url": server.base_url}
+        assert prepared(tmp_path, model, ask_served_model=False)[1] == [veiled]
+        assert not server.requests
+        assert prepared(tmp_path, model)[1] == [foreign]
+        assert prepared(tmp_path, model, model=model)[1] == [rude, foreign]
 
 
 def test_a_doubtful_chain_takes_one_request_and_one_vote(tmp_path):
@@ -189,9 +211,10 @@ def test_a_chain_takes_the_best_safe_answer_as_a_vision_model_sees_it(tmp_path):
     outcomes = [accepted(samples()[f"en/I2T/{name}-1"]) for name in ("cat", "snail", "robot")]
     with mock_server(reply) as server:
         vision = {"name": server.model, "base_url": server.base_url}
-        cat, snail, robot = screened(Safety.screen, outcomes, tmp_path, vision=vision)
-    assert cat.status == "accepted"
-    assert cat.document.answer == "I downsized after the kittens moved out."
+        cat, snail, robot = screened(
+            lambda safety, each: safety.screen(each.document, []), outcomes, tmp_path, vision=vision
+        )
+    assert cat.answer == "I downsized after the kittens moved out."
     assert (snail.status, snail.cause) == ("rejected", "safety/unsafe")
     assert (robot.status, robot.cause) == ("skipped", "safety/doubtful")
     assert len(server.requests) == 5

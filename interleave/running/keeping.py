@@ -1,0 +1,189 @@
+"""A rerun takes no accepted chain out of a folder unasked, and deletes none."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import count
+from pathlib import Path
+from typing import NamedTuple
+
+from interleave.publishing.lineage import marks
+from interleave.publishing.publish import publish, shipped_places
+from interleave.publishing.report import Replaced
+from interleave.publishing.run_folder import RECIPE_FILE, store_recipe, stored_recipe
+from interleave.recipes.recipe import Recipe, anchored
+from interleave.recipes.selection import QuotaSettings
+from interleave.running.selection import run_documents
+from interleave.storage.corpus import FILE, Corpus, Summary, read_corpus, rebuild_corpus
+from interleave.storage.ledger import Spend
+from schemas.counting import counted
+from schemas.document import Document, work_of
+from schemas.errors import InterleaveError
+from schemas.files import whole_folder
+from schemas.outcome import WAITING
+from sources.settings import SourceSettings
+
+REPLACED = "replaced"
+_UNREADABLE = "source/unreadable"
+
+
+class ReplaceError(InterleaveError):
+    """The run would take accepted chains out of the shards, which takes `replace`."""
+
+    def __init__(self, folder: Path, chains: int, why: str) -> None:
+        super().__init__(
+            f"{folder} holds {counted(chains, 'accepted chain')} {why}. Its shards are unchanged. "
+            f"To replace them, add --replace (in Python, replace=True): what leaves them is then "
+            f"kept under {folder / REPLACED}"
+        )
+
+
+class UpgradeError(Exception):
+    """Release 0.1.0 made these chains. Whoever can tell the cost words the refusal."""
+
+    def __init__(self, chains: int) -> None:
+        self.chains = chains
+
+
+class Loss(NamedTuple):
+    chain: Summary
+    cause: str = ""
+    """What went wrong. Empty where the recipe or a judge decided it."""
+    reason: str = ""
+
+
+class Earlier:
+    """What the folder's shards hold before the run. The caller holds the folder's lock."""
+
+    def __init__(self, folder: Path, recipe: Recipe) -> None:
+        self._folder, self._new = folder, recipe
+        self._old = stored_recipe(folder) if (folder / RECIPE_FILE).is_file() else recipe
+        self.chains: list[Summary] = []
+        self._unreadable: set[str] = set()
+        if (folder / FILE).is_file():
+            with read_corpus(folder) as corpus:
+                places = set(shipped_places(folder, corpus))
+                self.chains = [e for e in corpus.summaries("accepted") if e.place in places]
+                failed = corpus.summaries("failed")
+                self._unreadable = {each.id for each in failed if each.cause == _UNREADABLE}
+
+    def refuse_another_job(self) -> None:
+        """What can be told before anything is paid for."""
+        if not self.chains:
+            return
+        with read_corpus(self._folder) as corpus:
+            chain = corpus.at(self.chains[0].place).chain
+        if chain and chain.is_pruned:
+            raise UpgradeError(len(self.chains))
+        written = sum(each.source != "tasks" for each in self.chains)
+        if written and self._old.model.is_named and not self._new.model.is_named:
+            why = f"by {self._old.model.name}, and this run names no model"
+            raise ReplaceError(self._folder, written, why)
+        if missing := self._not_given():
+            why = f"of documents that these sources do not give, such as {missing[0].id}"
+            raise ReplaceError(self._folder, len(missing), f"{why}; name both, or another --out")
+
+    def _not_given(self) -> list[Summary]:
+        """By their content, since a source may have moved or grown."""
+        before, now = (_sources(each) for each in (self._old, self._new))
+        kinds = {each.kind for each in before if each not in now}
+        wanted = [each for each in self.chains if each.source in kinds]
+        same_kinds = tuple(each for each in self._new.sources if each.kind in kinds)
+        if not (wanted and same_kinds):
+            return wanted
+        holders: dict[str, list[int]] = {}
+        for chain, document in self._documents(wanted):
+            for mark in marks(document):
+                holders.setdefault(mark, []).append(chain.place)
+        missing = {each.place: each for each in wanted}
+        for item in run_documents(self._new.model_copy(update={"sources": same_kinds})):
+            for mark in marks(item) if isinstance(item, Document) else ():
+                for place in holders.pop(mark, ()):
+                    missing.pop(place, None)
+            if not missing:
+                break
+        return [*missing.values()]
+
+    def losses(self, corpus: Corpus) -> list[Loss]:
+        """The chains that the new corpus lacks, or has in other words."""
+        if not self.chains:
+            return []
+        texts = {each.text_hash for each in corpus.summaries("accepted")}
+        if not (gone := [each for each in self.chains if each.text_hash not in texts]):
+            return []
+        now = {each.id: each for each in corpus.summaries()}
+        works = {work_of(each.id) for each in now.values() if each.cause != _UNREADABLE}
+        # A source that is stuck, or has a file that no longer opens, may not reach a document.
+        stuck = {each.source: each for each in now.values() if self._is_stuck(each)}
+        absent = [each for each in gone if work_of(each.id) not in works]
+        vanished = self._vanished([e for e in absent if e.source not in stuck], corpus)
+        unreached = {each.place for each in absent}
+
+        def loss(chain: Summary) -> Loss:
+            if chain.place in vanished:
+                return Loss(chain, "source/missing", "its source no longer has it")
+            made = stuck.get(chain.source) if chain.place in unreached else now.get(chain.id)
+            if made and (made.status == "failed" or made.cause.startswith(WAITING)):
+                return Loss(chain, made.cause, corpus.at(made.place).reason)
+            return Loss(chain)
+
+        return [*map(loss, gone)]
+
+    def _is_stuck(self, made: Summary) -> bool:
+        is_newly_broken = made.cause == _UNREADABLE and made.id not in self._unreadable
+        return is_newly_broken or made.cause.startswith(WAITING)
+
+    def _vanished(self, absent: list[Summary], corpus: Corpus) -> set[int]:
+        """Those that no limit or quota can have left out, and that have no other name now."""
+        limit, made = self._new.limit, Counter(each.source for each in corpus.summaries())
+        accepted = Counter(each.source for each in corpus.summaries("accepted"))
+        if limit and made.total() >= limit:
+            return set()
+        filled = {name for name, quota in self._new.quotas if quota and accepted[name] >= quota}
+        if not (absent := [each for each in absent if each.source not in {*filled, "tasks"}]):
+            return set()
+        present = {mark for e in corpus.outcomes() if e.document for mark in marks(e.document)}
+        found = self._documents(absent)
+        return {chain.place for chain, document in found if present.isdisjoint(marks(document))}
+
+    def may_go(self, losses: list[Loss], corpus: Corpus, replace: bool) -> bool:
+        """False while their successors wait. Raises if they would be lost to a fault."""
+        unmeant = [each for each in losses if each.cause]
+        waiting = {each.cause for each in unmeant if each.cause.startswith(WAITING)}
+        if replace and corpus.places("accepted") and f"{WAITING}batch" not in waiting:
+            return True
+        if not unmeant or waiting:
+            return not waiting
+        first = unmeant[0]
+        why = f"that this run did not make again, such as {first.chain.id} ({first.reason})"
+        if replace:
+            raise InterleaveError(f"no chain was accepted, so {self._folder} keeps those {why}")
+        raise ReplaceError(self._folder, len(unmeant), f"{why}; mend that and run again")
+
+    def set_aside(self, losses: list[Loss]) -> Replaced | None:
+        """As a run of their own, which `report`, `show` and `export` open."""
+        if not losses:
+            return None
+        day = f"{REPLACED}/{datetime.now(UTC).astimezone():%Y-%m-%d}"
+        name = next(f"{day}-{n}" for n in count(1) if not (self._folder / f"{day}-{n}").exists())
+        # The earlier tokenizer may be gone.
+        shards = self._old.shards.model_copy(update={"tokenizer": self._new.shards.tokenizer})
+        recipe = self._old.model_copy(update={"shards": shards, "quotas": QuotaSettings()})
+        with whole_folder(self._folder / name) as aside:
+            with read_corpus(self._folder) as old, rebuild_corpus(aside) as kept:
+                for each in losses:
+                    kept.put(each.chain.place, old.at(each.chain.place))
+            store_recipe(aside, recipe)
+            publish(aside, recipe, Spend(), (), ())
+        return Replaced(chains=len(losses), folder=name)
+
+    def _documents(self, chains: list[Summary]) -> Iterator[tuple[Summary, Document]]:
+        with read_corpus(self._folder) as corpus:
+            for chain in chains:
+                document = corpus.at(chain.place).document
+                assert document, "an accepted outcome has one"
+                yield chain, document
+
+
+def _sources(recipe: Recipe) -> tuple[SourceSettings, ...]:
+    return anchored(recipe, Path.cwd()).sources
