@@ -44,7 +44,8 @@ _OWN_GRANT = re.compile(
 _OPENING = r"^[\W_]{0,40}"
 _BARE_GRANT = re.compile(
     rf"{_OPENING}(?:(?:licen[cs]ed|released|distributed|published|available|shared)\s+under\b"
-    r"|(?:(?:content|docs?|text|spdx)[ _-])?(?:licen[cs]e|licensing|terms of use|许可证|许可协议|授权协议)"
+    r"|(?:(?:content|docs?|text|spdx)[ _-])?(?:licen[cs]e|licensing|terms of use"
+    r"|许可证|许可协议|授权协议)"
     r"(?:-identifier)?[*_\"' ]*[:：|=][ *_\"'\[]*(?P<value>\w.*))",
     re.I | re.M,
 )
