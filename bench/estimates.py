@@ -73,10 +73,10 @@ def resample(recipe, run: Path, truth: dict[str, float]) -> None:
         ]
     chance, [shelf] = random.Random(0), found.shelves.values()
     shelf.critiques.clear()  # These outcomes include their planted faults.
-    for size in (30, PILOT, 2 * PILOT):
+    for size in (each for each in (30, PILOT, 2 * PILOT) if each < len(made)):
         estimates = []
         for _ in range(RESAMPLES):
-            places = chance.sample(range(len(made)), min(size, len(made)))
+            places = chance.sample(range(len(made)), size)
             shelf.measured = {place: made[place] for place in places}
             estimates.append(summarise(recipe, found, None))
         for name in ("tokens", "cost", "accepted"):

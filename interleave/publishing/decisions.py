@@ -1,10 +1,12 @@
 """When-to-draw samples: as many decisions for words alone as for a picture, alike in all else."""
 
+import json
 from bisect import bisect_left
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache, cached_property
 from itertools import takewhile
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from gates.duplicates import Duplicates
@@ -13,9 +15,10 @@ from gates.verdicts import text_of
 from interleave.models.tokens import CountTokens
 from interleave.recipes.recipe import Recipe
 from interleave.storage.corpus import Corpus
-from interleave.storage.shards import provenance, split_of
+from interleave.storage.shards import provenance, shard_files, split_of
 from schemas.base import Frozen
 from schemas.chain import Chain, Step
+from schemas.files import write_lines
 from schemas.licence import licence_class
 from schemas.outcome import Outcome
 from schemas.statistics import auc
@@ -30,6 +33,7 @@ _CHOICES = {
     "ja": ("ここは言葉で十分だ。", "ここで図を描く。"),
 }
 _PICTURE = {"en": "(Picture: {})", "zh": "（图：{}）", "ja": "（図：{}）"}
+EARLIER_FILE = "decisions-0.1.0.json"
 _CONTINUED_STEPS = 2
 _LENGTH_TOLERANCE = 0.25
 _MOST_USES_OF_A_REASON = 3
@@ -68,7 +72,11 @@ class _Candidate(NamedTuple):
 class Decisions:
     """Offer it every outcome, in order, before asking for anything."""
 
-    def __init__(self, corpus: Corpus, recipe: Recipe) -> None:
+    def __init__(
+        self, corpus: Corpus, recipe: Recipe, earlier: Callable[[], Collection[str]]
+    ) -> None:
+        """`earlier` gives the only samples that a pruned chain may have."""
+        self._earlier = cache(earlier)
         self._corpus, self._quota = corpus, recipe.quotas.decisions
         self._validation_share = recipe.shards.validation_share
         self._duplicates = Duplicates(recipe.screen.duplicate_jaccard)
@@ -79,10 +87,16 @@ class Decisions:
     def offer(self, place: int, outcome: Outcome) -> None:
         # A generated task is a new instance, though its reasons are its family's.
         is_task = bool(outcome.chain and outcome.chain.family)
+        is_pruned = bool(outcome.chain and outcome.chain.is_pruned)
         if is_task and lot(outcome.id)[0] % _TASKS_FOR_EACH_SAMPLED:
             return
         for step, before, draws, steps in samples_of(outcome):
-            if is_task or self._is_fresh(f"{outcome.id}#{step.id}", step.text, steps):
+            name = f"{outcome.id}#{step.id}"
+            if is_pruned:
+                is_wanted = name in self._earlier()
+            else:
+                is_wanted = is_task or self._is_fresh(name, step.text, steps)
+            if is_wanted:
                 self._offered[draws] += 1
                 candidate = _Candidate(len(steps[0].text), place, step.id, draws, step.text)
                 self._groups[_stratum(outcome, before, self._validation_share)].append(candidate)
@@ -132,19 +146,26 @@ class Decisions:
         )
 
 
+def earlier_samples(folder: Path) -> set[str]:
+    """Those that 0.1.0 chose, by checks that are gone. Noted, since a rejection can be undone."""
+    if not (noted := folder / EARLIER_FILE).is_file():
+        shards = shard_files(folder / "decisions")
+        names = [json.loads(row)["id"] for it in shards for row in it.read_bytes().splitlines()]
+        write_lines(noted, [json.dumps(names)])
+    return set(json.loads(noted.read_bytes()))
+
+
 def samples_of(outcome: Outcome) -> Iterator[Sample]:
     """Each decision on whether to draw, in a chain that passed its checks."""
     chain, document = outcome.chain, outcome.document
     if not (chain and document) or document.game:
         return
     sound = "", ("interleaved/no-image" if chain.is_pruned else OVER_SHARE)
-    # No critic vouched for a pruned chain's choice of words, so its source must agree.
-    is_doubted = chain.is_pruned and any(b.figure and b.part == "solution" for b in document.blocks)
     for at, step in enumerate(chain.steps if outcome.cause in sound else ()):
         before, after = chain.steps[:at], chain.steps[at + 1 :]
         if step.tag != "DECISION" or not (following := _continuation(after)):
             continue
-        if after[0].role == "reasoning" if (draws := after[0].tag == "IMAGE") else not is_doubted:
+        if not (draws := after[0].tag == "IMAGE") or after[0].role == "reasoning":
             choice = _CHOICES.get(chain.language or "en", ("", ""))[draws]
             steps = [
                 step.model_copy(update={"tag": "CONTEXT", "text": _context(before, chain)}),

@@ -2,13 +2,14 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 
 from interleave.models.tokens import token_counter
-from interleave.publishing.decisions import Decisions
+from interleave.publishing.decisions import Decisions, earlier_samples
 from interleave.publishing.rejections import read_rejections, review_verdict
 from interleave.publishing.report import REPORT_FILE, Replaced, Report, Tally, read_report
 from interleave.publishing.run_folder import locked, stored_recipe
@@ -46,7 +47,11 @@ def publish(
 
     with read_corpus(folder) as corpus:
         spurned = _spurned(folder, corpus)
-        report = report_of(corpus, recipe, spent, unsought_questions, waiting, spurned, write)
+        facts, earlier = (
+            (recipe, spent, unsought_questions, waiting),
+            partial(earlier_samples, folder),
+        )
+        report = report_of(corpus, *facts, spurned, write, earlier)
     return _written(folder, report.model_copy(update={"replaced": replaced}))
 
 
@@ -58,9 +63,10 @@ def report_of(
     waiting: Sequence[str],
     spurned: dict[int, str] | None = None,
     write: Callable[[Iterable[dict[str, Any]], str], list[Shard]] = lambda rows, name: [],
+    earlier: Callable[[], set[str]] = set,
 ) -> Report:
     """`write` gets the rows of each folder of shards, on the same pass through the corpus."""
-    spurned, tally, decisions = spurned or {}, Tally(), Decisions(corpus, recipe)
+    spurned, tally, decisions = spurned or {}, Tally(), Decisions(corpus, recipe, earlier)
 
     def counted() -> Iterator[Outcome]:
         for place, outcome in corpus.placed():

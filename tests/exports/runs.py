@@ -7,6 +7,7 @@ from itertools import count
 from PIL import Image
 
 from interleave.models.tokens import token_counter
+from interleave.publishing.decisions import EARLIER_FILE
 from interleave.publishing.publish import publish
 from interleave.publishing.run_folder import store_recipe
 from interleave.recipes.recipe import Recipe
@@ -157,6 +158,7 @@ def write_run(folder, outcomes=OUTCOMES):
             tokens = outcome.tokens or count_tokens(to_tagged(outcome.chain.steps))
             corpus.put(place, outcome.model_copy(update={"tokens": tokens}))
     store_recipe(folder, recipe)
+    (folder / EARLIER_FILE).write_text(json.dumps(["draws#1", "no-picture#1"]))  # As 0.1.0 chose.
     publish(folder, recipe, Spend(), (), ())
     return folder
 

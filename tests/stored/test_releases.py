@@ -20,9 +20,11 @@ from bench.load.runs import shards
 from clot.model import LeapModel
 from clot.training.record import read_record
 from interleave.cli import app
-from interleave.publishing.publish import publish
+from interleave.publishing.publish import publish, republish
 from interleave.publishing.run_folder import stored_recipe
+from interleave.storage.corpus import read_corpus
 from interleave.storage.ledger import LEDGER_FILE, Ledger
+from interleave.storage.reviews import Change, Review, save_reviews
 from schemas.tagged import parse_tagged
 
 BASE = "HuggingFaceTB/SmolLM2-135M-Instruct"
@@ -61,8 +63,17 @@ def test_a_republished_run_keeps_its_plan_table_and_its_decision_samples(stored)
     written, report, recipe = shards(run), interleave.report(run), stored_recipe(run)
     assert report.decisions.pairs and recipe.writer.max_tokens == 900
     again = publish(run, recipe, report.spent, (), ())
+    assert shards(run) == written and again.pruned_steps == report.pruned_steps
+    assert again.decisions.could_not_draw == report.decisions.could_not_draw
+
+    with read_corpus(run) as corpus:
+        (sampled,) = (it for it in corpus.summaries() if it.id.endswith("graph-inequality"))
+    rejection = Review(verdict="reject", reason="leak")
+    save_reviews(run, [Change(sampled.text_hash, "ann", rejection)])
+    assert republish(run).decisions.pairs == 0
+    save_reviews(run, [Change(sampled.text_hash, "ann", Review(verdict="accept"), rejection)])
+    republish(run)
     assert shards(run) == written
-    assert (again.decisions, again.pruned_steps) == (report.decisions, report.pruned_steps)
 
 
 def test_the_commands_show_every_outcome_and_keep_every_picture(stored):
