@@ -52,8 +52,9 @@ def sample_chains():
 
 @torch.inference_mode()
 def plain(model, pair):
-    logits = model(torch.tensor([pair.tokens], device=model.device), use_cache=False).logits[0]
-    table = logits[len(pair.context) - 1 : -1].log_softmax(-1)
+    tokens = torch.tensor([pair.tokens[:-1]], device=model.device)
+    logits = model(tokens, use_cache=False, logits_to_keep=len(pair.target)).logits[0]
+    table = logits.log_softmax(-1)
     return float(table[range(len(pair.target)), pair.target].sum())
 
 

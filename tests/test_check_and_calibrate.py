@@ -155,7 +155,7 @@ def test_check_never_overwrites_its_input(tmp_path):
 def test_calibrate_holds_its_rate_and_its_threshold_belongs_to_its_scorer(tmp_path):
     found = interleave.calibrate(SOURCE, tmp_path, images=2, false_accept_rate=0.1)
     assert set(CONTROLS) - {"neighbour"} <= set(found.controls)
-    fakes = found.controls.values()
+    fakes = [each for name, each in found.controls.items() if name != "neighbour"]
     assert sum(each.accepted * each.images for each in fakes) <= 0.1 * sum(e.images for e in fakes)
     assert found.controls["filler"].auc > 0.8
     assert (tmp_path / "calibration.png").read_bytes().startswith(b"\x89PNG")
@@ -190,7 +190,8 @@ def test_easy_fakes_lower_the_threshold_only_on_request_and_on_many_images(
 
 
 def test_hard_fakes_raise_the_threshold_until_nothing_would_be_kept():
-    assert calibrated([0.9], {"repeat": [0.8]}, "scorer", 0.05).threshold == pytest.approx(0.8)
+    fakes = {"repeat": [0.8], "neighbour": [0.95]}
+    assert calibrated([0.9], fakes, "scorer", 0.05).threshold == pytest.approx(0.8)
     with pytest.raises(InterleaveError, match="would keep none"):
         calibrated([0.7], {"repeat": [0.8]}, "scorer", 0.05)
 

@@ -145,7 +145,7 @@ def print_calibration(calibration: Calibration, out: Path) -> None:
         say(f"{name:<18}{found.images:>6}  {quality:<20}{found.accepted:>8.0%}")
     say(
         f"\nThreshold {calibration.threshold:.3f} for {calibration.scorer} lets at most "
-        f"{calibration.false_accept_rate:.0%} of these fakes through. It keeps "
+        f"{calibration.false_accept_rate:.0%} of these fakes through, neighbours aside. It keeps "
         f"{calibration.real_accepted:.0%} of {calibration.real_images} real images, needed or not."
     )
     say(f"Plot: {out / 'calibration.png'}")

@@ -82,9 +82,9 @@ def calibrated(real: Scores, fakes: Groups, scorer: str, rate: float) -> Calibra
         doubt = f"a lower one needs {_ENOUGH_REAL} real images"
     elif rate <= USUAL_RATE:
         doubt = f"a lower one passes more of the harder fakes, and needs a rate over {USUAL_RATE}"
-    threshold, warning = _held_up(
-        threshold_for([score for each in fakes.values() for score in each], rate), doubt
-    )
+    # A neighbour's figure often fits as well as the real one, so stopping it would stop those too.
+    crude = [score for name, each in fakes.items() if name != "neighbour" for score in each]
+    threshold, warning = _held_up(threshold_for(crude, rate), doubt)
     return calibration_at(real, fakes, scorer, threshold, rate, warning)
 
 
