@@ -74,7 +74,7 @@ WORDS = "[TEXT] What do 7 pens at 3 euros cost?\n[DECISION] Words are enough.\n[
 SAMPLE = f"""[CONTEXT] {PROBLEM}
 [DECISION] Draw here. I need the direction of each force.
 [IMAGE] <{FORCES}>
-[CONTINUE] Along the plane, mg sinθ - f = ma."""
+[CONTINUE] Along the plane, mg sinθ - f = ma. Across it, the normal force is N = mg cosθ."""
 
 
 @pytest.mark.parametrize(

@@ -50,17 +50,18 @@ def is_sound(row: dict) -> bool:
 
 
 def tuning() -> list[Measured]:
-    in_books = (row for row in rows("images-tuning.jsonl") if row["label"] != "unnecessary")
+    in_books = list(labelled_cases(rows("images-tuning.jsonl")))
     own = list(written_cases(rows("chains-tuning.jsonl")))
     needed = [case for case in own if case.label == "needed"]
     sound = list(_audited_cases(0))
-    fakes = [*_fakes(sound), *_fakes(needed)]
-    return _measured([*sound, *own, *labelled_cases(in_books)], fakes)
+    fakes = [*_fakes(sound), *_fakes(needed), *_swapped(in_books)]
+    return _measured([*sound, *own, *in_books], fakes)
 
 
 def held_out() -> list[Measured]:
     sound = list(_audited_cases(1))
-    return _measured([*sound, *labelled_cases(rows("images-held-out.jsonl"))], _fakes(sound))
+    in_books = list(labelled_cases(rows("images-held-out.jsonl")))
+    return _measured([*sound, *in_books], [*_fakes(sound), *_swapped(in_books)])
 
 
 def _audited_cases(half: int) -> Iterator[Case]:
@@ -72,6 +73,14 @@ def _audited_cases(half: int) -> Iterator[Case]:
 def _fakes(real: list[Case]) -> list[Case]:
     drawn = [case for case in real if case.image.role == "reasoning"]
     return list(controls(drawn, drawn))
+
+
+def _swapped(cases: list[Case]) -> Iterator[Case]:
+    """One book figure in another's place. All alt text is worded alike, so these are harder."""
+    figures = [case for case in cases if case.image.figure]
+    for case in controls(figures, figures):
+        if case.label == "unrelated":
+            yield case._replace(label="unrelated figure")
 
 
 def _measured(labelled: list[Case], automatic: list[Case]) -> list[Measured]:

@@ -31,7 +31,7 @@ REAL_LOST = 0.09
 # an accident of the labelled set: + speaks for an image, and - against it.
 MODELS = {
     "unrelated": (
-        ["unrelated"],
+        ["unrelated", "unrelated figure"],
         "+fit +total_fit +in_text +shared +known_numbers -alien_share -alien_symbols",
     ),
     "filler": (["filler", "decoration"], "-stock +fit +numbers +signs +length"),
@@ -45,7 +45,9 @@ MODELS = {
 def fit(measured: list[Measured]) -> Weights:
     weights = {}
     for fault, (fakes, signed) in MODELS.items():
-        chosen = [each for each in measured if each.case.label in (*GENUINE, *fakes)]
+        # A needless image belongs to its problem, but it may well be vague or a repeat.
+        real = GENUINE if fault == "unrelated" else ("sound", "needed")
+        chosen = [each for each in measured if each.case.label in (*real, *fakes)]
         names = [name[1:] for name in signed.split()]
         table = np.array([[each.signals[name] for name in names] for each in chosen])
         passes = np.array([each.case.label in GENUINE for each in chosen])

@@ -37,8 +37,8 @@ def print_figures(scores: Scores, threshold: float) -> None:
     print("|---|---|---|---|")
     real = [*scores.get("sound", []), *scores["needed"]]
     pools = {
-        title: [score for name, own in scores.items() if name.startswith(start) for score in own]
-        for title, start in {"all automatic": CONTROLS, "all written": "written"}.items()
+        "all crude": [score for name in CONTROLS for score in scores.get(name, [])],
+        "all written": [s for name, own in scores.items() if "written" in name for s in own],
     }
     for name, own in (scores | pools).items():
         found = separation(real, own, threshold)
