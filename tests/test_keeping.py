@@ -12,9 +12,12 @@ import pytest
 
 import interleave
 from bench.common import SAMPLES
+from interleave.publishing.publish import publish
+from interleave.publishing.run_folder import stored_recipe
 from interleave.running.selection import run_documents
 from interleave.running.splits import Sections
 from interleave.storage.corpus import read_corpus, rebuild_corpus
+from interleave.storage.ledger import Spend
 from interleave.storage.reviews import Change, Review, save_reviews
 from interleave.storage.shards import split_of
 from schemas.document import Block
@@ -62,11 +65,15 @@ def out(tmp_path):
     return tmp_path / "run"
 
 
+def unpacked(release, folder):
+    with ZipFile(Path(__file__).parent / f"stored/{release}.zip") as archive:
+        archive.extractall(folder)
+    return folder / "run"
+
+
 @pytest.fixture
 def released(tmp_path):
-    with ZipFile(Path(__file__).parent / "stored/0.1.0.zip") as archive:
-        archive.extractall(tmp_path)
-    return tmp_path / "run"
+    return unpacked("0.1.0", tmp_path)
 
 
 def rows(folder):
@@ -129,6 +136,13 @@ def test_failed_requests_take_no_chain_away(go, out, server):
     assert files(out) == before
     server.fails = False
     assert go(BOOK, model={"version": "2"}).accepted == len(rows(out)) > 0
+
+
+def test_failed_requests_take_no_chain_of_a_moved_source_away(go, server, tmp_path):
+    go(DESIGN)
+    server.fails = True
+    with pytest.raises(InterleaveError, match="did not make again"):
+        go(copied(DESIGN, tmp_path / "moved"), model={"version": "2"})
 
 
 @pytest.mark.parametrize(
@@ -300,20 +314,27 @@ def test_control_tokens_and_credentials_reach_no_server_shard_or_export(go, serv
     assert not [each for each in secrets if each.encode() in stored]
 
 
-def test_a_released_run_is_republished_without_raw_control_tokens(released, tmp_path):
+def test_a_released_run_is_republished_without_raw_control_tokens(tmp_path):
+    released = unpacked("0.1.0-decisions", tmp_path)
     with read_corpus(released) as corpus:
-        outcomes = list(corpus.placed())
+        outcomes = [pair for pair in corpus.placed() if pair[1].chain]
     with rebuild_corpus(released) as corpus:
         for place, each in outcomes:
             steps = (
                 step.model_copy(update={"text": f"{step.text} {' '.join(CONTROLS)}"})
-                if step.tag != "IMAGE"
+                if step.tag == "DECISION"
                 else step
                 for step in each.chain.steps
             )
             corpus.put(place, each.model_copy(update={"chain": each.chain.with_steps(steps)}))
+    publish(released, stored_recipe(released), Spend(), (), ())
     for name in "jsonl", "chains":
         interleave.export(released, name, tmp_path / name)
-    for folder in released / "shards", tmp_path / "jsonl", tmp_path / "chains":
+    for folder in (
+        released / "shards",
+        released / "decisions",
+        tmp_path / "jsonl",
+        tmp_path / "chains",
+    ):
         text = "".join(each.read_text("utf-8") for each in folder.rglob("*.jsonl"))
         assert "<|im_end| >" in text and not [each for each in CONTROLS if each in text]

@@ -99,7 +99,9 @@ def test_a_limit_spreads_over_the_papers_before_it_takes_more_of_one():
         for number in range(10)
     ]
     for limit, counts in (4, [1] * 4), (8, [1, 1, 1, 1, 2, 2]):
-        papers = Counter(each.id.partition("#")[0] for each in spread(passages, limit))
+        papers = Counter(
+            each.id.partition("#")[0] for each in spread([enumerate(passages)], [], limit).items
+        )
         assert sorted(papers.values()) == counts
 
 
@@ -109,6 +111,6 @@ def test_a_larger_limit_includes_a_smaller_and_examples_come_first(tmp_path):
         assert interleave.extract(SOURCE, tmp_path / "d.jsonl", limit=limit) == (limit, [])
         taken[limit] = set((tmp_path / "d.jsonl").read_text(encoding="utf-8").splitlines())
     assert taken[3] < taken[8] < taken[9]
-    whole = spread(sources.read(sources.parse_source(SOURCE)), 9)
+    whole = spread([enumerate(sources.read(sources.parse_source(SOURCE)))], [], 9).items
     assert taken[9] == {each.model_dump_json() for each in whole}
     assert all('"form":"example"' in row for row in taken[8])

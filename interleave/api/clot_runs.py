@@ -16,8 +16,10 @@ if TYPE_CHECKING:
     from clot.stages.reports import Report
 
 
-def clot_run(recipe: str | Path, out: str | Path, *, progress: bool = False) -> "Report":
-    """Call it again to resume."""
+def clot_run(
+    recipe: str | Path, out: str | Path, *, replace: bool = False, progress: bool = False
+) -> "Report":
+    """Call it again to resume. `replace` is that of `run`, for the recipe's corpus."""
     require_training()
     whole = interleave.load_clot_recipe(recipe)
     if not whole.model:
@@ -32,7 +34,7 @@ def clot_run(recipe: str | Path, out: str | Path, *, progress: bool = False) -> 
             prepared = interleave.prepare(whole.prepare, contests, progress=progress)
             context.say(summary(prepared, contests))
         if whole.corpus:
-            made = interleave.run(whole.corpus, corpus, progress=progress)
+            made = interleave.run(whole.corpus, corpus, replace=replace, progress=progress)
             chains = counted(made.accepted, "chain")
             context.say(f"Made {chains} of {counted(made.documents, 'document')} in {corpus}")
         for run in whole.runs:

@@ -12,7 +12,7 @@ import interleave
 from clot.libraries import require_training
 from clot.stages import summaries
 from interleave.commands.clot_training import Epochs, LearningRate, MaxSteps, Model, Out, echo_once
-from interleave.commands.options import Json
+from interleave.commands.options import Json, Replace
 from schemas.counting import counted
 from schemas.errors import InterleaveError
 
@@ -32,10 +32,13 @@ RecipeFile = Annotated[
 
 @app.command()
 def run(
-    recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")], out: Out, as_json: Json = False
+    recipe: Annotated[Path, typer.Argument(metavar="RECIPE.toml")],
+    out: Out,
+    replace: Replace = False,
+    as_json: Json = False,
 ) -> None:
     """Run every stage of CLoT from one recipe."""
-    report = interleave.clot_run(recipe, out, progress=True)
+    report = interleave.clot_run(recipe, out, replace=replace, progress=True)
     _show(summaries.whole(report), report if as_json else None)
 
 

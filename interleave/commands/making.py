@@ -7,7 +7,16 @@ from typing import Annotated
 import typer
 
 import interleave
-from interleave.commands.options import BaseUrl, Books, Chapters, Inputs, KeyVariable, Limit, Model
+from interleave.commands.options import (
+    BaseUrl,
+    Books,
+    Chapters,
+    Inputs,
+    KeyVariable,
+    Limit,
+    Model,
+    Replace,
+)
 from schemas.counting import counted
 from schemas.errors import InterleaveError
 
@@ -24,13 +33,7 @@ def run(
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,
-    replace: Annotated[
-        bool,
-        typer.Option(
-            "--replace",
-            help="Go on although accepted chains would leave the shards. They move to replaced/.",
-        ),
-    ] = False,
+    replace: Replace = False,
 ) -> None:
     """Make shards. Run it again to resume.
 

@@ -30,3 +30,10 @@ Chapters = Annotated[
     list[str] | None, typer.Option("--chapter", help="Only this chapter. Repeatable.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Replace = Annotated[
+    bool,
+    typer.Option(
+        "--replace",
+        help="Go on although accepted chains would leave the shards. They move to replaced/.",
+    ),
+]

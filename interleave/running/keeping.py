@@ -1,7 +1,6 @@
 """A rerun takes no accepted chain out of a folder unasked, and deletes none."""
 
 from collections import Counter
-from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
@@ -81,7 +80,8 @@ class Earlier:
             raise ReplaceError(self._folder, written, why)
         if missing := self._not_given():
             why = f"of documents that these sources do not give, such as {missing[0].id}"
-            raise ReplaceError(self._folder, len(missing), f"{why}; name both, or another --out")
+            advice = "name the earlier sources too, or give another --out"
+            raise ReplaceError(self._folder, len(missing), f"{why}; {advice}")
 
     def _not_given(self) -> list[Summary]:
         """By their content, since a source may have moved or grown."""
@@ -91,15 +91,12 @@ class Earlier:
         same_kinds = tuple(each for each in self._new.sources if each.kind in kinds)
         if not (wanted and same_kinds):
             return wanted
-        holders: dict[str, list[int]] = {}
-        for chain, document in self._documents(wanted):
-            for mark in marks(document):
-                holders.setdefault(mark, []).append(chain.place)
+        holders = self._holders(wanted)
         missing = {each.place: each for each in wanted}
         for item in run_documents(self._new.model_copy(update={"sources": same_kinds})):
             for mark in marks(item) if isinstance(item, Document) else ():
-                for place in holders.pop(mark, ()):
-                    missing.pop(place, None)
+                for chain in holders.pop(mark, ()):
+                    missing.pop(chain.place, None)
             if not missing:
                 break
         return [*missing.values()]
@@ -112,39 +109,47 @@ class Earlier:
         if not (gone := [each for each in self.chains if each.text_hash not in texts]):
             return []
         now = {each.id: each for each in corpus.summaries()}
+        now |= self._renamed([each for each in gone if each.id not in now], corpus)
+        # A source that waits, or has a file that no longer opens, may not reach a document.
+        stuck = {each.source: each for each in corpus.summaries() if self._is_stuck(each)}
         works = {work_of(each.id) for each in now.values() if each.cause != _UNREADABLE}
-        # A source that is stuck, or has a file that no longer opens, may not reach a document.
-        stuck = {each.source: each for each in now.values() if self._is_stuck(each)}
-        absent = [each for each in gone if work_of(each.id) not in works]
-        vanished = self._vanished([e for e in absent if e.source not in stuck], corpus)
-        unreached = {each.place for each in absent}
+        capped = self._capped(corpus)
 
         def loss(chain: Summary) -> Loss:
-            if chain.place in vanished:
-                return Loss(chain, "source/missing", "its source no longer has it")
-            made = stuck.get(chain.source) if chain.place in unreached else now.get(chain.id)
+            made = now.get(chain.id) or stuck.get(chain.source)
             if made and (made.status == "failed" or made.cause.startswith(WAITING)):
                 return Loss(chain, made.cause, corpus.at(made.place).reason)
-            return Loss(chain)
+            if made or chain.source in capped or work_of(chain.id) in works:
+                return Loss(chain)
+            return Loss(chain, "source/missing", "its source no longer has it")
 
         return [*map(loss, gone)]
+
+    def _renamed(self, absent: list[Summary], corpus: Corpus) -> dict[str, Summary]:
+        """By its earlier id, what became of each document that has another now."""
+        if not absent:
+            return {}
+        holders, known = self._holders(absent), {each.id for each in self.chains}
+        others = (each for each in corpus.summaries() if each.id not in known)
+        documents = ((each, corpus.at(each.place).document) for each in others)
+        return {
+            chain.id: made
+            for made, document in documents
+            for mark in (marks(document) if document else ())
+            for chain in holders.get(mark, ())
+        }
 
     def _is_stuck(self, made: Summary) -> bool:
         is_newly_broken = made.cause == _UNREADABLE and made.id not in self._unreadable
         return is_newly_broken or made.cause.startswith(WAITING)
 
-    def _vanished(self, absent: list[Summary], corpus: Corpus) -> set[int]:
-        """Those that no limit or quota can have left out, and that have no other name now."""
-        limit, made = self._new.limit, Counter(each.source for each in corpus.summaries())
-        accepted = Counter(each.source for each in corpus.summaries("accepted"))
-        if limit and made.total() >= limit:
-            return set()
-        filled = {name for name, quota in self._new.quotas if quota and accepted[name] >= quota}
-        if not (absent := [each for each in absent if each.source not in {*filled, "tasks"}]):
-            return set()
-        present = {mark for e in corpus.outcomes() if e.document for mark in marks(e.document)}
-        found = self._documents(absent)
-        return {chain.place for chain, document in found if present.isdisjoint(marks(document))}
+    def _capped(self, corpus: Corpus) -> set[str]:
+        """The kinds of source that the limit or a quota cut short."""
+        recipe, accepted = self._new, Counter(e.source for e in corpus.summaries("accepted"))
+        if recipe.limit and sum(1 for _ in corpus.summaries()) >= recipe.limit:
+            return {each.source for each in self.chains}
+        filled = {name for name, quota in recipe.quotas if quota and accepted[name] >= quota}
+        return filled | {"tasks"}
 
     def may_go(self, losses: list[Loss], corpus: Corpus, replace: bool) -> bool:
         """False while their successors wait. Raises if they would be lost to a fault."""
@@ -177,12 +182,16 @@ class Earlier:
             publish(aside, recipe, Spend(), (), ())
         return Replaced(chains=len(losses), folder=name)
 
-    def _documents(self, chains: list[Summary]) -> Iterator[tuple[Summary, Document]]:
+    def _holders(self, chains: list[Summary]) -> dict[str, list[Summary]]:
+        """The chains whose documents have each mark."""
+        holders: dict[str, list[Summary]] = {}
         with read_corpus(self._folder) as corpus:
             for chain in chains:
                 document = corpus.at(chain.place).document
                 assert document, "an accepted outcome has one"
-                yield chain, document
+                for mark in marks(document):
+                    holders.setdefault(mark, []).append(chain)
+        return holders
 
 
 def _sources(recipe: Recipe) -> tuple[SourceSettings, ...]:

@@ -15,6 +15,7 @@ from interleave.running.quotas import Quotas
 from interleave.running.scheduler import Scheduler
 from interleave.running.screening import Screen
 from interleave.running.selection import run_documents
+from interleave.running.splits import Settled
 from interleave.running.spool import Spool
 from interleave.running.stages import open_stages
 from interleave.storage.corpus import rebuild_corpus
@@ -56,12 +57,13 @@ async def _run(
     replace: bool,
 ) -> Report:
     heirs = Heirs(out, read_rejections(out), (each.text_hash for each in earlier.chains))
+    settled = Settled(out)
     async with open_stages(recipe, out, progress) as stages:
         with rebuild_corpus(out) as corpus:
             # One round does it, unless replies come in batches.
             while True:
                 progress.stage("Making chains", restart=True)
-                quotas, screen = Quotas(recipe.quotas), Screen(recipe, out)
+                quotas, screen = Quotas(recipe.quotas), Screen(recipe, settled)
                 planted = PlantedFaults(recipe.gates)
                 documents = run_documents(recipe, quotas.is_full, freshness.note)
                 with closing(Spool(documents, out)) as spool:
@@ -77,6 +79,7 @@ async def _run(
                 raise _UnfinishedError(report_of(corpus, *facts))
             replaced = earlier.set_aside(losses)
             heirs.record()
+            settled.record(corpus)
             freshness.forget()
     progress.stage("Writing shards")
     stages.safety.write_ballots()

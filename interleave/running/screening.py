@@ -1,9 +1,9 @@
 """The checks that cost nothing, before the model and after it. Both go in source order."""
 
+import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from math import ceil
-from pathlib import Path
 from typing import NamedTuple
 
 from gates.contamination import Contamination
@@ -16,8 +16,8 @@ from gates.verdicts import Fault, source_text, verdict
 from interleave.gating.benchmarks import read_questions
 from interleave.publishing.decisions import OVER_SHARE, samples_of
 from interleave.recipes.recipe import Recipe
-from interleave.running.splits import Sections
-from interleave.storage.corpus import FILE, read_corpus
+from interleave.running.splits import Sections, split_documents
+from interleave.storage.corpus import read_corpus
 from interleave.writing.kinds import Kind, kind_of
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
@@ -35,8 +35,8 @@ class Admitted(NamedTuple):
 
 
 class Screen:
-    def __init__(self, recipe: Recipe, out: Path | None = None) -> None:
-        """The chains that `out` already holds keep their splits."""
+    def __init__(self, recipe: Recipe, placed: Iterable[Document] = ()) -> None:
+        """The `placed` documents keep their splits, and their twins join them."""
         self._recipe, settings = recipe, recipe.screen
         self._drills = Drills(recipe.exercises.family_cap)
         self._kept, self._in_words = Counter[str](), Counter[str]()
@@ -46,13 +46,8 @@ class Screen:
         self._instances: dict[str, str] = {}
         self._chains = Duplicates(settings.duplicate_jaccard)
         self._sections = Sections(recipe.shards.validation_share)
-        own = [out] if out and (out / FILE).is_file() else []
-        for folder in (*settings.earlier_runs, *own):
-            with read_corpus(folder) as corpus:
-                for made in corpus.summaries():
-                    is_used = made.status == "accepted" or made.cause == OVER_SHARE
-                    if is_used and made.source != "tasks":
-                        self._in_its_section(corpus.at(made.place))
+        for document in itertools.chain(*map(split_documents, settings.earlier_runs), placed):
+            self._sections.of(document)
         for folder in settings.earlier_runs:
             with read_corpus(folder) as corpus:
                 for earlier in corpus.outcomes("accepted"):
