@@ -29,7 +29,7 @@ class Reader:
     folder: Path
     base_url: str = SERVER
 
-    def follow(self, page):
+    def follow(self, page, more_settings=""):
         """Gives all that was printed. A block that opens with a file's name is that file."""
         printed = []
         for language, block in blocks(page):
@@ -38,7 +38,7 @@ class Reader:
                 self._patch(text)
             elif named := re.match(r"# (\S+\.(?:toml|py))\n", text):
                 (self.folder / named[1]).parent.mkdir(parents=True, exist_ok=True)
-                (self.folder / named[1]).write_text(text, encoding="utf-8")
+                (self.folder / named[1]).write_text(text + more_settings, encoding="utf-8")
             elif language == "python":
                 printed.append(self.run("python", "-c", text))
             elif language == "sh":

@@ -13,6 +13,7 @@ from tests.manual.replay import reply
 from tests.servers import mock_server
 
 EXTRAS = "accelerate", "diffusers", "peft", "ray"
+PRICES = "input_price = 2\noutput_price = 10"
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
 
@@ -52,7 +53,10 @@ def base_url():
 def after_first_guide(install_wheel, base_url, tmp_path_factory):
     programs, _ = install_wheel()
     reader = Reader(programs, tmp_path_factory.mktemp("my work 工作"), base_url)
-    reader.follow("docs/guide-shards.md")
+    # This spares loading the safety classifiers, which the LoRA guide's last step runs.
+    reader.follow(
+        "docs/guide-shards.md", f'[safety.vision]\nname="NAME"\nbase_url="{base_url}"\n{PRICES}'
+    )
     return reader
 
 
