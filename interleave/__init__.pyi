@@ -1,5 +1,8 @@
 from .api.clot_runs import clot_run as clot_run
 from .api.estimating import estimate as estimate
+from .api.evaluating import compare as compare
+from .api.evaluating import evaluate as evaluate
+from .api.evaluating import solve as solve
 from .api.exporting import export as export
 from .api.gating import calibrate as calibrate
 from .api.gating import check as check
@@ -25,3 +28,4 @@ from .api.training import sft as sft
 from .recipes.clot_recipe import load_clot_recipe as load_clot_recipe
 from .recipes.recipe import Recipe as Recipe
 from .recipes.recipe import load_recipe as load_recipe
+from .solving.pencil import Pencil as Pencil

@@ -13,6 +13,7 @@ from interleave.commands import (
     clot_preparing,
     clot_training,
     estimating,
+    evaluating,
     exporting,
     gating,
     making,
@@ -33,6 +34,7 @@ app = typer.Typer(
 )
 for commands in (starting, estimating, making, reading, reviewing, rendering, exporting, gating):
     app.add_typer(commands.app)
+app.add_typer(evaluating.app)
 
 training = typer.Typer(help="Train on a corpus, and evaluate.", no_args_is_help=True)
 for commands in (clot_preparing, clot_training, clot):

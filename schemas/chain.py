@@ -51,6 +51,11 @@ class Step(Frozen):
     spec: dict[str, Any] | None = None
     """How to draw it, where the source knows. Other images get theirs from `render`."""
 
+    @property
+    def is_posed(self) -> bool:
+        """It belongs to the question."""
+        return self.role == "given" or self.part in ("context", "problem")
+
 
 class Chain(Frozen):
     steps: tuple[Step, ...]

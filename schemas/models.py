@@ -1,6 +1,7 @@
 """What the pipeline asks of a language model."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import repeat
 from typing import Any, Literal, Protocol
 
 from pydantic import Field
@@ -14,11 +15,29 @@ class Picture(Frozen):
     png: bytes = Field(exclude=True, repr=False)
 
 
+class ToolCall(Frozen):
+    name: str
+    arguments: str
+    """JSON, if the model wrote it well."""
+
+
 class Message(Frozen):
-    role: Literal["system", "user", "assistant"]
+    role: Literal["system", "user", "assistant", "tool"]
     content: str
     pictures: tuple[Picture, ...] = Field(default=(), exclude_if=lambda pictures: not pictures)
-    """Shown in order, before the text."""
+    """Shown in order, before the text unless they have `places`."""
+    places: tuple[int, ...] = Field(default=(), exclude_if=lambda places: not places)
+    """Where in the text each picture stands."""
+    call: ToolCall | None = Field(default=None, exclude_if=lambda call: call is None)
+    """What an assistant's turn ends with. The next turn is the tool's result."""
+
+    def parts(self) -> list[str | Picture]:
+        found: list[str | Picture] = []
+        start = 0
+        for place, picture in zip(self.places or repeat(0), self.pictures, strict=False):
+            found += [self.content[start:place], picture]
+            start = place
+        return [part for part in (*found, self.content[start:]) if part]
 
 
 class ChatRequest(Frozen):
@@ -31,6 +50,10 @@ class ChatRequest(Frozen):
     max_tokens: int
     temperature: float | None = None
     """None leaves it to the server; the embedded model then decodes greedily."""
+    tools: tuple[dict[str, Any], ...] = Field(default=(), exclude_if=lambda tools: not tools)
+    """For a server, in OpenAI's form."""
+    sample: int = Field(default=0, exclude_if=lambda sample: not sample)
+    """Tells apart the askings of one prompt, so that each gets a reply of its own."""
 
 
 class Reply(Frozen):
@@ -38,6 +61,8 @@ class Reply(Frozen):
     finish: Literal["stop", "length", "refusal"]
     prompt_tokens: int
     completion_tokens: int
+    call: ToolCall | None = Field(default=None, exclude_if=lambda call: call is None)
+    """The first, if there are several."""
     cached_tokens: int = 0
     """Of the prompt's, read from the server's cache."""
     cache_write_tokens: int = 0

@@ -1,6 +1,6 @@
 """Replies to many prompts at once, all reading one copy of the prefixes that they share."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +13,9 @@ from clot.model.attention import Layout, Memory, Tile
 from clot.model.network import Network
 from clot.model.sample import Tokens
 from clot.model.tree import grow
+
+IsWhole = Callable[[list[int]], bool]
+"""Whether a reply ends here, before the model would end it."""
 
 
 class Sampling(NamedTuple):
@@ -39,6 +42,7 @@ def reply_together(
     sampling: Sampling,
     randoms: Sequence[Generator],
     limit: int,
+    is_whole: IsWhole,
 ) -> list[list[int]]:
     stops = _stops(network)
     tree = grow(prompts)
@@ -62,6 +66,7 @@ def reply_together(
         going = [index for index in going if chosen[index] not in stops]
         for index in going:
             replies[index].append(chosen[index])
+        going = [index for index in going if not is_whole(replies[index])]
         if not going or step == limit:
             break
         end = memory.used + len(going)
@@ -80,12 +85,17 @@ def reply_together(
 
 @torch.inference_mode()
 def reply_alone(
-    network: Network, prompt: Tokens, sampling: Sampling, random: Generator, limit: int
+    network: Network,
+    prompt: Tokens,
+    sampling: Sampling,
+    random: Generator,
+    limit: int,
+    is_whole: IsWhole,
 ) -> list[int]:
-    def force(_: Tensor, scores: Tensor) -> Tensor:
-        return torch.full_like(scores, -torch.inf).index_fill(
-            1, network.tensor(sampling.choose(scores, [random])), 0
-        )
+    def force(ids: Tensor, scores: Tensor) -> Tensor:
+        is_over = is_whole(ids[0, len(prompt) :].tolist())
+        chosen = [min(stops)] if is_over else sampling.choose(scores, [random])
+        return torch.full_like(scores, -torch.inf).index_fill(1, network.tensor(chosen), 0)
 
     stops = _stops(network)
     written = network.model.generate(

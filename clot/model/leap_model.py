@@ -1,12 +1,15 @@
 """Generating and scoring with a text or vision-language model."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from hashlib import sha256
+from typing import NamedTuple
 
 from numpy.random import Generator, default_rng
 
-from clot.example import Question
+from clot.example import Conversation, Question, Turn
 from clot.libraries import require_training
 from clot.model.sample import Sample, Tokens, UnusableError
 from clot.model.settings import RuntimeSettings
@@ -18,6 +21,14 @@ from schemas.pretrained import naming_out_of_memory
 _REMEDY = "lower pass_tokens, or use a smaller model"
 # Each reply's query reads the whole batch's memory, so a larger batch gains nothing.
 _MOST_REPLIES = 64
+
+
+class Written(NamedTuple):
+    number: int
+    """Of its prompt."""
+    text: str
+    tokens: int
+    is_cut: bool
 
 
 class LeapModel:
@@ -58,24 +69,53 @@ class LeapModel:
         seed: int = 0,
     ) -> list[str]:
         """Greedy at temperature 0. A question that is repeated gets a new sample each time."""
+        prompts = [self.prompt(question.conversation()) for question in questions]
+        self._check_length(max(map(len, prompts), default=0) + max_tokens)
+        randoms = list(self._randoms(questions, seed))
+        written = self.continuations(prompts, randoms, max_tokens, temperature, top_p)
+        return [each.text.strip() for each in sorted(written)]
+
+    def prompt(self, turns: Conversation, begun: str = "") -> Tokens:
+        """Without turns, `begun` opens a document, as in mid-training. Else it opens the reply."""
+        encoder = self._network.encoder
+        if not turns:
+            tokens = encoder.documents([begun])[0][:-1]
+        elif begun:
+            reply = Turn(role="assistant", parts=(begun,))
+            tokens = encoder.last_reply((*turns, reply), ended=False).tokens
+        else:
+            tokens = encoder.prompt(turns)
+        self._check_length(len(tokens) + 1)
+        return tokens
+
+    def continuations(
+        self,
+        prompts: Sequence[Tokens],
+        randoms: Sequence[Generator],
+        max_tokens: int,
+        temperature: float = 0,
+        top_p: float = 1,
+        until: re.Pattern[str] | None = None,
+    ) -> Iterator[Written]:
+        """As each batch ends. A text also ends with the first line by which `until` is found."""
         from clot.model.generating import Sampling, reply_alone, reply_together
 
         network, sampling = self._network, Sampling(temperature, top_p)
-        prompts = [network.encoder.prompt(question.conversation()) for question in questions]
-        self._check_length(max(map(len, prompts), default=0) + max_tokens)
-        randoms = list(self._randoms(questions, seed))
-        replies: dict[int, list[int]] = {}
+        decode = partial(network.encoder.tokenizer.decode, skip_special_tokens=True)
+
+        def is_whole(tokens: list[int]) -> bool:
+            return bool(until and "\n" in decode(tokens[-1:]) and until.search(decode(tokens)))
+
         with naming_out_of_memory(_REMEDY):
-            if network.packs:
-                for batch in self._batches(prompts):
-                    asked, own = [prompts[i] for i in batch], [randoms[i] for i in batch]
-                    written = reply_together(network, asked, sampling, own, max_tokens)
-                    replies.update(zip(batch, written, strict=True))
-            else:
-                for at, prompt in enumerate(prompts):
-                    replies[at] = reply_alone(network, prompt, sampling, randoms[at], max_tokens)
-        decode = network.encoder.tokenizer.decode
-        return [decode(replies[i], skip_special_tokens=True).strip() for i in range(len(prompts))]
+            for batch in self._batches(prompts):
+                asked, own = [prompts[at] for at in batch], [randoms[at] for at in batch]
+                limit = min(max_tokens, network.context - max(map(len, asked)))
+                if network.packs:
+                    written = reply_together(network, asked, sampling, own, limit, is_whole)
+                else:
+                    written = [reply_alone(network, asked[0], sampling, own[0], limit, is_whole)]
+                for at, tokens in zip(batch, written, strict=True):
+                    yield Written(at, decode(tokens), len(tokens), len(tokens) == limit)
 
     def log_likelihoods(
         self, prompt: str, picture: str | None, options: Sequence[str], *, ended: bool = False
@@ -105,9 +145,10 @@ class LeapModel:
             yield default_rng(list(sha256(key.encode()).digest()))
 
     def _batches(self, prompts: Sequence[Tokens]) -> Iterator[list[int]]:
+        most = _MOST_REPLIES if self._network.packs else 1
         for group in divide(prompts, 2 * self._network.pass_tokens) if prompts else ():
-            for first in range(0, len(group), _MOST_REPLIES):
-                yield group[first : first + _MOST_REPLIES]
+            for first in range(0, len(group), most):
+                yield group[first : first + most]
 
     def _score(self, samples: Sequence[Sample]) -> list[Likelihood]:
         from clot.model.scoring import score

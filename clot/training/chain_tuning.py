@@ -75,6 +75,8 @@ def _rows(file: Path, pictures: Path) -> Iterator[tuple[str, Conversation | Unus
             raise InterleaveError(
                 f"{file} has no messages: export with --format trl, without --row-per-reply"
             )
+        if "tools" in table.schema_arrow.names:
+            raise InterleaveError(f"{file} has TRL's tool calls: export with --style inline")
         batches = table.iter_batches(64, columns=["messages", "images"])
         for number, row in enumerate((row for each in batches for row in each.to_pylist()), 1):
             where = f"{file}, row {number}"

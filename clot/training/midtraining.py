@@ -1,4 +1,4 @@
-"""Mid-training on the shards of run folders, with loss on every token."""
+"""Mid-training on the shards of runs, or on `jsonl` exports, with loss on every token."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from clot.model.network import Network
 
 _ROWS_AT_ONCE = 512
+_EXPORT = "export.json"
 
 
 class _Row(BaseModel):
@@ -54,11 +55,13 @@ def midtrain(
     """Returns the adapter's folder, or the model's for full weights. Call it again to resume."""
     require_training()
     for run in runs:
-        if not Path(run, "shards").is_dir() and not Path(run, DECISIONS).is_dir():
+        if not any(Path(run, name).exists() for name in ("shards", DECISIONS, _EXPORT)):
             raise InterleaveError(f"{run} holds no shards: give the folder of a finished run")
 
     def shards(licence: LicenceClass) -> list[Path]:
         folders = [Path(run, kind, licence) for run in runs for kind in ("shards", DECISIONS)]
+        exports = [Path(run, licence) for run in runs if Path(run, _EXPORT).exists()]
+        folders += [folder / split for folder in exports for split in ("train", "validation")]
         return [file for folder in folders for file in sorted(folder.glob("[!.]*.jsonl"))]
 
     files, notes = choose_files(shards, settings.licences, "the runs hold no shards")
@@ -148,4 +151,4 @@ def _pieces(documents: Sequence[Tokens], longest: int) -> list[Sample]:
 
 
 def _validates(file: Path) -> bool:
-    return file.name.startswith("validation")
+    return file.name.startswith("validation") or file.parent.name == "validation"

@@ -24,6 +24,8 @@ def export(
     tokenizer: str | Path | None = None,
     eos_token: str | None = None,
     row_per_reply: bool = False,
+    style: str | None = None,
+    control: str | None = None,
     progress: bool = False,
 ) -> "Exported":
     """Writes to `out`, a folder or an fsspec URL, in place of any earlier export there."""
@@ -43,6 +45,8 @@ def export(
         tokenizer=str(tokenizer) if tokenizer else None,
         eos_token=eos_token,
         row_per_reply=row_per_reply,
+        style=style,
+        control=control,
     )
     with run_progress(progress) as display:
         return run_export(user_path(folder), str(out), options, display)

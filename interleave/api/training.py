@@ -35,7 +35,7 @@ def midtrain(
     """Returns the adapter's folder, or the model's for full weights. Call it again to resume."""
     from clot import training
 
-    chosen = _settings(
+    chosen = training_settings(
         training.MidtrainSettings,
         settings,
         licences,
@@ -66,7 +66,7 @@ def sft(
     """Returns the adapter's folder. Call it again to resume."""
     from clot import training
 
-    chosen = _settings(
+    chosen = training_settings(
         training.SftSettings,
         settings,
         licences,
@@ -97,7 +97,7 @@ def apply_reviews(run: Path) -> None:
         republish(run)
 
 
-def _settings(
+def training_settings(
     shape: type[Settings],
     settings: FileOrKeys,
     licences: Sequence[str],

@@ -50,7 +50,7 @@ class Keys(NamedTuple):
 
 
 def is_empty(reply: Reply) -> bool:
-    return reply.finish == "stop" and not reply.text.strip()
+    return reply.finish == "stop" and not (reply.text.strip() or reply.call)
 
 
 def keys_of(identity: str, request: ChatRequest, limit: int) -> Keys:

@@ -7,7 +7,7 @@ import typer
 
 import interleave
 from interleave.commands.options import Folder, Json
-from interleave.exports import FORMATS
+from interleave.exports import CONTROLS, FORMATS
 from schemas.counting import counted
 
 app = typer.Typer()
@@ -56,6 +56,16 @@ def export(
             "replies, as Qwen3.5's does.",
         ),
     ] = False,
+    style: Annotated[
+        str | None,
+        typer.Option(
+            help="How a reply asks for a picture: inline (the default of trl and hf), tool (that "
+            "of llamafactory and swift), openai (TRL's tool calls) or prose."
+        ),
+    ] = None,
+    control: Annotated[
+        str | None, typer.Option(help=f"A control to compare with: {', '.join(CONTROLS)}.")
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Write the accepted chains for a trainer.
@@ -76,6 +86,8 @@ def export(
         tokenizer=tokenizer,
         eos_token=eos_token,
         row_per_reply=row_per_reply,
+        style=style,
+        control=control,
         progress=True,
     )
     if as_json:

@@ -20,7 +20,10 @@ FORMATS = {
     "trl": "trl:TRL",
     "llamafactory": "sharegpt:LLAMAFACTORY",
     "swift": "sharegpt:SWIFT",
+    "grpo": "prompts:GRPO",
+    "verl": "prompts:VERL",
 }
+CONTROLS = "text-only", "no-images", "shuffled", "answers"
 
 
 def format_named(name: str) -> "Format":

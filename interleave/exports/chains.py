@@ -4,11 +4,10 @@ import json
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 
+from interleave.exports.controls import pictured_chains
 from interleave.exports.examples import about
 from interleave.exports.format import Format, Job, Part, Record, Row
 from interleave.exports.writing import write_jsonl
-from interleave.publishing.publish import shipped
-from interleave.rendering.store import read_images
 from schemas.tagged import defused, to_tagged
 
 _OF_THE_CHAIN = "language", "source_error", "family", "difficulty", "text_only", "check"
@@ -16,33 +15,32 @@ _TEXTS = "text", "answer", "text_only"
 
 
 def _rows(job: Job) -> Iterator[Row]:
-    with read_images(job.run) as store:
-        for outcome in shipped(job.run):
-            assert outcome.chain and outcome.document, "an accepted outcome has both"
-            chain = outcome.chain.model_dump()
-            document = outcome.document.model_dump(include={"answer", "figures", "graph"})
-            for figure in document["figures"]:
-                # The folders are those of the user's machine. This type splits at either slash.
-                figure["files"] = [PureWindowsPath(file).name for file in figure["files"]]
-            stored, pictures = store.of(outcome), list[str]()
-            for step in chain["steps"]:
-                step["text"] = defused(step["text"])
-                step["spec"] = step["spec"] and json.dumps(step["spec"], ensure_ascii=False)
-                if image := stored.get(step["id"]):
-                    step["spec"] = image.spec
-                    if job.with_images:
-                        step["image"] = len(pictures)
-                        pictures.append(str(image.path))
-            content: Record = document | {
-                **{name: chain[name] for name in _OF_THE_CHAIN},
-                "answer": chain["answer"] or document["answer"],
-                "text": to_tagged(outcome.chain.steps),
-                "steps": chain["steps"],
-                "graph": document["graph"] + chain["graph"],
-                "verdicts": [verdict.model_dump() for verdict in outcome.verdicts],
-            }
-            content |= {name: defused(content[name]) for name in _TEXTS if content[name]}
-            yield Row(about(outcome), content, tuple(pictures))
+    for outcome, stored in pictured_chains(job, with_specs=True):
+        assert outcome.chain and outcome.document, "an accepted outcome has both"
+        chain = outcome.chain.model_dump()
+        document = outcome.document.model_dump(include={"answer", "figures", "graph"})
+        for figure in document["figures"]:
+            # The folders are those of the user's machine. This type splits at either slash.
+            figure["files"] = [PureWindowsPath(file).name for file in figure["files"]]
+        pictures = list[str]()
+        for step in chain["steps"]:
+            step["text"] = defused(step["text"])
+            step["spec"] = step["spec"] and json.dumps(step["spec"], ensure_ascii=False)
+            if image := stored.get(step["id"]):
+                step["spec"] = image.spec
+                if job.with_images:
+                    step["image"] = len(pictures)
+                    pictures.append(str(image.path))
+        content: Record = document | {
+            **{name: chain[name] for name in _OF_THE_CHAIN},
+            "answer": chain["answer"] or document["answer"],
+            "text": to_tagged(outcome.chain.steps),
+            "steps": chain["steps"],
+            "graph": document["graph"] + chain["graph"],
+            "verdicts": [verdict.model_dump() for verdict in outcome.verdicts],
+        }
+        content |= {name: defused(content[name]) for name in _TEXTS if content[name]}
+        yield Row(about(outcome), content, tuple(pictures))
 
 
 def _write(job: Job, part: Part, rows: Iterator[Row]) -> None:

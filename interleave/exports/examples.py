@@ -1,17 +1,19 @@
 """A chain as a supervised example: what is asked, and what the model should answer."""
 
+import json
 import re
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from interleave.exports.controls import pictured_chains
 from interleave.exports.format import Job, Record, Row
 from interleave.exports.shard_rows import shard_rows
 from interleave.models.tokens import token_counter
-from interleave.publishing.publish import shipped
-from interleave.rendering.store import StoredImage, figure_of, read_images
+from interleave.rendering.store import StoredImage, figure_of
+from interleave.solving.tool import NAME, PICTURE_FOLLOWS, arguments_of, compact, with_inline_call
 from interleave.storage.shards import provenance
 from schemas.chain import ANSWER_LEAD, Chain, Step
 from schemas.document import Document
@@ -34,8 +36,10 @@ PICTURE = None
 
 
 class Turn(NamedTuple):
-    role: Literal["user", "assistant"]
+    role: Literal["user", "assistant", "tool"]
     pieces: list[str | None]
+    call: Record | None = None
+    """The function's name and arguments, where a trainer has its own way to write them."""
 
     def joined(self, picture: str = "<image>") -> str:
         return "".join(picture if piece is PICTURE else piece for piece in self.pieces)
@@ -53,6 +57,13 @@ class Example(NamedTuple):
     """None for a decision sample."""
     replies: int | None = None
     """Ends the conversation after this many."""
+    style: str = "prose"
+    calls: Mapping[int, Record] = {}
+    """By step, the arguments of `draw`. Any other picture is asked for in prose."""
+
+    @property
+    def has_tools(self) -> bool:
+        return self.style in ("tool", "openai")
 
     def prompt(self) -> Turn:
         request = self._request()
@@ -79,17 +90,13 @@ class Example(NamedTuple):
         return stretches
 
     def turns(self) -> list[Turn]:
-        """The model asks for a picture by describing it, and gets it in a user's turn.
+        """The model asks for a picture, and gets it in a turn of its own.
 
         Chat templates drop a picture in an assistant's turn, or train on its placeholder tokens.
         """
-        shown = [self.prompt()]
-        for step in filter(self._brings_picture, self.response):
-            told = [self._told(step)] if step.role == "evidence" else []
-            shown.append(Turn("user", [PICTURE, *told]))
-        said = [Turn("assistant", [defused(to_tagged(each))]) for each in self.stretches()]
-        exchanges = list(zip(shown, said, strict=True))[: self.replies]
-        return [turn for exchange in exchanges for turn in exchange]
+        shown = [[self.prompt()], *map(self._shown, filter(self._brings_picture, self.response))]
+        exchanges = list(zip(shown, map(self._said, self.stretches()), strict=True))
+        return [turn for before, said in exchanges[: self.replies] for turn in (*before, said)]
 
     def pictured(self) -> list[Step]:
         """The images that come as pixels, in the order of the turns."""
@@ -110,6 +117,29 @@ class Example(NamedTuple):
         parts = (document.answer or "").splitlines()
         is_short = parts and max(map(len, parts)) <= _LONGEST_ANSWER
         return defused("\n".join(parts)) if is_short else None
+
+    def checkable_answer(self) -> str | None:
+        """A joke, a paper and a design have no right answer."""
+        chain, document = _parts(self.outcome) if self.outcome else (None, None)
+        if not (chain and document) or document.is_narrative or document.form == "humour":
+            return None
+        return chain.answer or document.answer
+
+    def _said(self, stretch: list[Step]) -> Turn:
+        if not (stretch and (arguments := self.calls.get(stretch[-1].id))):
+            return Turn("assistant", [defused(to_tagged(stretch))])
+        text, written = defused(to_tagged(stretch[:-1])), defused(compact(arguments))
+        if self.has_tools:
+            return Turn("assistant", [text], {"name": NAME, "arguments": json.loads(written)})
+        return Turn("assistant", [with_inline_call(text, written)])
+
+    def _shown(self, image: Step) -> list[Turn]:
+        if not (self.has_tools and image.id in self.calls):
+            told = [self._told(image)] if image.role == "evidence" else []
+            return [Turn("user", [PICTURE, *told])]
+        if self.style == "tool":
+            return [Turn("tool", [PICTURE])]
+        return [Turn("tool", [PICTURE_FOLLOWS]), Turn("user", [PICTURE])]
 
     def _brings_picture(self, step: Step) -> bool:
         is_posed = step.role == "evidence" and not self.observes
@@ -155,6 +185,10 @@ def _is_bare_passage(outcome: Outcome) -> bool:
     return _parts(outcome)[1].form in _PASSAGES and not _is_written(outcome)
 
 
+def example_of(outcome: Outcome, with_images: bool = False, observes: bool = False) -> Example:
+    return Example(*_divided(*_parts(outcome)), with_images, observes, outcome)
+
+
 def about(outcome: Outcome) -> Record:
     return {"id": outcome.id, "tokens": outcome.tokens, **provenance(_parts(outcome)[1])}
 
@@ -177,21 +211,36 @@ def _examples(job: Job, observes: bool) -> Iterator[tuple[Record, Example, dict[
     """With the pictures that are drawn, by step."""
     decisions = shard_rows(job, "decisions/") if job.with_decisions else ()
     samples = {row.about["id"]: row for row in decisions}
-    with read_images(job.run) as store:
-        for outcome in shipped(job.run):
-            chain, document = _parts(outcome)
-            stored = store.of(outcome) if job.with_images else {}
-            given, response = _divided(chain, document)
-            if _is_bare_passage(outcome) and document.form == "paper":
-                job.counts["bare papers"] += 1
-            example = Example(given, response, job.with_images, observes, outcome)
-            yield about(outcome), example, stored
-            for step, following in pairwise(chain.steps):
-                if sample := samples.pop(f"{outcome.id}#{step.id}", None):
-                    yield sample.about, _decision(sample, following, job, observes), stored
+    for outcome, stored in pictured_chains(job):
+        chain, document = _parts(outcome)
+        if _is_bare_passage(outcome) and document.form == "paper":
+            job.counts["bare papers"] += 1
+        example = example_of(outcome, job.with_images, observes)._replace(style=job.style)
+        calls = {} if job.style == "prose" else _calls(chain, stored, example, job)
+        yield about(outcome), example._replace(calls=calls), stored
+        for step, following in pairwise(chain.steps):
+            if sample := samples.pop(f"{outcome.id}#{step.id}", None):
+                # Its context is words, so there is no picture to draw on.
+                alone = {id: call for id, call in calls.items() if "on" not in call}
+                decision = _decision(sample, following, job, observes)
+                yield sample.about, decision._replace(calls=alone), stored
     # A chain that was rejected for drawing nothing still gives its decision not to draw.
     for sample in samples.values():
         yield sample.about, _decision(sample, None, job, observes), {}
+
+
+def _calls(
+    chain: Chain, stored: Mapping[int, StoredImage], example: Example, job: Job
+) -> dict[int, Record]:
+    shown = {step.id: number for number, step in enumerate(example.pictured(), 1)}
+    images = [step for step in chain.steps if step.tag == "IMAGE"]
+    numbers = {number: shown[step.id] for number, step in enumerate(images, 1)}
+    drawn = [
+        it.id for it in images if not it.is_posed and it.role != "evidence" and it.id in stored
+    ]
+    calls = {id: call for id in drawn if (call := arguments_of(stored[id].spec, numbers))}
+    job.counts["in prose"] += len(calls) < len(drawn)
+    return calls
 
 
 def _decision(sample: Row, image: Step | None, job: Job, observes: bool) -> Example:
@@ -200,7 +249,7 @@ def _decision(sample: Row, image: Step | None, job: Job, observes: bool) -> Exam
         image if image and tag == "IMAGE" else Step(id=-1, tag=tag, text=text, author="model")
         for tag, text in parse_tagged(sample.content["text"])
     )
-    return Example([context], response, job.with_images, observes)
+    return Example([context], response, job.with_images, observes, style=job.style)
 
 
 def _each_reply(
@@ -226,7 +275,7 @@ def _divided(chain: Chain, document: Document) -> tuple[list[Step], list[Step]]:
             and step.tag == "TEXT"
             and any(step.text in table for table in tables)
         )
-        posed = is_table or step.role == "given" or step.part in ("context", "problem")
+        posed = is_table or step.is_posed
         (given if posed else response).append(step)
     return given, response
 

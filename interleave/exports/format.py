@@ -57,6 +57,9 @@ class Job:
     eos_token: str | None = None
     with_decisions: bool = False
     row_per_reply: bool = False
+    style: str = "prose"
+    """How a reply asks for a picture: by a call in a `CallStyle`, or in prose."""
+    control: str | None = None
     counts: Counter[str] = field(default_factory=Counter)
     """Of the rows read, by what the user should hear of them."""
 
@@ -89,5 +92,9 @@ class Format:
     """Unasked. An SFT format has them if they are given a share."""
     has_turns: bool = False
     """It can give each reply a row."""
+    styles: Sequence[str] = ("prose",)
+    """The first is its default."""
+    has_chains: bool = True
+    """Else it has only prompts."""
     tokenised: bool = False
     shuffled: bool = True

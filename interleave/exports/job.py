@@ -19,6 +19,10 @@ from schemas.licence import LicenceClass
 from schemas.mixture import Mixture, mix
 
 _ILLEGIBLE = "pictures too wide or too many for this trainer to read"
+_LEFT_OUT = {
+    "no control": "they lack what this control is made from",
+    "no answer": "they have no answer that can be checked",
+}
 
 
 def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> Exported:
@@ -37,6 +41,8 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
             options.eos_token,
             options.with_decisions,
             options.row_per_reply,
+            options.chosen_style,
+            options.control,
         )
         with TemporaryFile(dir=staging) as file:
             spool = Spool(file, report.shard_settings.validation_share)
@@ -46,6 +52,8 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
         launches = _launches(job, kind, parts)
         summary = Exported(
             format=options.format,
+            style=options.chosen_style,
+            control=options.control,
             rows=len(entries),
             tokens=sum(part.tokens for part in parts),
             images=sum(part.images for part in parts),
@@ -85,8 +93,8 @@ def _gather(job: Job, options: Options, spool: Spool, progress: RunProgress) -> 
             counts["lacking images"] += 1
         elif row.is_illegible:
             counts["illegible"] += 1
-        else:
-            entries.append(spool.add(row))
+        elif (entry := spool.add(row)).split == "train" or not options.chains_to_train_on:
+            entries.append(entry)
         # A chain's later replies were not counted in advance.
         if not job.row_per_reply or row.about["id"].endswith("@1"):
             progress.advance()
@@ -97,6 +105,9 @@ def _gather(job: Job, options: Options, spool: Spool, progress: RunProgress) -> 
         )
     if counts["illegible"] and not entries:
         raise InterleaveError(f"every chain in {job.run} has {_ILLEGIBLE}: use another format")
+    for cause, why in _LEFT_OUT.items():
+        if counts[cause] and not entries:
+            raise InterleaveError(f"every chain in {job.run} is left out, as {why}")
     if not entries:
         wanted = " of those licence classes" if counts["other licence"] else ""
         raise InterleaveError(f"{job.run} has no accepted chains{wanted}")
@@ -141,6 +152,16 @@ def _notes(counts: Counter[str], parts: Sequence[Part], options: Options) -> Ite
         yield f"chains left out for a missing picture: {lacking:,}; interleave render tries again"
     if counts["illegible"]:
         yield f"chains left out for {_ILLEGIBLE}: {counts['illegible']:,}"
+    for cause, why in _LEFT_OUT.items():
+        if counts[cause]:
+            yield f"chains left out as {why}: {counts[cause]:,}"
+    if counts["in prose"]:
+        yield (
+            f"chains that ask for a picture in prose: {counts['in prose']:,}; a source's own "
+            "figure or a scene has no spec, so interleave solve cannot draw it"
+        )
+    if options.control and not options.max_tokens:
+        yield "for equal tokens, give this export and the one it is compared with one --max-tokens"
     if counts["bare papers"]:
         yield (
             f"passages of papers that no model wrote whole: {counts['bare papers']:,}; their text "

@@ -3,13 +3,19 @@
 import json
 from collections.abc import Iterator
 
+from interleave.exports.controls import pictured_chains
 from interleave.exports.format import Job, Row
 from interleave.exports.writing import ABOUT_FIELDS
+from interleave.storage.shards import shard_row
 from schemas.errors import InterleaveError
 from schemas.mixture import DECISIONS
 
 
 def shard_rows(job: Job, folder: str = "") -> Iterator[Row]:
+    if job.control:
+        for row in (shard_row(each.outcome) for each in pictured_chains(job)):
+            yield Row({name: row[name] for name in ABOUT_FIELDS}, {"text": row["text"]})
+        return
     for shard in job.report.shards:
         if not shard.path.startswith(folder):
             continue

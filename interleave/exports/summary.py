@@ -7,6 +7,8 @@ from schemas.mixture import Portion
 
 class Exported(Frozen):
     format: str
+    style: str
+    control: str | None
     rows: int
     tokens: int
     images: int

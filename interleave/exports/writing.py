@@ -15,6 +15,7 @@ from schemas.files import json_line
 
 _ABOUT = ("source", "section", "licence", "attribution", "origin")
 ABOUT_FIELDS = {"id": pa.string(), "tokens": pa.int64()} | dict.fromkeys(_ABOUT, pa.string())
+JSONS = pa.list_(pa.json_())
 SCHEDULE = {
     "learning_rate": 1e-4,
     "num_train_epochs": 1,
@@ -50,6 +51,10 @@ def write_table(
 ) -> None:
     """Writes Parquet in that many row groups, of even sizes."""
     remaining, groups = iter(records), min(groups, part.rows)
+    # Arrow builds no JSON column from Python's strings.
+    plain = pa.schema(
+        it.with_type(pa.list_(pa.string())) if it.type == JSONS else it for it in schema
+    )
     with pq.ParquetWriter(
         job.staging / f"{part.stem}.parquet",
         schema,
@@ -59,7 +64,7 @@ def write_table(
     ) as writer:
         for group in range(groups):
             batch = list(islice(remaining, len(range(group, part.rows, groups))))
-            writer.write_batch(pa.RecordBatch.from_pylist(batch, schema))
+            writer.write_batch(pa.RecordBatch.from_pylist(batch, plain).cast(schema))
 
 
 def to_yaml(settings: dict[str, Any]) -> str:

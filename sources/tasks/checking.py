@@ -11,7 +11,7 @@ from unicodedata import normalize
 Check = Mapping[str, Any]
 
 _LEAD = re.compile(
-    r"(?:answer(?: is)?|答案[是为]?)\**\s*:|answer is|答案[是为]|\\boxed", re.IGNORECASE
+    r"(?:answer(?: is)?|答案[是为]?)\**\s*[:：]|answer is|答案[是为]|\\boxed", re.IGNORECASE
 )
 _FRACTION = re.compile(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}")
 _POWER_OF_A_UNIT = re.compile(r"(?<=[a-z}])(?:\^\{?-?\d\}?|2)")
@@ -27,11 +27,15 @@ def is_right(reply: str, answer: str, check: str) -> bool:
     return _RULES[rule["rule"]](_final(reply), _final(answer), rule)
 
 
-def _final(reply: str) -> str:
+def final_line(reply: str) -> str:
     """The line that follows the last "Answer:", or else the last line."""
-    *before, after = _LEAD.split(normalize("NFKC", reply).replace("−", "-"))
+    *before, after = _LEAD.split(reply)
     lines = [line for line in after.splitlines() if line.strip(" *$")] or [""]
     return lines[0 if before else -1].strip()
+
+
+def _final(reply: str) -> str:
+    return final_line(normalize("NFKC", reply).replace("−", "-"))
 
 
 def _values(text: str) -> list[Fraction]:

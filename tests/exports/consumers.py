@@ -45,7 +45,7 @@ def llamafactory(template=None):
     processor = SimpleNamespace(image_processor=images, video_processor=images)
     template = get_template_and_fix_tokenizer(tokenizer, data)
     loaded = get_dataset(template, model, data, training, "sft", tokenizer, processor)
-    splits = loaded["train_dataset"], loaded["eval_dataset"]
+    splits = loaded["train_dataset"], loaded.get("eval_dataset", ())
     return [[seen(tokenizer, row, row["images"]) for row in split] for split in splits]
 
 
@@ -72,7 +72,7 @@ def swift(template="chatml"):
                 template.encode(row),
                 [it["path"] for it in row.get("images", ())],
             )
-            for row in split
+            for row in split or ()
         ]
         for split in args.load_dataset()
     ]

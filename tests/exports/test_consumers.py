@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from tokenizers import Tokenizer
 
+import interleave
 from schemas.tagged import to_tagged
 from tests.exports.runs import ACCEPTED, DRAWN, TOKENIZER, colours, jsonl_rows
 
@@ -16,11 +17,15 @@ PYTHON = Path(__file__).parents[2] / ".tools/consumers/bin/python"
 
 
 @pytest.fixture(scope="module")
-def folders(exported, wide_tokenizer):
-    found = {}
+def folders(exported, wide_tokenizer, tmp_path_factory):
+    found, tasks = {}, tmp_path_factory.mktemp("tasks")
+    interleave.run("tasks:navigation", tasks, limit=30)
+    interleave.render(tasks)
     for name in ("llamafactory", "swift"):
         found[name, True] = exported(name)
         found[name, False] = exported(name, descriptions_only=True)
+        found[name, "calls"] = tmp_path_factory.mktemp(name)
+        interleave.export(tasks, name, found[name, "calls"])
     for name, template in ("llamafactory", "qwen3_5"), ("swift", "qwen3"):
         found[f"{name}:{template}", "replies"] = exported(name, row_per_reply=True)
     for name in ("megatron", "nanotron"):
@@ -68,6 +73,19 @@ def test_sft_trainers_load_every_row_and_train_on_the_chain_alone(loaded, name, 
         pictures = colours(chain_id) if with_images else []
         assert list(map(tuple, row["colours"])) == pictures
         assert len(re.findall(r"<\|vision_start\|>|<image>", row["text"])) == len(pictures)
+
+
+@pytest.mark.parametrize("name", ["llamafactory", "swift"])
+def test_a_call_is_trained_and_its_result_is_not(folders, loaded, name):
+    rows = [row for split in loaded[name, "calls"] for row in split]
+    assert len(rows) == len(jsonl_rows(folders[name, "calls"])) == 30
+    for row in rows:
+        calls = re.findall(r"<tool_call>\s*(.*?)\s*</tool_call>", row["trained"])
+        results = re.findall(r"<tool_response>\s*<(?:\|vision_start\||image)>", row["text"])
+        assert len(calls) == len(results) == len(row["colours"]) - 1
+        assert all(json.loads(call)["arguments"]["marks"] for call in calls)
+        assert "<tools>" in row["text"] and "tool_response" not in row["trained"]
+        assert row["trained"].count("[DECISION]") >= max(1, len(calls))
 
 
 @pytest.mark.parametrize("name", ["llamafactory:qwen3_5", "swift:qwen3"])

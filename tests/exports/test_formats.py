@@ -35,6 +35,7 @@ from tests.exports.runs import (
     write_run,
 )
 
+PROMPTS = {"grpo", "verl"}
 MID_TRAINING = ("jsonl", "parquet", "megatron", "nanotron")
 
 
@@ -52,7 +53,7 @@ def rows_of(folder):
     return {row["id"]: row for file in data_files(folder) for row in rows_in(file)}
 
 
-@pytest.mark.parametrize("name", FORMATS)
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - PROMPTS))
 def test_every_row_is_filed_by_its_licence_and_split_with_its_credit(run, exported, name):
     found = []
     for file in data_files(exported(name)):
@@ -76,7 +77,7 @@ def test_the_same_bytes_each_time_and_no_path_of_this_machine(run, exported, tmp
     assert not any(str(path).encode() in everything for path in (HOME, run, tmp_path))
 
 
-@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"megatron", "nanotron"}))
+@pytest.mark.parametrize("name", sorted(FORMATS.keys() - {"megatron", "nanotron", *PROMPTS}))
 def test_no_row_holds_a_control_token(exported, name):
     row = repr(rows_of(exported(name))["quoting"])
     assert "<|im_end| >" in row and not re.search(r"<\|\w+\|>|<video>", row)

@@ -91,7 +91,7 @@ def search(p):
         (f"{words[3]} {words[0]}", np.array(at), int(label))
         for (at,), words, label in p.marks("circle", "square", "triangle", "star", "diamond")
     ]
-    look = r"(?:red|blue|green|purple|yellow) (?:circle|square|triangle|star|diamond)"
+    look = r"\w+ (?:circle|square|triangle|star|diamond)"
     numbers = []
     for every, kind, beside, side in p.all(
         rf"(all )?the ({look})(?: that has an? ({look}) just (?:to its )?(\w+))?"

@@ -1,10 +1,12 @@
 """Reads a chat completion, whichever optional parts the server left out."""
 
-from pydantic import BaseModel, Field, NonNegativeInt
+import json
+
+from pydantic import BaseModel, Field, JsonValue, NonNegativeInt
 
 from interleave.models.reading import is_json, without_reasoning
 from interleave.models.server.sizes import fewest_tokens
-from schemas.models import Reply
+from schemas.models import Reply, ToolCall
 
 _OUT_OF_TOKENS = "max_tokens or model output limit was reached"
 
@@ -13,7 +15,24 @@ class _Part(BaseModel):
     text: str = ""
 
 
+class _Function(BaseModel):
+    name: str = ""
+    arguments: JsonValue = ""
+
+    def call(self) -> ToolCall:
+        """Some servers give the arguments parsed."""
+        given = self.arguments
+        return ToolCall(
+            name=self.name, arguments=given if isinstance(given, str) else json.dumps(given)
+        )
+
+
+class _Call(BaseModel):
+    function: _Function = Field(default_factory=_Function)
+
+
 class _Message(BaseModel):
+    tool_calls: list[_Call] | None = None
     content: str | list[_Part] | None = None
     refusal: str | None = None
     reasoning: str | None = None
@@ -75,6 +94,7 @@ def read_reply(body: str, fewest_prompt_tokens: int) -> Reply | None:
     cached = min(cache.cached_tokens or 0, prompt)
     return Reply(
         text=text,
+        call=message.tool_calls[0].function.call() if message.tool_calls else None,
         finish="refusal" if refused else "length" if reason == "length" else "stop",
         prompt_tokens=prompt,
         completion_tokens=written or fewest_tokens(text),

@@ -59,6 +59,8 @@ def fewest_tokens(text: str) -> int:
 
 def _bytes(request: ChatRequest) -> int:
     schema = len(json.dumps(request.json_schema)) if request.json_schema else 0
+    schema += sum(len(json.dumps(tool)) for tool in request.tools)
+    schema += sum(_text_bytes(each.call.arguments) for each in request.messages if each.call)
     return schema + sum(_text_bytes(message.content) for message in request.messages)
 
 

@@ -12,7 +12,7 @@ from interleave.models.server.faults import Fault
 from interleave.models.settings import ModelSettings
 from schemas.base import Frozen
 from schemas.errors import PromptTooLongError
-from schemas.models import ChatRequest, Picture, Reply
+from schemas.models import ChatRequest, Message, Picture, Reply
 from schemas.tagged import defused
 
 FILTERED = Reply(text="", finish="refusal", prompt_tokens=0, completion_tokens=0)
@@ -65,18 +65,17 @@ class Wire:
 
     def body(self, request: ChatRequest, way: Format | None = None) -> dict[str, Any]:
         way = way or self.dialect.format
-        texts = [_as_text(message.content) for message in request.messages]
+        messages = list(request.messages)
         if request.json_schema and way in ("json_object", "text"):
             # In the first message, where a server's cache can serve it.
-            texts[0] += _SCHEMA_IN_WORDS + json.dumps(request.json_schema, separators=(",", ":"))
+            told = _SCHEMA_IN_WORDS + json.dumps(request.json_schema, separators=(",", ":"))
+            messages[0] = messages[0].model_copy(update={"content": messages[0].content + told})
         # Ollama ignores the newer name without a word, while those that need it say so.
         limit = "max_tokens" if self.dialect.takes_max_tokens else "max_completion_tokens"
         fields = {
             "model": self._settings.name,
-            "messages": [
-                {"role": message.role, "content": _content(text, message.pictures)}
-                for message, text in zip(request.messages, texts, strict=True)
-            ],
+            "messages": [_message(each, place) for place, each in enumerate(messages)],
+            "tools": list(request.tools) or None,
             "response_format": _response_format(request.json_schema, way),
             limit: self.reply_limit(request),
             "temperature": request.temperature if self.dialect.takes_temperature else None,
@@ -127,10 +126,23 @@ def _as_text(content: str) -> str:
     return defused(content)
 
 
-def _content(text: str, pictures: tuple[Picture, ...]) -> str | list[dict[str, Any]]:
-    urls = [f"data:image/png;base64,{b64encode(each.png).decode()}" for each in pictures]
-    parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
-    return [*parts, {"type": "text", "text": text}] if parts else text
+def _message(message: Message, place: int) -> dict[str, Any]:
+    content = list(map(_part, message.parts())) if message.pictures else _as_text(message.content)
+    fields: dict[str, Any] = {"role": message.role, "content": content}
+    # Mistral's templates take no id but one of nine letters and digits.
+    if message.call:
+        function = {"name": message.call.name, "arguments": defused(message.call.arguments)}
+        fields["tool_calls"] = [{"id": f"call{place:05}", "type": "function", "function": function}]
+    if message.role == "tool":
+        fields["tool_call_id"] = f"call{place - 1:05}"
+    return fields
+
+
+def _part(part: str | Picture) -> dict[str, Any]:
+    if isinstance(part, str):
+        return {"type": "text", "text": _as_text(part)}
+    url = f"data:image/png;base64,{b64encode(part.png).decode()}"
+    return {"type": "image_url", "image_url": {"url": url}}
 
 
 def _response_format(schema: dict[str, Any], way: Format) -> dict[str, Any] | None:

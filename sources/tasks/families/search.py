@@ -17,6 +17,12 @@ _BESIDE: dict[complex, tuple[str, str]] = {
     1j: ("just below it", "正下方是"),
     -1j: ("just above it", "正上方是"),
 }
+_NINE = "red", "blue", "green", "orange", "purple", "yellow", "brown", "pink", "black"
+_NINTHS = (
+    ("top left", "左上"), ("top middle", "正上"), ("top right", "右上"),
+    ("middle left", "正左"), ("centre", "中间"), ("middle right", "正右"),
+    ("bottom left", "左下"), ("bottom middle", "正下"), ("bottom right", "右下"),
+)  # fmt: skip
 _Look = tuple[str, str]
 
 
@@ -29,6 +35,8 @@ class _Thing(NamedTuple):
 def make(s: Script) -> Solved:
     if s.photo and s.photo.boxes[1:] and s.level > 1:
         return _tagged(s)
+    if s.level < 3 and not s.photo:
+        return _nine(s)
     columns, rows = s.by_level((5, 4), (7, 5), (7, 5), (8, 6), (9, 6))
     spots = [complex(x, y) for y in range(1, rows + 1) for x in range(1, columns + 1)]
     single, common, neighbour, *rest = s.rng.sample(_LOOKS, len(_LOOKS))
@@ -137,6 +145,56 @@ def make(s: Script) -> Solved:
         "level": s.level,
     }
     return Solved(state, str(sum(numbers)))
+
+
+def _nine(s: Script) -> Solved:
+    """One shape in each ninth of the picture, so that only the choice of a ninth is at stake."""
+    kind, colours = s.rng.choice(("circle", "square")), s.rng.sample(_NINE, 9)
+    numbers, chosen = [s.rng.randint(10, 99) for _ in colours], s.rng.randrange(9)
+    corners = [complex(33 * x, 33 * y) for y in range(3) for x in range(3)]
+    is_large, one = s.level == 1, s.shape(colours[chosen], kind)
+    marks = [mark("view 0,0 99,99", 400 if is_large else 1536)]
+    for corner, colour, number in zip(corners, colours, numbers, strict=True):
+        centre = corner + complex(s.rng.randint(14, 19), s.rng.randint(14, 19))
+        size = "big" if is_large else "tiny"
+        marks.append(mark(kind, centre, 10, colour, "solid", size, text=number))
+    s.ask(
+        f"«What number is on|Which number is printed on» the {one}?",
+        f"{one}上«写着什么数|的数是多少»？",
+    )
+    told = s.series(
+        s.colour(colour) + f" {number}" * is_large
+        for colour, number in zip(colours, numbers, strict=True)
+    )
+    s.show(
+        marks,
+        f"Nine {kind}s in three rows, each with a number in {'large' if is_large else 'tiny'} "
+        f"print. Row by row: {told}.",
+        f"九个图形排成三行，每个上面有一个字号{'很大' if is_large else '极小'}的数。"
+        f"逐行是：{told}。",
+    )
+    passed = s.series(
+        s.t(f"{en} is {colour}", f"{zh}是{s.colour(colour)}")
+        for (en, zh), colour in zip(_NINTHS[: chosen + 1], colours, strict=False)
+    )
+    s.say(f"The {passed}. That is the one.", f"{passed}，就是它。")
+    if is_large:
+        s.decide(
+            "The number is large, so «I need not zoom in|I can read it as it is».",
+            "数字很大，«不必放大|直接就看得清»。",
+        )
+    else:
+        s.decide(
+            "The number is tiny, so I'll «zoom in|look closer».", "数字太小，«放大来看|凑近看看»。"
+        )
+        s.draw(
+            [mark("zoom", corners[chosen], corners[chosen] + 33 + 33j)],
+            f"‹A close-up of the {one}, with {numbers[chosen]} printed on it.|›",
+            f"‹{one}的放大图，上面印着{numbers[chosen]}。|›",
+            on=1,
+        )
+    s.say(f"It reads {numbers[chosen]}.", f"上面写的是{numbers[chosen]}。")
+    return Solved({"marks": marks, "chosen": chosen}, str(numbers[chosen]))
 
 
 def _where(s: Script, spot: complex) -> str:

@@ -1,0 +1,1 @@
+"""A model that reasons with a pencil: generate, draw, continue."""
