@@ -252,11 +252,13 @@ def _box(s: Script, name: str, things: list[_Thing], spots: list[complex]) -> No
         "so I'll «box each one|put a frame round each».",
         "«它们混在相似的图形中间|图形太多，容易看丢»，«把它们逐个框出来|先给每个加上方框»。",
     )
+    # Black would be lost in a photo's shadows.
+    colour = "pink" if s.photo else "black"
     where, half = s.clauses(_where(s, spot) for spot in spots), _half(s, 40)
     s.draw(
-        [mark("box", each.centre - half, each.centre + half, "bold") for each in things],
-        f"‹The picture with a black box round each {name}:|They are in› {where}.",
-        f"‹原图上每个{name}都加了黑色方框：|它们在›{where}。",
+        [mark("box", each.centre - half, each.centre + half, colour, "bold") for each in things],
+        f"‹The picture with a {colour} box round each {name}:|They are in› {where}.",
+        f"‹原图上每个{name}都加了{s.colour(colour)}方框：|它们在›{where}。",
         on=1,
     )
 
@@ -266,7 +268,7 @@ def _zoom(s: Script, thing: _Thing, called: str) -> None:
         f"«The print on the {called} is too small to read|I cannot make out the digits on the "
         f"{called}|At this size I could misread the number on the {called}», "
         "so I'll «zoom in|enlarge it|look closer».",
-        f"«{called}上的字太小|看不清{called}上的数字|这么小的字容易认错»，"
+        f"«{called}上的字太小|看不清{called}上的数字|{called}上的小字容易认错»，"
         "«放大来看|把这一块放大»。",
     )
     half = _half(s, 42)
