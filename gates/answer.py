@@ -20,10 +20,13 @@ def solved_correctly(chain: Chain, document: Document) -> Verdict:
 
 
 def agreement(chain: Chain, other_answer: str) -> Comparison:
-    """Neither answer is the book's, so either may be the finer one."""
     question = text_of(step for step in chain.steps if step.part == "problem")
-    pairs = (other_answer, chain.answer or ""), (chain.answer or "", other_answer)
-    results = {compare(first, second, question) for first, second in pairs}
+    return same_answer(other_answer, chain.answer or "", question)
+
+
+def same_answer(first: str, second: str, question: str) -> Comparison:
+    """Neither is the book's, so either may be the finer one."""
+    results = {compare(first, second, question), compare(second, first, question)}
     if "equal" in results:
         return "equal"
     return "different" if results == {"different"} else "unverified"

@@ -25,15 +25,15 @@ class Drills:
         self._families: dict[bytes, tuple[str, int]] = {}
 
     def offer(self, document: Document) -> Verdict:
-        """The first `cap` exercises of a family pass. Worked examples always do."""
-        if document.form != "exercise":
+        """The first `cap` exercises of a family pass, or one variant. Worked examples always do."""
+        if not (cap := {"exercise": self._cap, "variant": 1}.get(document.form)):
             return verdict("drill", None)
         family = xxh3_128_digest(shape(whole_problem(document)).encode(errors="replace"))
         first, count = self._families.get(family, (document.id, 0))
         self._families[family] = first, count + 1
-        if count < self._cap:
+        if count < cap:
             return verdict("drill", None)
-        reason = f"the family of {first} already has {self._cap} with other numbers"
+        reason = f"the family of {first} already has {cap} with other numbers"
         return verdict("drill", Fault("capped", reason))
 
 

@@ -57,7 +57,7 @@ class Provenance(Frozen):
 
 
 class Document(Provenance):
-    form: Literal["example", "exercise", "paper", "design", "humour", "task"]
+    form: Literal["example", "exercise", "paper", "design", "humour", "task", "variant"]
     title: str = ""
     blocks: tuple[Block, ...]
     figures: tuple[Figure, ...] = ()

@@ -173,7 +173,7 @@ class Guesser:
     def _judging(self, document: Document, times: float) -> _Asked:
         kind, chain = kind_of(document), _TASKS[task_of(document)].reply
         source = self._shown(kind.evidence(document), document, self._critic)
-        return _Asked(self._critic, times, self._opening(kind.critic) + source + chain, _RULING)
+        return _Asked(self._critic, times, self._opening(*kind.critic) + source + chain, _RULING)
 
     def _looking(
         self, document: Document, times: float, eye: ModelSettings | None, describes: bool

@@ -13,7 +13,12 @@ from interleave.humour.settings import SafetySettings
 from interleave.models import ModelSettings, ScorerSettings, VisionSettings
 from interleave.recipes.render import RenderSettings
 from interleave.recipes.review import ReviewSettings
-from interleave.recipes.selection import ExerciseSettings, QuotaSettings, ScreenSettings
+from interleave.recipes.selection import (
+    ExerciseSettings,
+    QuotaSettings,
+    ScreenSettings,
+    VariantSettings,
+)
 from interleave.storage.shards import ShardSettings
 from interleave.workers.settings import WorkerSettings
 from interleave.writing.settings import WriterSettings
@@ -59,6 +64,9 @@ class Recipe(Frozen):
     )
     exercises: ExerciseSettings = Field(
         default=ExerciseSettings(), description="Exercises that print only their answer."
+    )
+    variants: VariantSettings = Field(
+        default=VariantSettings(), description="New problems from accepted textbook chains."
     )
     gates: GateSettings = Field(
         default=GateSettings(), description="How chains and the critic are tested."

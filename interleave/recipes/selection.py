@@ -19,6 +19,7 @@ class QuotaSettings(Frozen):
     tasks: PositiveInt | None = Field(
         default=None, description="Generated tasks. Unset: `limit`, or without that, 1,000."
     )
+    variants: PositiveInt | None = Field(default=None, description="Variants of textbook chains.")
     decisions: PositiveInt | None = Field(
         default=None,
         multiple_of=2,
@@ -55,4 +56,13 @@ class ExerciseSettings(Frozen):
     keep_unverified: bool = Field(
         default=False,
         description="Also solve exercises whose printed answer only the critic can check.",
+    )
+
+
+class VariantSettings(Frozen):
+    per_chain: int = Field(
+        default=0,
+        ge=0,
+        le=30,
+        description="New problems to pose from each accepted textbook chain that draws.",
     )

@@ -149,7 +149,7 @@ class Earlier:
         if recipe.limit and sum(1 for _ in corpus.summaries()) >= recipe.limit:
             return {each.source for each in self.chains}
         filled = {name for name, quota in recipe.quotas if quota and accepted[name] >= quota}
-        return filled | {"tasks"}
+        return filled | {"tasks", "variants"}
 
     def may_go(self, losses: list[Loss], corpus: Corpus, replace: bool) -> bool:
         """False while their successors wait. Raises if they would be lost to a fault."""

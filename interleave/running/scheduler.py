@@ -4,6 +4,7 @@ import asyncio
 from collections import Counter, deque
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 
 from interleave.concurrency import task_group
 from interleave.publishing.rejections import Heirs
@@ -14,6 +15,7 @@ from interleave.running.spool import Spool
 from interleave.running.stages import Stages
 from interleave.storage.corpus import Corpus
 from interleave.terminal.progress import RunProgress
+from interleave.writing import variants
 from interleave.writing.triage import GROUP
 from schemas.errors import PostponedError
 from schemas.outcome import Outcome
@@ -36,6 +38,8 @@ class Scheduler:
     planted: PlantedFaults
     progress: RunProgress
     _places: int = 0
+    _has_waiting: bool = False
+    _seeds: list[int] = field(default_factory=list)
     _done: Counter[str] = field(default_factory=Counter)
     _unsettled: deque[int] = field(default_factory=deque)
     _made: dict[int, bool] = field(default_factory=dict)
@@ -46,6 +50,10 @@ class Scheduler:
         self._room = asyncio.Semaphore(2 * busy + _BACKLOG)
         async with task_group() as self._group:
             await self._feed()
+        # Under a quota, which seeds are needed is known only once no earlier one waits.
+        if not (self._has_waiting and self.stages.recipe.quotas.of(variants.SOURCE)):
+            async with task_group() as self._group:
+                await self._feed_variants(ahead=busy)
 
     async def _feed(self) -> None:
         """Documents start a window at a time, so that one request can triage them all."""
@@ -64,6 +72,23 @@ class Scheduler:
             await asyncio.sleep(0)  # Lets replies and Ctrl-C in.
         await self._start(window, source)
 
+    async def _feed_variants(self, ahead: int) -> None:
+        seeds, posing = iter(self._seeds), deque[asyncio.Task[list[Admitted | Outcome]]]()
+        if quota := self.stages.recipe.quotas.of(variants.SOURCE):  # What is posed ahead is paid.
+            ahead = min(ahead, 1 + quota // (10 * max(1, self.stages.recipe.variants.per_chain)))
+        while await self.quotas.needs_more(variants.SOURCE):
+            for place in islice(seeds, ahead - len(posing)):
+                posing.append(self._group.create_task(self.stages.pose(self.corpus.at(place))))
+            if not posing:
+                return
+            await self._start(list(map(self._screened, await posing.popleft())), variants.SOURCE)
+
+    def _screened(self, posed: Admitted | Outcome) -> Admitted | Outcome:
+        if isinstance(posed, Outcome):
+            return posed
+        screened = self.screen.before_model(posed.document)
+        return screened.charged(posed.replies) if isinstance(screened, Outcome) else posed
+
     def _is_triaged(self, screened: Admitted | Outcome) -> bool:
         return isinstance(screened, Admitted) and self.stages.is_triaged(screened.document)
 
@@ -77,6 +102,9 @@ class Scheduler:
             place, self._places = self._places, self._places + 1
             if isinstance(screened, Outcome):
                 self._record(place, screened)
+                if screened.is_waiting:  # A variant that is not posed yet keeps its room.
+                    self.quotas.start(source)
+                    self.quotas.end(source, counts=True)
                 continue
             await self._room.acquire()
             self.quotas.start(source)
@@ -107,12 +135,15 @@ class Scheduler:
 
     def _settle(self, place: int, made: Outcome) -> None:
         if made.is_waiting:
+            self._has_waiting = True
             self.planted.chooses(made)  # It keeps its turn, so that a later round tests no others.
             return
         if (settled := self.screen.after_model(made)) is not made:
             self.corpus.put(place, settled)
         is_kept = settled.status == "accepted"
         is_judged = is_kept and any(each.gate == "critic" for each in made.verdicts)
+        if is_judged and self.stages.recipe.variants.per_chain and variants.is_seed(settled):
+            self._seeds.append(place)
         if is_judged and self.planted.chooses(made):
             self._group.create_task(self._test_critic(place, settled))
         self.quotas.end(made.source, counts=is_kept and not self.heirs.is_spurned(settled))
@@ -133,4 +164,5 @@ class Scheduler:
         if self.documents.is_complete:
             read = self.documents.counts.items()
             total = sum(self.quotas.expected(name, count, self._done[name]) for name, count in read)
+            total += len(self._seeds) * self.stages.recipe.variants.per_chain
         self.progress.advance(outcome, total)

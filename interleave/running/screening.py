@@ -18,7 +18,7 @@ from interleave.publishing.decisions import OVER_SHARE, samples_of
 from interleave.recipes.recipe import Recipe
 from interleave.running.splits import Sections, split_documents
 from interleave.storage.corpus import read_corpus
-from interleave.writing.kinds import Kind, kind_of
+from interleave.writing.kinds import VARIANT, Kind, kind_of
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
 from schemas.models import Reply
@@ -72,7 +72,8 @@ class Screen:
         if document.chain:  # `after_model` checks the chain itself.
             return
         yield from ((check(document), status) for check, status in kind.screens)
-        yield self._can_be_written(document, kind), "skipped"
+        if kind is not VARIANT:  # Its answer is yet to be found.
+            yield self._can_be_written(document, kind), "skipped"
         yield self._contamination.check(source_text(document)), "rejected"
         yield self._documents.offer(document.id, document_text(document)), "rejected"
         yield self._drills.offer(document), "skipped"

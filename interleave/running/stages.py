@@ -27,15 +27,16 @@ from interleave.vision import look, verified
 from interleave.writing.asking import Model, NoReplyError, Prompts
 from interleave.writing.chains import Attempts, ChainMaker
 from interleave.writing.critic import Critic
-from interleave.writing.kinds import kind_of
+from interleave.writing.kinds import VARIANT, kind_of
 from interleave.writing.material import Material
 from interleave.writing.planting import plant
 from interleave.writing.replies import SkippedError
 from interleave.writing.rewording import reworded
 from interleave.writing.solver import Solver
 from interleave.writing.triage import Triage, chosen
+from interleave.writing.variants import answered, pose, variant
 from interleave.writing.writer import Writer
-from schemas.chain import Chain
+from schemas.chain import Chain, Verdict
 from schemas.document import Document
 from schemas.errors import InterleaveError, PostponedError, PromptTooLongError, RequestError
 from schemas.models import Chat, ChatRequest, Reply
@@ -88,6 +89,18 @@ class Stages:
             .ended_by(verdict("triage", Fault(share.text, _TRIAGE_REASONS[share.text])), "skipped")
             for document, share, is_sent in zip(documents, shares, sent, strict=True)
         ]
+
+    async def pose(self, seed: Outcome) -> list[Admitted | Outcome]:
+        """Its variants. The first bears the cost."""
+        count, replies = self.recipe.variants.per_chain, list[Reply]()
+        try:
+            async with self.room:
+                first, *rest = await pose(seed, count, self._model("writer", replies), self.prompts)
+        except SETBACKS as error:
+            unposed = (Outcome.of(variant(seed, n)) for n in range(1, count + 1))
+            lost = [_set_back(each, error) for each in unposed]
+            return [lost[0].charged(replies), *lost[1:]]
+        return [Admitted(first, tuple(replies)), *map(Admitted, rest)]
 
     async def make(self, admitted: Admitted) -> Outcome:
         document = admitted.document
@@ -151,6 +164,11 @@ class Stages:
                 document = await look(document, eye.ask, describes)
             if not (legible := legibility(document, writing.sees)).passed:
                 return Outcome.of(document).ended_by(legible).charged(replies)
+            if kind is VARIANT:
+                found = await answered(document, Solver(judging, self.prompts))
+                if isinstance(found, Verdict):
+                    return Outcome.of(document).ended_by(found).charged(replies)
+                document = found
             material = Material(document)
             await ChainMaker(
                 Writer(writing, self.prompts, recipe.writer, kind, material),
@@ -216,6 +234,8 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
     """Whatever can be found wrong without a paid request raises here."""
     prompts, count_tokens = Prompts(recipe.writer.prompts), token_counter(recipe.shards.tokenizer)
     models = models_of(recipe)
+    if recipe.variants.per_chain and not models:
+        raise InterleaveError("variants.per_chain takes a model, and none is named")
     if recipe.writer.reword_tasks and not models:
         raise InterleaveError("writer.reword_tasks takes a model, and none is named")
     async with AsyncExitStack() as stack:

@@ -17,7 +17,7 @@ GATE = "critic"
 NEEDLESS = "needless-image"
 _CODES = (
     *("wrong-image", "wrong", NEEDLESS, "leak", "ungrounded", "answer"),
-    *("junk", "not-reasoning", "incoherent", "inapt"),
+    *("junk", "not-reasoning", "incoherent", "inapt", "twin"),
 )
 _MAX_TOKENS = 2000
 _RULING = re.compile(r"\W*([A-Za-z-]*)\W*(.*)", re.DOTALL)
@@ -47,7 +47,7 @@ class Critic:
         }
         lines = [source, "CHAIN", _numbered(chain, document)]
         lines += [*(f"{name}: {text}" for name, text in notes.items() if text), note]
-        opening = self.prompts.opening(self.kind.critic)
+        opening = self.prompts.opening(*self.kind.critic)
         return plain_request(opening, "\n".join(lines).strip(), _MAX_TOKENS, pictures)
 
 

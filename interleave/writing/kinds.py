@@ -23,7 +23,7 @@ class Kind:
     name: str
     prompts: tuple[str, ...] = ()
     """The writer's, in order. Without any, the source brings the finished chain."""
-    critic: str = "critic"
+    critic: tuple[str, ...] = ("critic",)
     screens: Iterable[tuple[Callable[[Document], Verdict], Status]] = ((completeness, "rejected"),)
     """Free checks before any model, and how each ends a document."""
     triaged: bool = False
@@ -42,6 +42,7 @@ class Kind:
     """It gives a chain as printed, when no model is named."""
     chooses: bool = True
     """Its chains decide whether to draw, so they may decide not to."""
+    has_variants: bool = False
     max_tokens: int = 3000
 
 
@@ -51,6 +52,7 @@ EXAMPLE = Kind(
     triaged=True,
     checks=(structure, one_language, given_figures),
     answer="shown",
+    has_variants=True,
 )
 EXERCISE = replace(
     EXAMPLE,
@@ -59,6 +61,15 @@ EXERCISE = replace(
     brief=sources.problem,
     answer="hidden",
     printable=False,
+)
+VARIANT = replace(
+    EXERCISE,
+    name="variant",
+    critic=("critic", "critic_variant"),
+    screens=(),
+    triaged=False,
+    checks=(structure, one_language, interleaved),
+    has_variants=False,
 )
 PAPER = Kind(
     "paper",
@@ -78,7 +89,7 @@ DESIGN = Kind(
 JOKE = Kind(
     "joke",
     ("write_joke",),
-    critic="critic_joke",
+    critic=("critic_joke",),
     screens=((admission, "skipped"),),
     brief=jokes.brief,
     evidence=lambda document: "",
@@ -90,7 +101,7 @@ JOKE = Kind(
 )
 FINISHED = Kind("finished", screens=(), chooses=False)
 
-_BY_FORM = {"paper": PAPER, "design": DESIGN, "humour": JOKE, "task": FINISHED}
+_BY_FORM = {"paper": PAPER, "design": DESIGN, "humour": JOKE, "variant": VARIANT, "task": FINISHED}
 
 
 def kind_of(document: Document) -> Kind:

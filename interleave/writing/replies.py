@@ -35,7 +35,7 @@ def read_chain(reply: str, document: Document, figure_role: Role) -> Chain:
     if not 0 < len(lines) <= MAX_STEPS:
         raise UnreadableError(f"it needs 1 to {MAX_STEPS} lines that start with a tag")
     for tag, detail, raw in lines:
-        text = _tidy(raw)
+        text = tidy(raw)
         is_asking = all(step.part == "problem" for step in steps)
         if tag == "SKIP":
             raise SkippedError(text or detail)
@@ -72,7 +72,7 @@ def read_chain(reply: str, document: Document, figure_role: Role) -> Chain:
     )
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     pieces = re.split("(`[^`]*`)", unescaped(text).strip())
     pieces[::2] = (
         _BRACKETED_MATHS.sub(lambda m: f"${m[1].strip()}$" if m[1] else f"$${m[2]}$$", each)

@@ -95,7 +95,7 @@ def excerpt(document: Document) -> str:
 
 
 def chosen(documents: Sequence[Document], labels: Sequence[str], words_share: float) -> list[bool]:
-    """All that draw, and enough of the others for a third of their share. The writer finds the rest."""
+    """All that draw, and enough others for a third of their share. The writer finds the rest."""
     room = len(labels)
     if words_share < 1:
         wanted = labels.count("draw") * words_share / (1 - words_share) / 3

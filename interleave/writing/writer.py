@@ -52,12 +52,9 @@ class Writer:
         text, pictures = await self.material.shown(
             brief, self.model.sees, figures_in(brief, document)
         )
-        code = self._language(document)
-        names = {str(known): name for known, name in LANGUAGE_NAMES.items()}
-        name = names.get(code, f"the language {code}") if code else "the source's language"
         return plain_request(
             self.prompts.opening(*self.kind.prompts),
-            f"{text}\nWrite in {name}.{ending}",
+            f"{text}\n{language_line(self._language(document))}{ending}",
             self.settings.max_tokens or self.kind.max_tokens,
             pictures,
             self.settings.temperature,
@@ -76,6 +73,12 @@ class Writer:
         language = self._language(document) or language_of(text_of(chain.steps, "TEXT", "DECISION"))
         known = {"language": language, "solved": self.kind.answer == "hidden"}
         return Draft(chain.model_copy(update=known), reply.strip())
+
+
+def language_line(code: str | None) -> str:
+    names = {str(known): name for known, name in LANGUAGE_NAMES.items()}
+    name = names.get(code, f"the language {code}") if code else "the source's language"
+    return f"Write in {name}."
 
 
 def _fault_line(fault: Verdict) -> str:

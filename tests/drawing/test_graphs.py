@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from interleave.drawing import SpecError
 from interleave.drawing.graphs import GraphSpec, draw_graph, graph_labels
+from interleave.drawing.graphs.skeleton import skeleton
+from interleave.drawing.graphs.stages import sketched
 from schemas.diagrams.dot import read_dot
 from schemas.diagrams.mermaid import read_mermaid
 from schemas.diagrams.network import Network
-from interleave.drawing.graphs.skeleton import skeleton
-from interleave.drawing.graphs.stages import sketched
 
 WRITTEN = tomllib.loads(Path(__file__).with_name("graph_specs.toml").read_text("utf-8"))["graph"]
 SPECS = {each.pop("name"): GraphSpec(kind="graph", **each) for each in WRITTEN}

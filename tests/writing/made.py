@@ -21,7 +21,8 @@ SOUND = f"""[QUESTION] {PROBLEM}
 [TEXT] It reaches 4 m up the wall.
 [ANSWER] 4 m"""
 IN_WORDS = re.sub(r"(?s)\[DECISION\].*?(?=\[TEXT)", "[DECISION] One formula gives it.\n", SOUND)
-ROLES = {Prompts().opening(name)[0].content: name for name in ("critic", "solve", "triage")}
+ROLES = {Prompts().opening(name)[0].content: name for name in ("critic", "solve", "triage", "pose")}
+ROLES[Prompts().opening("critic", "critic_variant")[0].content] = "critic"
 
 
 def document(*blocks, **fields):

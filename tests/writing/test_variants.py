@@ -1,0 +1,89 @@
+"""New problems from an accepted chain."""
+
+import re
+from collections import Counter
+
+import pytest
+
+from tests.writing.made import IN_WORDS, PROBLEM, SOUND, accepting, document, run, words_of
+
+POSED = {
+    "kite": "A kite on a 50 m string is above a point 30 m away. How high is the kite?",
+    "mast": "A 13 m stay holds a mast, and is pegged 5 m from its foot. How tall is the mast?",
+    "twin": "A kite on a 25 m string is above a point 15 m away. How high is the kite?",
+    "boat": "A boat drifts 7 m while it crosses a river on a 25 m course. How wide is the river?",
+}
+ANSWERS = {"kite": "40 m", "mast": "12 m", "boat": "24 m"}
+QUESTIONS = "\n".join(f"[QUESTION] {each}" for each in POSED.values())
+
+
+def named(text):
+    return next((name for name in ANSWERS if POSED[name] in text), None)
+
+
+def write(text):
+    if not (name := named(text)):
+        return SOUND
+    steps = f"[DECISION] I draw the {name}.\n[IMAGE] The {name}.\n[TEXT] It is {ANSWERS[name]}."
+    return f"[QUESTION] {POSED[name]}\n{steps}\n[ANSWER] {ANSWERS[name]}"
+
+
+@pytest.fixture
+def go(tmp_path, monkeypatch):
+    def go(settings=None, **roles):
+        usual = {"write": write, "pose": QUESTIONS}
+        usual["solve"] = lambda text: f"[ANSWER] {ANSWERS[named(text)]}"
+        settings = {"variants": {"per_chain": 4}} | (settings or {})
+        seed = document(licence="CC-BY-SA-4.0")
+        return run(tmp_path / "run", monkeypatch, [seed], settings, **usual | roles)
+
+    return go
+
+
+def test_a_variant_needs_two_equal_blind_solutions_the_critic_and_no_twin(go):
+    solved = Counter()
+
+    def solve(text):
+        solved[name := named(text)] += 1
+        return f"[ANSWER] {'90 m' if (name, solved[name]) == ('mast', 2) else ANSWERS[name]}"
+
+    def critic(text):
+        return "[FAULT 1] twin: a ladder\n[VERDICT] reject" if "boat" in text else accepting(text)
+
+    report, (seed, *made), asked = go(solve=solve, critic=critic)
+    assert [each.cause for each in made] == ["", "blind/different", "drill/capped", "critic/twin"]
+    kept = made[0].document
+    assert (kept.id, kept.source, kept.form) == ("variants:book:1/1", "variants", "variant")
+    assert (kept.licence, kept.section) == ("CC-BY-SA-4.0", seed.document.section)
+    assert re.search("variant of .*A book", kept.attribution)
+    assert report.sources["variants"].accepted == 1 and len(asked["pose"]) == 1
+    assert not any("mast" in words_of(each) for each in asked["write"])
+    blind = [words_of(each) for each in (*asked["solve"], *asked["write"][1:])]
+    assert not any(PROBLEM in each for each in blind)
+
+
+def test_a_variant_must_draw_and_reach_the_blind_answer(go):
+    def careless(text):
+        reply = write(text).replace("40 m", "70 m")
+        return reply.replace("[IMAGE] The mast.\n", "")
+
+    _, (_, kite, mast, _, boat), _ = go(write=careless)
+    assert (kite.cause, mast.cause, boat.cause) == ("solution/wrong", "interleaved/no-image", "")
+
+
+def test_a_quota_pays_for_no_further_variant_and_a_rerun_for_nothing(go):
+    report, _, asked = go({"quotas": {"variants": 2}})
+    assert report.sources["variants"].accepted == 2 and len(asked["solve"]) == 4
+    again, _, asked = go({"quotas": {"variants": 2}})
+    assert again.sources == report.sources and not asked
+
+
+def test_a_chain_in_words_is_no_seed(go):
+    report, _, asked = go(write=IN_WORDS)
+    assert report.accepted == 1 and not asked["pose"]
+
+
+def test_variants_that_are_turned_off_are_set_aside(go):
+    go()
+    report, _, _ = go({"variants": {"per_chain": 0}})
+    assert (report.accepted, report.replaced.chains) == (1, 3)
