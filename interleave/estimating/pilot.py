@@ -120,7 +120,7 @@ class Pilot:
         # The outcome has all the tokens, also those of triage, safety and a run with no model.
         taken = Figures(bool(triaged) / GROUP, made.prompt_tokens, made.completion_tokens)
         rest, critiques = made.cost, []
-        critic = stages.prompts.opening(kind_of(document).critic)
+        critic = stages.prompts.opening(*kind_of(document).critic)
         for job, chat in chats.items():
             for request, reply in chat.exchanges:
                 one, rest = _figures(self._models[job], request, reply), rest - reply.cost
