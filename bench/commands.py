@@ -72,7 +72,8 @@ def measure(server, locations, humour, limit):
         with TemporaryDirectory() as scratch:
             folder = Path(scratch)
             sources = [
-                {"kind": kind, "location": str(location), "forms": ["example"], "licence": "MIT"}
+                {"kind": kind, "location": str(location), "licence": "MIT"}
+                | ({"forms": ["example"]} if kind == "openstax" else {})
                 for kind, location in locations.items()
             ]
             tables = server.recipe(folder, 32, sources=sources, review={"min_acceptance": 0})
