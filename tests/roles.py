@@ -8,7 +8,7 @@ from interleave.writing.kinds import DESIGN, EXAMPLE, EXERCISE, JOKE, PAPER
 
 _OPENINGS = {each.prompts: "write" for each in (EXAMPLE, EXERCISE, PAPER, DESIGN, JOKE)}
 _OPENINGS |= {(name,): name.partition("_")[0] for name in ("critic", "critic_joke", "solve")}
-_OPENINGS[("triage",)] = "triage"
+_OPENINGS |= {("triage",): "triage", ("pose",): "pose", ("critic", "critic_variant"): "critic"}
 _PROMPTS = Prompts()
 _ROLES = {_PROMPTS.opening(*names)[0].content: role for names, role in _OPENINGS.items()}
 _ENDINGS = {

@@ -53,8 +53,8 @@ def _wrong_picture(chain: Chain) -> Planted | None:
 
 
 def _leak(chain: Chain) -> Planted | None:
-    """The conclusion stands in the first decision."""
-    for step in chain.steps[:-2]:
+    """The conclusion, or a joke's answer, stands in the first decision."""
+    for step in chain.steps[: -1 if chain.steps[-1].author == "source" else -2]:
         if step.tag == "DECISION":
             told = f"{step.text} {chain.steps[-1].text}"
             return Planted("leak", _with_text(chain, step, told), step.id)

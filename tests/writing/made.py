@@ -7,10 +7,10 @@ from PIL import Image, ImageDraw
 
 import interleave
 import sources
-from interleave.writing.asking import Prompts
 from interleave.writing.kinds import kind_of
 from interleave.writing.replies import read_chain
 from schemas.document import Block, Document, Figure
+from tests.roles import accepting, role_of, text_of
 from tests.servers import completion, mock_server
 
 PROBLEM = "A ladder 5 m long stands 3 m from a wall. How high does it reach?"
@@ -21,8 +21,6 @@ SOUND = f"""[QUESTION] {PROBLEM}
 [TEXT] It reaches 4 m up the wall.
 [ANSWER] 4 m"""
 IN_WORDS = re.sub(r"(?s)\[DECISION\].*?(?=\[TEXT)", "[DECISION] One formula gives it.\n", SOUND)
-ROLES = {Prompts().opening(name)[0].content: name for name in ("critic", "solve", "triage", "pose")}
-ROLES[Prompts().opening("critic", "critic_variant")[0].content] = "critic"
 
 
 def document(*blocks, **fields):
@@ -51,19 +49,9 @@ def pictured(folder, number, part):
     return Block(kind="figure", text=label, part=part, figure=figure.id), figure
 
 
-def words_of(request):
-    content = request["messages"][-1]["content"]
-    return content if isinstance(content, str) else content[-1]["text"]
-
-
 def pictures_in(request):
     content = request["messages"][-1]["content"]
     return 0 if isinstance(content, str) else len(content) - 1
-
-
-def accepting(text):
-    images = re.findall(r"(?m)^(\d+)\. \[IMAGE\]", text)
-    return "".join(f"[IMAGE {n}] needed: it shows the angle\n" for n in images) + "[VERDICT] accept"
 
 
 def run(folder, monkeypatch, documents, settings=None, sees=True, **roles):
@@ -75,11 +63,11 @@ def run(folder, monkeypatch, documents, settings=None, sees=True, **roles):
     roles = {"write": SOUND, "critic": accepting} | roles
 
     def handler(request):
-        role = ROLES.get(request["messages"][0]["content"], "write")
+        role = role_of(request).replace("other", "write")  # A test may bring its own prompt.
         asked[role].append(request)
         reply = roles[role]
         reply = reply[len(asked[role]) - 1] if isinstance(reply, list) else reply
-        return completion(reply(words_of(request)) if callable(reply) else reply)
+        return completion(reply(text_of(request)) if callable(reply) else reply)
 
     monkeypatch.setattr(sources, "find", lambda settings: iter(documents))
     with mock_server(handler, sees=sees) as server:

@@ -104,3 +104,10 @@ def test_each_planted_fault_changes_what_it_says_and_only_that_counts_as_caught(
     assert not wrong.verdict([objection]).passed
     assert wrong.verdict([objection.model_copy(update={"step": wrong.step})]).passed
     assert plant(chain(IN_WORDS), 1).fault == "leak"
+
+
+def test_a_jokes_answer_is_planted_in_its_decision():
+    thoughts = chain("[QUESTION] Why?\n[TEXT] Lifts.\n[DECISION] I take lifts.\n[TEXT] Going up.")
+    answer = thoughts.steps[-1].model_copy(update={"author": "source"})
+    planted = plant(thoughts.with_steps([*thoughts.steps[:-1], answer]), 0)
+    assert planted.chain.steps[planted.step].text == "I take lifts. Going up."

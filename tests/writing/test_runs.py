@@ -7,16 +7,15 @@ import pytest
 
 import interleave
 from schemas.document import Block
+from tests.roles import accepting, text_of
 from tests.writing.made import (
     IN_WORDS,
     PROBLEM,
     SOUND,
-    accepting,
     document,
     pictured,
     pictures_in,
     run,
-    words_of,
 )
 from tests.writing.test_checks import CHINESE
 
@@ -63,9 +62,9 @@ def rows(folder, name):
 def test_all_faults_go_back_once_and_the_repair_is_judged_afresh(go, tmp_path):
     slip = SOUND.replace("= 16", "= 15")
     report, (made,), asked = go([document()], write=[slip, SOUND], critic=[NEEDLESS, accepting])
-    repair = words_of(asked["write"][1])
+    repair = text_of(asked["write"][1])
     assert "does not hold" in repair and "the words say it all" in repair and slip in repair
-    assert "say it all" not in words_of(asked["critic"][1])
+    assert "say it all" not in text_of(asked["critic"][1])
     assert made.status == "accepted" and "= 15" in made.draft.steps[3].text
     assert (report.writing.repaired, len(report.writing.faults)) == (1, 2)
     assert "= 16" in rows(tmp_path, "shards")[0]["text"]
@@ -91,7 +90,7 @@ def test_a_blind_solution_settles_a_dispute_with_the_source(go, blind, cause):
         [document(answer="5 m")], write=corrected, solve=f"[ANSWER] {blind}"
     )
     assert made.cause == cause and report.writing.source_errors == (not cause)
-    assert [words_of(each) for each in asked["solve"]] == [f"[TEXT] {PROBLEM}"]
+    assert [text_of(each) for each in asked["solve"]] == [f"[TEXT] {PROBLEM}"]
 
 
 def test_an_exercise_is_solved_without_the_answer_even_in_its_repair(go, tmp_path):
@@ -103,7 +102,7 @@ def test_an_exercise_is_solved_without_the_answer_even_in_its_repair(go, tmp_pat
     )
     _, (made,), asked = go([exercise])
     assert made.cause == "solution/wrong" and len(asked["write"]) == 2
-    assert not any("9.75" in words_of(each) or pictures_in(each) for each in asked["write"])
+    assert not any("9.75" in text_of(each) or pictures_in(each) for each in asked["write"])
 
 
 @pytest.mark.parametrize("sees", [True, False])
@@ -112,7 +111,7 @@ def test_the_writer_and_the_critic_get_the_pixels_if_they_see(go, tmp_path, sees
     _, (made,), asked = go([document(*document().blocks, *blocks, figures=figures)], None, sees)
     assert made.status == "accepted"
     assert [pictures_in(asked[role][0]) for role in ("write", "critic")] == [2 * sees] * 2
-    assert ("no pixels of: Figure 1, Figure 2" in words_of(asked["write"][0])) != sees
+    assert ("no pixels of: Figure 1, Figure 2" in text_of(asked["write"][0])) != sees
 
 
 def test_the_language_is_the_sources_unless_it_is_set(go, tmp_path):
@@ -120,13 +119,13 @@ def test_the_language_is_the_sources_unless_it_is_set(go, tmp_path):
         each.model_copy(update={"text": "梯子靠在墙上，求高度。"}) for each in document().blocks
     )
     _, (made,), asked = go([document(*blocks)], write=CHINESE)
-    assert made.chain.language == "zh" and "Write in Chinese" in words_of(asked["write"][0])
+    assert made.chain.language == "zh" and "Write in Chinese" in text_of(asked["write"][0])
     assert made.status == "accepted"
 
 
 def test_a_chain_in_another_language_than_the_setting_is_rejected(go):
     _, (made,), asked = go([document()], {"writer": {"language": "Chinese"}})
-    assert made.cause == "language/mixed" and "Write in Chinese" in words_of(asked["write"][0])
+    assert made.cause == "language/mixed" and "Write in Chinese" in text_of(asked["write"][0])
 
 
 def test_triage_sorts_many_in_a_request_and_each_document_only_once(go):
@@ -138,7 +137,7 @@ def test_triage_sorts_many_in_a_request_and_each_document_only_once(go):
     assert (len(asked["triage"]), len(asked["write"]), report.accepted) == (2, 9, 9)
     assert [(each.cause, each.documents) for each in report.causes] == [("triage/skip", 18)]
     report, _, asked = go(numbered(30), write=own_chain, triage=triage)
-    assert [words_of(each).count("Ladder") for each in asked["triage"]] == [3]
+    assert [text_of(each).count("Ladder") for each in asked["triage"]] == [3]
     assert (len(asked["write"]), report.accepted) == (1, 10)
 
 
@@ -214,5 +213,5 @@ def test_the_critic_compares_what_code_cannot_and_does_not_tell_the_writer(go):
     _, (made,), asked = go(
         [document(problem, printed, form="exercise", answer="4.75 m")], critic=told
     )
-    assert made.cause == "critic/wrong" and "Compare that with" in words_of(asked["critic"][0])
-    assert len(asked["write"]) == 2 and "4.75" not in words_of(asked["write"][1])
+    assert made.cause == "critic/wrong" and "Compare that with" in text_of(asked["critic"][0])
+    assert len(asked["write"]) == 2 and "4.75" not in text_of(asked["write"][1])

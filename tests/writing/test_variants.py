@@ -5,7 +5,8 @@ from collections import Counter
 
 import pytest
 
-from tests.writing.made import IN_WORDS, PROBLEM, SOUND, accepting, document, run, words_of
+from tests.roles import accepting, text_of
+from tests.writing.made import IN_WORDS, PROBLEM, SOUND, document, run
 
 POSED = {
     "kite": "A kite on a 50 m string is above a point 30 m away. How high is the kite?",
@@ -57,8 +58,8 @@ def test_a_variant_needs_two_equal_blind_solutions_the_critic_and_no_twin(go):
     assert (kept.licence, kept.section) == ("CC-BY-SA-4.0", seed.document.section)
     assert re.search("variant of .*A book", kept.attribution)
     assert report.sources["variants"].accepted == 1 and len(asked["pose"]) == 1
-    assert not any("mast" in words_of(each) for each in asked["write"])
-    blind = [words_of(each) for each in (*asked["solve"], *asked["write"][1:])]
+    assert not any("mast" in text_of(each) for each in asked["write"])
+    blind = [text_of(each) for each in (*asked["solve"], *asked["write"][1:])]
     assert not any(PROBLEM in each for each in blind)
 
 
