@@ -85,7 +85,7 @@ def _write_for_verl(job: Job, part: Part, rows: Iterator[Row]) -> None:
         row._replace(content=row.content | {"extra_info": row.content["extra_info"] | {"index": n}})
         for n, row in enumerate(rows)
     )
-    write_with_images(fields, job, part, numbered, decoded=False)
+    write_with_images(fields, job, part, numbered)
 
 
 def _launch_verl(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Launch:
@@ -102,8 +102,8 @@ def _launch_verl(job: Job, licence: LicenceClass, parts: Sequence[Part]) -> Laun
         f"data.max_response_length={_LONGEST_REPLY}",
         f"actor_rollout_ref.model.path=Qwen/{model}",
         "actor_rollout_ref.rollout.n=8",
-        "custom_reward_function.path=reward.py",
-        "custom_reward_function.name=compute_score",
+        "reward.custom_reward_function.path=reward.py",
+        "reward.custom_reward_function.name=compute_score",
     ]
     name = f"verl-{licence}.args"
     reward = f"from {_REWARDS} import compute_score\n\n__all__ = ['compute_score']\n"

@@ -76,10 +76,7 @@ def _write(own_fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]
     write_with_images(fields, job, part, rows)
 
 
-def write_with_images(
-    fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row], decoded: bool = True
-) -> None:
-    """`decoded` has `datasets` give the pictures as images, and not as bytes."""
+def write_with_images(fields: dict[str, Any], job: Job, part: Part, rows: Iterator[Row]) -> None:
     # Any `images` column puts TRL in vision mode, so a text export has none.
     schema = pa.schema(
         {"id": pa.string()}
@@ -87,7 +84,7 @@ def write_with_images(
         | ({"images": _IMAGES} if job.with_images else {})
         | ABOUT_FIELDS
     )
-    if job.with_images and decoded:
+    if job.with_images:
         declared = {"info": {"features": {"images": [{"_type": "Image"}]}}}
         schema = schema.with_metadata({"huggingface": json.dumps(declared)})
     records = (flat(row) | {"images": list(map(_embedded, row.pictures))} for row in rows)
