@@ -26,7 +26,8 @@ class Drills:
 
     def offer(self, document: Document) -> Verdict:
         """The first `cap` exercises of a family pass, or one variant. Worked examples always do."""
-        if not (cap := {"exercise": self._cap, "variant": 1}.get(document.form)):
+        cap = {"exercise": self._cap, "variant": 1}.get(document.form)
+        if not cap or document.given_pixels:
             return verdict("drill", None)
         family = xxh3_128_digest(shape(whole_problem(document)).encode(errors="replace"))
         first, count = self._families.get(family, (document.id, 0))

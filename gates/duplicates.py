@@ -54,6 +54,8 @@ def document_text(document: Document) -> str:
         # Jokes are short, and their pictures have no words yet, so only the same one is a twin.
         whole = [document.section, document.game.language, *(each.text for each in document.blocks)]
         return xxh3_128_digest("\n".join(whole).encode()).hex()
+    if pixels := document.given_pixels:
+        return xxh3_128_digest("\n".join([*pixels, problem_words(document)]).encode()).hex()
     *given, question = _SENTENCE_END.split(whole_problem(document))
     return " ".join([*given, _ASKS, question, _part(document, "solution")])
 

@@ -72,7 +72,14 @@ class Document(Provenance):
     game: Game | None = Field(default=None, exclude_if=lambda game: game is None)
     """For the form `humour`."""
     chain: Chain | None = Field(default=None, exclude_if=lambda chain: chain is None)
-    """A finished chain that needs no writer, for the form `task`."""
+    """A finished chain that needs no writer. Only one of the form `task` needs no critic."""
+
+    @property
+    def given_pixels(self) -> list[str]:
+        """The hashes of a table row's pictures, without which its words may be anyone's."""
+        given = {each.figure for each in self.blocks if each.part == "problem"}
+        figures = self.figures if self.source == "table" else ()
+        return [digest for each in figures if each.id in given for digest in each.sha256]
 
     @property
     def is_narrative(self) -> bool:

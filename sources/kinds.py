@@ -4,6 +4,7 @@
 READERS = {
     "openstax": "sources.openstax.reader",
     "pdf": "sources.pdf.reader",
+    "table": "sources.table.reader",
     "arxiv": "sources.arxiv.reader",
     "design": "sources.design.reader",
     "oogiri": "sources.oogiri.reader",

@@ -13,15 +13,18 @@ from schemas.licence import DERIVABLE, LicenceClass
 from sources.kinds import READERS
 
 Column = Literal[
-    "answer", "likes", "question", "picture", "contest", "description", "task", "language"
-]
+    "answer", "picture", "description",
+    "likes", "question", "contest", "task", "language",
+    "problem", "solution", "choices", "context", "licence", "attribution", "id", "split",
+]  # fmt: skip
 
 _READ_ONLY_BY = {
     **dict.fromkeys(("books", "chapters"), ("openstax",)),
     "forms": ("openstax", "pdf", "pretext"),
     **dict.fromkeys(("metadata_snapshot", "metadata_url", "arxiv_url"), ("arxiv",)),
     **dict.fromkeys(("citations_url", "citations_key_env"), ("arxiv",)),
-    **dict.fromkeys(("columns", "tasks", "test_share"), ("oogiri",)),
+    "columns": ("oogiri", "table"),
+    **dict.fromkeys(("tasks", "test_share"), ("oogiri",)),
     "languages": ("oogiri", "tasks"),
     **dict.fromkeys(("seed", "levels", "pictures"), ("tasks",)),
 }
@@ -71,7 +74,9 @@ class SourceSettings(Frozen):
     columns: dict[Column, str] = Field(
         default={},
         description='For oogiri: your column names, as in { answer = "Entry", likes = "Laughs" }.'
-        " The others are question, picture, contest, description, task and language.",
+        " The others are question, picture, contest, description, task and language."
+        " For table: problem, solution, answer, choices, context, picture, description, licence,"
+        " attribution, id and split.",
     )
     languages: tuple[Language, ...] = Field(
         default=("en", "zh", "ja"),

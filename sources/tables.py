@@ -1,6 +1,7 @@
 """CSV files and workbooks as people save them: any separator, and titles above the header."""
 
 import csv
+import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import StringIO
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 from zipfile import ZipFile
 
+from sources.paths import files_under, is_linked_folder
 from sources.texts import Refusal, check_size
 
 Rows = Sequence[Sequence[object]]
@@ -16,6 +18,7 @@ IsColumn = Callable[[str], bool]
 """Whether a cell names a column that the reader knows."""
 
 _TITLE_ROWS = 50
+_RUN_OUTPUTS = "ballots", "shards", "decisions", "contests*.jsonl"
 
 
 class Header(NamedTuple):
@@ -52,7 +55,14 @@ def separator_of(text: str, is_column: IsColumn) -> str:
 
 def separated_rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     """Each row, after the line on which it starts."""
-    lines, line = StringIO(text, None), 1
+    return streamed_rows(StringIO(text, None), separator, len(text))
+
+
+def streamed_rows(
+    lines: Iterable[str], separator: str, longest: int
+) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(max(longest, csv.field_size_limit()))
+    line = 1
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
@@ -95,3 +105,30 @@ def read_sheet(file: Path, max_bytes: int, is_table: Callable[[Rows], bool]) -> 
 
 def is_blank(cells: Iterable[object]) -> bool:
     return not any(str(cell).strip() for cell in cells)
+
+
+def plain_name(name: str) -> str:
+    return re.sub(r"[\s_-]", "", name.casefold())
+
+
+def listed(names: Iterable[str]) -> str:
+    return ", ".join(repr(name[:30]) for name in islice(names, 12))
+
+
+def tables_under(root: Path, suffixes: Sequence[str]) -> list[Path]:
+    """Hidden files and Excel's locks are left out, as is whatever a run wrote inside the folder."""
+    found = sorted(
+        path
+        for path in files_under(root)
+        if path.suffix.lower() in suffixes or is_linked_folder(path)
+    )
+    runs = {path.parent for path in root.rglob("ledger.sqlite")}
+    if root in runs:
+        runs = runs - {root} | {path for name in _RUN_OUTPUTS for path in root.glob(name)}
+    return [
+        path
+        for path in found
+        if path.exists()
+        and not any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
+        and runs.isdisjoint((path, *path.parents))
+    ]

@@ -13,7 +13,7 @@ from interleave.prompts import load_prompt
 from interleave.publishing.decisions import samples_of
 from interleave.recipes.recipe import Recipe
 from interleave.writing.asking import Prompts
-from interleave.writing.kinds import EXAMPLE, FINISHED, kind_of
+from interleave.writing.kinds import EXAMPLE, FINISHED, IMPORTED, kind_of
 from interleave.writing.material import MAX_PICTURES
 from interleave.writing.sources import figures_in
 from interleave.writing.triage import GROUP, excerpt
@@ -65,6 +65,7 @@ _TASKS = {
     "exercise": _Task(0.25, 500, 0.1, 0.4, 0, 0.55, 0.8, 0),
     "paper": _Task(1, 1500, 0.1, 0.4, 0, 0.7, 0, 0.2),
     "design": _Task(0.5, 1000, 0.15, 0.4, 0, 0.6, 0.9, 0.1),
+    "imported": _Task(1, 600, 0, 0, 0, 0.7, 0, 0),
     "joke": _Task(1, 200, 0.1, 0.2, 0, 0.7, 0, 0),
 }
 # In tokens.
@@ -137,6 +138,10 @@ class Guesser:
     def _writing(self, document: Document, task: _Task) -> Iterator[_Asked]:
         recipe, kind, written = self._recipe, kind_of(document), 1.0
         writer, critic = recipe.model, self._critic
+        if kind is IMPORTED:
+            yield from self._looking(document, 1, recipe.vision or critic, describes=True)
+            yield self._judging(document, 1)
+            return
         if recipe.writer.triage and kind.triaged:
             written, listed = task.triaged_in, GROUP * self._count(excerpt(document))
             yield _Asked(writer, 1 / GROUP, self._opening("triage") + listed, GROUP * _LABEL)

@@ -13,6 +13,7 @@ class QuotaSettings(Frozen):
         default=None, description="Accepted chains from OpenStax books. Unset: no limit."
     )
     pdf: PositiveInt | None = Field(default=None, description="From PDF textbooks.")
+    table: PositiveInt | None = Field(default=None, description="From tables.")
     arxiv: PositiveInt | None = Field(default=None, description="From papers.")
     design: PositiveInt | None = Field(default=None, description="From design documents.")
     oogiri: PositiveInt | None = Field(default=None, description="From Oogiri prompts.")

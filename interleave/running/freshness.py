@@ -9,8 +9,11 @@ from interleave.publishing.report import REPORT_FILE, Report
 from interleave.recipes.recipe import Recipe, existing
 from interleave.storage import corpus
 from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
+from schemas.document import Document
 from schemas.files import write_lines
 from schemas.outcome import WAITING
+from schemas.pictures import archive_of
+from sources.licences import licence_files
 from sources.pieces import Interrupted, Piece
 
 FILE = ".finished.json"
@@ -41,6 +44,10 @@ class Freshness:
             self._watch(found.root)
         elif isinstance(found, Piece | Interrupted):
             self._is_repeatable = False
+        elif isinstance(found, Document) and found.source == "table":
+            self._is_repeatable &= not found.holes  # A missing picture may come.
+            for file in (Path(file) for each in found.figures for file in each.files):
+                self._watch(archive_of(file) or file)
 
     def forget(self) -> None:
         """Before the corpus is replaced: the old report no longer describes the folder."""
@@ -67,6 +74,9 @@ def _named_paths(recipe: Recipe) -> Iterator[Path]:
     names = [each.location for each in recipe.sources]
     names += [each.metadata_snapshot for each in recipe.sources if each.metadata_snapshot]
     yield from filter(None, map(existing, (*names, recipe.shards.tokenizer)))
+    for file in filter(None, (existing(each.location) for each in recipe.sources)):
+        if file.is_file():
+            yield from (*licence_files(file.parent), file.with_name("README.md"))
     yield from recipe.screen.benchmarks
     yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
     yield from filter(None, (recipe.writer.prompts, recipe.gates.calibration))

@@ -18,7 +18,7 @@ from interleave.publishing.decisions import OVER_SHARE, samples_of
 from interleave.recipes.recipe import Recipe
 from interleave.running.splits import Sections, split_documents
 from interleave.storage.corpus import read_corpus
-from interleave.writing.kinds import VARIANT, Kind, kind_of
+from interleave.writing.kinds import FINISHED, VARIANT, Kind, kind_of
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
 from schemas.models import Reply
@@ -69,7 +69,7 @@ class Screen:
         """Lazy, so that a document which fails one check takes no place in a later one."""
         kind = kind_of(document)
         yield licence(document, self._recipe.screen.licences), "skipped"
-        if document.chain:  # `after_model` checks the chain itself.
+        if kind is FINISHED:  # `after_model` checks the chain itself.
             return
         yield from ((check(document), status) for check, status in kind.screens)
         if kind is not VARIANT:  # Its answer is yet to be found.

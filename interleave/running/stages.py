@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from gates.completeness import legibility
-from gates.judge import faults
+from gates.judge import exact_checks, faults
 from gates.verdicts import Fault, verdict
 from interleave.calls import Calls
 from interleave.calls.draining import DrainingChat, drained
@@ -24,10 +24,11 @@ from interleave.storage.outcome_cache import OutcomeCache
 from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
 from interleave.terminal.progress import RunProgress
 from interleave.vision import look, verified
+from interleave.writing import imported
 from interleave.writing.asking import Model, NoReplyError, Prompts
 from interleave.writing.chains import Attempts, ChainMaker
 from interleave.writing.critic import Critic
-from interleave.writing.kinds import VARIANT, kind_of
+from interleave.writing.kinds import FINISHED, VARIANT, kind_of
 from interleave.writing.material import Material
 from interleave.writing.planting import plant
 from interleave.writing.replies import SkippedError
@@ -39,7 +40,7 @@ from interleave.writing.writer import Writer
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
 from schemas.errors import InterleaveError, PostponedError, PromptTooLongError, RequestError
-from schemas.models import Chat, ChatRequest, Reply
+from schemas.models import Ask, Chat, ChatRequest, Reply
 from schemas.outcome import WAITING, Outcome
 from schemas.tagged import defused, to_tagged
 from sources.lots import lot
@@ -104,7 +105,7 @@ class Stages:
 
     async def make(self, admitted: Admitted) -> Outcome:
         document = admitted.document
-        if document.chain:
+        if document.chain and kind_of(document) is FINISHED:
             return await self._finished(document.model_copy(update={"chain": None}), document.chain)
         replies = list(admitted.replies)
         try:
@@ -113,7 +114,8 @@ class Stages:
             key = self.cache.key(safe)
             if not (made := self.cache.get(key, safe)):
                 async with self.room:
-                    made = await (self._written(safe) if self.chats else self._printed(safe))
+                    making = self._written if self.chats else self._printed
+                    made = await (self._imported(safe) if safe.chain else making(safe))
                 self.cache.put(key, safe, made)
             made = await self.safety.screen_chain(made)
         except SETBACKS as error:
@@ -147,6 +149,26 @@ class Stages:
                 return _set_back(outcome, error).charged(replies)
         made = self._ruled(outcome, Attempts(chain))
         return made.charged(replies) if replies else made
+
+    async def _imported(self, document: Document) -> Outcome:
+        kind, replies = kind_of(document), list[Reply]()
+        document = await asyncio.to_thread(verified, document)
+        try:
+            judging = await self._seeing("critic", replies) if self.chats else None
+            if not all(each.description for each in document.figures):
+                if vision := self.recipe.vision:
+                    document = await look(document, _noted(self.calls.chat(vision), replies), True)
+                elif judging and judging.sees:
+                    document = await look(document, judging.ask, describes=True)
+            assert document.chain, "it came with one"
+            chain = kind.finish(document.chain, document)
+            verdicts = await asyncio.to_thread(exact_checks, chain, document, kind.checks)
+            if judging and not faults(verdicts):
+                critic = Critic(judging, self.prompts, kind, Material(document))
+                verdicts += await critic.judge(chain, imported.NOTE)
+        except SETBACKS as error:
+            return _set_back(Outcome.of(document), error).charged(replies)
+        return self._ruled(Outcome.of(document), Attempts(chain, tuple(verdicts))).charged(replies)
 
     async def _printed(self, document: Document) -> Outcome:
         outcome, attempts = await self.printer.judged(document)
@@ -218,6 +240,14 @@ def models_of(recipe: Recipe) -> dict[Job, ModelSettings]:
     models: dict[Job, ModelSettings] = {"writer": recipe.model}
     models["critic"] = recipe.critic or recipe.model
     return models | ({"vision": recipe.vision} if recipe.vision else {})
+
+
+def _noted(chat: Chat, replies: list[Reply]) -> Ask:
+    async def ask(request: ChatRequest) -> Reply:
+        replies.append(reply := await chat.complete(request))
+        return reply
+
+    return ask
 
 
 def _set_back(outcome: Outcome, error: Setback) -> Outcome:

@@ -9,7 +9,7 @@ from gates.completeness import completeness
 from gates.quoting import given_figures, no_drawings, real_figures
 from gates.structure import interleaved, leaps, one_language, structure
 from gates.verdicts import Gate
-from interleave.writing import jokes, sources
+from interleave.writing import imported, jokes, sources
 from schemas.chain import Chain, Role, Verdict
 from schemas.document import Document
 from schemas.language import word_counts
@@ -100,13 +100,21 @@ JOKE = Kind(
     max_tokens=800,
 )
 FINISHED = Kind("finished", screens=(), chooses=False)
+IMPORTED = Kind(
+    "imported",
+    evidence=sources.problem,
+    finish=imported.described,
+    checks=(imported.whole_images, interleaved),
+    answer="shown",
+    chooses=False,
+)
 
 _BY_FORM = {"paper": PAPER, "design": DESIGN, "humour": JOKE, "variant": VARIANT, "task": FINISHED}
 
 
 def kind_of(document: Document) -> Kind:
     if document.chain:
-        return FINISHED
+        return FINISHED if document.form == "task" else IMPORTED
     if document.form == "exercise" and not _has_working(document):
         return EXERCISE
     return _BY_FORM.get(document.form, EXAMPLE)

@@ -1,10 +1,9 @@
 """Which of a table's columns holds what."""
 
-import re
-from collections.abc import Iterable, Mapping
-from itertools import islice
+from collections.abc import Mapping
 
 from sources.settings import Column
+from sources.tables import listed, plain_name
 from sources.texts import Refusal
 
 Columns = Mapping[Column, str]
@@ -22,6 +21,8 @@ _USUAL: dict[Column, str] = {
 
 
 def places_of(names: list[str], columns: Columns) -> dict[str, int]:
+    if foreign := [role for role in columns if role not in _USUAL]:
+        raise Refusal(f"takes no columns.{foreign[0]}, only {', '.join(_USUAL)}")
     places: dict[str, int] = {}
     for role in _USUAL:
         chosen = columns.get(role)
@@ -33,10 +34,10 @@ def places_of(names: list[str], columns: Columns) -> dict[str, int]:
             places[role] = found[0]
         elif chosen or role == "answer":
             lacking = f"no column {chosen!r}" if chosen else f"no {role} column"
-            raise Refusal(f"has {lacking}, only {_listed(names)}; set columns.{role}")
+            raise Refusal(f"has {lacking}, only {listed(names)}; set columns.{role}")
     if not places.keys() & {"question", "picture", "contest"}:
         raise Refusal(
-            f"names no prompt, only {_listed(names)}; "
+            f"names no prompt, only {listed(names)}; "
             "set columns.question, columns.picture or columns.contest"
         )
     return places
@@ -48,11 +49,3 @@ def roles_of(name: str, columns: Columns) -> list[Column]:
     chosen = [role for role, own in columns.items() if own and plain_name(own) == plain]
     usual = (role for role, names in _USUAL.items() if plain in names.split())
     return chosen or [role for role in usual if role not in columns]
-
-
-def plain_name(name: str) -> str:
-    return re.sub(r"[\s_-]", "", name.casefold())
-
-
-def _listed(names: Iterable[str]) -> str:
-    return ", ".join(repr(name[:30]) for name in islice(names, 12))

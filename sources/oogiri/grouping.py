@@ -9,7 +9,7 @@ from hashlib import sha256
 from pathlib import Path
 
 from schemas.game import Answer, Language, Omission, Task
-from sources.oogiri.gallery import Gallery
+from sources.gallery import Gallery
 from sources.oogiri.locations import Terms
 from sources.oogiri.rows import Row
 from sources.oogiri.wording import (

@@ -8,13 +8,12 @@ from schemas.errors import InterleaveError, first_line
 from sources.licences import licence_files, licence_of_folder
 from sources.oogiri.rows import Row
 from sources.oogiri.tables import SUFFIXES
-from sources.paths import files_under, is_linked_folder
+from sources.tables import tables_under
 
 HUB_NAME = "zhongshsh/CLoT-Oogiri-GO"
 _FILES = "en.jsonl", "cn.jsonl", "jp.jsonl"
 _LICENCE = "CC-BY-4.0"
 _CREDIT = f"Oogiri-GO, by Zhong et al., https://huggingface.co/datasets/{HUB_NAME}"
-_RUN_OUTPUTS = "ballots", "shards", "decisions", "contests*.jsonl"
 # A Bokete number, or a Weibo or WeChat hash.
 _ITS_ID = re.compile(r"\d{5,8}|[A-Za-z0-9_-]{28,}")
 
@@ -40,12 +39,12 @@ def locate(location: str) -> Location:
         return Location(path.parent.resolve(), [path.parent.resolve() / path.name], path.name)
     if path.is_dir():
         root = path.resolve()
-        if not (tables := _tables(root)):
+        if not (tables := tables_under(root, SUFFIXES)):
             raise InterleaveError(f"{location} holds no {', '.join(SUFFIXES)} file")
         return Location(root, tables, root.name)
     if location.lower() in (HUB_NAME.lower(), "oogiri-go"):
         root = _downloaded()
-        return Location(root, _tables(root), HUB_NAME, from_hub=True)
+        return Location(root, tables_under(root, SUFFIXES), HUB_NAME, from_hub=True)
     raise InterleaveError(f"{location} is not a file, a folder or the Hub name {HUB_NAME}")
 
 
@@ -65,25 +64,6 @@ def _are_its_rows(rows: list[Row]) -> bool:
     ids = [row.picture for row in rows if row.picture]
     own = sum(bool(_ITS_ID.fullmatch(each)) for each in ids)
     return all(row.task for row in rows) and own > 0.9 * len(ids)
-
-
-def _tables(root: Path) -> list[Path]:
-    """Hidden files and Excel's locks are left out, as is whatever a run wrote inside the folder."""
-    found = sorted(
-        path
-        for path in files_under(root)
-        if path.suffix.lower() in SUFFIXES or is_linked_folder(path)
-    )
-    runs = {path.parent for path in root.rglob("ledger.sqlite")}
-    if root in runs:
-        runs = runs - {root} | {path for name in _RUN_OUTPUTS for path in root.glob(name)}
-    return [
-        path
-        for path in found
-        if path.exists()
-        and not any(part.startswith((".", "~$")) for part in path.relative_to(root).parts)
-        and runs.isdisjoint((path, *path.parents))
-    ]
 
 
 def _downloaded() -> Path:

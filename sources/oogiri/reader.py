@@ -9,7 +9,7 @@ from typing import NamedTuple
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.humour import Contest, document_of, with_game
-from sources.oogiri.gallery import Gallery
+from sources.gallery import Gallery
 from sources.oogiri.grouping import Group, Prompt, add_rows, digest, prompt_of
 from sources.oogiri.holding_out import hold_out
 from sources.oogiri.likeness import fingerprints

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from sources.oogiri.columns import Columns, places_of, plain_name, roles_of
+from sources.oogiri.columns import Columns, places_of, roles_of
 from sources.tables import (
     IsColumn,
     Rows,
     header_of,
     is_blank,
+    plain_name,
     read_sheet,
     separated_rows,
     separator_of,

@@ -1,0 +1,1 @@
+"""A user's own problems, or finished chains, a row each."""

@@ -1,0 +1,110 @@
+"""Which of a table's columns holds what."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sources.settings import Column
+from sources.tables import listed, plain_name
+from sources.texts import Refusal
+
+Columns = Mapping[Column, str]
+
+# Each role's usual names, the likeliest first. Two of one rank are rivals.
+USUAL: dict[Column, tuple[str, ...]] = {
+    "problem": (
+        "(problem|question)(s|text|statement)?|题目|问题",
+        "instructionlist|prompt|query|instruction|exercise",
+    ),
+    "solution": (
+        "(worked)?solutions?|textreasoningtrace|outputtextlist|解析|解答",
+        "rationale|explanation|reasoning|working",
+        "response|output",
+    ),
+    "answer": ("finalanswer", "(correct|expected|short)answer|answerkey", "answers?|答案|correct"),
+    "choices": ("choices|options|选项",),
+    "context": ("context|passage", "hint"),
+    "picture": (
+        r"((problem|question)?(image|img|picture|figure|diagram)s?(list|path|file|url)?|图片)\d*",
+        "filename",
+    ),
+    "description": ("(image|picture|figure)(description|caption)|alt|alttext",),
+    "licence": ("licen[cs]e",),
+    "attribution": ("attribution|credit", "authors?"),
+    "id": ("id", "(p|q|problem|question)id"),
+    "split": ("split",),
+}
+_CHOICE = re.compile(r"(?:choice|option)?([a-j])")
+_NUMBERED = re.compile(r"rea?soning(thought|image)(\d+)")
+_DESCRIBED = re.compile(r"(\w+\d)(?:description|caption)")
+
+
+class Cells(NamedTuple):
+    """A row, by what its cells mean."""
+
+    roles: dict[Column, Any]
+    pictures: dict[str, Any]
+    """The problem's, by the plain name of their column."""
+    thoughts: dict[int, Any]
+    drawings: dict[int, Any]
+    descriptions: dict[str, Any]
+
+
+class Layout:
+    def __init__(self, names: Sequence[str], columns: Columns) -> None:
+        self._roles: dict[Column, int] = {}
+        plain = [plain_name(name) for name in names]
+        found = {role: _places(role, plain, columns) for role in USUAL}
+        self._pictures = {plain[place]: place for place in found.pop("picture")}
+        for role, places in found.items():
+            if len(places) > 1:
+                rivals = " or ".join(repr(names[place]) for place in places)
+                raise Refusal(f"its {role} column could be {rivals}; set columns.{role}")
+            if places:
+                self._roles[role] = places[0]
+        if "problem" not in self._roles:
+            raise Refusal(f"it has no problem column, only {listed(names)}; set columns.problem")
+        self._choices = {m[1]: at for at, m in enumerate(map(_CHOICE.fullmatch, plain)) if m}
+        if "choices" in columns or not self._choices.keys() >= {"a", "b"}:
+            self._choices = {}
+        self._numbered = [(m, at) for at, m in enumerate(map(_NUMBERED.fullmatch, plain)) if m]
+        self._described = {m[1]: at for at, m in enumerate(map(_DESCRIBED.fullmatch, plain)) if m}
+
+    def cells(self, row: Sequence[Any]) -> Cells:
+        def filled(places: Mapping[Any, int]) -> dict[Any, Any]:
+            return {key: row[at] for key, at in places.items() if _is_filled(row[at])}
+
+        def numbered(kind: str) -> dict[int, Any]:
+            return filled({int(match[2]): at for match, at in self._numbered if match[1] == kind})
+
+        roles = filled(self._roles)
+        if lettered := filled(self._choices):
+            roles.setdefault("choices", lettered)
+        pictures, descriptions = filled(self._pictures), filled(self._described)
+        return Cells(roles, pictures, numbered("thought"), numbered("image"), descriptions)
+
+
+def is_column(columns: Columns, name: str, roles: Iterable[Column] = USUAL) -> bool:
+    return any(_places(role, [plain_name(name)], columns) for role in roles)
+
+
+def refuse_absent(names: Sequence[str], columns: Columns) -> None:
+    for role, name in columns.items():
+        if name and plain_name(name) not in map(plain_name, names):
+            raise Refusal(f"it has no column {name!r}, only {listed(names)}; see columns.{role}")
+
+
+def _places(role: Column, names: list[str], columns: Columns) -> list[int]:
+    """A role that is mapped to "" is not read."""
+    if role in columns:
+        return [at for at, name in enumerate(names) if name and name == plain_name(columns[role])]
+    free = [(at, x) for at, x in enumerate(names) if x not in map(plain_name, columns.values())]
+    ranks = ([at for at, name in free if re.fullmatch(rank, name)] for rank in USUAL[role])
+    return next(filter(None, ranks), [])
+
+
+def _is_filled(cell: Any) -> bool:
+    """An empty cell of a data frame is NaN, which differs from itself."""
+    if isinstance(cell, str):
+        return bool(cell.strip())
+    return cell is not None and cell == cell and cell != []

@@ -1,0 +1,187 @@
+"""Tables in, Documents out, a row at a time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any
+
+from xxhash import xxh3_64_hexdigest
+
+from schemas.chain import ANSWER_LEAD, Chain, Part, Step
+from schemas.document import Block, Document, Figure, Item, Unreadable
+from schemas.errors import InterleaveError
+from schemas.language import language_of
+from sources.credentials import without_secrets
+from sources.notices import Passage, licence_under, notices_in
+from sources.paths import LINKED_FOLDER, inside, is_linked_folder
+from sources.settings import SourceSettings
+from sources.table import wording
+from sources.table.columns import USUAL, Cells
+from sources.table.files import Row, read_rows
+from sources.table.locations import Location, locate, spdx, stated_licence
+from sources.table.pictures import Pictures
+from sources.table.traces import Drawing, trace_of
+from sources.table.wording import PLACEHOLDER, plain, with_maths
+from sources.texts import Refusal
+
+_HELD_OUT = frozenset(("test", "testmini", "minitest", "validation", "valid", "val", "dev"))
+_LINKED_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]+\)|<img\s|\\includegraphics")
+_GEOMETRY3K_PICTURE = "img_diagram.png"
+_SAMPLED_ROWS = 64
+
+
+def read(settings: SourceSettings) -> Iterator[Item]:
+    if foreign := [role for role in settings.columns if role not in USUAL]:
+        raise InterleaveError(f"a table has no columns.{foreign[0]}, only {', '.join(USUAL)}")
+    location = locate(settings.location)
+    pictures = Pictures(location)
+    tables = [_Table(path, location, pictures, settings) for path in location.tables]
+    if len(tables) > 1:
+        has_train = any("train" in table.words for table in tables)
+        return chain.from_iterable(table.among_others(has_train) for table in tables)
+    items = tables[0].items()
+    try:
+        return chain([next(items)], items)
+    except Refusal as error:
+        raise InterleaveError(f"{tables[0].name}: {error}") from None
+
+
+@dataclass
+class _Table:
+    path: Path
+    location: Location
+    pictures: Pictures
+    settings: SourceSettings
+
+    def __post_init__(self) -> None:
+        self.name = self.path.relative_to(self.location.root).as_posix()
+        self.words = set(re.findall(r"[a-z]+", self.name.lower()))
+
+    def among_others(self, has_train: bool) -> Iterator[Item]:
+        try:
+            if is_linked_folder(self.path):
+                raise Refusal(f"it {LINKED_FOLDER}")
+            if not inside(self.location.root, self.path):
+                raise Refusal("it is a link that leaves the folder")
+            if has_train and "train" not in self.words and self.words & _HELD_OUT:
+                raise Refusal("it is held out from training; name it as a source to read it")
+            yield from self.items()
+        except Refusal as error:
+            yield self._unreadable("", error)
+
+    def items(self) -> Iterator[Item]:
+        """Raises only before the first."""
+        self.location.fetch(self.path)
+        self._licence = stated_licence(self.location, self.path) or self.settings.licence
+        rows = read_rows(self.path, self.settings.columns)
+        if not (head := list(islice(rows, _SAMPLED_ROWS))):
+            raise Refusal("it has no rows")
+        self._first = wording.first_index(x.cells for x in head if not isinstance(x.cells, str))
+        try:
+            yield from map(self._item, chain(head, rows))
+        except Refusal as error:
+            yield self._unreadable("", f"{error}, so the rest is not read")
+
+    def _item(self, row: Row) -> Item:
+        if isinstance(row.cells, str):
+            return self._unreadable(row.place, row.cells)
+        try:
+            return without_secrets(self._document(row, row.cells))
+        except Refusal as error:
+            return self._unreadable(row.place, error)
+
+    def _unreadable(self, place: str, cause: object) -> Unreadable:
+        where = f"{self.name} {place}".strip()
+        return Unreadable(id=f"table:{where}", source="table", reason=f"{where}: {cause}")
+
+    def _document(self, row: Row, cells: Cells) -> Document:
+        said = {role: plain(cell) for role, cell in cells.roles.items() if role != "choices"}
+        trace, draft = trace_of(cells), _Draft()
+        own_id = said.get("id") or row.key
+        if not (problem := PLACEHOLDER.sub("", said.get("problem", "")).strip()):
+            raise Refusal("its problem is empty")
+        if self.path.name == "data.json" and self.path.with_name(_GEOMETRY3K_PICTURE).is_file():
+            trace.given.append(Drawing(_GEOMETRY3K_PICTURE))
+        # ScienceQA keeps each problem's picture in a folder of its own.
+        folder = f"{said['split']}/{own_id}" if own_id and "split" in said else ""
+
+        def show(drawing: Drawing, part: Part) -> None:
+            try:
+                found = self.pictures.figure(
+                    len(draft.figures) + 1, drawing.cell, self.path, folder
+                )
+                draft.show(found.model_copy(update={"description": drawing.description}), part)
+            except Refusal as error:
+                draft.holes.append(str(error))
+
+        choices = wording.choices_of(cells.roles.get("choices"))
+        draft.say(said.get("context", ""), "context")
+        draft.say(problem, "problem")
+        draft.say("\n".join(f"({key}) {text}" for key, text in choices.items()), "problem", "list")
+        for each in trace.given:
+            show(each, "problem")
+        working = "" if trace.steps else said.get("solution", "")
+        working, answer = wording.worked(working, said.get("answer") or trace.answer)
+        if choices and answer and ("answer" in said or not working):
+            answer = wording.chosen(answer, choices, self._first)
+        for step in trace.steps or [working]:
+            show(step, "solution") if isinstance(step, Drawing) else draft.say(step, "solution")
+        if answer:
+            draft.say(f"{ANSWER_LEAD}{answer}" if working or trace.steps else answer, "solution")
+        if not trace.given and (
+            _LINKED_PICTURE.search(problem) or PLACEHOLDER.search(said["problem"])
+        ):
+            draft.holes.append("its problem shows a picture that the row does not have")
+        if (split := said.get("split", "").lower()) in _HELD_OUT:
+            draft.holes.append(f'it is of the {split} split; set columns.split = "" to read it')
+        stated = spdx(said["licence"]) if "licence" in said else self._licence
+        notices = notices_in(Passage(each.text) for each in draft.blocks)
+        posed = xxh3_64_hexdigest(
+            repr([problem, choices, [x.sha256 for x in draft.figures]]).encode()
+        )
+        short = with_maths(answer) or None
+        return Document(
+            id=f"table:{self.name}:{own_id or posed}".replace("#", "-"),
+            source="table",
+            section=f"table:{posed}",
+            licence=licence_under(notices, stated) or "unknown",
+            attribution=said.get("attribution") or self.location.name,
+            origin=f"{self.location.url}{self.name}#{row.place.replace(' ', '-')}",
+            form="example" if working or trace.steps else "exercise",
+            blocks=tuple(draft.blocks),
+            figures=tuple(draft.figures),
+            answer=short,
+            holes=tuple(draft.holes),
+            chain=draft.chain(short) if trace.steps else None,
+        )
+
+
+class _Draft:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self.figures: list[Figure] = []
+        self.holes: list[str] = []
+
+    def say(self, text: str, part: Part, kind: Any = "text") -> None:
+        if text:
+            self.blocks.append(Block(kind=kind, text=with_maths(text), part=part))
+
+    def show(self, figure: Figure, part: Part) -> None:
+        self.figures.append(figure)
+        self.blocks.append(Block(kind="figure", text=figure.label, part=part, figure=figure.id))
+
+    def chain(self, answer: str | None) -> Chain:
+        """An image's words are filled in once its figure is described."""
+        steps = []
+        for place, block in enumerate(self.blocks):
+            part: Part = "solution" if block.part == "solution" else "problem"
+            step = Step(id=place, tag="TEXT", text=block.text, author="source", part=part)
+            if block.figure:
+                role = "given" if part == "problem" else "reasoning"
+                image = {"tag": "IMAGE", "text": "", "figure": block.figure, "role": role}
+                step = step.model_copy(update=image)
+            steps.append(step)
+        language = language_of(" ".join(step.text for step in steps))
+        return Chain(steps=tuple(steps), answer=answer, language=language)
