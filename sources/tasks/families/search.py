@@ -185,7 +185,8 @@ def _nine(s: Script) -> Solved:
         )
     else:
         s.decide(
-            "The number is tiny, so I'll «zoom in|look closer».", "数字太小，«放大来看|凑近看看»。"
+            f"The number is tiny, so I'll «zoom in on|enlarge» the {_NINTHS[chosen][0]}.",
+            f"数字太小，«放大|凑近看»{_NINTHS[chosen][1]}那一块。",
         )
         s.draw(
             [mark("zoom", corners[chosen], corners[chosen] + 33 + 33j)],
