@@ -8,6 +8,9 @@ from schemas.base import Frozen
 from schemas.chain import Chain, Dependency, Part
 from schemas.game import Game
 
+REDRAWN = "Source to redraw, in "
+"""Opens markup that only its own program could draw, such as TikZ. That is never run."""
+
 
 class Block(Frozen):
     """A paragraph-sized piece. Maths is LaTeX between `$` or `$$`; a literal dollar is `\\$`."""

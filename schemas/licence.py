@@ -9,7 +9,7 @@ DERIVABLE: tuple[LicenceClass, ...] = ("open", "share-alike", "non-commercial")
 _VERSION = r"(-\d\.\d)?"
 _CLASSES: dict[LicenceClass, str] = {
     "open": rf"CC-BY{_VERSION}|CC0{_VERSION}|MIT|APACHE-2\.0|BSD-[23]-CLAUSE|ISC|UNLICENSE",
-    "share-alike": rf"CC-BY-SA{_VERSION}",
+    "share-alike": rf"CC-BY-SA{_VERSION}|GFDL{_VERSION}(-NO-INVARIANTS)?(-ONLY|-OR-LATER)?",
     "non-commercial": rf"CC-BY-NC(-SA)?{_VERSION}",
 }
 

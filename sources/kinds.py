@@ -3,6 +3,7 @@
 # Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
 READERS = {
     "openstax": "sources.openstax.reader",
+    "pretext": "sources.pretext.reader",
     "pdf": "sources.pdf.reader",
     "table": "sources.table.reader",
     "arxiv": "sources.arxiv.reader",

@@ -114,7 +114,8 @@ def licence_of_text(text: str) -> str | None:
         return None
     for_prose = [name for _, name in named if name.startswith(("CC-", "GFDL"))]
     licence = strictest([named[0][1], *for_prose])
-    own = words.partition("gnu general public")[0]  # A bundled copy speaks of proprietary work.
+    # The GNU licences themselves speak of proprietary work.
+    own = re.split("gnu general public|the purpose of this license is to make a manual", words)[0]
     return None if licence_class(licence) != "restricted" and _RIDER.search(own) else licence
 
 

@@ -23,6 +23,7 @@ _READ_ONLY_BY = {
     "forms": ("openstax", "pdf", "pretext"),
     **dict.fromkeys(("metadata_snapshot", "metadata_url", "arxiv_url"), ("arxiv",)),
     **dict.fromkeys(("citations_url", "citations_key_env"), ("arxiv",)),
+    "drafts": ("pretext",),
     "columns": ("oogiri", "table"),
     **dict.fromkeys(("tasks", "test_share"), ("oogiri",)),
     "languages": ("oogiri", "tasks"),
@@ -47,6 +48,10 @@ class SourceSettings(Frozen):
         default=("example", "exercise"),
         min_length=1,
         description="For textbooks: worked examples, exercises that have a solution, or both.",
+    )
+    drafts: bool = Field(
+        default=False,
+        description="For pretext: also read the chapters that the main file does not include.",
     )
     licence: str | None = Field(
         default=None,

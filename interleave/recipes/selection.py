@@ -12,6 +12,7 @@ class QuotaSettings(Frozen):
     openstax: PositiveInt | None = Field(
         default=None, description="Accepted chains from OpenStax books. Unset: no limit."
     )
+    pretext: PositiveInt | None = Field(default=None, description="From PreTeXt books.")
     pdf: PositiveInt | None = Field(default=None, description="From PDF textbooks.")
     table: PositiveInt | None = Field(default=None, description="From tables.")
     arxiv: PositiveInt | None = Field(default=None, description="From papers.")

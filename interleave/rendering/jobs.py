@@ -16,7 +16,7 @@ from interleave.rendering.faults import Fault, cause_of
 from interleave.rendering.figures import figure_image
 from interleave.vision.formats import decode
 from interleave.vision.pixels import LONGEST_SIDE
-from schemas.document import Figure
+from schemas.document import REDRAWN, Figure
 
 
 def from_files(figure: Figure) -> bytes | Fault:
@@ -26,6 +26,8 @@ def from_files(figure: Figure) -> bytes | Fault:
 
 def from_markup(markup: str) -> Earlier | None:
     """None if a model has to redraw it."""
+    if markup.startswith(REDRAWN):
+        return None
     spec = GraphSpec(kind="graph", source=markup)
     with suppress(SpecError):
         return Earlier(spec.model_dump_json(), _png(draw_graph(spec, ())))

@@ -7,16 +7,16 @@ from dataclasses import replace
 from schemas.document import Document, Figure
 from sources.openstax import givens
 from sources.openstax.body import render_item
-from sources.openstax.draft import LINK, SUMMARISED, Draft
+from sources.openstax.draft import SUMMARISED, Draft
 from sources.openstax.items import Item
-from sources.openstax.labels import labelled
 from sources.openstax.links import Linker
 from sources.openstax.prose import with_prose_outside
 from sources.openstax.repository import FileError, Module, Repository
-from sources.openstax.unlinked import PRINTED_NUMBER, may_point_elsewhere
 from sources.textbook.answer import final_answer, whole_answer
+from sources.textbook.labels import labelled
 from sources.textbook.naming import citing
-from sources.textbook.piece import Piece, finish, with_dollars
+from sources.textbook.piece import LINK, Piece, finish, with_dollars
+from sources.textbook.pointers import PRINTED_NUMBER, may_point_elsewhere
 
 # An exercise's solution up to this length is an answer, not working.
 _ANSWER_ONLY = 300

@@ -1,16 +1,10 @@
 """What rendering collects on the side, before a document's links are followed."""
 
-import re
 from dataclasses import dataclass, field
 
 from sources.openstax.cnxml import Element
 from sources.openstax.repository import Module
 
-# Marks inside draft text. XML cannot hold these characters, so no book can forge one.
-LINK = re.compile("\x03(\\d+)\x04")
-"""An index into `Draft.links`."""
-MENTION = re.compile("\x06(\\d+)\x04")
-"""Stands for a label until all are numbered: an index into `Linker.cited`."""
 SUMMARISED = "a table's summary stands in for its missing pictures"
 BREAK = "\x05"
 """A line break that the book asks for."""

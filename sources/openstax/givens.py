@@ -2,9 +2,9 @@
 
 import re
 
-from sources.openstax.draft import MENTION, Draft
+from sources.openstax.draft import Draft
 from sources.openstax.repository import Module
-from sources.textbook.piece import Piece
+from sources.textbook.piece import MENTION, Piece
 from sources.textbook.wording import numbers
 
 _PHOTOGRAPH = re.compile(r"[^.]{0,40}\b(?:photo(?:graph)?s?|artist’s \w+)\b", re.I)

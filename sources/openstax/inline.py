@@ -6,12 +6,12 @@ from functools import lru_cache
 from lxml import etree
 
 from sources.openstax.cnxml import MATHML, Element, name_of, plain
-from sources.openstax.draft import BREAK, LINK, Draft, Link
+from sources.openstax.draft import BREAK, Draft, Link
 from sources.openstax.fragments import with_hyphen
 from sources.openstax.mathml import MathError, to_latex
 from sources.openstax.repository import Module
 from sources.openstax.spacing import tidy
-from sources.textbook.piece import CLOSE, MATHS, OPEN
+from sources.textbook.piece import CLOSE, LINK, MATHS, OPEN
 
 _CHARACTERS = str.maketrans(
     {"$": r"\$"}

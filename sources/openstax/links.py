@@ -3,22 +3,18 @@
 import re
 
 from sources.openstax.cnxml import CNXML, Element, is_example, is_practice, name_of, title
-from sources.openstax.draft import LINK, Draft, Link
+from sources.openstax.draft import Draft, Link
 from sources.openstax.earlier import Earlier
 from sources.openstax.inline import split_stop
 from sources.openstax.items import Item, owner
 from sources.openstax.mathml import is_display
 from sources.openstax.parts import PRACTICE_TITLE
-from sources.openstax.placement import Placement
 from sources.openstax.render import Renderer
 from sources.openstax.repository import FileError, Module, Repository
-from sources.openstax.unlinked import (
-    PRINTED_NUMBER,
-    earlier_problems,
-    leans_on_unseen,
-    picture_meant,
-)
-from sources.textbook.piece import MATHS, Piece
+from sources.openstax.unlinked import earlier_problems, picture_meant
+from sources.textbook.piece import LINK, MATHS, Piece
+from sources.textbook.placement import Placement
+from sources.textbook.pointers import PRINTED_NUMBER, leans_on_unseen
 
 # Beyond this, an equation is easier to read by number than in mid-sentence.
 _INLINE_EQUATION = 120

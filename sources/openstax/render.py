@@ -16,13 +16,13 @@ from sources.openstax.cnxml import (
     plain,
     title,
 )
-from sources.openstax.draft import BREAK, LINK, SUMMARISED, Draft
+from sources.openstax.draft import BREAK, SUMMARISED, Draft
 from sources.openstax.inline import Inline, escape
 from sources.openstax.lists import marked_items
 from sources.openstax.paragraphs import paragraphs
 from sources.openstax.parts import END_OF_SOLUTION, named_part
 from sources.openstax.repository import Module
-from sources.textbook.piece import CLOSE, MATHS, Piece
+from sources.textbook.piece import CLOSE, LINK, MATHS, Piece
 
 _INLINE = {"math", "emphasis", "sub", "sup", "link", "newline", "space", "term", "span", "foreign"}
 _INLINE |= {"footnote", "label", "cite", "cite-title", "code", "quote"}

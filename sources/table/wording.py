@@ -36,7 +36,7 @@ def plain(cell: Any) -> str:
         case str() if len(cell) > _MAX_CHARACTERS:
             raise Refusal(f"a cell is longer than {_MAX_CHARACTERS:,} characters")
         case str():
-            return without_controls(cell).strip()
+            return without_controls(cell).replace("\xa0", " ").strip()
         case None:
             return ""
         case bool() | int() | Decimal():

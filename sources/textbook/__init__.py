@@ -1,1 +1,1 @@
-"""What the readers of CNXML and PDF textbooks share: pieces, LaTeX and the final answer."""
+"""What the readers of textbooks share: pieces, references, LaTeX and the final answer."""

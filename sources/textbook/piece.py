@@ -11,6 +11,10 @@ Kind = Literal["text", "heading", "formula", "list", "table", "code", "figure"]
 OPEN, CLOSE = "\x01", "\x02"
 """Around LaTeX, where the finished text has dollars. XML cannot hold these characters."""
 MATHS = re.compile(f"{OPEN}([^{CLOSE}]*){CLOSE}")
+LINK = re.compile("\x03(\\d+)\x04")
+"""An index into the links of a document."""
+MENTION = re.compile("\x06(\\d+)\x04")
+"""Stands for a label until all are numbered: an index into the cited pieces."""
 
 
 @dataclass(eq=False, slots=True)
@@ -26,6 +30,8 @@ class Piece:
     credit: str = ""
     pictures: tuple[str, ...] = ()
     """Paths relative to the repository."""
+    markup: str = ""
+    """The text that draws it, where it has no file."""
     is_inline: bool = False
     """A picture in the run of the text, with no number or caption. It may be a line of working."""
 

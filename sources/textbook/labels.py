@@ -2,8 +2,7 @@
 
 import re
 
-from sources.openstax.draft import MENTION
-from sources.textbook.piece import Piece
+from sources.textbook.piece import MENTION, Piece
 
 _DOUBLED_NOUN = re.compile(r"\b(?:[Tt]he )?(Figure|Table|Equation) (?=\1 \d)", re.I)
 # A panel may have a link of its own, right after the figure's.

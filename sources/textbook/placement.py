@@ -3,9 +3,7 @@
 from collections import deque
 
 from schemas.chain import Part
-from sources.openstax.cnxml import Element
-from sources.openstax.draft import LINK
-from sources.textbook.piece import Piece
+from sources.textbook.piece import LINK, Piece
 
 _ORDER: list[Part] = ["context", "problem", "solution", "commentary"]
 
@@ -21,7 +19,7 @@ class Placement:
     def pieces(self) -> list[Piece]:
         return self.context + self.own
 
-    def holding(self, target: Element) -> Piece | None:
+    def holding(self, target: object) -> Piece | None:
         return next((each for each in self.pieces if each.anchor is target), None)
 
     def bring(self, pieces: list[Piece], citer: Piece) -> None:

@@ -1,0 +1,1 @@
+"""PreTeXt books: their solved examples and exercises."""
