@@ -41,7 +41,8 @@ class Macros:
         while (plainer := _DOUBLED_BRACES.sub(r"\1", formula)) != formula:
             formula = plainer
         formula = " ".join(formula.replace("\\text{}", "").split())
-        return re.sub(r"(?<!\\)((?:\\\\)*)\\$", r"\1", formula).strip()
+        # A closing `\ ` has lost its space, and would escape the dollar.
+        return re.sub(r"(?<!\\)((?:\\\\)*)(?:\\ ?)+$(?<!\\\\)", r"\1", formula).strip()
 
     def _filled(self, stream: Stream) -> str:
         written, expansions = [""], 0
