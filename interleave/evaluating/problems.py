@@ -4,7 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
-from itertools import islice, zip_longest
+from itertools import cycle, islice, zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +26,7 @@ from schemas.document import Document, Unreadable
 from schemas.errors import RequestError
 from schemas.outcome import Outcome
 from schemas.tagged import defused, to_tagged
+from sources.tasks.reader import families_in
 
 TASKS = 200
 FRESH_SEED = 1_000_003
@@ -94,10 +95,16 @@ def _fresh(settings: sources.SourceSettings, count: int) -> Iterator[Document]:
     """Only instances that any run would validate on, since a small family repeats itself."""
     update = {"recipe_limit": count * _MOST_TRIES_EACH, "seed": settings.seed + FRESH_SEED}
     share = ShardSettings().validation_share
-    made = (
-        it for it in sources.read(settings.model_copy(update=update)) if isinstance(it, Document)
-    )
-    return islice((it for it in made if split_of(it.section, share) == "validation"), count)
+    families = families_in(settings.location)
+    room = Counter(islice(cycle(families), count))
+    for each in sources.read(settings.model_copy(update=update)):
+        if isinstance(each, Unreadable) or not each.chain:
+            continue
+        if room[family := str(each.chain.family)] and split_of(each.section, share) == "validation":
+            yield each
+            room[family] -= 1
+        if not room.total():
+            return
 
 
 def _outcome(document: Document) -> Outcome:

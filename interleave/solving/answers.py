@@ -15,7 +15,7 @@ _LONGEST_NAME = 40
 
 
 def answer_in(reply: str) -> str:
-    return final_line(_TAG.sub("", reply))
+    return final_line(_TAG.sub("", reply)).strip(" *")
 
 
 def can_judge(answer: str, check: str | None) -> bool:
@@ -23,7 +23,7 @@ def can_judge(answer: str, check: str | None) -> bool:
 
 
 def plain(answer: str) -> str:
-    return "".join(answer.casefold().split()).strip("*$.。")
+    return "".join(answer.casefold().split()).strip("{}$.。")
 
 
 def judged(given: str, answer: str, check: str | None) -> Comparison:

@@ -8,7 +8,7 @@ from clot.model.settings import RuntimeSettings
 from interleave.models.settings import ModelSettings
 from interleave.solving.tool import CallStyle
 
-Style = CallStyle | Literal["descriptions", "document"]
+Style = Literal[CallStyle, "descriptions", "document"]
 """The last two have pictures as words: in a chat, or as the text that mid-training reads."""
 IN_WORDS = "descriptions", "document"
 

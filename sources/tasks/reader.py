@@ -44,7 +44,7 @@ class Task(NamedTuple):
 
 def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     """`distinct` ends the stream."""
-    families = _families(settings.location)
+    families = families_in(settings.location)
     languages = [each for each in dict.fromkeys(settings.languages) if each in ("en", "zh")]
     if not languages:
         raise InterleaveError('tasks are written in "en" and "zh", and languages names neither')
@@ -76,7 +76,7 @@ def distinct(items: Iterable[Item], settings: SourceSettings) -> Iterator[Item]:
             return
 
 
-def _families(location: str) -> list[str]:
+def families_in(location: str) -> list[str]:
     names = location.lower().replace(",", " ").split()
     for name in names or [location]:
         if name not in (*FAMILIES, "all"):

@@ -87,14 +87,23 @@ def test_samples_vote_on_fresh_tasks_that_no_run_trains_on(tmp_path):
         return completion(f"Answer: {next(own)}")
 
     with mock_server(handler, sees=False) as server:
-        words = f"evaluate tasks:die --model {MODEL} --base-url {server.base_url} --limit 20"
+        words = f"evaluate tasks:die,search --model {MODEL} --base-url {server.base_url} --limit 20"
         words += f" --samples 3 --json --out {tmp_path}"
         done = json.loads(CliRunner().invoke(app, words.split()).stdout)
     rows = [*map(json.loads, (tmp_path / "transcripts.jsonl").read_text().splitlines())]
     assert (done["problems"], done["style"], len(server.requests)) == (20, "descriptions", 60)
     assert done["accuracy"] == sum(row["expected"] == "4" for row in rows) / 20 > 0
+    assert [row["family"] for row in rows] == ["die"] * 10 + ["search"] * 10
     assert "[IMAGE] <" in heard(server.requests[0])[0][1]
     assert "<b>" not in (tmp_path / "index.html").read_text()
+
+
+def test_a_table_is_scored_by_value_and_its_unusable_rows_are_counted(tmp_path):
+    rows = "Question;Answer", "Half of 1 m?;50 cm", "Twice 1 m?;2 m", "Capital?;Paris", "Why?;"
+    (file := tmp_path / "p.csv").write_text("\r\n".join(rows), encoding="utf-8-sig")
+    with mock_server(lambda body: completion("So.\n**Answer:** 0.5 m")) as server:
+        done = interleave.evaluate(f"table:{file}", MODEL, base_url=server.base_url, out=tmp_path)
+    assert (done.problems, done.accuracy, sum(done.left_out.values())) == (3, 1 / 3, 1)
 
 
 def test_a_bad_call_goes_back_as_an_error_and_the_picture_follows_the_result(tmp_path):
