@@ -36,21 +36,26 @@ class _Chart(NamedTuple):
 def make(s: Script) -> Solved:
     rng, length, kinds = s.rng, s.by_level(s.rng.randint(8, 12), 12, 11, 12, 12), 2 + (s.level > 3)
     unit = rng.choice((1, 2, 5, 10, 20, 50))
-    wanted = rng.randint(2, 9) if s.level == 2 else rng.randint(4, 5)
+    wanted = rng.randint(*s.by_level((2, 5), (2, 9), (2, 7), (4, 5), (4, 5)))
     while True:
         values = [
             [unit * value for value in rng.choices(range(2, 20), k=length)] for _ in range(kinds)
         ]
-        marked = sorted(rng.sample(range(length), 1 + (s.level > 3)), key=values[0].__getitem__)
+        marked = sorted(rng.sample(range(length), 1 + (s.level > 2)), key=values[0].__getitem__)
         low, high = [*(values[0][each] for each in marked), 99 * unit][:2]
         passing = [k for k, value in enumerate(values[1]) if low < value < high]
         # A grid line at that height would make the drawn one needless.
         if (
             len(passing) == wanted
             and not {low, high} & set(values[1])
-            and (s.level == 1 or low // unit % 2)
+            and (s.level == 1 or all(values[0][k] // unit % 2 for k in marked))
         ):
             break
+    # For the same reason, the bars that are read end clear of every line.
+    clear = [value for value in range(3 * unit, 20 * unit, 2 * unit) if value not in (low, high)]
+    for series_read in values[::2] if s.level > 3 else ():
+        for k, value in zip(passing, rng.sample(clear, wanted), strict=True):
+            series_read[k] = series_read[k] if series_read is values[0] and k in marked else value
     (measure, series), year = rng.choice(_TOPICS), rng.randint(1995, 2012)
     is_monthly = rng.random() < 0.5
     periods = [
@@ -91,9 +96,8 @@ def make(s: Script) -> Solved:
                 f"有多少个{period}，{above}？",
             ),
             (
-                f"Take the {period}s in which {above}. What is the total for {a} over those "
-                f"{period}s?",
-                f"找出{above}的{period}。{a}在这些{period}的{what}合计是多少？",
+                f"Count the {period}s in which {between}. How many are there?",
+                f"有多少个{period}，{between}？",
             ),
             (
                 f"Take the {period}s in which {between}. What is the total for {c} over those "
@@ -137,10 +141,10 @@ def make(s: Script) -> Solved:
         )
         return Solved(state, str(low))
     picture = _rule(s, chart, marked, passing, item)
-    if s.level == 2:
+    if s.level < 4:
         s.say(f"That is {len(passing)} {period}s.", f"一共{len(passing)}个。")
         return Solved(state, str(len(passing)))
-    return Solved(state, str(_read(s, chart, passing, picture, item)))
+    return Solved(state, str(_read(s, chart, passing, picture)))
 
 
 def _show(s: Script, chart: _Chart, what: str) -> None:
@@ -232,20 +236,22 @@ def _rule(s: Script, chart: _Chart, marked: list[int], passing: list[int], item:
         )
     else:
         s.say(
-            f"‹The {colour} bars end between the lines|It lies between them› in {found}.",
-            f"‹{colour}柱顶落在两线之间|介于两者之间›的有{found}。",
+            f"‹The {colour} {'bars end' if chart.has_bars else 'points lie'} between the lines|It "
+            f"lies between them› in {found}.",
+            f"‹{colour}{'柱顶' if chart.has_bars else '数据点'}落在两线之间|"
+            f"介于两者之间›的有{found}。",
         )
     return picture
 
 
-def _read(s: Script, chart: _Chart, passing: list[int], picture: int, item: str) -> int:
-    wanted: list[int] = s.by_level([], [], [0], [2], [0, 2])
+def _read(s: Script, chart: _Chart, passing: list[int], picture: int) -> int:
+    wanted = [2] if s.level == 4 else [0, 2]
     whose = s.listed(chart.series[each] for each in wanted)
     colours = s.listed(s.colour(chart.colours[each]) for each in wanted)
     s.decide(
         f"Now I need {whose} in just those {len(passing)} places. "
         "«So as not to misread their heights|To read the right ones, and read them exactly», "
-        f"I'll «ring|circle» «them|those {item}s» and run a line from each to the scale.",
+        "I'll «ring|circle» «them|those bars» and run a line from each to the scale.",
         f"接下来只看这{len(passing)}处的{whose}。«为了不读错高度|为了不和旁边的弄混»，"
         "把它们«圈出来|圈上»，并向纵轴引线。",
     )
@@ -256,10 +262,9 @@ def _read(s: Script, chart: _Chart, passing: list[int], picture: int, item: str)
             mark("circle", *tops, 0.15),
             *(mark("line", complex(0.4, top.imag), top, "thin") for top in tops),
         ],
-        f"‹Black rings are added round the {'tops of the ' * chart.has_bars}{colours} {item}s of "
-        f"{when}, each with a thin line to the vertical axis.|›",
-        f"‹在{when}的{colours}{'柱顶' if chart.has_bars else '数据点'}上加了黑色圆圈，"
-        "各有一条细线连到纵轴。|›",
+        f"‹Black rings are added round the tops of the {colours} bars of {when}, "
+        "each with a thin line to the vertical axis.|›",
+        f"‹在{when}的{colours}柱顶上加了黑色圆圈，各有一条细线连到纵轴。|›",
         on=picture,
     )
     read = [[chart.values[series][each] for each in passing] for series in wanted]

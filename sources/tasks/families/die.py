@@ -42,12 +42,8 @@ class _Die(NamedTuple):
 
 def make(s: Script) -> Solved:
     rng, side = s.rng, s.by_level(s.rng.randint(4, 5), 4, 4, 5, 6)
-    length, inside, path = (
-        s.by_level(1, rng.randint(3, 4), 6, 9, 18),
-        cells(side, side),
-        list[complex](),
-    )
-    while len(path) <= length or len(turns(path)) < 2 + length // 2:
+    length, inside, path = (s.by_level(1, 4, 6, 9, 18), cells(side, side), list[complex]())
+    while len(path) <= length or len(turns(path)) < (5 if length == 4 else 2 + length // 2):
         free = [
             cell
             for way in _COMPASS

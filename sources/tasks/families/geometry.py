@@ -295,19 +295,22 @@ def _trapezoid(s: Script, letters: Sequence[str], face: str) -> Solved:
     )
     s.show(
         [
-            view(points.values(), base / 9, 460 / base, face),
+            view([*points.values(), -0.04j * base], base / 9, 460 / base, face),
             *(
                 mark("dot", z, "above" if z.imag else "below", text=name)
                 for name, z in points.items()
             ),
             f"line {a} {d} above: {top}",
-            f"line {b} {c} below: {base}",
+            f"line {b} {c}",
+            mark("arrow", -0.075j * base, base - 0.075j * base, "thin both below", text=base),
             f"line {b} {a}: {left}",
             f"line {d} {c}: {right}",
         ],
         f"A trapezoid with the short side {a}{d} on top and the long side {b}{c} below, "
-        f"and with {a}{b} on the left. Each side is labelled with its length.",
-        f"一个梯形，上底{a}{d}较短，下底{b}{c}较长，{a}{b}是左腰。各边都标着长度。",
+        f"and with {a}{b} on the left. Each side is labelled with its length, "
+        "the long one by a double arrow under it.",
+        f"一个梯形，上底{a}{d}较短，下底{b}{c}较长，{a}{b}是左腰。各边都标着长度，"
+        "下底的标在它下方的双向箭头上。",
     )
     s.say(
         "«The area needs the height, which is not given.|I know both bases, but not the height.»",

@@ -162,11 +162,17 @@ def _maze(
                 ]
                 if off:
                     branches[index] = max(off, key=len)[index:]
-        if len(branches) >= forks:
+        legs = (route[a : b + 1] for a, b in pairwise([0, *branches, length]))
+        if len(branches) >= forks and sum(not _is_plain(leg) for leg in legs) >= forks:
             kept = set(route).union(*branches.values())
             shut = {cell + step for cell in kept for step in WAYS} - kept
             return set(paths) - shut, route, branches
     return None
+
+
+def _is_plain(leg: _Path) -> bool:
+    """Short or straight enough to read off without drawing it."""
+    return len(leg) <= 4 or len(turns(leg)) == 2
 
 
 def _explore(
@@ -177,16 +183,27 @@ def _explore(
         f"«The only free move from the start is|At first I can only go» {first}.",
         f"«起点只能往{first}走|一开始只有向{first}一条路»。",
     )
-    s.decide(
-        f"«The way winds between the {blocks}|With so many {blocks} it is easy to slip a row|I "
-        "cannot see the whole route at a glance», so I'll «trace it|draw it» «as far as the "
-        "first fork|until there is a choice».",
-        f"«通道在{blocks}之间绕来绕去|{blocks}太多，光看容易串行|一眼看不出整条路»，"
-        "«先把它描到第一个岔口|先画线，走到有岔路为止»。",
-    )
-    crossed: list[str] = []
+    drawn, crossed = 0, list[str]()
+
+    def follow(begin: int, leg: _Path) -> int | None:
+        """The new picture, if the leg needs one. It also holds what was followed in words."""
+        if _is_plain(leg):
+            s.decide(
+                "«That stretch is plain to see|This part is simple», "
+                "so «I need not trace it|I can read it off without drawing».",
+                "«这一段一眼就能看清|这一段很简单»，«不必描线|直接读出来就行»。",
+            )
+            s.say(
+                f"It goes {_stretches(s, leg)}.",
+                f"{_stretches(s, leg)}。",
+            )
+            return None
+        _why_draw(s, leg, blocks, is_first=not drawn and not crossed, has_failed=bool(crossed))
+        return _trace(s, picture, route[drawn:begin] + leg, crossed)
+
     for begin, end in pairwise([0, *branches, len(route) - 1]):
-        picture, crossed = _trace(s, picture, route[begin : end + 1], crossed), []
+        if new := follow(begin, route[begin : end + 1]):
+            picture, drawn, crossed = new, end, []
         if end not in branches:
             break
         fork, blind = route[end], branches[end]
@@ -212,29 +229,23 @@ def _explore(
                 f"so I'll try going {ahead}.",
                 f"«两边看不出好坏|两条路难分优劣»，先试试向{ahead}。",
             )
-        _go_on(s, fork, ahead)
         if tried == blind[1]:
-            _trace(s, picture, blind, [])
+            if follow(end, blind):
+                crossed.append(name(blind[1]))
             s.say(
                 f"«It stops dead at {name(blind[-1])}|That runs out at {name(blind[-1])}|"
-                f"{name(blind[-1])} is a dead end», «with no free cell to go on to|and the only "
-                f"way out is back». «Back to {name(fork)}, then, "
-                f"to go {aside}|So I return to {name(fork)} and go {aside} instead».",
+                f"{name(blind[-1])} is a dead end», «with no free cell to go on to|and there is "
+                f"no way on». «Back to {name(fork)}, then, to go {aside}|So I return to "
+                f"{name(fork)} and go {aside} instead».",
                 f"«走到{name(blind[-1])}就没路了|{name(blind[-1])}是死胡同|"
                 f"这条路在{name(blind[-1])}断了»，«只能退回|那就回到»{name(fork)}，改向{aside}走。",
             )
-            s.decide(
-                "I'll «rub that branch out|drop that branch», cross off its entrance, "
-                f"and «trace the other one|follow the other way» from {name(fork)}.",
-                f"«擦掉这一段|把这条岔路去掉»，在入口打个叉，再从{name(fork)}«描另一条|"
-                "沿另一条接着画»。",
-            )
-            crossed = [name(blind[1])]
+    rest = s.t(", and adding the rest", "，再接上余下的") * (drawn < len(route) - 1)
     s.say(
-        "«This time there is no fork, and|Now» ‹the line|the way› «reaches|arrives at» the star. "
-        "‹«Reading it from the start|Following the red line from the dot»|From the start›: "
-        f"{_stretches(s, route)}.",
-        "«这一段直通星星|这回走到星星了»。‹«从起点顺着红线读|沿红线从头数一遍»|从起点算起›："
+        "«That takes me to the star|Now I have reached the star». "
+        f"‹«Reading the red line from the start|Following the red line from the dot»{rest}|From "
+        f"the start›: {_stretches(s, route)}.",
+        f"«这就到星星了|这回走到星星了»。‹«从起点顺着红线读|沿红线从头数一遍»{rest}|从起点算起›："
         f"{_stretches(s, route)}。",
     )
 
@@ -243,21 +254,38 @@ def _far(cell: complex, goal: complex) -> float:
     return abs((cell - goal).real) + abs((cell - goal).imag)
 
 
-def _go_on(s: Script, fork: complex, ahead: str) -> None:
-    s.decide(
-        "«To see where that leads|Since I cannot tell yet whether it goes through|So as not to "
-        f"lose my place», I'll «extend the line|carry the line on|keep drawing» from {name(fork)}.",
-        "«为了看清它通到哪里|还不知道这条路通不通|免得跟丢»，"
-        f"«把线从{name(fork)}接着画|从{name(fork)}向{ahead}继续描线»。",
-    )
+def _why_draw(s: Script, leg: _Path, blocks: str, is_first: bool, has_failed: bool) -> None:
+    here, ahead = name(leg[0]), way(s, leg[1] - leg[0])
+    if is_first:
+        s.decide(
+            f"«The way winds between the {blocks}|With so many {blocks} it is easy to slip a row|"
+            "I cannot see the whole route at a glance», so I'll «trace it|draw it» «as far as it "
+            "goes without a fork|until it forks or ends».",
+            f"«通道在{blocks}之间绕来绕去|{blocks}太多，光看容易串行|一眼看不出整条路»，"
+            "«先把它描到岔口或尽头|先画线，走到有岔路或没路为止»。",
+        )
+    elif has_failed:
+        s.decide(
+            "I'll «rub out the dead end that I drew|drop the branch that failed», "
+            f"cross off its entrance, and «trace|follow» the way on from {here}.",
+            f"«擦掉画过的死路|把走不通的那条岔路去掉»，在入口打个叉，再从{here}«接着描|接着画»。",
+        )
+    else:
+        s.decide(
+            "«To see where that leads|Since I cannot tell yet whether it goes through|So as not "
+            "to lose my place», I'll «extend the line|carry the line on|keep drawing» past "
+            f"{here}.",
+            "«为了看清它通到哪里|还不知道这条路通不通|免得跟丢»，"
+            f"«把线接着画过{here}|过{here}后向{ahead}继续描线»。",
+        )
 
 
 def _trace(s: Script, picture: int, leg: _Path, crossed: list[str]) -> int:
     corners = turns(leg)
     undone = (
         s.t(
-            f"The last branch is gone, and a purple cross marks {crossed[0]}. ",
-            f"刚才的岔路已擦去，{crossed[0]}上打了紫色的叉。",
+            f"The dead end is gone, with a purple cross on {s.listed(crossed)}. ",
+            f"画过的死路已擦去，{s.listed(crossed)}上打了紫色的叉。",
         )
         if crossed
         else ""

@@ -156,7 +156,8 @@ def _game(
         states.append(after)
         ways.append(step)
         alone = _tilted(alone, step, floor)
-    # The last tilt alone would give away an ending at the rim.
-    if states[-1][asked] + ways[-1] not in everywhere and s.rng.random() < 0.7:
-        return None
+    # The last two tilts alone would give away an ending at the rim.
+    for state, step in zip(states[::-1], ways[:-3:-1], strict=False):
+        if state[asked] + step not in everywhere and s.rng.random() < 0.85:
+            return None
     return (walls, states, ways) if (alone[asked] == states[-1][asked]) == (tilts == 1) else None
