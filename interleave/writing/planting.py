@@ -43,12 +43,11 @@ def _wrong_result(chain: Chain) -> Planted | None:
 
 
 def _wrong_picture(chain: Chain) -> Planted | None:
-    """Changes a number that the text has too, so that the two are at odds."""
-    stated = set(_NUMBER.findall(text_of(chain.steps, "TEXT"))) - {"0", "1", "2"}
-    for step in chain.steps:
-        for found in _NUMBER.finditer(step.text if step.tag == "IMAGE" else ""):
-            if found[0] in stated:
-                return Planted("wrong-image", _changed(chain, step, found.span()), step.id)
+    """Changes a number that the text has too. A lone digit is too often just an axis's end."""
+    stated = {each for each in _NUMBER.findall(text_of(chain.steps, "TEXT")) if len(each) > 1}
+    for step in (each for each in chain.steps if each.tag == "IMAGE"):
+        if shared := [found for found in _NUMBER.finditer(step.text) if found[0] in stated]:
+            return Planted("wrong-image", _changed(chain, step, shared[-1].span()), step.id)
     return None
 
 

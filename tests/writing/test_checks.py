@@ -91,7 +91,7 @@ def test_a_paper_shows_only_its_own_real_figures(tmp_path):
 
 
 def test_each_planted_fault_changes_what_it_says_and_only_that_counts_as_caught():
-    sound = chain()
+    sound = chain(SOUND.replace("5 m", "5.0 m"))
     wrong, needless, leak, picture = (plant(sound, turn) for turn in range(4))
     assert "$h^2 = 33 - 9 = 16$" in wrong.chain.steps[wrong.step].text
     assert [each.tag for each in needless.chain.steps] == [
@@ -99,7 +99,7 @@ def test_each_planted_fault_changes_what_it_says_and_only_that_counts_as_caught(
     ]
     assert needless.chain.steps[needless.step].tag == "IMAGE"
     assert leak.chain.steps[leak.step].text.endswith("It reaches 4 m up the wall.")
-    assert "The ladder, 7 m" in picture.chain.steps[picture.step].text
+    assert "The ladder, 6.7 m" in picture.chain.steps[picture.step].text
     objection = Verdict(gate="critic", passed=False, code="junk", step=0)
     assert not wrong.verdict([objection]).passed
     assert wrong.verdict([objection.model_copy(update={"step": wrong.step})]).passed
