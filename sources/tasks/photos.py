@@ -1,6 +1,7 @@
 """A user's folder of pictures, with their licences and any COCO boxes."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -165,7 +166,7 @@ def _boxes(notes: _Notes, size: complex) -> tuple[Box, ...]:
         span, whole = box.opposite - box.corner, Box("", -1 - 1j, 101 + 101j)
         # A tag inside two boxes could belong to either thing.
         is_clear = sum(other.holds(box.centre) for other, _ in every) == 1
-        is_named = kinds[box.name] == 1 and box.name.replace(" ", "").replace("_", "").isalnum()
+        is_named = kinds[box.name] == 1 and re.fullmatch(r"[\w '-]+", box.name)
         fits = min(span.real, span.imag) >= _TAG_ROOM and whole.holds(box.corner + span)
         is_apart = all(abs(box.centre - other.centre) > 2 * _TAG_ROOM for other in kept)
         if is_clear and is_named and fits and is_apart and not is_crowd:

@@ -266,7 +266,8 @@ def _tree(s: Script) -> Solved:
             lambda path: path[0] == path[-1],
         ),
     }
-    event = rng.choice(list(events))
+    # The last draw's chance alone often follows from symmetry, with no tree.
+    event = rng.choice([each for each in events if each != "last" or s.level == 5])
     (en, zh), test = events[event]
     if s.level == 5:
         s.ask(

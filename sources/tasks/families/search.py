@@ -40,7 +40,9 @@ def make(s: Script) -> Solved:
     columns, rows = s.by_level((5, 4), (7, 5), (7, 5), (8, 6), (9, 6))
     spots = [complex(x, y) for y in range(1, rows + 1) for x in range(1, columns + 1)]
     single, common, neighbour, *rest = s.rng.sample(_LOOKS, len(_LOOKS))
-    looks = {spot: s.rng.choice(rest) for spot in spots}
+    # Many share the colour or the kind that is sought, so that it does not stand out.
+    crowd = rest + [each for each in rest if set(each) & set(common)] * 3
+    looks = {spot: s.rng.choice(crowd) for spot in spots}
     inner = [spot for spot in spots if 1 < spot.real < columns and 1 < spot.imag < rows]
     side = s.rng.choice(list(_BESIDE))
     while True:
@@ -48,6 +50,8 @@ def make(s: Script) -> Solved:
         if not {spot + side for spot in alike} & {lone, *alike}:
             break
     chosen = alike[0]
+    elsewhere = [spot for spot in spots if spot - side not in alike]
+    looks |= dict.fromkeys(s.rng.sample(elsewhere, 4), neighbour)
     looks |= {lone: single, chosen + side: neighbour} | dict.fromkeys(alike, common)
     alike.sort(key=spots.index)
     things = {
