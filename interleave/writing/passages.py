@@ -13,7 +13,7 @@ from schemas.document import Block, Document
 
 COVERAGE = "paragraphs and figures went into"
 """In the note that every paper has, which warns of nothing."""
-_MOST_FIGURES, _ENOUGH_FIGURES = 5, 3
+_BYTES_A_FIGURE, _USUAL_FIGURES = 2400, 5
 _CITING_PARAGRAPHS = 2
 _BACKGROUND_BYTES = 2000
 _LABEL = re.compile(r"\b(?:Figure|Table) \d+")
@@ -112,7 +112,7 @@ def _diaries(pieces: Sequence[_Piece], shown: set[str], size: int) -> Iterator[l
             core = {at, *nearest[:_CITING_PARAGRAPHS]}
             figures, group = cores[-1] if cores else ([], set())
             moves_on = figures and pieces[figures[-1]].headings[:1] != piece.headings[:1]
-            most = _ENOUGH_FIGURES if moves_on else _MOST_FIGURES
+            most = max(_USUAL_FIGURES, size // _BYTES_A_FIGURE) * (0.6 if moves_on else 1)
             if figures and len(figures) < most and held(group | core) <= 0.75 * size:
                 cores[-1] = [*figures, at], group | core
             else:
