@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from random import Random
 from urllib.request import urlopen
 from zlib import crc32
 
@@ -71,9 +72,18 @@ def _reply(request: dict) -> str:
     role, text = role_of(request), text_of(request)
     if role == "triage":
         return sorting(text, lambda item: "draw" if crc32(item.encode()) % 6 else "skip")
+    if role == "pose":
+        return _posed(text)
     if role in ("write", "critic"):
         return (_chain if role == "write" else _ruling)(text)
     return {"solve": _ANSWER, "safety": '{"verdict":"safe"}'}.get(role) or json.dumps(_spec(text))
+
+
+def _posed(prompt: str) -> str:
+    """The seed's words, in other orders."""
+    words, chance = re.findall(r"\b[a-z]{3,}\b", prompt), Random(prompt)
+    count = int(re.findall(r"Pose (\d+)\.", prompt)[-1])
+    return "\n".join(f"[QUESTION] {' '.join(chance.choices(words, k=60))}?" for _ in range(count))
 
 
 def _chain(prompt: str) -> str:

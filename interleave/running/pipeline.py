@@ -19,6 +19,7 @@ from interleave.running.splits import Settled
 from interleave.running.spool import Spool
 from interleave.running.stages import open_stages
 from interleave.storage.corpus import rebuild_corpus
+from interleave.storage.parse_cache import ParseCache
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 
@@ -59,13 +60,13 @@ async def _run(
     heirs = Heirs(out, read_rejections(out), (each.text_hash for each in earlier.chains))
     settled = Settled(out)
     async with open_stages(recipe, out, progress) as stages:
-        with rebuild_corpus(out) as corpus:
+        with rebuild_corpus(out) as corpus, closing(ParseCache(out)) as parsed:
             # One round does it, unless replies come in batches.
             while True:
                 progress.stage("Making chains", restart=True)
                 quotas, screen = Quotas(recipe.quotas), Screen(recipe, settled)
                 planted = PlantedFaults(recipe.gates)
-                documents = run_documents(recipe, quotas.is_full, freshness.note)
+                documents = run_documents(recipe, quotas.is_full, freshness.note, parsed)
                 with closing(Spool(documents, out)) as spool:
                     await Scheduler(
                         spool, screen, stages, quotas, corpus, heirs, planted, progress

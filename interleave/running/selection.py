@@ -9,6 +9,7 @@ from itertools import chain
 import sources
 from interleave.recipes.recipe import Recipe
 from interleave.running.spread import Placed, spread
+from interleave.storage.parse_cache import ParseCache
 from interleave.workers import WorkError, Workers, open_workers
 from interleave.writing.passages import passages
 from schemas.document import Document, Item, Unreadable
@@ -36,6 +37,7 @@ def run_documents(
     recipe: Recipe,
     is_full: Callable[[str], bool] = lambda source: False,
     note: Callable[[Found], None] = lambda found: None,
+    cache: ParseCache | None = None,
 ) -> Iterator[Item]:
     """What a run works on, in its order: long documents as passages, parsed by the workers.
 
@@ -53,7 +55,7 @@ def run_documents(
     split = partial(passages, size=recipe.writer.passage_characters)
     workers = open_workers(recipe.workers)
     yield from _limited(
-        opened, lambda some: _parsed(found(some), split, workers, note), recipe.limit
+        opened, lambda some: _parsed(found(some), split, workers, note, cache), recipe.limit
     )
 
 
@@ -104,17 +106,27 @@ def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
 
 
 def _parsed(
-    found: Iterator[Found], split: Split, workers: Workers, note: Callable[[Found], None]
+    found: Iterator[Found],
+    split: Split,
+    workers: Workers,
+    note: Callable[[Found], None],
+    cache: ParseCache | None = None,
 ) -> Iterator[Item]:
     def parse(each: Found) -> list[Item]:
         if not isinstance(each, Piece):
             return _split([each], split)
+        key = cache.key(each, split) if cache else None
+        if cache and key and (known := cache.get(key)) is not None:
+            return known
         try:
-            return workers.run(each.seconds, _parse, each, split)
+            items = workers.run(each.seconds, _parse, each, split)
         except WorkError as error:
             source = each.id.partition(":")[0]
             note(lost := Interrupted(id=each.id, source=source, reason=f"{each.shown}: {error}"))
             return [lost]
+        if cache and key:
+            cache.put(key, items)
+        return items
 
     threads = ThreadPoolExecutor(workers.size)
     waiting = deque[Future[list[Item]]]()

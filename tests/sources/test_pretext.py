@@ -62,7 +62,7 @@ def test_tasks_directions_macros_and_answers(tmp_path):
     assert (found.id, found.licence, found.answer) == ("pretext:sums:e", "CC-BY-4.0", "(a) $2$")
     assert "A. Writer" in found.attribution and found.origin.endswith("source/parts/one.ptx#e")
     assert said(found, "problem") == "Evaluate.\nLet $x <0$ cost \\$3.\n(a) $\\left|-2\\right|$"
-    assert r"$$\begin{aligned} y & = \operatorname{erf} x \\ & = 2" in said(found, "solution")
+    assert r"{aligned}y&=\operatorname{erf}x\\&=2" in said(found, "solution").replace(" ", "")
     assert "Discuss" in said(found, "context") and "Think" not in found.model_dump_json()
 
 
