@@ -1,4 +1,4 @@
-"""A run of the full job's mixture, of N samples, against the load server, at two sizes, and what follows it.
+"""The full job's mixture against the load server, at two sizes, and what follows a run.
 
 `python bench/scale.py` uses 1,150 and 11,500 samples; `python bench/scale.py 11500 115000` takes
 about an hour. `ratio` is the small run's CPU per sample over the large one's: 1 is linear.

@@ -5,7 +5,9 @@ from pathlib import Path
 from pydantic import Field, NonNegativeInt
 
 from gates.gain.thresholds import threshold_of
+from gates.verdicts import Gate
 from schemas.base import Frozen
+from schemas.plugins import plugin, source_file
 
 
 class GateSettings(Frozen):
@@ -19,6 +21,10 @@ class GateSettings(Frozen):
         ge=0,
         le=1,
         description="The score that an image needs, in place of the calibrated threshold.",
+    )
+    checks: tuple[str, ...] = Field(
+        default=(),
+        description="Your own checks of every chain: entry points, or `module:name`.",
     )
     direct_test: NonNegativeInt = Field(
         default=0,
@@ -36,6 +42,12 @@ class GateSettings(Frozen):
         le=1,
         description="Stop the run if the critic catches a smaller share of 8 or more such faults.",
     )
+
+    def own_gates(self) -> list[Gate]:
+        return [plugin("gates", name) for name in self.checks]
+
+    def own_files(self) -> list[Path]:
+        return [source_file("gates", name) for name in self.checks]
 
     def threshold(self, scorer: str) -> float:
         return threshold_of(scorer, self.calibration) if self.min_gain is None else self.min_gain

@@ -5,8 +5,9 @@ from importlib import import_module
 
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from schemas.plugins import plugin
 from sources.git import without_credentials
-from sources.kinds import READERS
+from sources.kinds import READERS, kinds
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 
@@ -15,7 +16,7 @@ __all__ = ["SourceSettings", "ended", "find", "is_source", "parse_source", "read
 
 def is_source(text: str) -> bool:
     kind, _, location = text.partition(":")
-    return kind.lower() in READERS and bool(location)
+    return bool(location) and (kind.lower() in READERS or kind.lower() in kinds())
 
 
 def parse_source(source: str) -> SourceSettings:
@@ -23,7 +24,7 @@ def parse_source(source: str) -> SourceSettings:
     if not is_source(source):
         raise InterleaveError(
             f"{without_credentials(source)} is neither a .toml recipe nor KIND:LOCATION, as in "
-            f"openstax:physics or pdf:notes.pdf; the kinds are {', '.join(READERS)}"
+            f"openstax:physics or pdf:notes.pdf; the kinds are {', '.join(kinds())}"
         )
     kind, _, location = source.partition(":")
     return SourceSettings(kind=kind, location=location)
@@ -32,9 +33,18 @@ def parse_source(source: str) -> SourceSettings:
 def find(settings: SourceSettings) -> Iterator[Piece | Document | Unreadable]:
     """In a repeatable order. Wrong settings raise at the call, before anything is read."""
     settings.refuse_ignored()
-    reader = import_module(READERS[settings.kind])
-    found: Iterator[Piece | Document | Unreadable] = reader.read(settings)
+    if settings.reader:
+        return (
+            _named(each, settings.kind) for each in plugin("sources", settings.reader)(settings)
+        )
+    found: Iterator[Piece | Document | Unreadable]
+    found = import_module(READERS[settings.kind]).read(settings)
     return found
+
+
+def _named(found: Piece | Document | Unreadable, kind: str) -> Piece | Document | Unreadable:
+    """Quotas and reports know a source by its kind."""
+    return found if isinstance(found, Piece) else found.model_copy(update={"source": kind})
 
 
 def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:

@@ -1,5 +1,7 @@
 """The kinds of source."""
 
+from schemas.plugins import registered
+
 # Each module has a `read(settings)`. They are named, not imported, to keep start-up fast.
 READERS = {
     "openstax": "sources.openstax.reader",
@@ -11,3 +13,7 @@ READERS = {
     "oogiri": "sources.oogiri.reader",
     "tasks": "sources.tasks.reader",
 }
+
+
+def kinds() -> list[str]:
+    return [*READERS, *registered("sources")]

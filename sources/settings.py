@@ -2,15 +2,16 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, model_validator
 
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.game import Language, Task
 from schemas.licence import DERIVABLE, LicenceClass
-from sources.kinds import READERS
+from schemas.plugins import registered
+from sources.kinds import READERS, kinds
 
 Column = Literal[
     "answer", "picture", "description",
@@ -33,10 +34,14 @@ _READ_ONLY_BY = {
 
 
 class SourceSettings(Frozen):
-    kind: str = Field(description=f"One of {', '.join(READERS)}.")
+    kind: str = Field(description=f"One of {', '.join(READERS)}, or a name for your own.")
     location: str = Field(
         min_length=1, description="A file, a folder, a git URL, or a name that the source knows."
     )
+    reader: str | None = Field(
+        default=None, description="For a kind of your own: its `read` function, as `module:name`."
+    )
+    options: dict[str, Any] = Field(default={}, description="Any settings for that function.")
     books: tuple[str, ...] = Field(
         default=(), description="For openstax: slugs of the books to read. Empty means all."
     )
@@ -119,21 +124,36 @@ class SourceSettings(Frozen):
     def is_generated(self) -> bool:
         return self.kind == "tasks"
 
-    @field_validator("kind")
+    @model_validator(mode="before")
     @classmethod
-    def _known(cls, kind: str) -> str:
-        if (plain := kind.strip().lower()) not in READERS:
-            raise ValueError(f"unknown source kind {kind!r}; the kinds are {', '.join(READERS)}")
-        return plain
+    def _known(cls, given: Any) -> Any:
+        """An entry point is written out, so that a stored run opens without its package."""
+        if not isinstance(given, dict) or not isinstance(given.get("kind"), str):
+            return given
+        given = given | {"kind": (kind := given["kind"].strip().lower())}
+        if given.get("reader"):
+            if kind in (*READERS, "variants", "decisions", "tokens") or not kind.isidentifier():
+                raise ValueError(f"a source with a reader needs a kind of its own, not {kind!r}")
+        elif kind not in READERS:
+            if kind not in registered("sources"):
+                raise ValueError(
+                    f"unknown source kind {kind!r}; the kinds are {', '.join(kinds())}"
+                )
+            given["reader"] = registered("sources")[kind]
+        return given
 
     def refuse_ignored(self) -> None:
         """Not a validator, because a stored run whose recipe has such a setting must still open."""
-        for name, kinds in _READ_ONLY_BY.items():
+        if self.reader:
+            return
+        if self.options:
+            raise InterleaveError("`options` is only for a source with a `reader`, so remove it")
+        for name, readers in _READ_ONLY_BY.items():
             is_set = getattr(self, name) != SourceSettings.model_fields[name].default
-            if is_set and self.kind not in kinds:
+            if is_set and self.kind not in readers:
                 raise InterleaveError(
                     f"`{name}` does nothing for the {self.kind} source, so remove it; "
-                    f"it is for {' and '.join(each for each in kinds if each in READERS)}"
+                    f"it is for {' and '.join(readers)}"
                 )
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from interleave.terminal.progress import run_progress
+from schemas.errors import InterleaveError
 from schemas.files import user_path
 
 if TYPE_CHECKING:
@@ -12,7 +13,7 @@ if TYPE_CHECKING:
 
 
 def export(
-    folder: str | Path,
+    folder: str | Path | Sequence[str | Path],
     format: str,
     out: str | Path,
     *,
@@ -32,6 +33,8 @@ def export(
     from interleave.exports.job import run_export
     from interleave.exports.options import Options
 
+    if not (runs := [*map(user_path, [folder] if isinstance(folder, str | Path) else folder)]):
+        raise InterleaveError("name a run to export")
     if tokenizer and user_path(tokenizer).exists():
         # So that the card does not take it for a Hub name.
         tokenizer = user_path(tokenizer).resolve()
@@ -49,4 +52,4 @@ def export(
         control=control,
     )
     with run_progress(progress) as display:
-        return run_export(user_path(folder), str(out), options, display)
+        return run_export(runs[0], str(out), options, display, runs[1:])

@@ -1,12 +1,13 @@
 """Writing a run in the formats of trainers."""
 
+from pathlib import Path
 from textwrap import indent
 from typing import Annotated
 
 import typer
 
 import interleave
-from interleave.commands.options import Folder, Json
+from interleave.commands.options import Json
 from interleave.exports import CONTROLS, FORMATS
 from schemas.counting import counted
 
@@ -14,13 +15,13 @@ app = typer.Typer()
 
 _FORMATS = (
     f"One of: {', '.join(FORMATS)}. For SFT with LoRA start with trl, and for mid-training with "
-    "parquet. chains is the full record."
+    "parquet. chains is the full record. Your own is a module:name."
 )
 
 
 @app.command()
 def export(
-    folder: Folder,
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The runs' folders.")],
     format: Annotated[str, typer.Option(metavar="NAME", help=_FORMATS)],
     out: Annotated[str, typer.Option(metavar="DIR", help="A folder, or a URL such as s3://b/x.")],
     descriptions_only: Annotated[
@@ -75,7 +76,7 @@ def export(
     from schemas.mixture import parse_shares
 
     done = interleave.export(
-        folder,
+        folders,
         format,
         out,
         descriptions_only=descriptions_only,

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from interleave.calls.prices import Usage, prices_of
+from interleave.gating.checking import SOURCELESS
 from interleave.humour.asking import VERDICT_TOKENS
 from interleave.models.settings import ModelSettings
 from interleave.models.tokens import token_counter
@@ -15,10 +16,11 @@ from interleave.recipes.recipe import Recipe
 from interleave.writing.asking import Prompts
 from interleave.writing.kinds import EXAMPLE, FINISHED, IMPORTED, kind_of
 from interleave.writing.material import MAX_PICTURES
-from interleave.writing.sources import figures_in
+from interleave.writing.sources import figures_in, whole
 from interleave.writing.triage import GROUP, excerpt
-from schemas.document import Document
+from schemas.document import REDRAWN, Block, Document
 from schemas.outcome import Outcome
+from schemas.tagged import to_tagged
 
 
 class Figures(NamedTuple):
@@ -36,6 +38,10 @@ class Figures(NamedTuple):
     accepted: float = 0
     drawings: float = 0
     """Those in an accepted chain that `render` must ask the model for."""
+    corpus: float = 0
+    """The tokens of an accepted chain."""
+    seeds: float = 0
+    """Accepted chains that variants can be posed from."""
 
     def plus(self, other: "Figures") -> "Figures":
         return Figures(*map(sum, zip(self, other, strict=True)))
@@ -66,12 +72,15 @@ _TASKS = {
     "paper": _Task(1, 1500, 0.1, 0.4, 0, 0.7, 0, 0.2),
     "design": _Task(0.5, 1000, 0.15, 0.4, 0, 0.6, 0.9, 0.1),
     "imported": _Task(1, 600, 0, 0, 0, 0.7, 0, 0),
+    "variant": _Task(1, 600, 0.02, 0.2, 0, 0.75, 1.2, 0),
     "joke": _Task(1, 200, 0.1, 0.2, 0, 0.7, 0, 0),
 }
 # In tokens.
 _PICTURE, _TURNS, _REPAIR_NOTE = 700, 30, 150
 _LABEL, _RULING, _SOLUTION, _DESCRIPTION, _OTHER_LIMIT = 4, 80, 300, 150, 2000
-_VERDICT = 8
+_VERDICT, _QUESTION = 8, 100
+_SPEC_PROMPT, _SPEC, _SPEC_ATTEMPTS = 6200, 200, 1.2
+"""A request for a drawing holds its instructions, its schema and the chain so far."""
 _ANSWERS_SCREENED = 1.05
 _ATTEMPTS = 1.03
 """Requests for one reply that can be read."""
@@ -94,6 +103,11 @@ class _Asked(NamedTuple):
         return Figures(*(self.times * each for each in once))
 
 
+def drawing(model: ModelSettings) -> Figures:
+    """What `render` takes for one new picture."""
+    return _Asked(model, _SPEC_ATTEMPTS, _SPEC_PROMPT, _SPEC).figures()
+
+
 def task_of(document: Document) -> str:
     """Documents of one task take alike and yield alike, so a pilot measures each task apart."""
     kind = kind_of(document)
@@ -113,21 +127,42 @@ class Guesser:
         if kind_of(document) is FINISHED:
             made = Outcome.of(document).model_copy(update={"chain": document.chain})
             sides = [each.draws for each in samples_of(made)]
-            return Figures(draws=sum(sides), declines=sides.count(False), accepted=1)
+            total = Figures(draws=sum(sides), declines=sides.count(False), accepted=1)
+            return total._replace(corpus=self._own_tokens(document))
         task = _TASKS[task_of(document)]
         if self._recipe.model.is_named:
             kept, chooses = task.triaged_in * task.accepted, kind_of(document).chooses
-            total = Figures(accepted=kept, drawings=kept * task.drawings)
+            redrawn = sum(each.markup.startswith(REDRAWN) for each in document.figures)
+            total = Figures(accepted=kept, drawings=kept * max(task.drawings, redrawn))
+            total = total._replace(corpus=kept * (self._own_tokens(document) or task.reply))
+            total = total._replace(seeds=kept * kind_of(document).has_variants * (1 - _IN_WORDS))
             total = total._replace(draws=chooses * kept * _IMAGES)
             total = total._replace(declines=chooses * kept * _IN_WORDS)
             requests = self._writing(document, task)
         else:
-            total = Figures(accepted=task.printed)
+            total = Figures(
+                accepted=task.printed, corpus=task.printed * self._count(whole(document))
+            )
             requests = self._looking(document, 1, self._recipe.vision, describes=True)
         for asked in (*requests, *self._screening(document, task)):
             total = total.plus(taken := asked.figures())
             self.loads[asked.model] = self.loads[asked.model].plus(taken)
         return total
+
+    def variant(self) -> Figures:
+        """One attempt, with its share of the request that poses it."""
+        recipe, block = self._recipe, Block(kind="text", text="word " * _QUESTION, part="problem")
+        total = self.guess(SOURCELESS.model_copy(update={"form": "variant", "blocks": (block,)}))
+        count, chain = recipe.variants.per_chain, _TASKS["example"].reply
+        for asked in (
+            _Asked(recipe.model, 1 / count, self._opening("pose") + chain, count * _QUESTION),
+            _Asked(self._critic, 2, self._opening("solve") + _QUESTION, _SOLUTION),
+        ):
+            total = total.plus(asked.figures())
+        return total
+
+    def _own_tokens(self, document: Document) -> int:
+        return self._count(to_tagged(document.chain.steps)) if document.chain else 0
 
     def critique(self, document: Document) -> Figures:
         """One request to the critic, as for a planted fault."""

@@ -28,7 +28,8 @@ from interleave.storage.outcome_cache import OutcomeCache
 from interleave.terminal.progress import RunProgress
 from interleave.writing.kinds import kind_of
 from interleave.writing.triage import GROUP
-from schemas.document import Document
+from interleave.writing.variants import is_seed
+from schemas.document import REDRAWN, Document
 from schemas.models import ChatRequest, Reply
 from schemas.outcome import Outcome
 
@@ -63,7 +64,7 @@ class Pilot:
     async def run(self, shelves: dict[str, Shelf], size: int) -> None:
         self._progress.stage("Piloting", size)
         # Under a quota, the first half shows how far into the source the run will go.
-        has_quota = any(self._recipe.quotas.of(source) for source in shelves)
+        has_quota = any(self._recipe.quotas.caps(source) for source in shelves)
         for count in (size // 2, size) if has_quota else (size,):
             picks = self._picks(shelves, count)
             made = await self._wave(picks)
@@ -79,7 +80,7 @@ class Pilot:
         queues: dict[tuple[str, str], list[Pick]] = {}
         shares = Counter[tuple[str, str]]()
         for source, shelf in shelves.items():
-            sent = project(shelf, self._recipe.quotas.of(source), np.random.default_rng(0)).sent
+            sent = project(shelf, source, self._recipe.quotas, np.random.default_rng(0)).sent
             # What the run is least sure to need is left out, lest it be paid for in vain.
             end = int(np.quantile(sent, 0.25))
             shares.update((source, task) for task in shelf.tasks[:end])
@@ -143,6 +144,8 @@ class Pilot:
             declines=sides.count(False),
             accepted=outcome.status == "accepted",
             drawings=_new_drawings(outcome),
+            corpus=outcome.tokens,
+            seeds=outcome.status == "accepted" and is_seed(outcome),
         )
         if made.critiques:
             shelf.critiques = self._critiques.setdefault(pick.source, [])
@@ -167,7 +170,9 @@ def _is_sent_directly(model: ModelSettings) -> bool:
 
 def _new_drawings(made: Outcome) -> int:
     steps = made.chain.steps if made.chain and made.status == "accepted" else ()
-    return sum(step.tag == "IMAGE" and not step.figure for step in steps)
+    figures = made.document.figures if made.document else ()
+    redrawn = {None, *(each.id for each in figures if each.markup.startswith(REDRAWN))}
+    return sum(step.tag == "IMAGE" and step.figure in redrawn for step in steps)
 
 
 @asynccontextmanager

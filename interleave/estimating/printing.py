@@ -2,22 +2,20 @@
 
 from collections.abc import Callable
 
-from interleave.estimating.records import Estimate, Range
+from interleave.estimating.records import Estimate, Range, SourceEstimate
 from interleave.terminal.display import say
+from interleave.writing.variants import SOURCE as VARIANTS
 from schemas.counting import counted
 
 
 def print_estimate(estimate: Estimate) -> None:
     lines = [f"{counted(estimate.documents, 'document')}, {estimate.eligible:,} eligible"]
-    lines += [
-        f"  {each.source}: {each.eligible:,} eligible, {_span(each.sent)} sent, "
-        f"{_span(each.accepted)} accepted"
-        for each in estimate.sources
-    ]
+    lines += map(_source_line, estimate.sources)
     unpriced = "no prices" if estimate.requests.high else "nothing"
     rows = {
         "Chains": _span(estimate.accepted),
         "Decision samples": _span(estimate.decisions),
+        "Corpus tokens": _span(estimate.corpus_tokens),
         "New drawings": _span(estimate.drawings),
         "Requests": _span(estimate.requests),
         "Prompt tokens": _span(estimate.prompt_tokens),
@@ -25,6 +23,11 @@ def print_estimate(estimate: Estimate) -> None:
         "Cost": _span(estimate.cost, _money) if estimate.cost else unpriced,
         "Time": _span(estimate.seconds, _time) if estimate.seconds else "that of its batches",
     }
+    if estimate.render_cost and estimate.total_cost:
+        rows["Rendering"] = _span(estimate.render_cost, _money)
+        rows["Total cost"] = _span(estimate.total_cost, _money)
+    elif estimate.render_tokens.high:
+        rows["Rendering tokens"] = _span(estimate.render_tokens)
     lines += ["", *(f"{name:<18}{shown}" for name, shown in rows.items()), ""]
     for each in estimate.shortfalls:
         missing = each.wanted - each.expected.likely
@@ -43,6 +46,17 @@ def print_estimate(estimate: Estimate) -> None:
             + ", which a run in the same folder reuses."
         )
     say("\n".join([*lines, *estimate.notes]))
+
+
+def _source_line(each: SourceEstimate) -> str:
+    eligible = f"{each.eligible:,} eligible, " if each.source != VARIANTS else ""
+    chains, tokens = (
+        f" of {quota:,} wanted" if quota else "" for quota in (each.quota, each.token_quota)
+    )
+    return (
+        f"  {each.source}: {eligible}{_span(each.sent)} sent, {_span(each.accepted)} accepted"
+        f"{chains}, {_span(each.corpus_tokens)} tokens{tokens}"
+    )
 
 
 def _span(span: Range, show: Callable[[float], str] = "{:,.0f}".format) -> str:

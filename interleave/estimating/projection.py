@@ -11,14 +11,17 @@ from numpy.typing import NDArray
 
 from interleave.estimating.guesses import Figures
 from interleave.estimating.survey import Shelf
+from interleave.recipes.recipe import Recipe
+from interleave.recipes.selection import QuotaSettings
 from interleave.writing.kinds import FINISHED
+from interleave.writing.variants import SOURCE
 
 Array = NDArray[np.float64]
 
 DRAWS = 400
 COLUMNS = {name: column for column, name in enumerate(Figures._fields)}
-_ACCEPTED = COLUMNS["accepted"]
-_COUNTS = [COLUMNS[name] for name in ("draws", "declines", "accepted", "drawings")]
+_ACCEPTED, _CORPUS = COLUMNS["accepted"], COLUMNS["corpus"]
+_COUNTS = [COLUMNS[name] for name in ("draws", "declines", "accepted", "drawings", "seeds")]
 # Without a pilot: the deviation of each ratio's logarithm. It is judgement, not measured.
 _DOUBT = np.array(
     Figures(
@@ -31,6 +34,8 @@ _DOUBT = np.array(
         declines=0.6,
         accepted=0.35,
         drawings=0.6,
+        corpus=0.4,
+        seeds=0.4,
     )
 )
 # A small pilot may hold no retry, and no chain that fails or none that passes.
@@ -44,7 +49,10 @@ class Projection(NamedTuple):
     totals: Array
 
 
-def project(shelf: Shelf, quota: int | None, random: np.random.Generator) -> Projection:
+def project(
+    shelf: Shelf, source: str, quotas: QuotaSettings, random: np.random.Generator
+) -> Projection:
+    quota, tokens = quotas.of(source), quotas.tokens.get(source)
     guesses = np.array(shelf.guesses).reshape(-1, len(COLUMNS))
     names, tasks = np.unique(shelf.tasks, return_inverse=True)
     known = np.zeros_like(guesses)
@@ -66,12 +74,25 @@ def project(shelf: Shelf, quota: int | None, random: np.random.Generator) -> Pro
         ratios[:, task, _ACCEPTED] = np.minimum(ratios[:, task, _ACCEPTED], 1 / chance)
     sent, totals = np.full(DRAWS + 1, len(guesses)), np.zeros((DRAWS + 1, len(COLUMNS)))
     for draw, ratio in enumerate(ratios):
-        if quota is not None:
-            filled = known_sums[:, _ACCEPTED] + ratio[:, _ACCEPTED] @ guessed_sums[:, :, _ACCEPTED]
-            sent[draw] = min(np.searchsorted(filled, quota - 1e-6), len(guesses))
+        for column, wanted in (_ACCEPTED, quota), (_CORPUS, tokens):
+            if wanted is not None:
+                filled = known_sums[:, column] + ratio[:, column] @ guessed_sums[:, :, column]
+                sent[draw] = min(np.searchsorted(filled, wanted - 1e-6), sent[draw])
         totals[draw] = known_sums[sent[draw]] + (ratio * guessed_sums[:, sent[draw]]).sum(0)
     totals[:, _ACCEPTED] = np.minimum(totals[:, _ACCEPTED], np.inf if quota is None else quota)
     return Projection(sent.astype(float), totals)
+
+
+def project_variants(
+    seeds: Array, one: Figures, recipe: Recipe, random: np.random.Generator
+) -> Projection:
+    """No pilot measures them."""
+    each = np.array(one) * _ratios(np.empty(0), np.empty(0), 0, random)
+    each[:, _ACCEPTED] = np.minimum(each[:, _ACCEPTED], 1)
+    sent, quotas = seeds * recipe.variants.per_chain, recipe.quotas
+    for column, wanted in (_ACCEPTED, quotas.of(SOURCE)), (_CORPUS, quotas.tokens.get(SOURCE)):
+        sent = np.minimum(sent, (wanted or np.inf) / each[:, column])
+    return Projection(sent, each * sent[:, None])
 
 
 def _running(rows: Array) -> Array:

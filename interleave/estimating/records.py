@@ -20,6 +20,9 @@ class SourceEstimate(Frozen):
     sent: Range
     """To the model: all that are eligible, or as many as fill the quota."""
     accepted: Range
+    corpus_tokens: Range
+    quota: int | None = None
+    token_quota: int | None = None
 
 
 class Shortfall(Frozen):
@@ -36,8 +39,10 @@ class Estimate(Frozen):
     sources: tuple[SourceEstimate, ...]
     accepted: Range
     decisions: Range
+    corpus_tokens: Range
+    """Of the chains and the decision samples."""
     drawings: Range
-    """The new pictures that `render` would ask the model for. Their cost is in no figure here."""
+    """The new pictures that `render` would ask the model for."""
     shortfalls: tuple[Shortfall, ...]
     """The quotas that may not be filled."""
     requests: Range
@@ -45,7 +50,10 @@ class Estimate(Frozen):
     completion_tokens: Range
     tokens: Range
     cost: Range | None
-    """None without prices."""
+    """Of the run. None without prices."""
+    render_tokens: Range
+    render_cost: Range | None
+    total_cost: Range | None
     seconds: Range | None
     """None with batches, whose pace is not ours."""
     piloted: int

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from interleave.estimating.duration import duration
-from interleave.estimating.guesses import Figures
+from interleave.estimating.guesses import Figures, drawing
 from interleave.estimating.pilot import MODEL_TABLES, Pilot
-from interleave.estimating.projection import COLUMNS, Array, project
+from interleave.estimating.projection import COLUMNS, Array, project, project_variants
 from interleave.estimating.records import Estimate, Range, Shortfall, SourceEstimate
 from interleave.estimating.survey import READ_FOR_A_QUOTA, Shelf, Survey
 from interleave.recipes.recipe import Recipe
@@ -15,20 +15,26 @@ from interleave.running.planted_faults import LATER_EVERY
 from interleave.running.stages import models_of
 from interleave.storage.ledger import Spend
 from interleave.writing.kinds import FINISHED
+from interleave.writing.variants import SOURCE as VARIANTS
 
 # Of the decisions on the scarcer side, the share that finds a match. 13 of 31 did in a small run.
 _PAIRED = 0.4, 0.7, 1.0
+_SAMPLE_TOKENS = 400
 _LISTED_CAUSES = 4
 _WANTED_PRECISION = 0.15
 
 
 def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
     random, quotas, shelves = np.random.default_rng(0), recipe.quotas, found.shelves
-    parts = {name: project(shelf, quotas.of(name), random) for name, shelf in shelves.items()}
+    parts = {name: project(shelf, name, quotas, random) for name, shelf in shelves.items()}
+    sent = np.sum([part.sent for part in parts.values()], axis=0)
+    if found.variant:
+        seeds = np.sum([part.totals[:, COLUMNS["seeds"]] for part in parts.values()], axis=0)
+        parts[VARIANTS] = project_variants(seeds, found.variant, recipe, random)
+        shelves = shelves | {VARIANTS: Shelf()}
     kept = {name: part.totals[:, COLUMNS["accepted"]] for name, part in parts.items()}
     totals = np.sum([part.totals for part in parts.values()], axis=0)
     totals += sum(_planted(recipe, shelves[name], chains) for name, chains in kept.items())
-    sent = np.sum([part.sent for part in parts.values()], axis=0)
     column = {name: totals[:, place] for name, place in COLUMNS.items()}
     sources = tuple(
         SourceEstimate(
@@ -37,14 +43,21 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
             eligible=len(shelves[name].tasks),
             sent=_range(part.sent),
             accepted=_range(kept[name]),
+            corpus_tokens=_range(part.totals[:, COLUMNS["corpus"]]),
+            quota=quotas.of(name),
+            token_quota=quotas.tokens.get(name),
         )
         for name, part in parts.items()
     )
     paired = np.concatenate([_PAIRED[1:2], random.triangular(*_PAIRED, len(totals) - 1)])
     offered = 2 * np.minimum(column["draws"], column["declines"])
-    decisions = _range(np.minimum(offered * paired, quotas.decisions or np.inf))
+    decisions = _range(samples := np.minimum(offered * paired, quotas.decisions or np.inf))
     made = {each.source: each.accepted for each in sources} | {"decisions": decisions}
+    made |= {f"{each.source} tokens": each.corpus_tokens for each in sources}
+    one = drawing(recipe.model) if recipe.model.is_named else Figures()
+    rendering = column["drawings"] * one.cost
     models = [*models_of(recipe).values(), *found.loads]
+    is_priced = any(each.input_price is not None for each in models)
     eligible = sum(each.eligible for each in sources)
     # A run that a quota ends reads only a part of what the survey read.
     reading = found.seconds * (sent / eligible if eligible else np.ones_like(sent))
@@ -64,7 +77,11 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
         prompt_tokens=_range(column["prompt"]),
         completion_tokens=_range(column["completion"]),
         tokens=_range(column["prompt"] + column["completion"]),
-        cost=_range(column["cost"], 6) if any(m.input_price is not None for m in models) else None,
+        cost=_range(column["cost"], 6) if is_priced else None,
+        render_tokens=_range(column["drawings"] * (one.prompt + one.completion)),
+        render_cost=_range(rendering, 6) if is_priced else None,
+        total_cost=_range(column["cost"] + rendering, 6) if is_priced else None,
+        corpus_tokens=_range(column["corpus"] + samples * _SAMPLE_TOKENS),
         seconds=_range(seconds) if all(each.batch == "off" for each in models) else None,
         piloted=sum(len(shelf.measured) for shelf in shelves.values()),
         pilot_spend=pilot.spend if pilot else Spend(),
@@ -91,9 +108,10 @@ def _range(draws: Array, digits: int = 0) -> Range:
 
 
 def _shortfalls(recipe: Recipe, made: dict[str, Range]) -> Iterator[Shortfall]:
-    for name, wanted in recipe.quotas:
+    in_tokens = {f"{name} tokens": wanted for name, wanted in recipe.quotas.tokens.items()}
+    for name, wanted in (recipe.quotas.counts | in_tokens).items():
         expected = made.get(name, Range(likely=0, low=0, high=0))
-        if wanted and expected.low < wanted:
+        if expected.low < wanted:
             yield Shortfall(quota=name, wanted=wanted, expected=expected)
 
 
@@ -124,9 +142,11 @@ def _notes(estimate: Estimate, recipe: Recipe, found: Survey, pilot: Pilot | Non
         yield f"{len(pilot.lost):,} pilot documents got no reply: {pilot.lost[0].reason}"
     if recipe.model.is_named:
         yield (
-            "Rendering is not included. Only exports with pictures need it, and it asks the model "
-            "at least once for each new drawing; render --limit N shows what that costs."
+            "Rendering is a guess, and is in no other figure but the total. Only exports with "
+            "pictures need it; render --limit N measures it."
         )
+    if pilot and found.variant:
+        yield "The pilot poses no variants, so their figures are guesses."
     for name in MODEL_TABLES:
         model = getattr(recipe, name)
         if model and model.base_url and model.input_price is None:

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from hashlib import sha256
 from heapq import heappush, heapreplace
+from math import ceil, inf
 from time import monotonic
 
 from interleave.estimating.guesses import Figures, Guesser, task_of
@@ -20,7 +21,10 @@ from schemas.document import Document
 
 READ_FOR_A_QUOTA = 10
 """Eligible documents for each chain wanted. Reading more may mean downloading for nothing."""
+_SPARE, _MARGIN = 3, 1.01
 _CRITIQUES = 50
+_TASKS_MADE = 2000
+"""Any prefix of the generated tasks is an even mix, so this many stand for the rest."""
 
 
 @dataclass
@@ -28,6 +32,7 @@ class Shelf:
     """The documents of one kind of source. Places count the eligible ones, in the run's order."""
 
     documents: int = 0
+    tokens: float = 0
     tasks: list[str] = field(default_factory=list)
     guesses: "array[float]" = field(default_factory=lambda: array("d"))
     """Each document's `Figures`, end to end."""
@@ -47,6 +52,13 @@ class Shelf:
             self.candidates.append((rank, len(self.tasks), pickle.dumps(document)))
         self.tasks.append(task)
         self.guesses.extend(guess)
+        self.tokens += guess.corpus
+
+    def repeat(self, documents: int) -> None:
+        times, size = ceil(documents / len(self.tasks)), len(Figures._fields)
+        self.tasks, self.guesses = (self.tasks * times)[:documents], self.guesses * times
+        self.documents = documents
+        del self.guesses[documents * size :]
 
 
 @dataclass
@@ -55,17 +67,24 @@ class Survey:
     seconds: float
     left_out: Counter[str]
     loads: dict[ModelSettings, Figures] = field(default_factory=dict)
+    variant: Figures | None = None
+    """One attempt, if the recipe poses any."""
 
 
 async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: int) -> Survey:
     shelves: dict[str, Shelf] = {source.kind: Shelf() for source in recipe.sources}
     guesser, started, left_out = Guesser(recipe), monotonic(), Counter[str]()
 
+    generated = [each for each in recipe.admitting() if each.is_generated]
+    is_sampled = len(generated) == 1 and not recipe.limit
+    made = _TASKS_MADE if is_sampled else inf
+
     def has_enough(source: str) -> bool:
-        quota = recipe.quotas.of(source)
-        tasks = shelves[source].tasks
-        reserve = 1 if tasks[-1:] == [FINISHED.name] else READ_FOR_A_QUOTA
-        return quota is not None and len(tasks) >= reserve * quota
+        shelf, quota = shelves[source], recipe.quotas.of(source) or inf
+        tokens = recipe.quotas.tokens.get(source, inf)
+        if source == "tasks":
+            return len(shelf.tasks) >= min(quota, made) or shelf.tokens >= tokens
+        return len(shelf.tasks) >= READ_FOR_A_QUOTA * quota or shelf.tokens >= _SPARE * tokens
 
     progress.stage("Reading sources")
     for item in run_documents(recipe, has_enough):
@@ -82,4 +101,9 @@ async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: i
             left_out[screened.cause] += 1
         progress.advance()
         await asyncio.sleep(0)  # Lets Ctrl-C in.
-    return Survey(shelves, monotonic() - started, left_out, guesser.loads)
+    seconds = monotonic() - started
+    if is_sampled and len((shelf := shelves["tasks"]).tasks) == _TASKS_MADE:
+        enough = recipe.quotas.tokens.get("tasks", inf) / shelf.tokens * _TASKS_MADE * _MARGIN
+        shelf.repeat(int(min(generated[0].recipe_limit or _TASKS_MADE, enough)))
+    poses = recipe.variants.per_chain and recipe.model.is_named
+    return Survey(shelves, seconds, left_out, guesser.loads, guesser.variant() if poses else None)

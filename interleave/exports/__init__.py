@@ -4,6 +4,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 from schemas.errors import InterleaveError
+from schemas.plugins import plugin, registered
 
 if TYPE_CHECKING:
     from interleave.exports.format import Format
@@ -27,7 +28,11 @@ CONTROLS = "text-only", "no-images", "shuffled", "answers"
 
 
 def format_named(name: str) -> "Format":
-    if name not in FORMATS:
-        raise InterleaveError(f"unknown format {name}; the formats are: {', '.join(FORMATS)}")
-    found: Format = resolve_name(f"{__name__}.{FORMATS[name]}")
+    if name in FORMATS:
+        found: Format = resolve_name(f"{__name__}.{FORMATS[name]}")
+    elif ":" in name or name in registered("exports"):
+        found = plugin("exports", name)
+    else:
+        known = ", ".join([*FORMATS, *registered("exports")])
+        raise InterleaveError(f"unknown format {name}; the formats are: {known}")
     return found

@@ -1,7 +1,9 @@
 """One export, from a run's folder to its destination."""
 
+import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -9,10 +11,12 @@ from interleave.exports.card import attributions, card, models_of
 from interleave.exports.destination import Destination
 from interleave.exports.format import Format, Job, Launch, Part, Row
 from interleave.exports.options import Options
+from interleave.exports.runs import refuse_mismatch, twins
 from interleave.exports.spool import Entry, Spool, by_class, class_of, cut, shuffled
 from interleave.exports.summary import Exported
 from interleave.models.tokens import public_name
 from interleave.publishing.publish import republish
+from interleave.publishing.report import Report
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
@@ -25,9 +29,13 @@ _LEFT_OUT = {
 }
 
 
-def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> Exported:
+def run_export(
+    run: Path, out: str, options: Options, progress: RunProgress, others: Sequence[Path] = ()
+) -> Exported:
     kind, destination = options.kind, Destination(out)
-    report = republish(run)
+    runs = [run, *others]
+    report, *_ = reports = list(map(republish, runs))
+    refuse_mismatch(runs, reports)
     tokenizer = options.tokenizer or report.shard_settings.tokenizer
     with_images = kind.has_images and not options.descriptions_only
 
@@ -46,7 +54,13 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
         )
         with TemporaryFile(dir=staging) as file:
             spool = Spool(file, report.shard_settings.validation_share)
-            offered, counts = _gather(job, options, spool, progress), job.counts
+            offered, counts = list[Entry](), job.counts
+            left_out = twins(runs, report.shard_settings.validation_share)
+            for folder, own in zip(runs, reports, strict=True):
+                taken = {each.id for each in offered}
+                each_job = replace(job, run=folder, report=own)
+                offered += _gather(each_job, options, spool, progress, left_out[folder], taken)
+            _refuse_empty(offered, counts, " and ".join(map(str, runs)))
             mixture, entries = _choose(offered, options)
             parts = _write(job, kind, spool, entries, progress)
         launches = _launches(job, kind, parts)
@@ -72,22 +86,40 @@ def run_export(run: Path, out: str, options: Options, progress: RunProgress) -> 
                 *(note for each in launches.values() for note in each.notes),
             ),
         )
-        texts = {"README.md": card(summary, kind, report, entries, models_of(run, report))}
+        texts = {"README.md": card(summary, kind, report, entries, _models(runs, reports))}
         for launch in launches.values():
             texts |= launch.files
         kept = destination.install(staging, texts, summary.model_dump(mode="json"), progress)
     return summary.model_copy(update={"notes": (*summary.notes, *kept)})
 
 
-def _gather(job: Job, options: Options, spool: Spool, progress: RunProgress) -> list[Entry]:
-    """Spools the rows that may be exported, and counts the others."""
+def _models(runs: Sequence[Path], reports: Sequence[Report]) -> dict[str, str]:
+    named = list(map(models_of, runs, reports))
+    jobs = dict.fromkeys(job for each in named for job in each)
+    return {job: ", ".join(dict.fromkeys(x[job] for x in named if job in x)) for job in jobs}
+
+
+def _gather(
+    job: Job,
+    options: Options,
+    spool: Spool,
+    progress: RunProgress,
+    twinned: Set[str],
+    taken: Set[str],
+) -> list[Entry]:
+    """Spools the rows that may be exported, and counts the others. `taken` are ids in use."""
     folders = ("shards/", "decisions/") if job.with_decisions else "shards/"
     expected = sum(shard.rows for shard in job.report.shards if shard.path.startswith(folders))
     progress.stage("Reading", expected)
     entries, counts = [], job.counts
     for row in options.kind.rows(job):
         counts["pictures"] += len(row.pictures)
-        if not options.admits(class_of(row.about["licence"])):
+        if (name := row.about["id"]) in taken:
+            row = row._replace(about=row.about | {"id": f"{len(taken)}~{name}"})
+        # A decision sample's id, and a reply's, is its chain's and a number.
+        if twinned & {name, chain := re.sub(r"@\d+$", "", name), re.sub(r"#\d+$", "", chain)}:
+            counts["twins"] += 1
+        elif not options.admits(class_of(row.about["licence"])):
             counts["other licence"] += 1
         elif row.lacks_images:
             counts["lacking images"] += 1
@@ -98,20 +130,23 @@ def _gather(job: Job, options: Options, spool: Spool, progress: RunProgress) -> 
         # A chain's later replies were not counted in advance.
         if not job.row_per_reply or row.about["id"].endswith("@1"):
             progress.advance()
+    return entries
+
+
+def _refuse_empty(entries: Sequence[Entry], counts: Counter[str], runs: str) -> None:
     if counts["lacking images"] and not (entries and counts["pictures"]):
         raise InterleaveError(
-            f"no chain in {job.run} has all its pictures: run interleave render on it first, "
+            f"no chain in {runs} has all its pictures: run interleave render on it first, "
             "or export with --descriptions-only"
         )
     if counts["illegible"] and not entries:
-        raise InterleaveError(f"every chain in {job.run} has {_ILLEGIBLE}: use another format")
+        raise InterleaveError(f"every chain in {runs} has {_ILLEGIBLE}: use another format")
     for cause, why in _LEFT_OUT.items():
         if counts[cause] and not entries:
-            raise InterleaveError(f"every chain in {job.run} is left out, as {why}")
+            raise InterleaveError(f"every chain in {runs} is left out, as {why}")
     if not entries:
         wanted = " of those licence classes" if counts["other licence"] else ""
-        raise InterleaveError(f"{job.run} has no accepted chains{wanted}")
-    return entries
+        raise InterleaveError(f"{runs} has no accepted chains{wanted}")
 
 
 def _choose(offered: Sequence[Entry], options: Options) -> tuple[Mixture, list[Entry]]:
@@ -150,6 +185,8 @@ def _launches(job: Job, kind: Format, parts: Sequence[Part]) -> dict[LicenceClas
 def _notes(counts: Counter[str], parts: Sequence[Part], options: Options) -> Iterator[str]:
     if lacking := counts["lacking images"]:
         yield f"chains left out for a missing picture: {lacking:,}; interleave render tries again"
+    if counts["twins"]:
+        yield f"rows left out as twins of an earlier run's: {counts['twins']:,}"
     if counts["illegible"]:
         yield f"chains left out for {_ILLEGIBLE}: {counts['illegible']:,}"
     for cause, why in _LEFT_OUT.items():

@@ -61,19 +61,19 @@ class Checked(Frozen):
     """The row could not be read or judged."""
 
 
-def by_score(gain: Gate) -> Judge:
+def by_score(gain: Gate, own: Sequence[Gate] = ()) -> Judge:
     async def judge(chain: Chain) -> list[Verdict]:
-        return exact_checks(chain, SOURCELESS, [_structure, gain])
+        return exact_checks(chain, SOURCELESS, [_structure, *own, gain])
 
     return judge
 
 
-def by_critic(model: Model, prompts: Prompts) -> Judge:
+def by_critic(model: Model, prompts: Prompts, own: Sequence[Gate] = ()) -> Judge:
     """A chain that fails an exact check is not paid for."""
     critic = Critic(model, prompts, EXAMPLE, Material(SOURCELESS))
 
     async def judge(chain: Chain) -> list[Verdict]:
-        if faults(exact := exact_checks(chain, SOURCELESS, [_structure])):
+        if faults(exact := exact_checks(chain, SOURCELESS, [_structure, *own])):
             return exact
         request = await critic.request(chain)
         *opening, asked = request.messages

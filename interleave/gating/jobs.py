@@ -27,7 +27,7 @@ async def check_by_score(chains: Path, out: Path, recipe: Recipe, progress: RunP
     scorer = open_scorer(recipe.scorer)
     gain = InformationGain(scorer, recipe.gates.threshold(scorer.identity))
     scorer.check()
-    return await _write_rows(chains, out, by_score(gain), 1, progress)
+    return await _write_rows(chains, out, by_score(gain, recipe.gates.own_gates()), 1, progress)
 
 
 async def check_by_critic(
@@ -42,7 +42,10 @@ async def check_by_critic(
         async with aclosing(Calls(ledger, recipe.budget, folder)) as calls:
             chat, useless = DrainingChat(calls.chat(critic)), partial(calls.useless, critic)
             model = Model(chat.complete, attempts=recipe.writer.attempts, useless=useless)
-            judge, at_once = by_critic(model, prompts), _BACKLOG * chat.concurrency
+            judge, at_once = (
+                by_critic(model, prompts, recipe.gates.own_gates()),
+                _BACKLOG * chat.concurrency,
+            )
             async with drained([chat], progress):
                 # One round does it, unless replies come in batches.
                 while True:

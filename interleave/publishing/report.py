@@ -149,6 +149,7 @@ class Tally:
         self._pruned, self._images = Counter[str](), Counter[str]()
         self._failures: list[Problem] = []
         self._warnings: list[Problem] = []
+        self._tokens = Counter[str]()
         self._helped = Counter[bool]()
         self._writing, self._faults = Counter[str](), Counter[str]()
         self._planted = {True: Counter[str](), False: Counter[str]()}
@@ -164,6 +165,7 @@ class Tally:
         self._add_verdicts(outcome)
         if outcome.status == "accepted" and outcome.chain:
             self._accepted[outcome.source] += 1
+            self._tokens[outcome.source] += outcome.tokens
             self._images.update(
                 f"{step.role}/{'source' if step.figure else 'new'}"
                 for step in outcome.chain.steps
@@ -210,6 +212,10 @@ class Tally:
         tested = self._helped.total()
         sums = self._endings.values()
         made = {**self._accepted, "decisions": 2 * decisions.pairs}
+        lacking = {name: quota - made.get(name, 0) for name, quota in quotas.counts.items()}
+        for name, quota in quotas.tokens.items():
+            if lacking.get(name, 1) > 0:
+                lacking[f"{name} tokens"] = quota - self._tokens[name]
         return Report(
             documents=statuses.total(),
             accepted=statuses["accepted"],
@@ -220,11 +226,7 @@ class Tally:
                 name: Yield(documents=count, accepted=self._accepted[name])
                 for name, count in self._documents.items()
             },
-            shortfalls={
-                name: quota - made.get(name, 0)
-                for name, quota in quotas
-                if quota and made.get(name, 0) < quota
-            },
+            shortfalls={name: count for name, count in lacking.items() if count > 0},
             causes=tuple(
                 Cause(status=status, cause=cause, **asdict(ending))
                 for (status, cause), ending in commonest

@@ -1,10 +1,11 @@
 """A run's settings. Each table's type lives beside the code that reads it."""
 
 import os
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
-from pydantic import AliasChoices, BaseModel, Field, PositiveInt
+from pydantic import AliasChoices, BaseModel, Field, PositiveInt, model_validator
 
 from gates.settings import GateSettings
 from interleave.calls.settings import BudgetSettings
@@ -24,7 +25,10 @@ from interleave.workers.settings import WorkerSettings
 from interleave.writing.settings import WriterSettings
 from schemas.base import Frozen
 from schemas.files import Record, user_path
+from sources.kinds import READERS
 from sources.settings import SourceSettings, side_by_side
+
+_FEWEST_TASK_TOKENS = 100
 
 
 class Recipe(Frozen):
@@ -80,10 +84,22 @@ class Recipe(Frozen):
         default=WorkerSettings(), description="Where parsing, scoring and drawing run."
     )
 
+    @model_validator(mode="after")
+    def _quotas_name_sources(self) -> Self:
+        kinds = {*READERS, "variants", *(each.kind for each in self.sources)}
+        named = {"quotas": self.quotas.model_extra or {}, "quotas.tokens": self.quotas.tokens}
+        for table, names in named.items():
+            for name in (each for each in names if each not in kinds):
+                raise ValueError(
+                    f"unknown key {table}.{name}; the kinds are {', '.join(sorted(kinds))}"
+                )
+        return self
+
     def admitting(self) -> list[SourceSettings]:
         """The sources, told of each other, of the limit and of the licences that are admitted."""
         admitted = {"licence_classes": self.screen.licences, "recipe_limit": self.limit}
-        wanted = min(filter(None, (self.limit, self.quotas.tasks)), default=None)
+        enough = ceil(self.quotas.tokens.get("tasks", 0) / _FEWEST_TASK_TOKENS)
+        wanted = min(filter(None, (self.limit, self.quotas.tasks, enough)), default=None)
         generated = admitted | {"recipe_limit": wanted}
         return side_by_side(
             [e.model_copy(update=generated if e.is_generated else admitted) for e in self.sources]

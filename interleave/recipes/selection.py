@@ -2,13 +2,18 @@
 
 from pathlib import Path
 
-from pydantic import Field, PositiveInt
+from pydantic import ConfigDict, Field, PositiveInt
 
 from schemas.base import Frozen
 from schemas.licence import DERIVABLE, LicenceClass
 
 
 class QuotaSettings(Frozen):
+    """A kind of source of the user's own may have one too."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, PositiveInt] = Field(init=False)
+
     openstax: PositiveInt | None = Field(
         default=None, description="Accepted chains from OpenStax books. Unset: no limit."
     )
@@ -27,9 +32,22 @@ class QuotaSettings(Frozen):
         multiple_of=2,
         description="Decision samples. They come in pairs from the chains, at no further cost.",
     )
+    tokens: dict[str, PositiveInt] = Field(
+        default={},
+        description="Quotas in tokens of accepted chains, as in { tasks = 200_000_000 }. "
+        "A source with both kinds of quota ends at the first that is met.",
+    )
+
+    @property
+    def counts(self) -> dict[str, int]:
+        """Those that are set, of chains and of decision samples."""
+        return {name: quota for name, quota in self if isinstance(quota, int)}
 
     def of(self, source: str) -> int | None:
-        return getattr(self, source, None)
+        return self.counts.get(source)
+
+    def caps(self, source: str) -> bool:
+        return source in self.counts or source in self.tokens
 
 
 class ScreenSettings(Frozen):

@@ -27,7 +27,7 @@ class Freshness:
         self._settings = stamp_of(code_stamp(), Path.cwd(), recipe.model_dump(), rejections)
         # Each input is stamped before it is read, so a change during the run shows next time.
         self._inputs: dict[str, str] = {}
-        self._is_repeatable = True
+        self._is_repeatable = not any(each.reader for each in recipe.sources)
         for path in _named_paths(recipe):
             self._watch(path.expanduser().resolve())
 
@@ -77,6 +77,6 @@ def _named_paths(recipe: Recipe) -> Iterator[Path]:
     for file in filter(None, (existing(each.location) for each in recipe.sources)):
         if file.is_file():
             yield from (*licence_files(file.parent), file.with_name("README.md"))
-    yield from recipe.screen.benchmarks
+    yield from (*recipe.screen.benchmarks, *recipe.gates.own_files())
     yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
     yield from filter(None, (recipe.writer.prompts, recipe.gates.calibration))

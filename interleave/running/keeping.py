@@ -148,7 +148,10 @@ class Earlier:
         recipe, accepted = self._new, Counter(e.source for e in corpus.summaries("accepted"))
         if recipe.limit and sum(1 for _ in corpus.summaries()) >= recipe.limit:
             return {each.source for each in self.chains}
-        filled = {name for name, quota in recipe.quotas if quota and accepted[name] >= quota}
+        filled = {name for name, quota in recipe.quotas.counts.items() if accepted[name] >= quota}
+        for name, quota in recipe.quotas.tokens.items():
+            tokens = sum(each.tokens for each in corpus.outcomes("accepted") if each.source == name)
+            filled |= {name} if tokens >= quota else set()
         return filled | {"tasks", "variants"}
 
     def may_go(self, losses: list[Loss], corpus: Corpus, replace: bool) -> bool:

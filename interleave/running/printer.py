@@ -48,7 +48,8 @@ class Printer:
         if not (legible := legibility(document, sees=False)).passed:
             return outcome, Attempts(verdicts=(legible,))
         chain = printed_chain(document)
-        verdicts = exact_checks(chain, document, (real_figures, interleaved))
+        checks = real_figures, interleaved, *self._recipe.gates.own_gates()
+        verdicts = exact_checks(chain, document, checks)
         if not faults(verdicts):
             gain, threads = await self._gain()
             loop = asyncio.get_running_loop()

@@ -2,8 +2,14 @@
 
 import asyncio
 from collections import Counter
+from math import ceil
 
 from interleave.recipes.selection import QuotaSettings
+
+# A quota in tokens is filled in legs. The first is short, since no chain's length is known yet.
+_FIRST_LEG, _LONG_CHAIN = 200, 4000
+_CAUTION = 1.25
+"""How much longer than those so far a leg's chains may be, and still not pass the quota."""
 
 
 class Quotas:
@@ -16,15 +22,21 @@ class Quotas:
         self._settings = settings
         self._filled = Counter[str]()
         self._open = Counter[str]()
+        self._tokens = Counter[str]()
+        self._waiting: set[str] = set()
+        self._goals = settings.counts
+        for source, tokens in settings.tokens.items():
+            self._add_leg(source, min(_FIRST_LEG, ceil(tokens / _LONG_CHAIN)), 0)
+        self._full: set[str] = set()
         self._changed = asyncio.Event()
 
     def is_full(self, source: str) -> bool:
-        return self._filled[source] == self._settings.of(source)
+        """For any thread."""
+        return source in self._full
 
     async def needs_more(self, source: str) -> bool:
-        """Waits while the documents under way could fill the quota."""
-        quota = self._settings.of(source)
-        while self._open[source] and self._filled[source] + self._open[source] == quota:
+        """Waits while the documents under way could fill the quota, or its present leg."""
+        while self._open[source] and self._reached(source, self._open[source]):
             self._changed.clear()
             await self._changed.wait()
         return not self.is_full(source)
@@ -32,14 +44,31 @@ class Quotas:
     def start(self, source: str) -> None:
         self._open[source] += 1
 
-    def end(self, source: str, counts: bool) -> None:
+    def end(self, source: str, counts: bool, tokens: int | None = None) -> None:
+        """One that counts with no `tokens` waits for its chain, and so does the next leg."""
         self._open[source] -= 1
-        self._filled[source] += counts
+        if counts:
+            self._filled[source] += 1
+            self._tokens[source] += tokens or 0
+            if tokens is None:
+                self._waiting.add(source)
+        if counts and self._reached(source):
+            filled, made = self._filled[source], self._tokens[source]
+            lacking = self._settings.tokens.get(source, 0) - made
+            if lacking > 0 and source not in self._waiting:
+                self._add_leg(source, ceil(lacking * filled / (_CAUTION * made or 1)), filled)
+            if self._reached(source):
+                self._full.add(source)
         self._changed.set()
 
     def expected(self, source: str, read: int, done: int) -> int:
         """How many of the documents that have been read will be needed, at the yield so far."""
-        quota = self._settings.of(source)
-        if quota is None or not self._filled[source]:
-            return read
-        return min(read, done * quota // self._filled[source])
+        quotas = self._settings.of(source), self._settings.tokens.get(source)
+        pairs = zip(quotas, (self._filled[source], self._tokens[source]), strict=True)
+        return min([read, *(done * quota // filled for quota, filled in pairs if quota and filled)])
+
+    def _reached(self, source: str, more: int = 0) -> bool:
+        return self._filled[source] + more == self._goals.get(source)
+
+    def _add_leg(self, source: str, chains: int, filled: int) -> None:
+        self._goals[source] = min(filled + chains, self._settings.of(source) or filled + chains)

@@ -5,6 +5,7 @@ from collections import Counter, deque
 from collections.abc import Awaitable, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from math import ceil
 
 from interleave.concurrency import task_group
 from interleave.publishing.rejections import Heirs
@@ -22,6 +23,7 @@ from schemas.outcome import Outcome
 
 # Documents that may wait, beyond those that keep the model busy.
 _BACKLOG = 256
+_CHAIN_TOKENS = 1000
 _LONGEST_WINDOW = 500
 # Under a quota, a batch triages this many documents for each chain wanted, or it takes many rounds.
 _TRIAGED_AHEAD = 8
@@ -51,7 +53,7 @@ class Scheduler:
         async with task_group() as self._group:
             await self._feed()
         # Under a quota, which seeds are needed is known only once no earlier one waits.
-        if not (self._has_waiting and self.stages.recipe.quotas.of(variants.SOURCE)):
+        if not (self._has_waiting and self.stages.recipe.quotas.caps(variants.SOURCE)):
             async with task_group() as self._group:
                 await self._feed_variants(ahead=busy)
 
@@ -74,7 +76,9 @@ class Scheduler:
 
     async def _feed_variants(self, ahead: int) -> None:
         seeds, posing = iter(self._seeds), deque[asyncio.Task[list[Admitted | Outcome]]]()
-        if quota := self.stages.recipe.quotas.of(variants.SOURCE):  # What is posed ahead is paid.
+        quotas = self.stages.recipe.quotas
+        in_tokens = ceil(quotas.tokens.get(variants.SOURCE, 0) / _CHAIN_TOKENS)
+        if quota := quotas.of(variants.SOURCE) or in_tokens:  # What is posed ahead is paid.
             ahead = min(ahead, 1 + quota // (10 * max(1, self.stages.recipe.variants.per_chain)))
         while await self.quotas.needs_more(variants.SOURCE):
             for place in islice(seeds, ahead - len(posing)):
@@ -146,7 +150,8 @@ class Scheduler:
             self._seeds.append(place)
         if is_judged and self.planted.chooses(made):
             self._group.create_task(self._test_critic(place, settled))
-        self.quotas.end(made.source, counts=is_kept and not self.heirs.is_spurned(settled))
+        counts = is_kept and not self.heirs.is_spurned(settled)
+        self.quotas.end(made.source, counts, settled.tokens)
 
     async def _test_critic(self, place: int, made: Outcome) -> None:
         try:

@@ -96,7 +96,7 @@ def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
     first: list[sources.SourceSettings] = []
     last: list[sources.SourceSettings] = []
     for source in recipe.admitting():
-        if recipe.quotas.of(source.kind) and source.kind in ("openstax", "pretext"):
+        if recipe.quotas.caps(source.kind) and source.kind in ("openstax", "pretext"):
             for form in dict.fromkeys(source.forms):
                 only = source.model_copy(update={"forms": (form,)})
                 (first if form == "example" else last).append(only)

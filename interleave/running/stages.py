@@ -4,12 +4,13 @@ import asyncio
 from collections.abc import AsyncIterator, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
 from gates.completeness import legibility
 from gates.judge import exact_checks, faults
-from gates.verdicts import Fault, verdict
+from gates.verdicts import Fault, Gate, verdict
 from interleave.calls import Calls
 from interleave.calls.draining import DrainingChat, drained
 from interleave.calls.prices import prices_of, usage_of
@@ -68,6 +69,10 @@ class Stages:
     count_tokens: CountTokens
     room: asyncio.Semaphore
     """For documents at the models, since each holds its pictures in memory."""
+
+    @cached_property
+    def _own_gates(self) -> list[Gate]:
+        return self.recipe.gates.own_gates()
 
     def is_triaged(self, document: Document) -> bool:
         return bool(self.chats) and self.recipe.writer.triage and kind_of(document).triaged
@@ -147,7 +152,8 @@ class Stages:
                 pass  # Its own words are sound.
             except SETBACKS as error:
                 return _set_back(outcome, error).charged(replies)
-        made = self._ruled(outcome, Attempts(chain))
+        verdicts = (each for gate in self._own_gates for each in gate(chain, document))
+        made = self._ruled(outcome, Attempts(chain, tuple(verdicts)))
         return made.charged(replies) if replies else made
 
     async def _imported(self, document: Document) -> Outcome:
@@ -162,7 +168,8 @@ class Stages:
                     document = await look(document, judging.ask, describes=True)
             assert document.chain, "it came with one"
             chain = kind.finish(document.chain, document)
-            verdicts = await asyncio.to_thread(exact_checks, chain, document, kind.checks)
+            checks = *kind.checks, *self._own_gates
+            verdicts = await asyncio.to_thread(exact_checks, chain, document, checks)
             if judging and not faults(verdicts):
                 critic = Critic(judging, self.prompts, kind, Material(document))
                 verdicts += await critic.judge(chain, imported.NOTE)
@@ -197,6 +204,7 @@ class Stages:
                 Critic(judging, self.prompts, kind, material),
                 Solver(judging, self.prompts),
                 recipe.gates.direct_test,
+                self._own_gates,
             ).make(attempts)
         except SkippedError as error:
             if not attempts.chain:
@@ -288,7 +296,7 @@ def _judging_stamp(recipe: Recipe, models: list[str]) -> str:
     """How a server is reached changes no outcome."""
     reaching = set(ServerSettings.model_fields)
     served = (each for each in (recipe.model, recipe.critic, recipe.vision, recipe.scorer) if each)
-    files = recipe.writer.prompts, recipe.gates.calibration
+    files = recipe.writer.prompts, recipe.gates.calibration, *recipe.gates.own_files()
     return stamp_of(
         code_stamp(),
         models,

@@ -1,10 +1,12 @@
 """One document's chain: write, check, critique, repair. It is then accepted or rejected whole."""
 
 import asyncio
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gates.answer import against_source, solved_correctly
 from gates.judge import exact_checks, faults
+from gates.verdicts import Gate
 from interleave.writing.critic import Critic
 from interleave.writing.solver import Solver
 from interleave.writing.writer import Writer
@@ -29,6 +31,7 @@ class ChainMaker:
     critic: Critic
     solver: Solver
     direct_samples: int = 0
+    own_gates: Sequence[Gate] = ()
 
     async def make(self, made: Attempts) -> None:
         draft = await self.writer.write()
@@ -41,7 +44,8 @@ class ChainMaker:
 
     async def _judge(self, chain: Chain) -> tuple[Verdict, ...]:
         kind, document = self.writer.kind, self.writer.material.document
-        verdicts = await asyncio.to_thread(exact_checks, chain, document, kind.checks)
+        checks = *kind.checks, *self.own_gates
+        verdicts = await asyncio.to_thread(exact_checks, chain, document, checks)
         answered, note = await self._check_answer(chain)
         verdicts += answered
         # The critic sees the book's answer, and must not hand it to a writer who missed it.

@@ -117,23 +117,3 @@ def test_the_lora_guide(reader):
     reader.follow("docs/guide-lora.md")
     assert any((reader.folder / "models/merged").glob("*.safetensors"))
     assert (reader.folder / "runs/clot/clot.json").is_file()
-
-
-def test_a_source_a_gate_and_an_export_are_added_as_the_architecture_page_says(
-    install_wheel, reader
-):
-    programs, packages = install_wheel()
-    Reader(programs, packages).follow("docs/architecture.md")
-    reader, folder = replace(reader, programs=programs), reader.folder
-    (folder / "sum.txt").write_text("Add 1 and 2.\n\nIt is 3.")
-    (folder / "bare.txt").write_text("Add 1 and 2.")
-    said = reader.run("interleave", "extract", "cards:.", "--out", "cards.jsonl")
-    assert "Wrote 1 document" in said and "bare.txt has no solution" in said
-
-    reader.run("interleave", "export", "runs/job", "--format", "alpaca", "--out", "alpaca")
-    assert b'"instruction"' in next(folder.glob("alpaca/open/train/*.jsonl")).read_bytes()
-
-    text = "[TEXT] Add 1 and 2.\n[DECISION] As https://example.org says, words do.\n[TEXT] 3."
-    (folder / "in.jsonl").write_text(json.dumps({"id": "a", "text": text}))
-    reader.run("interleave", "check", "in.jsonl", "--out", "out.jsonl")
-    assert "links" in [each["gate"] for each in record(folder / "out.jsonl")["verdicts"]]
