@@ -33,6 +33,9 @@ def measure(samples: int, folder: Path) -> dict[str, dict]:
         recipe = write_recipe(folder / "recipe.toml", server.recipe(library, 32, **tables))
         record("run", "run", recipe, "--out", out)
         asked = server.counts()
+        report = json.loads((out / "report.json").read_text(encoding="utf-8"))
+        counts = {name: report[name] for name in ("documents", "accepted", "shortfalls")}
+        print(samples, counts, flush=True)
         record("rerun", "run", recipe, "--out", out)
         if server.counts() != asked:
             sys.exit("the rerun called the server")
@@ -41,9 +44,7 @@ def measure(samples: int, folder: Path) -> dict[str, dict]:
         if server.counts() != asked:
             sys.exit("that rerun called the server")
     record("report", "report", out)
-    report = json.loads((out / "report.json").read_text(encoding="utf-8"))
-    counted = "documents", "accepted", "shortfalls"
-    return found | {"counts": {name: report[name] for name in counted} | asked}
+    return found | {"counts": counts | asked}
 
 
 def main():
@@ -51,8 +52,8 @@ def main():
     for samples in map(int, sys.argv[1:] or (1_150, 11_500)):
         with TemporaryDirectory() as scratch:
             results[samples] = measure(samples, Path(scratch))
-    small, *_, large = (each["run"]["cpu"] / samples for samples, each in results.items())
-    print(json.dumps(results | {"ratio": round(small / large, 2)}))
+    each_sample = [each["run"]["cpu"] / samples for samples, each in results.items()]
+    print(json.dumps(results | {"ratio": round(each_sample[0] / each_sample[-1], 2)}))
 
 
 if __name__ == "__main__":

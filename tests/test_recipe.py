@@ -73,7 +73,7 @@ def test_a_bare_path_is_told_how_to_name_a_source(tmp_path):
         ("limit = 1", "sources: Field required"),
         (CLEAN + "limit = 3", "unknown key sources.0.limit; it belongs above the first table"),
         ("min_gain = 0\n" + CLEAN, r"unknown key min_gain; it belongs under \[gates\]"),
-        (CLEAN.replace("openstax", "epub"), "sources.0.kind: unknown source kind 'epub'"),
+        (CLEAN.replace("openstax", "epub"), "sources.0: unknown source kind 'epub'"),
         ("Limit = 3\n" + CLEAN, "limit is set twice"),
         (CLEAN.replace("book", r"C:\Users\me"), "not valid TOML: .* 'single quotes'"),
         (CLEAN.replace("book", r"D:\books\new"), "location holds a control .* 'single quotes'"),

@@ -16,6 +16,7 @@ from interleave.estimating.projection import COLUMNS, project
 from interleave.estimating.summarising import summarise
 from interleave.estimating.survey import Shelf, Survey
 from interleave.publishing.publish import shipped
+from interleave.recipes.selection import QuotaSettings
 from tests.calls.commands import PRICES
 from tests.roles import role_of
 from tests.samples import SOURCE, answered
@@ -43,7 +44,7 @@ def test_without_a_pilot_nothing_is_called_and_shortfalls_are_told(chat, capsys)
     print_estimate(estimate)
     printed = capsys.readouterr().out
     assert "arxiv falls about 5 short" in printed
-    assert "Rendering is not included" in printed
+    assert "Rendering is a guess" in printed
     assert "stop early, at budget.tokens" in printed
 
 
@@ -143,7 +144,9 @@ def test_intervals_hold_the_truth(quota):
     for _ in range(40):
         places = random.choice(sent, 100, replace=False)
         shelf.measured = {p: Figures(1, took[p], 1, 1, 1, 1, 1, accepted[p]) for p in places}
-        prompts = project(shelf, quota, random).totals[1:, COLUMNS["prompt"]]
+        prompts = project(shelf, "pdf", QuotaSettings(pdf=quota), random).totals[
+            1:, COLUMNS["prompt"]
+        ]
         low, high = np.quantile(prompts, [0.025, 0.975]) / took[:sent].sum()
         assert high - low < (0.55 if quota else 0.25)
         held.append(low <= 1 <= high)
