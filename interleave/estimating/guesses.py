@@ -65,12 +65,13 @@ class _Task(NamedTuple):
     """The share that is accepted as printed, with no model."""
 
 
+# A strong model's shares on 574 real documents. `printed` and the last two rows are judgement.
 _TASKS = {
-    "pictured": _Task(0.7, 600, 0.05, 0.3, 0.1, 0.7, 0.4, 0.4),
-    "example": _Task(0.3, 600, 0.05, 0.3, 0.1, 0.65, 0.8, 0),
-    "exercise": _Task(0.25, 500, 0.1, 0.4, 0, 0.55, 0.8, 0),
-    "paper": _Task(1, 1500, 0.1, 0.4, 0, 0.7, 0, 0.2),
-    "design": _Task(0.5, 1000, 0.15, 0.4, 0, 0.6, 0.9, 0.1),
+    "pictured": _Task(0.67, 700, 0.01, 0.03, 0.28, 0.94, 0.8, 0.4),
+    "example": _Task(0.07, 700, 0.05, 0.05, 0.2, 0.8, 0.55, 0),
+    "exercise": _Task(0.2, 500, 0.05, 0.03, 0, 0.9, 0.75, 0),
+    "paper": _Task(1, 1700, 0.02, 0.25, 0, 0.88, 0, 0.2),
+    "design": _Task(0.37, 1150, 0.02, 0.12, 0, 0.96, 0.75, 0.1),
     "imported": _Task(1, 600, 0, 0, 0, 0.7, 0, 0),
     "variant": _Task(1, 600, 0.02, 0.2, 0, 0.75, 1.2, 0),
     "joke": _Task(1, 200, 0.1, 0.2, 0, 0.7, 0, 0),
