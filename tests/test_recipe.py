@@ -1,4 +1,6 @@
+import re
 from collections import Counter
+from typing import get_args
 
 import pytest
 
@@ -9,6 +11,8 @@ from interleave.api.inputs import unchanged_recipe
 from interleave.recipes.recipe import load_recipe
 from interleave.running.spread import spread
 from schemas.document import Document
+from schemas.licence import licence_class
+from sources.catalogue import Shelf, shelf
 from tests.samples import SOURCE
 
 CLEAN = 'limit = 2\n[[sources]]\nkind = "openstax"\nlocation = "book"\n'
@@ -18,7 +22,7 @@ def test_the_starter_recipes_load_and_are_never_overwritten(tmp_path):
     first, path = interleave.init(tmp_path / "recipe.toml")
     recipe = load_recipe(path)
     assert load_recipe(first).limit == 5000
-    assert sum(quota or 0 for _, quota in recipe.quotas) == 115_000
+    assert sum(recipe.quotas.counts.values()) == 115_000 and recipe.quotas.tokens["tasks"]
     assert "## None" not in path.read_text()
     tables = [each for each in path.read_text().split("\n\n")[1:] if not each.startswith("# [")]
     lines = "\n".join(tables).splitlines()
@@ -26,6 +30,16 @@ def test_the_starter_recipes_load_and_are_never_overwritten(tmp_path):
     assert load_recipe(path).model_dump() == recipe.model_dump()
     with pytest.raises(InterleaveError, match="already exists"):
         interleave.init(path)
+
+
+def test_the_catalogue_is_pinned_and_a_recipe_can_do_without_openstax(tmp_path):
+    entries = [each for name in get_args(Shelf) for each in shelf(name).values()]
+    assert all(re.fullmatch("[0-9a-f]{40}", each.commit) for each in entries)
+    assert all(licence_class(each.licence) != "restricted" for each in entries)
+    assert len(shelf("design")) >= 100
+    for path in interleave.init(tmp_path, openstax=False):
+        books = {each.location for each in load_recipe(path).sources if each.kind == "openstax"}
+        assert books == shelf("cnxml").keys()
 
 
 def test_a_windows_file_reads_alike_and_paths_start_at_the_recipe(tmp_path):

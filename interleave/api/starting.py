@@ -7,14 +7,17 @@ from schemas.errors import InterleaveError
 from schemas.files import user_path, write_lines
 
 
-def init(path: str | Path = "recipe.toml") -> list[Path]:
+def init(path: str | Path = "recipe.toml", *, openstax: bool = True) -> list[Path]:
     """Writes the full job's recipe, and beside it the first step's. It never overwrites a file."""
     from interleave.recipes import starter
 
     full = user_path(path)
     if full.suffix.lower() != ".toml":
         full /= "recipe.toml"
-    texts = {full.with_stem(f"{full.stem}-first"): starter.first_step(), full: starter.full_job()}
+    texts = {
+        full.with_stem(f"{full.stem}-first"): starter.first_step(openstax),
+        full: starter.full_job(openstax),
+    }
     if taken := [each for each in texts if each.exists()]:
         raise InterleaveError(f"{taken[-1]} already exists")
     for each, text in texts.items():

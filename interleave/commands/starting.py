@@ -19,7 +19,8 @@ def samples(folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("sam
 @app.command()
 def init(
     path: Annotated[Path, typer.Argument(metavar="[FILE.toml | DIR]")] = Path("recipe.toml"),
+    openstax: Annotated[bool, typer.Option(help="Use OpenStax's books, on its terms.")] = True,
 ) -> None:
     """Write commented recipes for a production run."""
-    first, full = interleave.init(path)
+    first, full = interleave.init(path, openstax=openstax)
     typer.echo(f"Wrote {first} (5,000 examples) and {full} (115,000 samples)")

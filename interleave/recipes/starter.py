@@ -8,45 +8,53 @@ from pydantic_core import to_jsonable_python
 
 from interleave.config.settings_tree import tables
 from interleave.recipes.recipe import Recipe
-from sources.openstax.catalogue import CATALOGUE
+from sources.catalogue import shelf
 
 _MODEL = {"name": "Qwen/Qwen3-32B", "base_url": "http://localhost:8000/v1", "concurrency": 128}
-_BOOKS = [{"kind": "openstax", "location": name.removesuffix("-bundle")} for name in CATALOGUE]
 _PAPERS = "top:2500:cs.CV", "top:2500:cs.LG", "top:1500:cs.CL", "top:1500:cs.RO"
-_DESIGNS = (
-    "kubernetes/enhancements",
-    "kubernetes-sigs/cluster-api",
-    "golang/proposal",
-    "tensorflow/community",
-    "pytorch/rfcs",
-    "PaddlePaddle/community",
-    "tikv/rfcs",
-    "pingcap/tiflow",
-    "openbmc/docs",
-    "envoyproxy/gateway",
-    "hyperledger/aries-rfcs",
-)
+_WITH_DRAFTS = ("orcca",)
+"""Its main file includes only the first of its three parts."""
+_TEXTBOOK_CHAINS, _TASK_TOKENS = 50_000, 272_000_000
+_FULL = """The full job: 115,000 samples, and generated tasks to reach 350M tokens.
+# By tokens, about 11% is written from printed works (1% books, 10% papers and designs), 8% is
+# variants of the books' problems, 3% decision samples, and 78% generated tasks.
+# The listed designs may give only 6,000 of their 15,000 chains, so add your own repositories.
+# These are projections; `estimate` says how far each source falls short."""
 _ADVICE = """# Name your model under [model], with its prices, and set a [budget]. Then:
 #   interleave estimate THIS_FILE --out DIR --pilot 200
 #   interleave run THIS_FILE --out DIR
 # The first step and the full job can share DIR, so that nothing is paid for twice."""
 
 
-def first_step() -> str:
-    sources = [book | {"forms": ["example"]} for book in _BOOKS]
+def first_step(openstax: bool = True) -> str:
+    sources = _books(openstax)
+    if openstax:  # Without its books, the worked examples are too few.
+        sources = [book | {"forms": ["example"]} for book in sources]
     recipe = {"limit": 5000, "sources": sources, "model": _MODEL}
-    return _written("The first step: 5,000 worked examples.", recipe)
+    return _written("The first step: 5,000 solved problems.", recipe)
 
 
-def full_job() -> str:
-    sources = _BOOKS + [{"kind": "arxiv", "location": each} for each in _PAPERS]
-    sources += [{"kind": "design", "location": each} for each in _DESIGNS]
-    quotas = {"openstax": 50_000, "arxiv": 20_000, "design": 15_000, "decisions": 30_000}
-    title = (
-        "The full job: 115,000 samples. These books and repositories are too few for their\n"
-        "# quotas, so add your own; `estimate` says by how much they fall short."
-    )
-    return _written(title, {"sources": sources, "quotas": quotas, "model": _MODEL})
+def full_job(openstax: bool = True) -> str:
+    sources = _books(openstax) + [{"kind": "arxiv", "location": each} for each in _PAPERS]
+    designs = (f"{each.repository}#{each.commit}" for each in shelf("design").values())
+    sources += [{"kind": "design", "location": each} for each in designs]
+    sources.append({"kind": "tasks", "location": "all"})
+    printed = {"openstax": 3800 if openstax else 800, "pretext": 1700}
+    quotas = printed | {"variants": _TEXTBOOK_CHAINS - sum(printed.values())}
+    quotas |= {"arxiv": 20_000, "design": 15_000, "decisions": 30_000}
+    recipe = {"sources": sources, "quotas": quotas | {"tokens": {"tasks": _TASK_TOKENS}}}
+    return _written(_FULL, recipe | {"variants": {"per_chain": 16}, "model": _MODEL})
+
+
+def _books(openstax: bool) -> list[dict[str, Any]]:
+    """Without those of OpenStax that have no worked example."""
+    names = [name for name, each in shelf("openstax").items() if openstax and each.documents]
+    names = [name.removesuffix("-bundle") for name in names] + [*shelf("cnxml")]
+    books: list[dict[str, Any]] = [{"kind": "openstax", "location": name} for name in names]
+    for name in shelf("pretext"):
+        drafts = {"drafts": True} if name in _WITH_DRAFTS else {}
+        books.append({"kind": "pretext", "location": name, **drafts})
+    return books
 
 
 def _written(title: str, given: dict[str, Any]) -> str:
@@ -66,4 +74,6 @@ def _written(title: str, given: dict[str, Any]) -> str:
 
 
 def _assignment(name: str, value: object) -> str:
+    if isinstance(value, dict) and value:
+        return f"{name} = {{ {', '.join(map(_assignment, value, value.values()))} }}"
     return f"{name} =" if value is None else f"{name} = {json.dumps(to_jsonable_python(value))}"

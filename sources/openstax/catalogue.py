@@ -6,22 +6,12 @@ from typing import NamedTuple
 
 from schemas.errors import InterleaveError
 from sources import git
+from sources.catalogue import shelf
 
 REMOTE = "https://github.com/openstax/osbooks-{name}"
 INDEX = "META-INF/books.xml"
 
-# The last commit of each repository under CC BY 4.0. Calculus never had one: it is CC BY-NC-SA.
-CATALOGUE = {
-    "physics": "ff78c7a8150fdda5ed1f786ac59ac25cdd532ef0",
-    "university-physics-bundle": "db44eb99e9aa1d918fd8cf182f82ccdece9c7b11",
-    "college-physics-bundle": "f98d7a792138a6133fe7267d17e70aa04e9ccbed",
-    "college-algebra-bundle": "4922e46ebc04326979e19392ccc2384cb8b9076c",
-    "prealgebra-bundle": "77a933c672e9c48c746eb802d588a9a7ddfd6e0d",
-    "introductory-statistics-bundle": "50ec91749080bb040b57bb40c34337cacc994cba",
-    "contemporary-mathematics": "fa7c1a151783958fd2c114da66831e3d57ce2321",
-    "chemistry-bundle": "32c719622fbb7a0ca729cd645c1df4cf4e7d5b3a",
-    "calculus-bundle": "HEAD",
-}
+CATALOGUE = {name: each.commit for name, each in shelf("openstax").items()}
 # A ZIP download has a folder round the repository, and Windows unpacks it into one more.
 _DEPTHS = ("*", "*/*")
 _WHOLE = ("META-INF", INDEX, "collections", "modules")
@@ -78,9 +68,11 @@ def _path(location: str) -> Path:
     for name, revision in CATALOGUE.items():
         if location in (name, name.removesuffix("-bundle")):
             return git.checkout(f"{REMOTE.format(name=name)}#{revision}")
+    if location in shelf("cnxml"):
+        return git.checkout(shelf("cnxml")[location].url)
     if path.is_file():
         return path
-    names = ", ".join(name.removesuffix("-bundle") for name in CATALOGUE)
+    names = ", ".join(name.removesuffix("-bundle") for name in (*CATALOGUE, *shelf("cnxml")))
     raise InterleaveError(
         f"{git.without_credentials(location)!r} is not a folder, a git URL or a catalogue name; "
         f"the catalogue has {names}"

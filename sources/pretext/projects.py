@@ -8,6 +8,7 @@ from lxml import etree
 
 from schemas.errors import InterleaveError
 from sources import git
+from sources.catalogue import shelf
 from sources.paths import existing, files_under
 from sources.texts import Refusal, check_size
 
@@ -40,9 +41,14 @@ def parsed(file: Path) -> Element:
 
 def locate(location: str) -> list[Project]:
     path = git.checkout(location) if git.is_url(location) else Path(location).expanduser()
+    if location in shelf("pretext") and not path.exists():
+        path = git.checkout(shelf("pretext")[location].url)
     shown, path = git.without_credentials(location), path.resolve()
     if not path.exists():
-        raise InterleaveError(f"{shown} is not a file, a folder or a git URL")
+        raise InterleaveError(
+            f"{shown} is not a file, a folder, a git URL or a catalogue name; "
+            f"the catalogue has {', '.join(shelf('pretext'))}"
+        )
     above = [each for each in path.parents[:_MARGIN] if (each / MANIFEST).is_file()]
     try:
         if path.is_file():

@@ -154,6 +154,13 @@ def test_a_book_reads_alike_by_its_main_file_and_in_a_worker(tmp_path):
     assert read(tmp_path) == found
 
 
+def test_a_catalogue_name_is_its_pinned_commit(tmp_path, monkeypatch):
+    found, asked = book(tmp_path, f"<exercise>{SOLVED}</exercise>"), []
+    monkeypatch.setattr("sources.git.checkout", lambda url: asked.append(url) or tmp_path)
+    assert read("clp3") == found
+    assert asked[0].startswith("https://github.com/arechnitzer/CLP3#f42be00")
+
+
 def test_a_real_book():
     folder = Path(os.environ.get("INTERLEAVE_TEST_DATA", "absent"), "pretext/active-calculus")
     if not folder.is_dir():
