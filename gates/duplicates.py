@@ -15,10 +15,10 @@ from gates.verdicts import Fault, verdict
 from schemas.chain import Part, Verdict
 from schemas.databases import Database
 from schemas.document import Document
+from schemas.sentences import sentences
 
 # In a text, what follows this mark is the question and its answer.
 _ASKS = "\f"
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+(?=\S)|(?<=[。？！])(?=\S)|\n")
 
 _WORDS, _NUMBERS = 5, 3
 # Many short bands find 99% of the pairs at Jaccard 0.7 and 99.99% at 0.8; each is then verified.
@@ -56,7 +56,8 @@ def document_text(document: Document) -> str:
         return xxh3_128_digest("\n".join(whole).encode()).hex()
     if pixels := document.given_pixels:
         return xxh3_128_digest("\n".join([*pixels, problem_words(document)]).encode()).hex()
-    *given, question = _SENTENCE_END.split(whole_problem(document))
+    lines = whole_problem(document).split("\n")
+    *given, question = [each for line in lines for each in sentences(line)] or [""]
     return " ".join([*given, _ASKS, question, _part(document, "solution")])
 
 

@@ -3,7 +3,8 @@
 import re
 from itertools import pairwise
 
-MATHS = re.compile(r"(?<!\\)\$\$.+?(?<!\\)\$\$|(?<!\\)\$.+?(?<!\\)\$", re.DOTALL)
+from schemas.maths import MATHS
+
 # "J. Smith" goes on, and "It is 5 N." ends.
 _NOT_SHORTENED = (
     r"(?<!(?<!\d )\b[A-Z]\.)(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\b(?:Dr|Mr|Ms|St|Mt|vs)\.)(?<!\bMrs\.)"
@@ -17,7 +18,7 @@ _SENTENCE_END = re.compile(
 
 def sentences(text: str) -> list[str]:
     """Never splits inside maths. A full stop that closes a formula ends its sentence too."""
-    masked = MATHS.sub(_masked, text) if "$" in text else text
+    masked = MATHS.sub(_masked, text) if "$" in text or "\\" in text else text
     cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
     pieces = (text[start:end].strip() for start, end in pairwise(cuts))
     return [piece for piece in pieces if piece]

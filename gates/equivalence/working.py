@@ -22,6 +22,7 @@ from gates.equivalence.values import (
 from schemas.formula import Node, Unreadable, negative, number, parse
 from schemas.maths import CHINESE, Relation, relations, without_code
 from schemas.notation import normalise
+from schemas.sentences import sentences
 
 _MAX_SIDE = 400
 _EXACT = 1e-12
@@ -31,7 +32,6 @@ _APPROXIMATION = 0.01
 _ROUGH_FRACTION = 0.1
 # What a unit in words may scale a result by: "= 6 million", "= 4 KiB", "= 90 minutes".
 _UNIT_FACTORS = [12, 24, 60, 3600, *(10**n for n in range(2, 13)), *(1024**n for n in range(1, 5))]
-_SENTENCE = re.compile(r"(?<=[.?!])\s+(?=[A-Z])|(?<=[。？！])")
 # These words only ever silence the check, and leave the sentence to the critic.
 _NOT_ASSERTED = re.compile(
     r"\b(?:false|contradict\w*|impossible|absurd|never|untrue|wrong\w*|incorrect\w*|extraneous"
@@ -81,10 +81,10 @@ def first_false(text: str) -> str | None:
     if not re.search(r"[=≈＝]|\\approx", text) or _OTHER_ARITHMETIC.search(text):
         return None
     solving = bool(_SOLVING.search(text))
-    sentences = _SENTENCE.split(text)
-    for index, sentence in enumerate(sentences):
+    said = sentences(text)
+    for index, sentence in enumerate(said):
         # A contradiction is often named only in the sentence after it.
-        disowned = _NOT_ASSERTED.search(" ".join(sentences[index : index + 2]))
+        disowned = _NOT_ASSERTED.search(" ".join(said[index : index + 2]))
         if disowned or _TWO_COLUMNS.search(sentence):
             continue
         rewriting = not solving and bool(_REWRITING.search(sentence))
