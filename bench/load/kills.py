@@ -1,4 +1,4 @@
-"""Kills a run 50 times at random moments, and compares its shards with an unbroken run's.
+"""Kills a run of the full mixture 50 times at random moments, and compares its shards with an unbroken run's.
 
 Run `python -m bench.load.kills`.
 """
@@ -11,11 +11,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bench.common import SAMPLES
-from bench.load.library import write_library
+from bench.load import mixture
 from bench.load.runs import shards, start, write_recipe
 from bench.load.server import LoadServer, load_server
 
-_EXAMPLES, _KILLS, _CONCURRENCY = 900, 50, 4
+_SAMPLES, _REQUESTS, _KILLS, _CONCURRENCY = 460, 1200, 50, 4
 
 
 def killed_again_and_again(
@@ -56,12 +56,15 @@ def _wait(process, condition) -> None:
 
 def main():
     with TemporaryDirectory() as scratch:
-        library = write_library(SAMPLES, Path(scratch, "library"), _EXAMPLES)
+        mixture.write_sources(SAMPLES, library := Path(scratch, "library"), _SAMPLES)
+        tables = mixture.tables(library, _SAMPLES)
+        tables["quotas"]["tokens.tasks"] = 500 * tables["quotas"].pop("tasks")
         for kills in (0, _KILLS):
             with load_server(0.02) as server:
-                recipe = write_recipe(Path(scratch, "r.toml"), server.recipe(library, _CONCURRENCY))
+                settings = server.recipe(library, _CONCURRENCY, **tables)
+                recipe = write_recipe(Path(scratch, "r.toml"), settings)
                 out = Path(scratch, str(kills))
-                killed_again_and_again(server, recipe, out, _EXAMPLES, kills, random.Random(0))
+                killed_again_and_again(server, recipe, out, _REQUESTS, kills, random.Random(0))
                 counts = server.counts()
         same = bool(shards(out)) and shards(out) == shards(Path(scratch, "0"))
     figures = {"kills": _KILLS, "same_shards": same, "concurrency": _CONCURRENCY}
