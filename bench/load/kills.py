@@ -1,4 +1,4 @@
-"""Kills a run of the full mixture 50 times at random moments, and compares its shards with an unbroken run's.
+"""Kills a run of the full mixture 50 times, and compares its shards with an unbroken run's.
 
 Run `python -m bench.load.kills`.
 """
