@@ -38,7 +38,7 @@ class Size(NamedTuple):
 _MANY = "die,mirrors,sliding,signs,folding,recursion"
 SIZES = {
     "short": Size(120, 32, "", 0, 0, 0, (0,)),
-    "medium": Size(120, 100, "die", 30_000, 30, 8, (0, 1)),
+    "medium": Size(120, 64, "die", 20_000, 24, 6, (0, 1)),
     "full": Size(2000, 400, _MANY, 3_000_000, 300, 100, (0, 1)),
 }
 

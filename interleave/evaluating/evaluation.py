@@ -109,7 +109,8 @@ async def evaluate(
             marks=tuple(marks),
         )
         write_lines(out / "evaluation.json", [done.model_dump_json(indent=2, exclude={"page"})])
-        write_page(done.page, done.model, done.scores, out / _TRANSCRIPTS)
+        title = "/".join(Path(settings.model.name).parts[-2:])
+        write_page(done.page, title, done.scores, out / _TRANSCRIPTS)
     return done
 
 
