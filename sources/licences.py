@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import get_args
 
@@ -99,7 +100,7 @@ def licence_of_folder(folder: Path) -> str | None:
 
 def licence_files(folder: Path) -> list[Path]:
     """Tells a folder that states no terms from one whose terms are not recognised."""
-    named = (inside(folder, each) for each in _entries(folder) if _FILE.fullmatch(each.name))
+    named = (inside(folder, each) for each in _candidates(folder.absolute()))
     return [file for file in named if file and file.is_file()]
 
 
@@ -165,8 +166,14 @@ def _commons_id(match: re.Match[str]) -> str:
     return "-".join(["CC-BY", *terms, *version])
 
 
-def _entries(folder: Path) -> list[Path]:
+def _candidates(folder: Path) -> list[Path]:
     try:
-        return sorted(folder.absolute().iterdir())
+        return _listed(folder, folder.stat().st_mtime_ns)
     except OSError:
         return []
+
+
+@lru_cache(64)
+def _listed(folder: Path, changed: int) -> list[Path]:
+    """Kept until the folder changes, since each of its thousands of papers asks."""
+    return sorted(each for each in folder.iterdir() if _FILE.fullmatch(each.name))
