@@ -22,8 +22,9 @@ from interleave.models.settings import ModelSettings
 from interleave.publishing.decisions import samples_of
 from interleave.publishing.run_folder import claimed
 from interleave.recipes.recipe import Recipe
+from interleave.running.opening import open_stages
 from interleave.running.screening import Admitted, Screen
-from interleave.running.stages import Stages, models_of, open_stages
+from interleave.running.stages import Stages, models_of
 from interleave.storage.outcome_cache import OutcomeCache
 from interleave.terminal.progress import RunProgress
 from interleave.writing.kinds import kind_of

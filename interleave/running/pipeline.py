@@ -10,6 +10,7 @@ from interleave.publishing.run_folder import claimed, store_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.running.freshness import Freshness
 from interleave.running.keeping import Earlier
+from interleave.running.opening import open_stages
 from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
 from interleave.running.scheduler import Scheduler
@@ -17,7 +18,6 @@ from interleave.running.screening import Screen
 from interleave.running.selection import run_documents
 from interleave.running.splits import Settled
 from interleave.running.spool import Spool
-from interleave.running.stages import open_stages
 from interleave.storage.corpus import rebuild_corpus
 from interleave.storage.parse_cache import ParseCache
 from interleave.terminal.progress import RunProgress

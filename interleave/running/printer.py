@@ -16,10 +16,11 @@ from interleave.recipes.recipe import Recipe
 from interleave.storage.ledger import Ledger, RecordedScorer
 from interleave.vision import hashed, look, verified
 from interleave.workers import open_workers
+from interleave.writing.asking import noted
 from interleave.writing.chains import Attempts
 from interleave.writing.printed import printed_chain
 from schemas.document import Document
-from schemas.models import ChatRequest, Reply
+from schemas.models import Reply
 from schemas.outcome import Outcome
 
 
@@ -34,16 +35,12 @@ class Printer:
     async def judged(self, document: Document) -> tuple[Outcome, Attempts]:
         vision = self._recipe.vision
         replies: list[Reply] = []
-
-        async def ask(request: ChatRequest) -> Reply:
-            assert vision, "only then is it asked"
-            replies.append(reply := await self._calls.chat(vision).complete(request))
-            return reply
-
         needs_pixels = document.is_narrative or vision
         document = await asyncio.to_thread(verified if needs_pixels else hashed, document)
         if vision:
-            document = await look(document, ask, describes=True)
+            document = await look(
+                document, noted(self._calls.chat(vision), replies), describes=True
+            )
         outcome = Outcome.of(document).charged(replies)
         if not (legible := legibility(document, sees=False)).passed:
             return outcome, Attempts(verdicts=(legible,))

@@ -1,32 +1,27 @@
-"""Opens the models of a recipe, and takes admitted documents through them."""
+"""Takes admitted documents through a run's models and checks."""
 
 import asyncio
-from collections.abc import AsyncIterator, Mapping, Sequence
-from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import Path
 from typing import Literal
 
 from gates.completeness import legibility
 from gates.judge import exact_checks, faults
 from gates.verdicts import Fault, Gate, verdict
 from interleave.calls import Calls
-from interleave.calls.draining import DrainingChat, drained
 from interleave.calls.prices import prices_of, usage_of
 from interleave.humour.safety import Safety
-from interleave.models.settings import ModelSettings, ServerSettings
-from interleave.models.tokens import CountTokens, token_counter
+from interleave.models.settings import ModelSettings
+from interleave.models.tokens import CountTokens
 from interleave.recipes.recipe import Recipe
-from interleave.running.printer import Printer, open_printer
+from interleave.running.printer import Printer
 from interleave.running.screening import Admitted
-from interleave.storage.ledger import LEDGER_FILE, Ledger
+from interleave.storage.ledger import Ledger
 from interleave.storage.outcome_cache import OutcomeCache
-from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
-from interleave.terminal.progress import RunProgress
 from interleave.vision import look, verified
 from interleave.writing import imported
-from interleave.writing.asking import Model, NoReplyError, Prompts
+from interleave.writing.asking import Model, NoReplyError, Prompts, noted
 from interleave.writing.chains import Attempts, ChainMaker
 from interleave.writing.critic import Critic
 from interleave.writing.kinds import FINISHED, VARIANT, kind_of
@@ -40,8 +35,8 @@ from interleave.writing.variants import answered, pose, variant
 from interleave.writing.writer import Writer
 from schemas.chain import Chain, Verdict
 from schemas.document import Document
-from schemas.errors import InterleaveError, PostponedError, PromptTooLongError, RequestError
-from schemas.models import Ask, Chat, ChatRequest, Reply
+from schemas.errors import PostponedError, PromptTooLongError, RequestError
+from schemas.models import Chat, ChatRequest, Reply
 from schemas.outcome import WAITING, Outcome
 from schemas.tagged import defused, to_tagged
 from sources.lots import lot
@@ -163,7 +158,7 @@ class Stages:
             judging = await self._seeing("critic", replies) if self.chats else None
             if not all(each.description for each in document.figures):
                 if vision := self.recipe.vision:
-                    document = await look(document, _noted(self.calls.chat(vision), replies), True)
+                    document = await look(document, noted(self.calls.chat(vision), replies), True)
                 elif judging and judging.sees:
                     document = await look(document, judging.ask, describes=True)
             assert document.chain, "it came with one"
@@ -250,14 +245,6 @@ def models_of(recipe: Recipe) -> dict[Job, ModelSettings]:
     return models | ({"vision": recipe.vision} if recipe.vision else {})
 
 
-def _noted(chat: Chat, replies: list[Reply]) -> Ask:
-    async def ask(request: ChatRequest) -> Reply:
-        replies.append(reply := await chat.complete(request))
-        return reply
-
-    return ask
-
-
 def _set_back(outcome: Outcome, error: Setback) -> Outcome:
     if isinstance(error, PostponedError):
         waiting = {"status": "skipped", "cause": WAITING + error.code, "reason": str(error)}
@@ -265,43 +252,3 @@ def _set_back(outcome: Outcome, error: Setback) -> Outcome:
     code = "too-long" if isinstance(error, PromptTooLongError) else "request"
     code = error.code if isinstance(error, NoReplyError) else code
     return outcome.failed_by(f"model/{code}", str(error))
-
-
-@asynccontextmanager
-async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> AsyncIterator[Stages]:
-    """Whatever can be found wrong without a paid request raises here."""
-    prompts, count_tokens = Prompts(recipe.writer.prompts), token_counter(recipe.shards.tokenizer)
-    models = models_of(recipe)
-    if recipe.variants.per_chain and not models:
-        raise InterleaveError("variants.per_chain takes a model, and none is named")
-    if recipe.writer.reword_tasks and not models:
-        raise InterleaveError("writer.reword_tasks takes a model, and none is named")
-    async with AsyncExitStack() as stack:
-        ledger = stack.enter_context(closing(Ledger(folder / LEDGER_FILE)))
-        calls = await stack.enter_async_context(aclosing(Calls(ledger, recipe.budget, folder)))
-        opened = {each: DrainingChat(calls.chat(each)) for each in models.values()}
-        chats = {job: opened[each] for job, each in models.items()}
-        printer = await stack.enter_async_context(open_printer(recipe, ledger, calls))
-        settings = _judging_stamp(recipe, [chat.identity for chat in opened.values()])
-        cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
-        safety = Safety(recipe.safety, calls, folder, recipe.model, recipe.vision)
-        room = asyncio.Semaphore(2 * sum(each.concurrency for each in {recipe.model, *opened}))
-        async with drained([*opened.values()], progress):
-            yield Stages(
-                recipe, calls, chats, prompts, printer, safety, ledger, cache, count_tokens, room
-            )
-
-
-def _judging_stamp(recipe: Recipe, models: list[str]) -> str:
-    """How a server is reached changes no outcome."""
-    reaching = set(ServerSettings.model_fields)
-    served = (each for each in (recipe.model, recipe.critic, recipe.vision, recipe.scorer) if each)
-    files = recipe.writer.prompts, recipe.gates.calibration, *recipe.gates.own_files()
-    return stamp_of(
-        code_stamp(),
-        models,
-        [each.model_dump(exclude=reaching) for each in served],
-        recipe.model_dump(include={"writer", "exercises", "gates"}),
-        [path_stamp(each) for each in files if each],
-        recipe.shards.tokenizer,
-    )

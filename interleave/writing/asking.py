@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from interleave.prompts import load_prompt
 from schemas.errors import InterleaveError
-from schemas.models import Ask, ChatRequest, Message, Picture
+from schemas.models import Ask, Chat, ChatRequest, Message, Picture, Reply
 
 T = TypeVar("T")
 
@@ -82,6 +82,14 @@ class Model:
             changes = {"messages": (*asked[:-1], last), "temperature": temperature}
             request = request.model_copy(update=changes)
         raise failure
+
+
+def noted(chat: Chat, replies: list[Reply]) -> Ask:
+    async def ask(request: ChatRequest) -> Reply:
+        replies.append(reply := await chat.complete(request))
+        return reply
+
+    return ask
 
 
 def plain_request(
