@@ -31,6 +31,7 @@ def changed(name, **fields):
 
 
 def run(handler, source, out, sees=True, **tables):
+    tables["gates"] = {"planted_faults": 0}  # The scripted critic would catch none.
     with mock_server(handler, sees=sees) as server:
         model = {"name": server.model, "base_url": server.base_url}
         sources = [{"kind": "oogiri", "location": str(FOLDER)} | source]
