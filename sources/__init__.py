@@ -37,8 +37,8 @@ def find(settings: SourceSettings) -> Iterator[Piece | Document | Unreadable]:
         return (
             _named(each, settings.kind) for each in plugin("sources", settings.reader)(settings)
         )
-    found: Iterator[Piece | Document | Unreadable]
-    found = import_module(READERS[settings.kind]).read(settings)
+    reader = import_module(READERS[settings.kind])
+    found: Iterator[Piece | Document | Unreadable] = reader.read(settings)
     return found
 
 

@@ -59,8 +59,8 @@ def arguments_of(spec: str | None, numbers: Mapping[int, int]) -> dict[str, Any]
 
     `numbers` gives the place in the conversation of each of the chain's images.
     """
-    found = json.loads(spec) if spec else {}
-    found = found.get("spec", found)
+    stored = json.loads(spec) if spec else {}
+    found: dict[str, Any] = stored.get("spec", stored)
     if found.get("kind", "scene") == "scene":
         return None
     if found["kind"] == "sketch":
