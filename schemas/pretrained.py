@@ -91,7 +91,9 @@ def has_bfloat16(device: "torch.device") -> bool:
 
     if device.type == "cpu":
         features = torch.cpu.get_capabilities()
-        return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+        # PyTorch can be held to fewer instructions than the processor has.
+        is_used = torch.backends.cpu.get_cpu_capability() == "AVX512"
+        return is_used and bool(features.get("avx512_bf16") or features.get("amx_bf16"))
     return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
