@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from functools import cache
-
-from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
 from schemas.game import Language
+from schemas.language import identifier
 
 _NAMES: dict[str, Language] = {
     **dict.fromkeys(["en", "eng", "english"], "en"),
@@ -81,10 +79,5 @@ def written_language(text: str) -> Language | None:
         return None
     # A character says about as much as three letters.
     if (kana + han) * 3 <= latin:
-        return "en" if not latin or dict(_identifier().rank(text))["en"] > _LEAST_ENGLISH else None
+        return "en" if not latin or dict(identifier().rank(text))["en"] > _LEAST_ENGLISH else None
     return "ja" if kana * 10 > han else "zh"
-
-
-@cache
-def _identifier() -> LanguageIdentifier:
-    return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)
