@@ -11,7 +11,7 @@ from interleave.humour.safety import Safety
 from interleave.models.settings import ServerSettings
 from interleave.models.tokens import token_counter
 from interleave.recipes.recipe import Recipe
-from interleave.running.printer import open_printer
+from interleave.running.printer import Printer
 from interleave.running.stages import Stages, models_of
 from interleave.storage.ledger import LEDGER_FILE, Ledger
 from interleave.storage.outcome_cache import OutcomeCache
@@ -38,7 +38,7 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
         calls = await stack.enter_async_context(aclosing(Calls(ledger, recipe.budget, folder)))
         opened = {each: DrainingChat(calls.chat(each)) for each in models.values()}
         chats = {job: opened[each] for job, each in models.items()}
-        printer = await stack.enter_async_context(open_printer(recipe, ledger, calls))
+        printer = Printer(recipe, ledger, calls, stack)
         settings = _judging_stamp(recipe, [chat.identity for chat in opened.values()])
         cache = stack.enter_context(closing(OutcomeCache(folder, settings)))
         safety = Safety(recipe.safety, calls, folder, recipe.model, recipe.vision)

@@ -1,9 +1,8 @@
 """A run with no model: each document as printed, through the exact checks and the score."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from concurrent.futures import Executor, ThreadPoolExecutor
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import AsyncExitStack
 
 from gates.completeness import legibility
 from gates.gain.gate import InformationGain
@@ -27,7 +26,7 @@ from schemas.outcome import Outcome
 class Printer:
     """Opens the scorer when the first chain needs it, so that no other run loads one."""
 
-    def __init__(self, recipe: Recipe, ledger: Ledger, calls: Calls, stack: ExitStack) -> None:
+    def __init__(self, recipe: Recipe, ledger: Ledger, calls: Calls, stack: AsyncExitStack) -> None:
         self._recipe, self._ledger, self._calls, self._stack = recipe, ledger, calls, stack
         self._opening = asyncio.Lock()
         self._scoring: tuple[InformationGain, Executor] | None = None
@@ -66,9 +65,3 @@ class Printer:
                 gain = InformationGain(RecordedScorer(scorer, self._ledger), threshold)
                 self._scoring = gain, threads
         return self._scoring
-
-
-@asynccontextmanager
-async def open_printer(recipe: Recipe, ledger: Ledger, calls: Calls) -> AsyncIterator[Printer]:
-    with ExitStack() as stack:
-        yield Printer(recipe, ledger, calls, stack)
