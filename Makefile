@@ -1,14 +1,16 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 CPU_TORCH := torch==2.13.0+cpu
+DEPENDENCIES := import tomllib; \
+	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")
 
 .PHONY: install demo test lint reference
 
 install: $(VENV)/.installed
 
-demo: install
+demo: $(VENV)/.demo
 	$(BIN)/interleave run tasks:all --out runs/tasks --limit 40
 	$(BIN)/interleave render runs/tasks
 	$(BIN)/interleave show runs/tasks
@@ -26,6 +28,16 @@ lint: install
 reference: install
 	$(BIN)/python docs/write_reference.py
 
+# The demo loads no model, so it leaves out the libraries that run one. Python compiles a module
+# when it first imports it, which is far less work than compiling them all here.
+$(VENV)/.demo: pyproject.toml
+	@echo "Installing into $(VENV), without PyTorch. This takes about a minute."
+	@$(PYTHON) -m venv $(VENV)
+	@$(BIN)/python -c '$(DEPENDENCIES)' | grep -Ev '^(torch|transformers|llguidance)>' >$@.txt
+	@$(PIP) --no-compile --requirement $@.txt
+	@$(PIP) --no-deps --editable .
+	@mv $@.txt $@
+
 # PyPI's torch for Linux brings several GB of CUDA, so a machine without a GPU gets the CPU build:
 # from pip's own sources if they have it, else from PyTorch's.
 $(VENV)/.installed: pyproject.toml
@@ -35,4 +47,4 @@ $(VENV)/.installed: pyproject.toml
 		$(PIP) $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu; \
 	fi
 	$(PIP) --editable '.[dev]'
-	touch $@
+	touch $@ $(VENV)/.demo
