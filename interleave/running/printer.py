@@ -38,7 +38,7 @@ class Printer:
         document = await asyncio.to_thread(verified if needs_pixels else hashed, document)
         if vision:
             document = await look(
-                document, noted(self._calls.chat(vision), replies), describes=True
+                document, noted(self._calls.chat(vision).complete, replies), describes=True
             )
         outcome = Outcome.of(document).charged(replies)
         if not (legible := legibility(document, sees=False)).passed:

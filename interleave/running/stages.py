@@ -158,7 +158,9 @@ class Stages:
             judging = await self._seeing("critic", replies) if self.chats else None
             if not all(each.description for each in document.figures):
                 if vision := self.recipe.vision:
-                    document = await look(document, noted(self.calls.chat(vision), replies), True)
+                    document = await look(
+                        document, noted(self.calls.chat(vision).complete, replies), True
+                    )
                 elif judging and judging.sees:
                     document = await look(document, judging.ask, describes=True)
             assert document.chain, "it came with one"

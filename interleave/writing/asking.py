@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from interleave.prompts import load_prompt
 from schemas.errors import InterleaveError
-from schemas.models import Ask, Chat, ChatRequest, Message, Picture, Reply
+from schemas.models import Ask, ChatRequest, Message, Picture, Reply
 
 T = TypeVar("T")
 
@@ -84,12 +84,14 @@ class Model:
         raise failure
 
 
-def noted(chat: Chat, replies: list[Reply]) -> Ask:
-    async def ask(request: ChatRequest) -> Reply:
-        replies.append(reply := await chat.complete(request))
+def noted(ask: Ask, replies: list[Reply]) -> Ask:
+    """Adds each reply to `replies`, so that a document can be charged for them."""
+
+    async def noting(request: ChatRequest) -> Reply:
+        replies.append(reply := await ask(request))
         return reply
 
-    return ask
+    return noting
 
 
 def plain_request(

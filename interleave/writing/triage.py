@@ -7,10 +7,17 @@ from functools import partial
 from hashlib import sha256
 
 from interleave.storage.ledger import Ledger, entry
-from interleave.writing.asking import Model, NoReplyError, Prompts, UnreadableError, plain_request
+from interleave.writing.asking import (
+    Model,
+    NoReplyError,
+    Prompts,
+    UnreadableError,
+    noted,
+    plain_request,
+)
 from schemas.document import Document
 from schemas.errors import PromptTooLongError
-from schemas.models import ChatRequest, Reply
+from schemas.models import Reply
 from sources.lots import lot
 
 GROUP = 25
@@ -48,15 +55,11 @@ class Triage:
 
     async def _ask(self, texts: Sequence[str]) -> list[Reply]:
         replies: list[Reply] = []
-
-        async def ask(request: ChatRequest) -> Reply:
-            replies.append(await self.model.ask(request))
-            return replies[-1]
-
+        model = replace(self.model, ask=noted(self.model.ask, replies))
         listed = "\n".join(f"{number}. {text}" for number, text in enumerate(texts, start=1))
         limit = _SPARE_TOKENS + _TOKENS_A_LINE * len(texts)
         request = plain_request(self.prompts.opening("triage"), listed, limit)
-        labels = await replace(self.model, ask=ask).read(request, partial(_labels, len(texts)))
+        labels = await model.read(request, partial(_labels, len(texts)))
         prompt = sum(each.prompt_tokens for each in replies)
         completion = sum(each.completion_tokens for each in replies)
         return [
