@@ -10,6 +10,7 @@ from PIL import Image
 from interleave.rendering.faults import Fault
 from interleave.rendering.figures import figure_image
 from interleave.rendering.store import read_images
+from interleave.storage.source_images import with_copies
 from interleave.vision import PictureError
 from schemas.document import Figure
 from schemas.outcome import Outcome
@@ -26,7 +27,8 @@ def pictures_of(folder: Path, outcome: Outcome) -> dict[str, Callable[[], bytes]
 
     A source's figure is drawn as a render would: `figure:ID` from files, `markup:ID` from its text.
     """
-    figures = outcome.document.figures if outcome.document else ()
+    document = with_copies(folder, outcome).document
+    figures = document.figures if document else ()
     with read_images(folder) as store:
         rendered = store.of(outcome)
     return {

@@ -21,6 +21,7 @@ from interleave.solving.answers import can_judge
 from interleave.solving.loop import Question
 from interleave.solving.settings import IN_WORDS, Style
 from interleave.storage.shards import ShardSettings, Split, split_of
+from interleave.storage.source_images import with_copies
 from schemas.chain import Chain, Step
 from schemas.document import Document, Unreadable
 from schemas.errors import RequestError
@@ -65,7 +66,10 @@ def of_run(
     left_out.update("trained on" for section, _ in held if section in seen)
     with read_images(run) as store:
         found = [
-            (each, {step: (it.spec, it.path) for step, it in store.of(each).items()})
+            (
+                with_copies(run, each),
+                {step: (it.spec, it.path) for step, it in store.of(each).items()},
+            )
             for section, each in held
             if section not in seen
         ]

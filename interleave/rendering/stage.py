@@ -13,6 +13,7 @@ from interleave.rendering.store import ImageStore, write_images
 from interleave.rendering.studio import Studio, open_studio
 from interleave.rendering.summary import RenderSummary, Tally
 from interleave.storage.corpus import Corpus, Summary, read_corpus
+from interleave.storage.source_images import prune_copies, with_copies
 from interleave.terminal.progress import RunProgress
 from schemas.outcome import Outcome
 
@@ -31,12 +32,15 @@ async def render_run(
             while True:
                 progress.stage("Rendering", len(places))
                 tally = Tally(beyond_limit=len(shipped) - len(places))
-                await _round(map(corpus.at, places), store, studio, tally, progress)
+                chains = (with_copies(folder, corpus.at(place)) for place in places)
+                await _round(chains, store, studio, tally, progress)
                 progress.stage("Waiting for batches")
                 if not await studio.calls.next_round(progress.reach):
                     break
-            # A reviewer may take a rejection back, so those chains keep their pictures.
-            pruned = store.keep_only(corpus.outcomes("accepted")) if prune else 0
+            pruned = 0
+            if prune:  # A reviewer may take a rejection back, so those chains keep their pictures.
+                pruned += store.keep_only(corpus.outcomes("accepted"))
+                pruned += prune_copies(folder, corpus.outcomes("accepted"))
             return tally.write(folder, studio.calls.spend, recipe, pruned)
 
 

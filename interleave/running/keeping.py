@@ -15,6 +15,7 @@ from interleave.recipes.selection import QuotaSettings
 from interleave.running.selection import run_documents
 from interleave.storage.corpus import FILE, Corpus, Summary, read_corpus, rebuild_corpus
 from interleave.storage.ledger import Spend
+from interleave.storage.source_images import keep_copies, with_copies
 from schemas.counting import counted
 from schemas.document import Document, work_of
 from schemas.errors import InterleaveError
@@ -180,7 +181,8 @@ class Earlier:
         with whole_folder(self._folder / name) as aside:
             with read_corpus(self._folder) as old, rebuild_corpus(aside) as kept:
                 for each in losses:
-                    kept.put(each.chain.place, old.at(each.chain.place))
+                    kept.put(each.chain.place, made := old.at(each.chain.place))
+                    keep_copies(aside, with_copies(self._folder, made))
             store_recipe(aside, recipe)
             publish(aside, recipe, Spend(), (), ())
         return Replaced(chains=len(losses), folder=name)

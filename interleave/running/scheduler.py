@@ -15,6 +15,7 @@ from interleave.running.screening import Admitted, Screen
 from interleave.running.spool import Spool
 from interleave.running.stages import Stages
 from interleave.storage.corpus import Corpus
+from interleave.storage.source_images import keep_copies, shown_files
 from interleave.terminal.progress import RunProgress
 from interleave.writing import variants
 from interleave.writing.triage import GROUP
@@ -127,6 +128,8 @@ class Scheduler:
     ) -> None:
         sent = (await triage)[turn] if triage else admitted
         made = await self.stages.make(sent) if isinstance(sent, Admitted) else sent
+        if made.status == "accepted" and shown_files(made):
+            await asyncio.to_thread(keep_copies, self.stages.ledger.path.parent, made)
         self._record(place, made)
         self._made[place] = made.status == "accepted" or made.is_waiting
         if made.status != "accepted":
