@@ -7,7 +7,8 @@ import pytest
 import interleave
 import sources
 from interleave import InterleaveError
-from interleave.api.inputs import unchanged_recipe
+from interleave.api.inputs import recipe_from, unchanged_recipe
+from interleave.publishing.run_folder import store_recipe, stored_recipe
 from interleave.recipes.recipe import load_recipe
 from interleave.running.spread import spread
 from schemas.document import Document
@@ -47,6 +48,20 @@ def test_a_windows_file_reads_alike_and_paths_start_at_the_recipe(tmp_path):
     (tmp_path / "r.toml").write_text(CLEAN, encoding="utf-8-sig", newline="\r\n")
     recipe = load_recipe(tmp_path / "r.toml")
     assert (recipe.limit, recipe.sources[0].location) == (2, str(tmp_path / "book"))
+
+
+def test_a_served_name_stays_as_typed_though_a_folder_has_it(tmp_path, monkeypatch):
+    (folder := tmp_path / "qwen").mkdir()
+    monkeypatch.chdir(tmp_path)
+    url, file = "http://localhost:8000/v1", tmp_path / "r.toml"
+    served = f'name = "qwen"\nbase_url = "{url}"'
+    tables = f'[model]\nname = "qwen"\n[vision]\n{served}\n[scorer]\n{served}\n'
+    file.write_text(f'{CLEAN}{tables}[critic]\nname = "qwen"\nbatch = "files"')
+    assert load_recipe(file).model.name == str(folder)
+    store_recipe(tmp_path, recipe_from(file, None, (), (), {"base_url": url}))
+    recipe = stored_recipe(tmp_path)
+    assert {recipe.model.name, recipe.critic.name, recipe.vision.name} == {"qwen"}
+    assert (recipe.scorer.name, recipe.scorer.served_name) == (str(folder), "qwen")
 
 
 def test_a_recipe_as_people_type_it_reads_as_the_clean_one(tmp_path):

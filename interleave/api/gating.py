@@ -48,7 +48,9 @@ def check(
     if not source.exists():
         raise InterleaveError(f"{chains} does not exist")
     # The defaults of each table. `check` reads no sources.
-    settings = unchanged_recipe(recipe) if recipe else Recipe.model_construct(sources=())
+    settings = (
+        unchanged_recipe(recipe, bool(base_url)) if recipe else Recipe.model_construct(sources=())
+    )
     options = given(name=model, base_url=base_url, api_key_env=api_key_env)
     named = (settings.critic or settings.model).model_dump(exclude_unset=True) | options
     critic = validated(named, ModelSettings, "options")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from interleave.config.toml_files import given, validated
-from interleave.recipes.recipe import Recipe, load_recipe
+from interleave.recipes.recipe import Recipe, load_settings
 from schemas.errors import InterleaveError
 from sources import is_source, parse_source
 
@@ -19,7 +19,7 @@ def recipe_from(
     chapters: Sequence[str | int],
     model: dict[str, str | None],
 ) -> Recipe:
-    data = unchanged_recipe(inputs).model_dump(exclude_unset=True)
+    data = unchanged_recipe(inputs, bool(model.get("base_url"))).model_dump(exclude_unset=True)
     data |= given(limit=limit)
     data["model"] = data.get("model", {}) | given(**model)
     chosen = given(books=books or None, chapters=chapters or None)
@@ -29,14 +29,14 @@ def recipe_from(
     return validated(data, Recipe, "options")
 
 
-def unchanged_recipe(inputs: Inputs) -> Recipe:
+def unchanged_recipe(inputs: Inputs, is_served: bool = False) -> Recipe:
     if isinstance(inputs, Recipe):
         return inputs
     names = [str(inputs)] if isinstance(inputs, str | Path) else [str(each) for each in inputs]
     if any(map(_is_recipe, names)):
         if len(names) > 1:
             raise InterleaveError("give either one recipe or sources, not both")
-        return load_recipe(names[0])
+        return load_settings(names[0], Recipe, is_served)
     return validated({"sources": [parse_source(name) for name in names]}, Recipe, "options")
 
 

@@ -43,7 +43,7 @@ def render(
         raise InterleaveError(f"limit must be at least 1, not {limit}")
     settings = stored_recipe(user_path(folder))
     if isinstance(recipe, str | Path):
-        recipe = load_settings(recipe, _Tables)
+        recipe = load_settings(recipe, _Tables, bool(base_url))
     if recipe:
         tables = {name: getattr(recipe, name) for name in recipe.model_fields_set - {"sources"}}
         settings = settings.model_copy(update=tables)

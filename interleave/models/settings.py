@@ -129,6 +129,10 @@ class ServerSettings(Frozen):
         return () if self.base_url is None else (self.base_url, *self.more_base_urls)
 
     @property
+    def is_embedded(self) -> bool:
+        return self.base_url is None
+
+    @property
     def waiting_seconds(self) -> float:
         return self.patience if self.retries else 0
 

@@ -12,6 +12,7 @@ from interleave.calls.settings import BudgetSettings
 from interleave.config.toml_files import PATH_OR_NAME, load_toml
 from interleave.humour.settings import SafetySettings
 from interleave.models import ModelSettings, ScorerSettings, VisionSettings
+from interleave.models.settings import ServerSettings
 from interleave.recipes.render import RenderSettings
 from interleave.recipes.review import ReviewSettings
 from interleave.recipes.selection import (
@@ -110,10 +111,16 @@ def load_recipe(path: str | Path) -> Recipe:
     return load_settings(path, Recipe)
 
 
-def load_settings(path: str | Path, shape: type[Record]) -> Record:
-    """A relative path in the file starts at the file's folder."""
+def load_settings(path: str | Path, shape: type[Record], is_served: bool = False) -> Record:
+    """A relative path in the file starts at the file's folder.
+
+    With `is_served`, an option gives the chat model a server, so its name stays as it is typed.
+    """
     file = user_path(path)
-    return anchored(load_toml(file, shape), file.parent)
+    typed = load_toml(file, shape)
+    if is_served and isinstance(typed, Recipe) and "model" in typed.model_fields_set:
+        return anchored(typed, file.parent).model_copy(update={"model": typed.model})
+    return anchored(typed, file.parent)
 
 
 def anchored(recipe: Record, folder: Path) -> Record:
@@ -133,6 +140,8 @@ def _anchored(value: Any, folder: Path, field: str = "") -> Any:
         given = {
             name: _anchored(getattr(value, name), folder, name) for name in value.model_fields_set
         }
+        if isinstance(value, ServerSettings) and not value.is_embedded and "name" in given:
+            given |= _served_name(value, given["name"])
         return value.model_copy(update=given)
     if isinstance(value, tuple):
         return tuple(_anchored(each, folder, field) for each in value)
@@ -141,3 +150,11 @@ def _anchored(value: Any, folder: Path, field: str = "") -> Any:
     if field in PATH_OR_NAME and value and (found := existing(value, folder)):
         return str(found.resolve())
     return value
+
+
+def _served_name(typed: Any, anchored_name: str) -> dict[str, str]:
+    """A server's name for a model is no path of ours, though a folder here may be called so."""
+    if not isinstance(typed, ScorerSettings):
+        return {"name": typed.name}
+    # Its name is also where its tokenizer is read.
+    return {"served_name": typed.served_name or typed.name} if anchored_name != typed.name else {}
