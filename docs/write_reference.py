@@ -19,10 +19,11 @@ NOTICE = "<!-- Generated from the settings' types by `make reference`. Edit thos
 RECIPE = """# Recipe reference
 
 Every setting of `run`, `estimate`, `extract`, `calibrate`, `render` and `clot prepare`.
-[Running](running.md#recipes) says how a recipe is read. Only `[[sources]]` is required."""
+[Make shards](shards.md#2-write-a-recipe) has an example. Only `[[sources]]` is required."""
 CLOT_RECIPE = """# CLoT recipe reference
 
-Every setting of [`clot run`](clot.md), and of the stages' `--recipe`. Each table is optional."""
+Every setting of [`clot run`](clot.md) and its stages, and of [training](training.md#settings).
+Each table is optional."""
 
 HEAD = "| Key | Value | Default | Meaning |\n|---|---|---|---|"
 WORTH_SHARING = 4
@@ -54,11 +55,20 @@ def page(opening: str, shape: type[BaseModel]) -> str:
         listed[name] = rows
         if len(keys) >= WORTH_SHARING:
             link = f"[{likest}](#{likest.replace('.', '')})"
-            parts.append(f"As under {link}: {', '.join(f'`{key}`' for key in keys)}.")
+            lacking = [key for key in listed[likest] if key not in keys]
+            if len(lacking) < len(keys):
+                but = f", except {_named(lacking)}" if lacking else ""
+                parts.append(f"It takes the keys of {link}{but}.")
+            else:
+                parts.append(f"It takes these keys of {link}: {_named(keys)}.")
             rows = {key: row for key, row in rows.items() if key not in keys}
         if rows:
             parts.append("\n".join([HEAD, *rows.values()]))
     return "\n\n".join(parts) + "\n"
+
+
+def _named(keys: list[str]) -> str:
+    return ", ".join(f"`{key}`" for key in keys)
 
 
 def _rows(table: Table) -> Iterator[tuple[str, str]]:
