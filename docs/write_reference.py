@@ -55,7 +55,7 @@ def page(opening: str, shape: type[BaseModel]) -> str:
         listed[name] = rows
         if len(keys) >= WORTH_SHARING:
             link = f"[{likest}](#{likest.replace('.', '')})"
-            lacking = [key for key in listed[likest] if key not in keys]
+            lacking = [key for key in listed[likest] if key not in rows]
             if len(lacking) < len(keys):
                 but = f", except {_named(lacking)}" if lacking else ""
                 parts.append(f"It takes the keys of {link}{but}.")

@@ -53,9 +53,9 @@ def base_url():
 def after_first_guide(install_wheel, base_url, tmp_path_factory):
     programs, _ = install_wheel()
     reader = Reader(programs, tmp_path_factory.mktemp("my work 工作"), base_url)
-    # This spares loading the safety classifiers, which the LoRA guide's last step runs.
+    # This spares loading the safety classifiers, which the CLoT page's example runs.
     reader.follow(
-        "docs/guide-shards.md", f'[safety.vision]\nname="NAME"\nbase_url="{base_url}"\n{PRICES}'
+        "docs/shards.md", f'[safety.vision]\nname="NAME"\nbase_url="{base_url}"\n{PRICES}'
     )
     return reader
 
@@ -100,7 +100,7 @@ def test_the_wheel_carries_every_sample(reader, source):
 
 
 def test_the_audit_guide(reader):
-    assert "100" in reader.follow("docs/guide-audit.md")
+    assert "100" in reader.follow("docs/audit.md")
     assert (reader.folder / "summary.html").is_file()
 
 
@@ -112,8 +112,9 @@ def shallow_copy(name, folder):
     AutoProcessor.from_pretrained(name).save_pretrained(folder)
 
 
-def test_the_lora_guide(reader):
+def test_the_training_guides(reader):
     shallow_copy(MODEL, reader.folder / MODEL)  # A folder of that name comes before the Hub.
-    reader.follow("docs/guide-lora.md")
+    reader.follow("docs/training.md")
     assert any((reader.folder / "models/merged").glob("*.safetensors"))
+    reader.follow("docs/clot.md")
     assert (reader.folder / "runs/clot/clot.json").is_file()
