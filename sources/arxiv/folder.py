@@ -28,6 +28,7 @@ class PaperFolder:
     def __init__(self, root: Path) -> None:
         self.root = root.resolve()
         self._texts: dict[str, str] = {}
+        self._files: dict[str, Path | None] = {}
         self._encoding: str | None = None
         self._bytes_left = _MAX_TEXT_BYTES
 
@@ -154,8 +155,10 @@ class PaperFolder:
         return None
 
     def _file(self, name: str) -> Path | None:
-        path = inside(self.root, Path(name))
-        return path if path and path.is_file() else None
+        if name not in self._files:
+            path = inside(self.root, Path(name))
+            self._files[name] = path if path and path.is_file() else None
+        return self._files[name]
 
 
 def holds_paper(place: Path) -> bool:

@@ -105,6 +105,7 @@ def _from_bibtex(body: str) -> Work | None:
         fields = {
             each.key.lower(): re.sub(r'(?s)^["{](.*)["}]$', r"\1", each.value)
             for each in entry.fields
+            if each.key.lower() in ("author", "editor", "title", "year", "date")
         }
         year = _YEAR.search(fields.get("year") or fields.get("date") or "")
         people = split_multiple_persons_names(fields.get("author") or fields.get("editor") or "")

@@ -28,7 +28,7 @@ _Kind = Literal["text", "heading", "formula", "list", "table", "code", "figure"]
 _LABEL = re.compile(r"Figure \d+")
 _MARKED = re.compile("[\ue000-\ue00f]")
 _ITEM = re.compile(f"({ITEM}+)([^{ITEM}]*)")
-_ADJACENT_MATHS = re.compile(r"(?<!\\)\$\$")
+_ADJACENT_MATHS = re.compile(r"\$(?<!\\.)\$")
 
 
 class Blocks:

@@ -17,6 +17,8 @@ _TYPED = re.compile(r"\b([Ff]igure|Fig\.|Table|Equation) ?(\d{1,3})(?!\.?\d)([a-
 _TYPED_LIST = re.compile(
     r"\b[Ff]ig(?:ures|s\.) ?(\d{1,3}(?:(?:, and |, | and |[-–])\d{1,3})+)(?!\.?\d)"
 )
+# With no `\b` in front, this is searched far faster than the two above.
+_MAY_BE_TYPED = re.compile(r"(?:ig(?:ures?|s?\.)|Table|Equation) ?\d")
 _SHORT = {"f": "fig.", "t": "table", "e": "eq."}
 _ELSEWHERE_BEFORE = re.compile(rf"(?:\b(?:their|his|her|its)|\d{{4}}\)?,|{CITATION}[^.]*['’]s) $")
 _ELSEWHERE_AFTER = re.compile(rf"\)? ?(?:of|in|from) +(?:{CITATION}|Refs?\b|[A-Z]\w+ et al|Paper)")
@@ -35,10 +37,13 @@ class References:
         self.cited = {(each.kind, each.number) for each in targets if each}
 
     def resolve(self, text: str) -> str:
-        text = _TYPED.sub(_typed, _TYPED_LIST.sub(_typed_list, text))
+        if _MAY_BE_TYPED.search(text):
+            text = _TYPED.sub(_typed, _TYPED_LIST.sub(_typed_list, text))
+        if text.count(REFERENCE[0]) > 1:
+            text = _RANGE.sub(self._range, text)
         if REFERENCE[0] in text:
-            text = _MENTION.sub(self._mention, _RANGE.sub(self._range, text))
-        return re.sub(rf"(?<=[\w.,]){CITATION}", " ", text).replace(CITATION, "")
+            text = _MENTION.sub(self._mention, text)
+        return re.sub(rf"{CITATION}(?<=[\w.,].)", " ", text).replace(CITATION, "")
 
     def _target(self, index: str) -> Target | None:
         return self._pieces.labels.get(self._pieces.references[int(index)].label)
