@@ -3,6 +3,8 @@
 import json
 import os
 import sys
+import time
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 
@@ -15,10 +17,20 @@ DATA = Path(__file__).with_name("data")
 SAMPLES = Path(__file__).parents[1] / "samples" / "textbook"
 
 
-def books() -> Path | None:
+def real_data(name: str) -> Path | None:
     default = user_cache_path("interleave-test-data")
-    folder = Path(os.environ.get("INTERLEAVE_TEST_DATA", default), "openstax")
+    folder = Path(os.environ.get("INTERLEAVE_TEST_DATA", default), name)
     return folder if folder.is_dir() else None
+
+
+def books() -> Path | None:
+    return real_data("openstax")
+
+
+def cpu_seconds(work: Callable[..., object], *arguments: object) -> float:
+    start = time.process_time()
+    work(*arguments)
+    return time.process_time() - start
 
 
 def documents(folder: Path, *forms: str) -> dict[str, Document]:

@@ -1,4 +1,7 @@
-"""Times drawing from specs against running a matplotlib script for each image.
+"""Times drawing from specs against a matplotlib script for each picture, in one warm process.
+
+The scripts place their labels by hand and check nothing. They share one figure, which takes the
+size of our picture, and write PNGs at our compression. Neither side keeps typeset labels.
 
 With `--gallery FILE` it draws the manual's gallery. With `--sheets DIR` it draws the 100
 model-written specs for real examples onto contact sheets, for looking at.
@@ -6,69 +9,62 @@ model-written specs for real examples onto contact sheets, for looking at.
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 import tomllib
 from collections.abc import Iterator
 from io import BytesIO
 from pathlib import Path
-from statistics import median
-from tempfile import TemporaryDirectory
 
+import matplotlib
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.mathtext import MathTextParser
+from matplotlib.patches import Arc
 from PIL import Image
 
+from bench.common import DATA, books, cpu_seconds, documents, rows
+from gates.verdicts import source_text
+from interleave.drawing import Earlier, SpecError, draw, parse_spec
+from interleave.drawing.lettering import letter
+
 ROOT = Path(__file__).parents[1]
-sys.path.insert(0, str(ROOT))
-
-from interleave.drawing import Earlier, SpecError, draw, parse_spec  # noqa: E402
-
-GALLERY = tomllib.loads((ROOT / "bench/data/drawing-gallery.toml").read_text("utf-8"))["drawings"]
-_ROUNDS = 3
-_SCRIPT = """
-import matplotlib
-matplotlib.use("agg")
-import matplotlib.pyplot as plt
-import numpy as np
-from matplotlib.patches import Arc
-plt.rc("font", size=18)
-fig, ax = plt.subplots(figsize=(8, 6.4), dpi=100)
-{}
-fig.savefig("theirs.png")
-"""
-_WORKER = """
-import json, pathlib, sys
-from interleave.drawing import draw
-for each in json.load(sys.stdin):
-    pathlib.Path("ours.png").write_bytes(draw(each["spec"], each["chain"]))
-"""
+GALLERY = tomllib.loads((DATA / "drawing-gallery.toml").read_text("utf-8"))["drawings"]
+_ROUNDS = 7
 
 
-def _cpu_seconds(program: str, given: str = "") -> float:
-    with TemporaryDirectory() as folder:
-        before = os.times()
-        subprocess.run(
-            [sys.executable, "-c", program], input=given, text=True, cwd=folder, check=True
-        )
-        after = os.times()
-    return sum(after[2:4]) - sum(before[2:4])
+def _with_matplotlib(script: str, figure: Figure, size: tuple[int, int]) -> None:
+    with matplotlib.rc_context({"font.size": 18}):
+        figure.clear()
+        figure.set_size_inches(np.divide(size, figure.dpi))
+        exec(script, {"ax": figure.add_subplot(), "np": np, "Arc": Arc})
+        figure.savefig(BytesIO(), format="png", pil_kwargs={"compress_level": 3})
+
+
+def _forget_labels() -> None:
+    letter.cache_clear()
+    MathTextParser._parse_cached.cache_clear()
 
 
 def speed() -> dict[str, float]:
-    """Each round starts our one worker afresh, so its start-up counts and no cache helps."""
-    timed = [each for each in GALLERY if "script" in each]
-    ours, theirs, start_up = [], [], []
-    for _ in range(_ROUNDS):
-        ours.append(_cpu_seconds(_WORKER, json.dumps(timed)))
-        start_up.append(_cpu_seconds("import interleave.drawing.pictures"))
-        theirs.append(sum(_cpu_seconds(_SCRIPT.format(each["script"])) for each in timed))
-    return {
-        "images": len(timed),
-        "ours_ms": round(1000 * median(ours) / len(timed)),
-        "ours_ms_once_started": round(1000 * (median(ours) - median(start_up)) / len(timed)),
-        "matplotlib_ms": round(1000 * median(theirs) / len(timed)),
-        "ratio": round(median(theirs) / median(ours), 2),
-    }
+    """Each picture's best round counts, so the round that loads the fonts does not."""
+    figure, ours, theirs = Figure(), [], []
+    FigureCanvasAgg(figure)
+    for each in (each for each in GALLERY if "script" in each):
+        size = Image.open(BytesIO(draw(each["spec"], each["chain"]))).size
+        rounds = []
+        for _ in range(_ROUNDS):
+            _forget_labels()
+            own = cpu_seconds(draw, each["spec"], each["chain"])
+            _forget_labels()
+            rounds.append((own, cpu_seconds(_with_matplotlib, each["script"], figure, size)))
+        own, other = 1000 * np.min(rounds, axis=0)
+        print(f"{each['name']}: {own:.1f} ms against {other:.1f} ms")
+        ours.append(own)
+        theirs.append(other)
+    times = {"ours_ms": np.mean(ours), "matplotlib_ms": np.mean(theirs)}
+    times["ratio"] = sum(theirs) / sum(ours)
+    return {"pictures": len(ours)} | {name: round(value, 2) for name, value in times.items()}
 
 
 def gallery() -> Iterator[bytes]:
@@ -83,9 +79,6 @@ def gallery() -> Iterator[bytes]:
 
 
 def real_examples() -> Iterator[bytes]:
-    from bench.common import books, documents, rows
-    from gates.verdicts import source_text
-
     folder = books() or sys.exit("set INTERLEAVE_TEST_DATA to a folder that holds openstax/")
     found = documents(folder, "example", "exercise")
     for row in rows("drawings.jsonl"):

@@ -1,28 +1,38 @@
 """Times the paper reader against pandoc, and counts the pictures and links that each finds.
 
-What is expected comes from a plain search of the sources.
-It takes only the name of the main file from the reader.
+Each tool gets one process, warms up on the sample paper, and then reads every paper once to JSON.
+Start-up is not timed. The expected pictures and links come from a plain search of the sources.
 """
 
 import json
-import os
 import re
-import shutil
-import statistics
 import subprocess
 import sys
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
-from platformdirs import user_cache_path
+import pypandoc
 
 import sources
+from bench.common import cpu_seconds, real_data
 from schemas.document import Document
 from sources.arxiv.folder import PaperFolder
 
 SAMPLE = Path(__file__).parents[1] / "samples" / "paper"
 ROUNDS = 3
-PANDOC_SECONDS = 20
+# A larger nursery saves pandoc garbage collections.
+PANDOC_MEMORY = "+RTS", "-A64m", "-RTS"
+PANDOC_SCRIPT = """
+for _, main in ipairs(pandoc.json.decode(io.read("a"))) do
+  local start = os.clock()
+  local is_read, tree = pcall(pandoc.system.with_working_directory, pandoc.path.directory(main),
+    function() return pandoc.write(pandoc.read(io.open(main):read("a"), "latex"), "json") end)
+  print(os.clock() - start, is_read and tree or "null")
+end
+"""
 PICTURES = (".pdf", ".png", ".jpg", ".jpeg", ".eps")
 UNPRINTED = re.compile(
     r"(?<!\\)%[^\n]*\n?|\\begin\{comment\}.*?\\end\{comment\}|\\iffalse\b.*?\\fi\b"
@@ -39,9 +49,12 @@ WORDS = re.compile(r"(?<![\\\w{:-])(?:[a-z]+\s+){2}[a-z]{2,}\b")
 
 
 def papers() -> list[Path]:
-    default = user_cache_path("interleave-test-data")
-    folder = Path(os.environ.get("INTERLEAVE_TEST_DATA", default), "papers")
-    return sorted(folder.iterdir()) if folder.is_dir() else [SAMPLE]
+    folder = real_data("papers")
+    return sorted(folder.iterdir()) if folder else [SAMPLE]
+
+
+def main_file(folder: Path) -> Path:
+    return folder / PaperFolder(folder).main_files()[0]
 
 
 def read(folder: Path) -> Document:
@@ -60,7 +73,7 @@ def printed_source(folder: Path) -> str:
         file = folder / f"{match[1]}.tex"
         return text(file) if file.is_file() else ""
 
-    return text(folder / PaperFolder(folder).main_files()[0])
+    return text(main_file(folder))
 
 
 def stem(path: str) -> str:
@@ -114,21 +127,20 @@ def links(folder: Path, document: Document) -> Iterator[tuple[str, bool]]:
             yield f"Figure {number}: {words}", any(words in text for text in blocks)
 
 
-def find_pandoc() -> str:
-    if found := shutil.which("pandoc"):
-        return found
-    import pypandoc
+def with_pandoc(folders: list[Path]) -> list[tuple[float, object]]:
+    """Each paper's CPU seconds and tree. The tree is None where pandoc fails."""
+    mains = json.dumps([str(main_file(each)) for each in (SAMPLE, *folders)])
+    command = [pypandoc.get_pandoc_path(), *PANDOC_MEMORY, "lua", "-e", PANDOC_SCRIPT]
+    done = subprocess.run(command, input=mains.encode(), capture_output=True, check=True)
+    lines = (line.split(b"\t", 1) for line in done.stdout.splitlines()[1:])
+    return [(float(seconds), json.loads(tree)) for seconds, tree in lines]
 
-    return str(pypandoc.get_pandoc_path())
 
+def with_ours(folders: list[Path]) -> list[float]:
+    def to_json(folder: Path) -> str:
+        return read(folder).model_dump_json()
 
-def pandoc_json(pandoc: str, main: Path) -> str | None:
-    command = [pandoc, "--from=latex", "--to=json", "--quiet", main.name]
-    try:
-        done = subprocess.run(command, cwd=main.parent, capture_output=True, timeout=PANDOC_SECONDS)
-    except subprocess.TimeoutExpired:
-        return None
-    return None if done.returncode else done.stdout.decode()
+    return [cpu_seconds(to_json, each) for each in (SAMPLE, *folders)][1:]
 
 
 def pandoc_pictures(node: object) -> Iterator[str]:
@@ -139,66 +151,37 @@ def pandoc_pictures(node: object) -> Iterator[str]:
             yield from pandoc_pictures(child)
 
 
-def cpu_seconds(work: Callable[[], object]) -> float:
-    """With child processes. Wall time would measure whatever else the machine is doing."""
-    start = sum(os.times()[:4])
-    work()
-    return sum(os.times()[:4]) - start
-
-
-def read_in_new_process(folders: list[Path]) -> None:
-    """To JSON as well, and with Python's start-up, since pandoc pays for both."""
-    script = (
-        "import sys, sources\n"
-        "for folder in sys.argv[1:]:\n"
-        "    for each in sources.read(sources.parse_source('arxiv:' + folder)):\n"
-        "        print(each.model_dump_json())"
-    )
-    command = [sys.executable, "-c", script, *map(str, folders)]
-    subprocess.run(command, capture_output=True, check=True)
+def timed(folders: list[Path]) -> tuple[float, float]:
+    """Ours and pandoc's, from each paper's best round. A new process has cached no paper."""
+    ours, theirs = [], []
+    for _ in range(ROUNDS):
+        with ProcessPoolExecutor(1, get_context("spawn")) as process:
+            ours.append(process.submit(with_ours, folders).result())
+        theirs.append([seconds for seconds, _ in with_pandoc(folders)])
+    return sum(map(min, *ours)), sum(map(min, *theirs))
 
 
 def main() -> None:
-    pandoc = find_pandoc()
-    readable: dict[Path, Path] = {}
-    counts = []
-    for folder in papers():
+    folders, readable, total = papers(), [], Counter[str]()
+    for folder, (_, tree) in zip(folders, with_pandoc(folders), strict=True):
         document, expected = read(folder), expected_pictures(folder)
-        main_file = folder / PaperFolder(folder).main_files()[0]
-        tree = pandoc_json(pandoc, main_file)
-        if tree:
-            readable[folder] = main_file
         linked = [found for _, found in links(folder, document)]
         row = {
             "pictures": len(expected),
             "our_pictures": len(expected & our_pictures(document)),
-            "pandoc_pictures": len(expected & set(pandoc_pictures(json.loads(tree or "[]")))),
             "pictures_where_pandoc_reads": len(expected) if tree else 0,
+            "pandoc_pictures": len(expected & set(pandoc_pictures(tree))),
             "citing": len(linked),
             "linked": sum(linked),
         }
-        counts.append(row)
         print(f"{folder.name:24}", row, "" if tree else "pandoc fails", flush=True)
-    total = {key: sum(row[key] for row in counts) for key in counts[0]}
-    rounds = [
-        (
-            cpu_seconds(lambda: read_in_new_process(list(readable))),
-            cpu_seconds(lambda: [pandoc_json(pandoc, each) for each in readable.values()]),
-        )
-        for _ in range(ROUNDS)
-    ]
-    ours, theirs = map(statistics.median, zip(*rounds, strict=True))
-    result = {
-        "papers": len(counts),
-        "papers_pandoc_reads": len(readable),
-        **total,
-        "figure_recall": round(total["our_pictures"] / total["pictures"], 4),
-        "pandoc_figure_recall": round(total["pandoc_pictures"] / total["pictures"], 4),
-        "cpu_seconds": round(ours, 2),
-        "pandoc_cpu_seconds": round(theirs, 2),
-        "ratio": round(theirs / ours, 2),
-    }
-    print(json.dumps(result))
+        total.update(row)
+        if tree:
+            readable.append(folder)
+    ours, theirs = timed(readable)
+    counts = {"papers": len(folders), "papers_pandoc_reads": len(readable), **total}
+    times = {"cpu_seconds": ours, "pandoc_cpu_seconds": theirs, "ratio": theirs / ours}
+    print(json.dumps(counts | {name: round(value, 2) for name, value in times.items()}))
 
 
 if __name__ == "__main__":
