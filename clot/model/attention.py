@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 from transformers import AttentionInterface
 
+from clot.model.cache import Cache
 from clot.model.tree import Places, Tree
 
 NAME = "clot_tree"
@@ -117,13 +118,19 @@ def _attend(
     value: Tensor,
     attention_mask: None,
     *,
-    layout: Layout,
+    layout: Layout | Cache,
     scaling: float,
     dropout: float = 0,
     sliding_window: int | None = None,
     softcap: float | None = None,
     **_: Any,
 ) -> tuple[Tensor, None]:
+    if isinstance(layout, Cache):
+        keys, values = layout.extend(module.layer_idx, key, value)
+        mask = layout.mask(sliding_window, key.shape[1], query.dtype)
+        grouped = query.transpose(1, 2).reshape(len(keys), -1, query.shape[3])
+        weights = _scores(grouped, keys, mask, scaling, softcap).softmax(-1)
+        return weights.bmm(values).view(query.transpose(1, 2).shape), None
     if layout.memory:
         key, value = layout.memory.extend(module.layer_idx, key, value)
     if layout.gathered is not None:
@@ -166,14 +173,16 @@ def _plain(
     cap: float | None,
 ) -> Tensor:
     """Query heads that share a key head become extra rows, so that keys are never copied."""
-    grouped, keys = queries.reshape(keys.shape[1], -1, queries.shape[3]), keys.squeeze(0).mT
+    grouped, keys = queries.reshape(keys.shape[1], -1, queries.shape[3]), keys.squeeze(0)
     masks = mask.repeat(queries.shape[1] // len(keys), 1)
-    if cap:
-        scores = torch.tanh(grouped.bmm(keys) * (scale / cap)) * cap + masks
-    else:
-        scores = torch.baddbmm(masks, grouped, keys, alpha=scale)
-    weights = torch.dropout(scores.softmax(-1), dropout, True)
+    weights = torch.dropout(_scores(grouped, keys, masks, scale, cap).softmax(-1), dropout, True)
     return weights.bmm(values.squeeze(0)).view(queries.shape)
+
+
+def _scores(queries: Tensor, keys: Tensor, mask: Tensor, scale: float, cap: float | None) -> Tensor:
+    if cap:
+        return torch.tanh(queries.bmm(keys.mT) * (scale / cap)) * cap + mask
+    return torch.baddbmm(mask, queries, keys.mT, alpha=scale)
 
 
 AttentionInterface.register(NAME, _attend)

@@ -1,4 +1,4 @@
-"""Replies to many prompts at once, all reading one copy of the prefixes that they share."""
+"""Replies to many prompts at once. A prefix that they share is read once."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -9,10 +9,14 @@ from numpy.random import Generator
 from torch import Tensor
 from transformers import LogitsProcessorList, TopPLogitsWarper
 
-from clot.model.attention import Layout, Memory, Tile
+from clot.model.attention import Memory
+from clot.model.cache import Cache
 from clot.model.network import Network
 from clot.model.sample import Tokens
-from clot.model.tree import grow
+from clot.model.tree import divide, grow
+
+# Rows whose reply has ended are carried along, until only this share of them is still going.
+_SHARE_WORTH_COPYING = 0.75
 
 IsWhole = Callable[[list[int]], bool]
 """Whether a reply ends here, before the model would end it."""
@@ -45,42 +49,46 @@ def reply_together(
     is_whole: IsWhole,
 ) -> list[list[int]]:
     stops = _stops(network)
-    tree = grow(prompts)
-    size = len(tree.tokens)
-    memory = Memory(size + limit * len(prompts))
-    # The depth of each remembered token, and which of them each reply sees.
-    depths = network.tensor(np.pad(tree.depths, (0, memory.room - size)))
-    visible = depths.new_zeros((len(prompts), memory.room), dtype=torch.bool)
-    for row, path in zip(visible, tree.paths, strict=True):
-        row[network.tensor(path)] = True
-    last = network.tensor([path[-1] for path in tree.paths])
-    inputs = network.tree_inputs(tree, memory)
-    positions = inputs["position_ids"][..., last]
-    logits = network.model(**inputs, logits_to_keep=last).logits[0]
-    memory.used = size
+    cache, logits, positions = _read(network, prompts)
     replies: list[list[int]] = [[] for _ in prompts]
-    going = list(range(len(prompts)))
+    rows = list(range(len(prompts)))
+    going = set(rows)
     for step in range(1, limit + 1):
-        tokens = sampling.choose(logits, [randoms[index] for index in going])
-        chosen = dict(zip(going, tokens, strict=True))
-        going = [index for index in going if chosen[index] not in stops]
-        for index in going:
-            replies[index].append(chosen[index])
-        going = [index for index in going if not is_whole(replies[index])]
+        tokens = sampling.choose(logits, [randoms[index] for index in rows])
+        for index, token in zip(rows, tokens, strict=True):
+            if index in going and token not in stops:
+                replies[index].append(token)
+                if not is_whole(replies[index]):
+                    continue
+            going.discard(index)
         if not going or step == limit:
             break
-        end = memory.used + len(going)
-        rows, new = network.tensor(going), network.tensor(range(memory.used, end))
-        visible[rows, new], depths[new] = True, depths[last[rows]] + step
-        tile = Tile(depths[new], depths[:end], visible[rows, :end])
+        ids = network.tensor([tokens])
+        if len(going) <= _SHARE_WORTH_COPYING * len(rows):
+            kept = network.tensor([at for at, index in enumerate(rows) if index in going])
+            cache.keep(kept)
+            rows, ids, positions = sorted(going), ids[:, kept], positions[..., kept]
+        cache.advance()
         logits = network.model(
-            input_ids=network.tensor([[chosen[index] for index in going]]),
-            position_ids=positions[..., rows] + step,
-            layout=Layout([tile], fused=False, memory=memory),
-            use_cache=False,
+            input_ids=ids, position_ids=positions + step, layout=cache, use_cache=False
         ).logits[0]
-        memory.used = end
     return replies
+
+
+def _read(network: Network, prompts: Sequence[Tokens]) -> tuple[Cache, Tensor, Tensor]:
+    """Also gives the logits and the position of each prompt's last token."""
+    cache = Cache([*map(len, prompts)], network.model.device)
+    groups = divide(prompts, 2 * network.pass_tokens)
+    logits, positions = [], []
+    for group in groups:
+        tree = grow([prompts[at] for at in group])
+        inputs = network.tree_inputs(tree, memory := Memory(len(tree.tokens)))
+        last = network.tensor([path[-1] for path in tree.paths])
+        logits.append(network.model(**inputs, logits_to_keep=last).logits[0])
+        positions.append(inputs["position_ids"][..., last])
+        cache.fill(group, tree.paths, memory.layers)
+    order = network.tensor(np.argsort(np.concatenate(groups)))
+    return cache, torch.cat(logits)[order], torch.cat(positions, -1)[..., order]
 
 
 @torch.inference_mode()

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import partial
+from functools import cache, partial
 from hashlib import sha256
 from typing import NamedTuple
 
@@ -14,13 +14,10 @@ from clot.libraries import require_training
 from clot.model.sample import Sample, Tokens, UnusableError
 from clot.model.settings import RuntimeSettings
 from clot.model.start import resolve
-from clot.model.tree import divide
 from schemas.models import Likelihood
 from schemas.pretrained import naming_out_of_memory
 
 _REMEDY = "lower pass_tokens, or use a smaller model"
-# Each reply's query reads the whole batch's memory, so a larger batch gains nothing.
-_MOST_REPLIES = 64
 
 
 class Written(NamedTuple):
@@ -102,12 +99,13 @@ class LeapModel:
 
         network, sampling = self._network, Sampling(temperature, top_p)
         decode = partial(network.encoder.tokenizer.decode, skip_special_tokens=True)
+        ends_line = cache(lambda token: "\n" in decode([token]))
 
         def is_whole(tokens: list[int]) -> bool:
-            return bool(until and "\n" in decode(tokens[-1:]) and until.search(decode(tokens)))
+            return bool(until and ends_line(tokens[-1]) and until.search(decode(tokens)))
 
         with naming_out_of_memory(_REMEDY):
-            for batch in self._batches(prompts):
+            for batch in self._batches(prompts, max_tokens):
                 asked, own = [prompts[at] for at in batch], [randoms[at] for at in batch]
                 limit = min(max_tokens, network.context - max(map(len, asked)))
                 if network.packs:
@@ -144,11 +142,15 @@ class LeapModel:
             key = f"{seed} {asked[question]} {shown} {question.prompt}"
             yield default_rng(list(sha256(key.encode()).digest()))
 
-    def _batches(self, prompts: Sequence[Tokens]) -> Iterator[list[int]]:
-        most = _MOST_REPLIES if self._network.packs else 1
-        for group in divide(prompts, 2 * self._network.pass_tokens) if prompts else ():
-            for first in range(0, len(group), most):
-                yield group[first : first + most]
+    def _batches(self, prompts: Sequence[Tokens], max_tokens: int) -> Iterator[list[int]]:
+        """Prompts that start alike stand together."""
+        from clot.model.memory import fitting_replies
+
+        network, longest = self._network, max(map(len, prompts), default=0) + max_tokens
+        most = fitting_replies(network.model, min(longest, network.context)) if network.packs else 1
+        order = sorted(range(len(prompts)), key=lambda at: prompts[at].tobytes())
+        for first in range(0, len(order), most):
+            yield order[first : first + most]
 
     def _score(self, samples: Sequence[Sample]) -> list[Likelihood]:
         from clot.model.scoring import score

@@ -16,6 +16,9 @@ _GPU_PASS_TOKENS = 8192
 _LEAST_PASS_TOKENS = 512
 # The rest of a GPU's free memory is for the adapter, its optimiser, pictures and fragmentation.
 _SHARE_FOR_A_PASS = 0.75
+_CPU_REPLIES = 64
+_GPU_REPLIES = 1024
+_SHARE_FOR_REPLIES = 0.4
 
 
 def make_room(kind: Any, config: Any, settings: RuntimeSettings, copies: int) -> None:
@@ -45,6 +48,19 @@ def fitting_pass_tokens(model: Any) -> int:
     return _bounded(_room(model, 1, all_layers=False) // 2)
 
 
+def fitting_replies(model: Any, tokens: int) -> int:
+    """How many to write at once, if each may grow to `tokens` with its prompt."""
+    text, on_cuda = model.config.get_text_config(), model.device.type == "cuda"
+    heads = getattr(text, "num_key_value_heads", None) or text.num_attention_heads
+    width = getattr(text, "head_dim", None) or text.hidden_size // text.num_attention_heads
+    # Keys and values, and the logits as they are sampled from.
+    size = 2 * text.num_hidden_layers * heads * width * model.dtype.itemsize * tokens
+    size += 24 * text.vocab_size
+    free = _free(model.device) if on_cuda else psutil.virtual_memory().available
+    fitting = max(int(free * _SHARE_FOR_REPLIES / size), 1)
+    return min(fitting, _GPU_REPLIES if on_cuda else _CPU_REPLIES)
+
+
 def fitting_training(
     model: Any, copies: int, longest: int, checkpointing: bool | None
 ) -> tuple[int, bool]:
@@ -65,9 +81,13 @@ def _bounded(tokens: int) -> int:
 
 def _room(model: Any, copies: int, all_layers: bool) -> int:
     """In tokens. With `all_layers`, every layer's activations are kept for a backward pass."""
-    torch.cuda.empty_cache()
-    free = torch.cuda.mem_get_info(model.device)[0] - (copies - 1) * model.get_memory_footprint()
+    free = _free(model.device) - (copies - 1) * model.get_memory_footprint()
     return int(free * _SHARE_FOR_A_PASS / _bytes_a_token(model, all_layers))
+
+
+def _free(device: torch.device) -> int:
+    torch.cuda.empty_cache()
+    return torch.cuda.mem_get_info(device)[0]
 
 
 def _bytes_a_token(model: Any, all_layers: bool) -> int:

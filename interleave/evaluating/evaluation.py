@@ -28,7 +28,7 @@ from schemas.errors import InterleaveError, RequestError
 from schemas.files import replacing, write_lines
 
 # Their pictures are in memory together.
-_PROBLEMS_AT_ONCE = 128
+_PROBLEMS_AT_ONCE = 512
 _TRANSCRIPTS = "transcripts.jsonl"
 
 
@@ -78,7 +78,7 @@ async def evaluate(
                 tried = list(_posed(own, solver, left_out))
                 await _try(tried, solver, ablations, progress)
                 for each in tried:
-                    rows = [_row(each, name, out) for name in each.attempts]
+                    rows = [_row(each, name, out) for name in (OWN, *ablations)]
                     file.writelines(json.dumps(row) + "\n" for row in rows)
                     marks.append(_mark(each, rows))
                     counts["unverified"] += rows[0]["verdict"] == "unverified"
@@ -137,8 +137,8 @@ async def _try(
         numbers = range(solver.settings.samples)
         each.attempts[name] = await asyncio.gather(*(once(each, name, it) for it in numbers))
 
-    for name in (OWN, *ablations):
-        await asyncio.gather(*(sampled(each, name) for each in tried))
+    await asyncio.gather(*(sampled(each, OWN) for each in tried))
+    await asyncio.gather(*(sampled(each, name) for name in ablations for each in tried))
 
 
 def _blank(drawing: Drawing) -> Drawing:

@@ -8,10 +8,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from transformers import AutoModelForCausalLM
 
 from clot.example import Question, Shown, Turn
 from clot.model import LeapModel, RuntimeSettings, UnusableError, architectures, attention
 from clot.model.architectures import PACKED_TEXT, PACKED_VISION
+from clot.model.generating import Sampling, reply_together
 from clot.model.network import Network
 from clot.model.tree import divide, grow
 from clot.training import SftSettings
@@ -115,6 +117,26 @@ def test_pixels_are_processed_only_when_they_are_read(llava, tmp_path, monkeypat
     assert len(calls) == 1
     first, second, again = known.features([found[3], found[4], found[3]]).pooler_output
     assert len(calls) == 3 and first.equal(again) and not first.equal(second)
+
+
+@pytest.mark.parametrize("kind", ["llama", "mistral"])
+def test_long_replies_that_end_in_turn_match_transformers(tmp_path, kind):
+    """Each prompt is read in its own pass, the cache grows, and it drops the rows that end."""
+    name, lengths = text_model(tmp_path, kind), [3, 70, 20]
+    network = Network(name, RuntimeSettings(dtype="float32", pass_tokens=20))
+    prompts = [network.encoder.prompt(Question(prompt=each).conversation()) for each in PROMPTS]
+    endings = {}
+
+    def is_whole(reply):
+        if id(reply) not in endings:
+            endings[id(reply)] = lengths[len(endings)]
+        return len(reply) == endings[id(reply)]
+
+    found = reply_together(network, prompts, Sampling(0, 1), [None] * 3, 99, is_whole)
+    plain = AutoModelForCausalLM.from_pretrained(name)
+    for prompt, reply, length in zip(prompts, found, lengths, strict=True):
+        logits = plain(network.tensor([[*prompt, *reply]])).logits[0, len(prompt) - 1 : -1]
+        assert reply == logits.argmax(-1).tolist() and len(reply) == length
 
 
 def test_samples_follow_the_seed_and_not_the_batch(llava, pictures):

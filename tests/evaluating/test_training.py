@@ -104,7 +104,7 @@ def test_a_description_is_replaced_before_the_model_reads_on(tasks, small, tmp_p
     interleave.evaluate(tasks, small, style="document", limit=2, out=tmp_path)
     rows = map(json.loads, (tmp_path / "transcripts.jsonl").read_text().splitlines())
     assert " ".join(row["answer"] for row in rows) == "(0) (None) () (1) (1) (None) () (0)"
-    assert batches == [2] * 5
+    assert batches == [2, 2, 6]
 
 
 def test_grpo_takes_a_step_by_the_shipped_config(export, small, tmp_path, monkeypatch):
