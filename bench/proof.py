@@ -1,100 +1,100 @@
 """Do the pictures help? Real weights, trained by `interleave.compare` and scored on fresh tasks.
 
-Pixels: SmolVLM-256M learns to zoom, against the text-only solutions of the same problems.
+Pixels: SmolVLM-256M learns to zoom and mark, against the text-only solutions of the same problems.
+Splitting: the same model reads the small print of `search` in tiles, with no zoom.
 Descriptions: SmolLM2-135M is mid-trained on chains, against equal tokens without their images.
-The default is pixels alone, with one seed. `--medium` runs all, and `--full` takes many hours.
+The default is pixels alone, on one family and with one seed. `--full` wants a GPU.
 """
 
 import argparse
 import json
 from pathlib import Path
-from statistics import mean
 from tempfile import TemporaryDirectory
-from time import process_time
+from time import monotonic
 from typing import NamedTuple
 
 import interleave
-from interleave.evaluating.comparison import Comparison
+from interleave.evaluating.comparison import INTERLEAVED, Comparison
 from interleave.evaluating.scores import table
 from interleave.recipes.recipe import Recipe
 
 SEES = "HuggingFaceTB/SmolVLM-256M-Instruct"
 READS = "HuggingFaceTB/SmolLM2-135M"
-HARD = 2
-"""The level of `search` whose print is too small to read in the whole picture."""
+TINY_PRINT = 2
+"""The level of `search` whose numbers are too small to read in the whole picture."""
+DESCRIBED = "die,folding,mirrors,recursion,schedules,sliding"
+TOKENS = 8_000_000
+PROBLEMS = 50
+"""For each described family at each level."""
 
 
-class Size(NamedTuple):
-    pictured_chains: int
-    pictured_problems: int
+class Pixels(NamedTuple):
     families: str
-    tokens: int
+    chains: int
     problems: int
-    """For each family, over the levels that were trained on and the one above them."""
-    split_problems: int
-    seeds: tuple[int, ...]
+    epochs: int
+    batch_size: int
+    longest_reply: int
 
 
-_MANY = "die,mirrors,sliding,signs,folding,recursion"
-SIZES = {
-    "short": Size(120, 32, "", 0, 0, 0, (0,)),
-    "medium": Size(120, 64, "die", 20_000, 24, 6, (0, 1)),
-    "full": Size(2000, 400, _MANY, 3_000_000, 300, 100, (0, 1)),
-}
+SHORT = Pixels("search", 120, 32, 3, 2, 120)
+FULL = Pixels("search,jigsaw,chart", 3000, 480, 2, 8, 400)
 
 
-def tasks(families: str, levels: tuple[int, ...], limit: int | None = None) -> Recipe:
+def tasks(families: str, levels: tuple[int, ...], limit: int) -> Recipe:
     source = {"kind": "tasks", "location": families, "levels": levels, "languages": ["en"]}
     return Recipe.model_validate({"sources": [source], "limit": limit})
 
 
-def pixels(size: Size, folder: Path) -> Comparison:
+def pixels(size: Pixels, seeds: list[int], folder: Path) -> Comparison:
     run, seeing = folder / "run", {"features_folder": folder / "features"}
-    interleave.run(tasks("search", (1, HARD), size.pictured_chains), run)
+    interleave.run(tasks(size.families, (1, 2), size.chains), run)
     interleave.render(run)
-    training = {"image_splitting": False, "learning_rate": 1e-3, "batch_size": 2, "epochs": 3}
+    training = {"epochs": size.epochs, "batch_size": size.batch_size, "learning_rate": 1e-3}
     return interleave.compare(
         run,
         SEES,
         folder,
-        problems=tasks("search", (1, HARD), size.pictured_problems),
+        problems=tasks(size.families, (1, 2), size.problems),
         controls=["text-only"],
         same_problems=True,
-        seeds=size.seeds,
-        settings=training | seeing,
-        solving={"max_tokens": 120, "rounds": 2} | seeing,
+        seeds=seeds,
+        settings=training | seeing | {"image_splitting": False},
+        solving={"max_tokens": size.longest_reply, "rounds": 3} | seeing,
     )
 
 
-def splitting(size: Size, folder: Path) -> None:
-    """The other way to read small print: all 17 tiles, with no training and no zoom."""
-    done = interleave.evaluate(
-        tasks("search", (HARD,), size.split_problems),
-        SEES,
-        ablations=(),
-        settings={"image_splitting": True, "max_tokens": 24, "instruction": ""},
-        out=folder / "splitting",
-    )
-    print(f"Untuned, with image splitting: {done.tokens:.0f} tokens a problem")
+def splitting(folder: Path) -> None:
+    """Tuned on text-only solutions, as the control of `pixels` is."""
+    run, data, tuned = folder / "run", folder / "data", folder / "training"
+    interleave.run(tasks("search", (TINY_PRINT,), FULL.chains // 6), run)
+    interleave.render(run)
+    interleave.export(run, "trl", data, control="text-only")
+    training = {"epochs": FULL.epochs, "batch_size": FULL.batch_size, "learning_rate": 1e-3}
+    interleave.sft(data, SEES, tuned, settings=training | {"image_splitting": True})
+    problems, solving = tasks("search", (TINY_PRINT,), FULL.problems // 6), {"max_tokens": 120}
+    done = interleave.evaluate(problems, tuned, ablations=(), settings=solving, out=folder)
+    print(f"In tiles, with no zoom: {done.tokens:.0f} tokens a problem")
     show(table(done.scores[:1]))
 
 
-def descriptions(size: Size, folder: Path) -> Comparison:
-    run, count = folder / "run", len(size.families.split(","))
-    # More than enough, so that the shorter control reads new problems and repeats none.
-    interleave.run(tasks(size.families, (1, 2), size.tokens // 120), run)
+def descriptions(seeds: list[int], folder: Path) -> Comparison:
+    run, families = folder / "run", len(DESCRIBED.split(","))
+    # Enough that the shorter controls read new problems, and repeat none.
+    interleave.run(tasks(DESCRIBED, (1, 2, 3), TOKENS // 210), run)
+    training = {"full": True, "learning_rate": 6e-4, "batch_tokens": 4096}
     return interleave.compare(
         run,
         READS,
         folder,
-        problems=tasks(size.families, (1, 2, 3), size.problems * count),
-        controls=["no-images"],
+        problems=tasks(DESCRIBED, (1, 2, 3, 4), PROBLEMS * 4 * families),
+        controls=["no-images", "text-only"],
         ablations=["blanked", "swapped"],
-        seeds=size.seeds,
+        seeds=seeds,
         midtrain=True,
-        max_tokens=size.tokens,
-        settings={"learning_rate": 2e-3, "batch_tokens": 700},
-        solving={"max_tokens": 250, "rounds": 3, "pass_tokens": 2048},
+        max_tokens=TOKENS,
+        settings=training | {"validation_tokens": 20_000},
+        solving={"max_tokens": 500, "rounds": 6},
     )
 
 
@@ -102,32 +102,49 @@ def show(rows: list[list[str]]) -> None:
     print(*(f"| {' | '.join(row)} |" for row in rows), "", sep="\n", flush=True)
 
 
-def report(name: str, done: Comparison) -> None:
-    print(f"{name}, after {process_time() / 60:.1f} CPU minutes")
+def report(name: str, done: Comparison) -> Comparison:
+    print(name)
     show(done.table())
-    for arm in done.arms[::2]:
+    for arm in (each for each in done.arms if each.name == INTERLEAVED):
         print(f"Interleaved, seed {arm.seed}: {arm.evaluation.tokens:.0f} tokens a problem")
         show(table(arm.evaluation.scores))
+    return done
+
+
+def zoom_gain(done: Comparison) -> dict[str, float]:
+    ours, control = (
+        next(
+            each
+            for each in arm.against_interleaved
+            if (each.family, each.difficulty) == ("search", TINY_PRINT)
+        )
+        for arm in done.arms[:2]
+    )
+    # A control that gets none right counts as having got one, so that the ratio is finite.
+    ratio = ours.accuracy.value / max(control.accuracy.value, 1 / control.problems)
+    return {"ratio": round(ratio, 2), "points": round(100 * control.loss.value, 1)}
 
 
 def main() -> None:
+    parts = "pixels", "splitting", "descriptions"
     parser = argparse.ArgumentParser(description=__doc__)
-    for name in "medium", "full":
-        parser.add_argument(f"--{name}", dest="size", action="store_const", const=name)
+    parser.add_argument("--full", action="store_true", help="All three parts, with two seeds.")
+    parser.add_argument("--only", choices=parts, help="To run the parts side by side.")
+    parser.add_argument("--seed", type=int, action="append")
     parser.add_argument("--out", type=Path, help="Keeps the work, and resumes it.")
-    options = parser.parse_args()
-    size = SIZES[options.size or "short"]
+    options, start, found = parser.parse_args(), monotonic(), {}
+    wanted = [options.only] if options.only else parts if options.full else parts[:1]
+    seeds = options.seed or ([0, 1] if options.full else [0])
     with TemporaryDirectory() as scratch:
         folder = options.out or Path(scratch)
-        report("Pixels", seen := pixels(size, folder / "pixels"))
-        if options.size:
-            splitting(size, folder)
-            report("Descriptions", descriptions(size, folder / "descriptions"))
-    hard = [it for arm in seen.arms for it in arm.against_interleaved if it.difficulty == HARD]
-    ours, control = (mean(it.accuracy.value for it in hard[first::2]) for first in (0, 1))
-    # A control that gets none right counts as having got one, so that the ratio is finite.
-    ratio = ours / max(control, 1 / hard[0].problems)
-    print(json.dumps({"ratio": round(ratio, 2), "points": round(100 * (ours - control), 1)}))
+        if "pixels" in wanted:
+            size = FULL if options.full else SHORT
+            found = zoom_gain(report("Pixels", pixels(size, seeds, folder / "pixels")))
+        if "splitting" in wanted:
+            splitting(folder / "splitting")
+        if "descriptions" in wanted:
+            report("Descriptions", descriptions(seeds, folder / "descriptions"))
+    print(json.dumps(found | {"minutes": round((monotonic() - start) / 60, 1)}))
 
 
 if __name__ == "__main__":
