@@ -16,9 +16,14 @@ from clot.training.record import file_content, finished, new_record
 from clot.training.settings import SftSettings
 from clot.training.tuning import Rows, tune_rows
 from schemas.errors import InterleaveError
-from schemas.files import write_cached
+from schemas.files import read_record, write_cached
 
 _PICTURES = ".training-pictures"
+
+
+class _Export(BaseModel):
+    style: str = "prose"
+    images: int = 0
 
 
 class _Piece(BaseModel):
@@ -53,6 +58,9 @@ def sft(
     record = new_record(start, settings, map(file_content, files))
     if result := finished(Path(out), record):
         return result
+    if (summary := Path(export, "export.json")).is_file():
+        made = read_record(summary, _Export)
+        record = record.model_copy(update={"in_words": made.style == "prose" and not made.images})
     pictures = Path(out, _PICTURES)
 
     def split(validation: bool) -> Rows:

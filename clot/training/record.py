@@ -33,6 +33,8 @@ class Record(Frozen):
     fingerprint: str
     start: str
     settings: dict[str, JsonValue]
+    in_words: bool = False
+    """Its chains had descriptions in place of pictures."""
     examples: int = 0
     tokens: int = 0
     """Those with loss, over all steps."""

@@ -22,6 +22,7 @@ from interleave.solving.local import saved
 from interleave.solving.loop import Attempt, Drawing, Question, Tamper, attempt, picture_of
 from interleave.solving.settings import SolveSettings
 from interleave.solving.solver import Solver, open_solver
+from interleave.storage.ledger import LEDGER_FILE
 from interleave.terminal.progress import RunProgress
 from schemas.base import Frozen
 from schemas.errors import InterleaveError, RequestError
@@ -81,6 +82,8 @@ async def evaluate(
                     rows = [_row(each, name, out) for name in (OWN, *ablations)]
                     file.writelines(json.dumps(row) + "\n" for row in rows)
                     marks.append(_mark(each, rows))
+                    every = (made for own in each.attempts.values() for made in own)
+                    counts["failed"] += sum(made.ending == "failed" for made in every)
                     counts["unverified"] += rows[0]["verdict"] == "unverified"
                     for made in each.attempts[OWN]:
                         endings[made.ending] += 1
@@ -111,6 +114,9 @@ async def evaluate(
         write_lines(out / "evaluation.json", [done.model_dump_json(indent=2, exclude={"page"})])
         title = "/".join(Path(settings.model.name).parts[-2:])
         write_page(done.page, title, done.scores, out / _TRANSCRIPTS)
+    # A server may give the same name to new weights, whose score would then be the old one.
+    if not (settings.model.is_embedded or settings.model.version or counts["failed"]):
+        (out / LEDGER_FILE).unlink()
     return done
 
 

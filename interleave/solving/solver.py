@@ -64,7 +64,8 @@ def _as_trained(settings: SolveSettings) -> SolveSettings:
     base, adapter = resolve(name)
     record = read_record((adapter or Path(base)).parent) if adapter or Path(base).is_dir() else None
     trained = record.settings if record else {}
-    style = "document" if "batch_tokens" in trained else "inline" if sees(name) else "descriptions"
+    in_pixels = sees(name) and not (record and record.in_words)
+    style = "document" if "batch_tokens" in trained else "inline" if in_pixels else "descriptions"
     if settings.style in ("tool", "openai"):
         raise InterleaveError(
             f"the style {settings.style} needs a server that parses tool calls: give --base-url"

@@ -58,6 +58,7 @@ def replaying(folder):
 def test_a_model_that_needs_its_pictures_loses_without_them(tasks, export, tmp_path, style):
     with mock_server(replaying(export("swift", style=style))) as server:
         options = {"base_url": server.base_url, "style": style, "out": tmp_path}
+        options["settings"] = {"model": {"version": "1"}}
         done = interleave.evaluate(tasks, MODEL, **options)
         asked = len(server.requests)
         assert interleave.evaluate(tasks, MODEL, **options) == done
@@ -104,6 +105,17 @@ def test_a_table_is_scored_by_value_and_its_unusable_rows_are_counted(tmp_path):
     with mock_server(lambda body: completion("So.\n**Answer:** 0.5 m")) as server:
         done = interleave.evaluate(f"table:{file}", MODEL, base_url=server.base_url, out=tmp_path)
     assert (done.problems, done.accuracy, sum(done.left_out.values())) == (3, 1 / 3, 1)
+
+
+def test_a_model_that_is_served_anew_under_its_name_is_asked_anew(tmp_path):
+    (file := tmp_path / "p.csv").write_text("question,answer\nOne?,1\nAnd one?,1")
+    wrong, right = completion("Answer: 2"), completion("Answer: 1")
+    replies = iter([wrong, failure(400, "down"), right, right, right])
+    with mock_server(lambda body: next(replies)) as server:
+        options = {"base_url": server.base_url, "style": "descriptions", "out": tmp_path / "out"}
+        found = [interleave.evaluate(f"table:{file}", MODEL, **options) for _ in range(3)]
+    # The second only finishes the first.
+    assert [each.accuracy for each in found] == [0, 0.5, 1]
 
 
 def test_a_bad_call_goes_back_as_an_error_and_the_picture_follows_the_result(tmp_path):

@@ -88,6 +88,13 @@ def test_one_call_trains_and_scores_the_arms(tasks, small, tmp_path, midtrain):
     assert [row[3] for row in done.table()[:3]] == ["Arm", "interleaved", "answers"]
 
 
+def test_a_model_that_sees_but_was_taught_in_words_is_asked_in_words(tasks, export, tmp_path):
+    model, tuned = vision_model(tmp_path / "model", "idefics3"), tmp_path / "tuned"
+    interleave.sft(export("trl", descriptions_only=True), model, tuned, max_steps=1)
+    options = {"limit": 1, "ablations": (), "settings": {"max_tokens": 1}, "out": tmp_path / "out"}
+    assert interleave.evaluate(tasks, tuned, **options).style == "descriptions"
+
+
 def test_a_description_is_replaced_before_the_model_reads_on(tasks, small, tmp_path, monkeypatch):
     """The model copies its description into its answer."""
     batches = []
