@@ -10,6 +10,7 @@ from schemas.models import Reply
 
 Status = Literal["accepted", "rejected", "failed", "skipped"]
 WAITING = "waiting/"
+Judge = Literal["critic", "generator", "nobody"]
 
 
 class Outcome(Frozen):
@@ -44,6 +45,13 @@ class Outcome(Frozen):
     def is_waiting(self) -> bool:
         """For a batch's replies, or for more budget."""
         return self.cause.startswith(WAITING)
+
+    @property
+    def judged_by(self) -> Judge:
+        """Who vouches for the chain's meaning. The exact checks and the score do not read it."""
+        if self.chain and self.chain.family:
+            return "generator"
+        return "critic" if any(each.gate == "critic" for each in self.verdicts) else "nobody"
 
     def charged(self, replies: Sequence[Reply]) -> "Outcome":
         """With what the replies took added to its tokens and cost."""

@@ -30,12 +30,12 @@ class _Rendered(BaseModel):
 
 
 def card(
-    summary: Exported,
-    kind: Format,
-    report: Report,
-    entries: Sequence[Entry],
-    models: Mapping[str, str],
+    summary: Exported, kind: Format, runs: Mapping[Path, Report], entries: Sequence[Entry]
 ) -> str:
+    causes, pruned = Counter[tuple[str, str]](), Counter[str]()
+    for report in runs.values():
+        causes.update({(each.status, each.cause): each.documents for each in report.causes})
+        pruned.update(report.pruned_steps)
     licences = Counter((class_of(each.licence), each.licence) for each in entries)
     splits: dict[tuple[str, str], Counter[str]] = {}
     for part in summary.parts:
@@ -45,14 +45,17 @@ def card(
     environment = Environment(
         undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True, finalize=_number
     )
-    environment.filters |= {"plain": _plain, "public": public_name}
+    environment.filters |= {"plain": _plain}
     template = Path(__file__).with_name("card.md.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         header=to_yaml(_header(licences, splits, kind.suffix, summary.images > 0)),
         summary=summary,
         kind=kind,
-        report=report,
-        models=models,
+        judges=Counter(each.judged_by for each in entries),
+        reports=runs.values(),
+        causes=causes,
+        pruned=pruned,
+        models=_models(runs),
         splits=splits,
         licences=licences,
         credits=credits[:_CREDITS_SHOWN],
@@ -61,13 +64,23 @@ def card(
     )
 
 
-def models_of(run: Path, report: Report) -> dict[str, str]:
+def _models(runs: Mapping[Path, Report]) -> dict[str, str]:
+    names: dict[str, set[str]] = {}
+    for run, report in runs.items():
+        for job, name in _models_of(run, report).items():
+            names.setdefault(job, set()).add(public_name(name))
+    return {job: ", ".join(sorted(each)) for job, each in names.items()}
+
+
+def _models_of(run: Path, report: Report) -> dict[str, str]:
     recipe = stored_recipe(run)
     # The scorer works where no critic does, and a generated task needs neither.
-    is_scored = (report.pruned_steps or not report.model) and report.sources.keys() - {"tasks"}
+    is_read = bool(report.sources.keys() - {"tasks"})
+    is_judged = is_read and report.model and report.writing.drafts
+    is_scored = is_read and not is_judged
     named = {
         "Wrote the chains": report.model,
-        "Judged the chains": recipe.critic.name if recipe.critic else None,
+        "Judged the chains": (recipe.critic or recipe.model).name if is_judged else None,
         "Scored the images": report.scorer if is_scored else None,
         "Looked at the pictures": recipe.vision.name if recipe.vision else None,
     }

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from interleave.exports.controls import pictured_chains
 from interleave.exports.format import Job, Record, Row
-from interleave.exports.shard_rows import shard_rows
+from interleave.exports.shard_rows import about_of, shard_rows
 from interleave.models.tokens import token_counter
 from interleave.rendering.store import StoredImage, figure_of
 from interleave.solving.tool import NAME, PICTURE_FOLLOWS, arguments_of, compact, with_inline_call
@@ -22,7 +22,6 @@ from schemas.outcome import Outcome
 from schemas.tagged import defused, parse_tagged, to_tagged
 
 _REQUESTS = tomllib.loads(Path(__file__).with_name("requests.toml").read_text(encoding="utf-8"))
-_PASSAGES = "paper", "design"
 _LABEL = re.compile(r"Figure \d+\. ")
 # In characters. What a source gives as its answer is often its whole last paragraph.
 _LONGEST_ANSWER = 120
@@ -182,7 +181,7 @@ class Example(NamedTuple):
 
 def _is_bare_passage(outcome: Outcome) -> bool:
     """Of a paper or a design, with no question that a model wrote."""
-    return _parts(outcome)[1].form in _PASSAGES and not _is_written(outcome)
+    return _parts(outcome)[1].is_narrative and not _is_written(outcome)
 
 
 def example_of(outcome: Outcome, with_images: bool = False, observes: bool = False) -> Example:
@@ -190,7 +189,7 @@ def example_of(outcome: Outcome, with_images: bool = False, observes: bool = Fal
 
 
 def about(outcome: Outcome) -> Record:
-    return {"id": outcome.id, "tokens": outcome.tokens, **provenance(_parts(outcome)[1])}
+    return about_of({"id": outcome.id, "tokens": outcome.tokens} | provenance(outcome))
 
 
 def example_rows(
@@ -264,9 +263,7 @@ def _each_reply(
 
 def _divided(chain: Chain, document: Document) -> tuple[list[Step], list[Step]]:
     """A table that is quoted from a paper or a design is data, so it goes into the prompt."""
-    tables = [
-        it.text for it in document.blocks if it.kind == "table" and document.form in _PASSAGES
-    ]
+    tables = [it.text for it in document.blocks if it.kind == "table" and document.is_narrative]
     given: list[Step] = []
     response: list[Step] = []
     for step in chain.steps:

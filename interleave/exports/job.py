@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from interleave.exports.card import attributions, card, models_of
+from interleave.exports.card import attributions, card
 from interleave.exports.destination import Destination
 from interleave.exports.format import Format, Job, Launch, Part, Row
 from interleave.exports.options import Options
@@ -16,7 +16,6 @@ from interleave.exports.spool import Entry, Spool, by_class, class_of, cut, shuf
 from interleave.exports.summary import Exported
 from interleave.models.tokens import public_name
 from interleave.publishing.publish import republish
-from interleave.publishing.report import Report
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
@@ -62,6 +61,7 @@ def run_export(
                 offered += _gather(each_job, options, spool, progress, left_out[folder], taken)
             _refuse_empty(offered, counts, " and ".join(map(str, runs)))
             mixture, entries = _choose(offered, options)
+            counts["unjudged"] = sum(each.judged_by == "nobody" for each in entries)
             parts = _write(job, kind, spool, entries, progress)
         launches = _launches(job, kind, parts)
         summary = Exported(
@@ -72,6 +72,7 @@ def run_export(
             tokens=sum(part.tokens for part in parts),
             images=sum(part.images for part in parts),
             longest=max(each.tokens for each in entries),
+            unjudged=counts["unjudged"],
             lacking_images=counts["lacking images"],
             illegible=counts["illegible"],
             other_licences=counts["other licence"],
@@ -86,17 +87,11 @@ def run_export(
                 *(note for each in launches.values() for note in each.notes),
             ),
         )
-        texts = {"README.md": card(summary, kind, report, entries, _models(runs, reports))}
+        texts = {"README.md": card(summary, kind, dict(zip(runs, reports, strict=True)), entries)}
         for launch in launches.values():
             texts |= launch.files
         kept = destination.install(staging, texts, summary.model_dump(mode="json"), progress)
     return summary.model_copy(update={"notes": (*summary.notes, *kept)})
-
-
-def _models(runs: Sequence[Path], reports: Sequence[Report]) -> dict[str, str]:
-    named = list(map(models_of, runs, reports))
-    jobs = dict.fromkeys(job for each in named for job in each)
-    return {job: ", ".join(dict.fromkeys(x[job] for x in named if job in x)) for job in jobs}
 
 
 def _gather(
@@ -203,6 +198,11 @@ def _notes(counts: Counter[str], parts: Sequence[Part], options: Options) -> Ite
         yield (
             f"passages of papers that no model wrote whole: {counts['bare papers']:,}; their text "
             "may state results that the prompt lacks, and --share SOURCE=0 leaves them out"
+        )
+    if counts["unjudged"]:
+        yield (
+            f"rows that no critic has read: {counts['unjudged']:,}; they may keep their sources' "
+            "mistakes and needless figures. Run with a model to have chains written and judged"
         )
     classes = dict.fromkeys(part.licence_class for part in parts)
     if len(classes) > 1 and (options.shares or options.max_tokens):

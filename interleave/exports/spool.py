@@ -27,6 +27,7 @@ class Entry(NamedTuple):
     images: int
     licence: str
     attribution: str
+    judged_by: str
     split: Split
     offset: int
     size: int
@@ -47,6 +48,7 @@ class Spool:
             len(row.pictures),
             intern(about["licence"]),
             intern(about["attribution"]),
+            intern(about["judged_by"]),
             split_of(about["section"], self._share),
             offset,
             size + sum(map(os.path.getsize, row.pictures)),

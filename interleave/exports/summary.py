@@ -14,6 +14,8 @@ class Exported(Frozen):
     images: int
     longest: int
     """The tokens of the longest row, without its pictures or a chat template."""
+    unjudged: int
+    """Rows that no critic has read, other than generated tasks."""
     lacking_images: int
     """Chains that were left out because one of their pictures failed or is not drawn yet."""
     illegible: int

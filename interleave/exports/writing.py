@@ -13,7 +13,7 @@ from interleave.exports.format import Job, Part, Record, Row
 from interleave.exports.pictures import exported_png
 from schemas.files import json_line
 
-_ABOUT = ("source", "section", "licence", "attribution", "origin")
+_ABOUT = ("source", "section", "licence", "attribution", "origin", "judged_by")
 ABOUT_FIELDS = {"id": pa.string(), "tokens": pa.int64()} | dict.fromkeys(_ABOUT, pa.string())
 JSONS = pa.list_(pa.json_())
 SCHEDULE = {

@@ -127,7 +127,7 @@ class Decisions:
                 "text": text,
                 "tokens": count_tokens(text),
                 "draws": chosen.draws,
-                **provenance(outcome.document),
+                **provenance(outcome),
             }
 
     def summary(self) -> DecisionSummary:

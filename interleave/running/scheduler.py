@@ -148,7 +148,7 @@ class Scheduler:
         if (settled := self.screen.after_model(made)) is not made:
             self.corpus.put(place, settled)
         is_kept = settled.status == "accepted"
-        is_judged = is_kept and any(each.gate == "critic" for each in made.verdicts)
+        is_judged = is_kept and made.judged_by == "critic"
         if is_judged and self.stages.recipe.variants.per_chain and variants.is_seed(settled):
             self._seeds.append(place)
         if is_judged and self.planted.chooses(made):

@@ -11,7 +11,6 @@ from typing import Any, BinaryIO, Literal, get_args
 from pydantic import Field, PositiveInt
 
 from schemas.base import Frozen
-from schemas.document import Document
 from schemas.files import json_line, replacing
 from schemas.licence import LicenceClass, licence_class
 from schemas.outcome import Outcome
@@ -46,8 +45,12 @@ def split_of(section: str, validation_share: float) -> Split:
     return "validation" if position < validation_share else "train"
 
 
-def provenance(document: Document) -> dict[str, Any]:
-    return document.model_dump(include={"source", "section", "licence", "attribution", "origin"})
+def provenance(outcome: Outcome) -> dict[str, Any]:
+    """The rows of 0.1.0, which had no critic, stay as they were stored."""
+    assert outcome.document and outcome.chain, "a row comes from a chain"
+    fields = {"source", "section", "licence", "attribution", "origin"}
+    judge = {} if outcome.chain.is_pruned else {"judged_by": outcome.judged_by}
+    return outcome.document.model_dump(include=fields) | judge
 
 
 def shard_row(outcome: Outcome) -> dict[str, Any]:
@@ -57,7 +60,7 @@ def shard_row(outcome: Outcome) -> dict[str, Any]:
         "id": outcome.id,
         "text": text,
         "tokens": outcome.tokens,
-        **provenance(outcome.document),
+        **provenance(outcome),
     }
 
 

@@ -20,6 +20,7 @@ from interleave.exports import FORMATS
 from interleave.exports.examples import example_rows
 from interleave.exports.format import Format
 from interleave.exports.writing import write_jsonl
+from schemas.chain import Verdict
 from schemas.errors import InterleaveError
 from schemas.licence import licence_class
 from schemas.tagged import defused, to_tagged
@@ -28,10 +29,14 @@ from tests.exports.runs import (
     DRAWN,
     HOME,
     TOKENIZER,
+    chain,
     colour_of,
     colours,
     contents,
+    draw,
     jsonl_rows,
+    problem,
+    say,
     write_run,
 )
 
@@ -274,3 +279,24 @@ def test_escaping_only_adds_spaces_and_leaves_no_tag(pieces):
 def test_ordinary_markup_and_maths_are_untouched():
     text = r"Vec<T>, <div>, $a<b>c$, $\langle x|y\rangle$, x[INDEX], {{ name }}"
     assert defused(text) == text
+
+
+def test_rows_that_no_critic_read_say_so_in_shards_exports_and_the_card(tmp_path):
+    steps, new = (problem("Add."), draw("Two arrows."), say("It is 5.")), {"language": "en"}
+    passed = {"verdicts": (Verdict(gate="critic", passed=True),)}
+    halving = {"kind": "text", "text": "Halve 8.", "part": "problem"}
+    runs = {
+        "critic": chain("a", *steps, written=new).model_copy(update=passed),
+        "generator": chain("b", *steps, written=new | {"family": "die"}),
+        "nobody": chain("c", problem("Halve 8."), *steps[1:], written=new, blocks=[halving]),
+    }
+    for judge, outcome in runs.items():
+        (row,) = jsonl_rows(write_run(tmp_path / judge, [outcome]), "shards/*/*.jsonl").values()
+        assert row["judged_by"] == judge
+    for name in "jsonl", "swift":
+        out = tmp_path / name
+        done = interleave.export([tmp_path / it for it in runs], name, out, descriptions_only=True)
+        assert [row["judged_by"] for _, row in sorted(jsonl_rows(out).items())] == [*runs]
+        assert done.unjudged == 1 and "no critic has read: 1;" in done.notes[-1]
+        card = (out / "README.md").read_text("utf-8")
+        assert "No critic has read 1 of these rows" in card and "| Accepted | | 3 |" in card
