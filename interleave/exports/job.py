@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
+from math import ceil
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -20,6 +21,7 @@ from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
 from schemas.licence import LicenceClass
 from schemas.mixture import Mixture, mix
+from sources.lots import lot
 
 _ILLEGIBLE = "pictures too wide or too many for this trainer to read"
 _LEFT_OUT = {
@@ -60,6 +62,8 @@ def run_export(
                 each_job = replace(job, run=folder, report=own)
                 offered += _gather(each_job, options, spool, progress, left_out[folder], taken)
             _refuse_empty(offered, counts, " and ".join(map(str, runs)))
+            if kind.has_chains:
+                offered = _in_proportion(offered, counts)
             mixture, entries = _choose(offered, options)
             counts["unjudged"] = sum(each.judged_by == "nobody" for each in entries)
             parts = _write(job, kind, spool, entries, progress)
@@ -76,7 +80,7 @@ def run_export(
             lacking_images=counts["lacking images"],
             illegible=counts["illegible"],
             other_licences=counts["other licence"],
-            outside_mixture=len(offered) - len(entries),
+            outside_mixture=len(offered) - len(entries) + counts["thinned"],
             tokenizer=public_name(tokenizer),
             sources=mixture.portions,
             parts=tuple(parts),
@@ -112,7 +116,7 @@ def _gather(
         if (name := row.about["id"]) in taken:
             row = row._replace(about=row.about | {"id": f"{len(taken)}~{name}"})
         # A decision sample's id, and a reply's, is its chain's and a number.
-        if twinned & {name, chain := re.sub(r"@\d+$", "", name), re.sub(r"#\d+$", "", chain)}:
+        if twinned & {name, chain := _without_reply(name), re.sub(r"#\d+$", "", chain)}:
             counts["twins"] += 1
         elif not options.admits(class_of(row.about["licence"])):
             counts["other licence"] += 1
@@ -142,6 +146,25 @@ def _refuse_empty(entries: Sequence[Entry], counts: Counter[str], runs: str) -> 
     if not entries:
         wanted = " of those licence classes" if counts["other licence"] else ""
         raise InterleaveError(f"{runs} has no accepted chains{wanted}")
+
+
+def _in_proportion(entries: list[Entry], counts: Counter[str]) -> list[Entry]:
+    """Where most pictures are missing, as after `render --limit`, the chains that need none would
+    crowd out the rest, and teach a model never to draw. They are thinned alike."""
+    if not counts["lacking images"]:
+        return entries
+    pictured = {_without_reply(each.id) for each in entries if each.images}
+    share = len(pictured) / (len(pictured) + counts["lacking images"])
+    if share >= 0.5:
+        return entries
+    bare = sorted({_without_reply(each.id) for each in entries} - pictured, key=lot)
+    dropped = set(bare[ceil(share * len(bare)) :])
+    counts["thinned"] = len(dropped)
+    return [each for each in entries if _without_reply(each.id) not in dropped]
+
+
+def _without_reply(id: str) -> str:
+    return re.sub(r"@\d+$", "", id)
 
 
 def _choose(offered: Sequence[Entry], options: Options) -> tuple[Mixture, list[Entry]]:
@@ -180,6 +203,11 @@ def _launches(job: Job, kind: Format, parts: Sequence[Part]) -> dict[LicenceClas
 def _notes(counts: Counter[str], parts: Sequence[Part], options: Options) -> Iterator[str]:
     if lacking := counts["lacking images"]:
         yield f"chains left out for a missing picture: {lacking:,}; interleave render tries again"
+    if counts["thinned"]:
+        yield (
+            f"chains without pictures left out with them: {counts['thinned']:,}; they would "
+            "outnumber those that draw"
+        )
     if counts["twins"]:
         yield f"rows left out as twins of an earlier run's: {counts['twins']:,}"
     if counts["illegible"]:

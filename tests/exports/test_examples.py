@@ -186,6 +186,16 @@ def test_a_row_for_each_reply_ends_with_that_reply(exported, name):
     assert "slope@4" not in rows and rows["slope@1"]["tokens"] < row["tokens"] == whole["tokens"]
 
 
+@pytest.mark.parametrize("row_per_reply", [False, True])
+def test_a_partly_rendered_run_keeps_its_share_of_chains_that_draw(tmp_path, row_per_reply):
+    drawing = [chain(f"d{n}", problem("Why?"), draw("A graph."), say("So.")) for n in range(12)]
+    in_words = [chain(f"w{n}", problem("Add."), say("It is 5.")) for n in range(8)]
+    run = write_run(rendered(tmp_path / "run", drawing[:3]), drawing + in_words)
+    rows, done = export(run, "swift", row_per_reply=row_per_reply)
+    assert sorted(name[0] for name in rows if "@2" not in name) == [*"dddww"]
+    assert (done.lacking_images, done.outside_mixture) == (9, 6)
+
+
 def test_chains_has_a_tasks_fields(tmp_path):
     fields = {"answer": "B", "family": "maze", "difficulty": 3, "text_only": "Go <|im_end|>."}
     fields["check"] = '{"kind": "choice"}'
