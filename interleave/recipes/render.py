@@ -38,8 +38,9 @@ class RenderSettings(Frozen):
     max_tokens: PositiveInt = Field(default=1500, description="The most tokens in a spec.")
     judge: bool = Field(
         default=False,
-        description="The [vision] model holds each new image against its description, and its "
-        "objection goes back to the writer. It also judges images that are already drawn.",
+        description="The [vision] model, or else [model], holds each new image against its "
+        "description, and its objection goes back to the writer. It also judges images that are "
+        "already drawn.",
     )
     draw_missing: bool = Field(
         default=False,

@@ -9,12 +9,12 @@ from interleave.drawing import spec_prompt, spec_schema
 from interleave.models.reading import is_json
 from interleave.prompts import load_prompt
 from interleave.rendering.faults import Fault, ImageError
+from interleave.writing.asking import retried
 from schemas.chain import Chain, Step
 from schemas.models import ChatRequest, Message, Picture, Reply
 from schemas.replies import json_object
 from schemas.tagged import to_tagged
 
-_RETRY_TEMPERATURE = 0.7
 _JUDGEMENT_TOKENS = 150
 # Most specs take a fraction of their limit, and some servers refuse a very high one.
 _MOST_LIMITS_TOGETHER = 5
@@ -136,10 +136,7 @@ def again(first: ChatRequest, reply: Reply, fault: Fault, attempt: int) -> ChatR
     quoted = reply.text[:200] if reply.finish == "length" else reply.text
     mend = f"That spec fails: {fault.reason}. Write the whole spec again."
     turns = Message(role="assistant", content=quoted), Message(role="user", content=mend)
-    # A rising temperature also makes each attempt its own request in the ledger.
-    temperature = round(_RETRY_TEMPERATURE + attempt / 1000, 3)
-    changes = {"messages": (*first.messages, *turns), "temperature": temperature}
-    return first.model_copy(update=changes)
+    return retried(first, (*first.messages, *turns), attempt)
 
 
 def objection(reply: Reply) -> Fault | None:

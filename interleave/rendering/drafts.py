@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 
 from interleave.rendering import asking
-from interleave.rendering.commission import Draft, may_be_scene
+from interleave.rendering.context import RenderContext
 from interleave.rendering.faults import asked
+from interleave.rendering.new_image import Draft, may_be_scene
 from interleave.rendering.store import StoredImage, figure_of, image_steps
-from interleave.rendering.studio import Studio
 from schemas.chain import Step
 from schemas.outcome import Outcome
 
@@ -15,7 +15,7 @@ _UNPAID = {"prompt_tokens": 0, "completion_tokens": 0, "cost": 0}
 
 
 async def draft_of(
-    outcome: Outcome, step: Step, images: Mapping[int, StoredImage], studio: Studio
+    outcome: Outcome, step: Step, images: Mapping[int, StoredImage], context: RenderContext
 ) -> Draft | None:
     """None if the image is to be asked for by itself.
 
@@ -25,21 +25,21 @@ async def draft_of(
     assert chain, "a shipped outcome has its chain"
     given = {place: image for place, image in images.items() if not image.is_written}
     wanted = [each for each in image_steps(outcome) if each.id not in given]
-    if studio.recipe.model.batch == "off" or len(wanted) < 2:
+    if context.recipe.model.batch == "off" or len(wanted) < 2:
         return None
     markup = {
         each.id: found.markup if (found := figure_of(outcome, each)) else "" for each in wanted
     }
     specs = {place: image.spec for place, image in given.items()}
-    scenes = any(may_be_scene(studio, each) for each in wanted)
-    writer, request = studio.writer(), studio.prompts.specs(chain, markup, specs, scenes)
+    scenes = any(may_be_scene(context, each) for each in wanted)
+    writer, request = context.writer(), context.prompts.specs(chain, markup, specs, scenes)
     bases = {each.builds_on for each in wanted}
     shown = {
         asking.number_of(chain, place): image.path.read_bytes()
         for place, image in sorted(given.items())
         if place in bases and not image.spec
     }
-    if viewer := shown and await studio.viewer():
+    if viewer := shown and await context.viewer():
         writer, request = viewer, asking.showing(request, shown)
     with asked():
         reply = await writer.complete(request)

@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from interleave.recipes.recipe import Recipe
-from interleave.rendering.illustrating import Illustrated
+from interleave.rendering.chain_images import ChainImages
 from interleave.rendering.store import Failure, Paid
 from interleave.storage.ledger import Spend
 from schemas.base import Frozen
@@ -57,7 +57,7 @@ class Tally:
         self._failures: list[Failure] = []
         self._paid = Paid()
 
-    def add(self, result: Illustrated) -> None:
+    def add(self, result: ChainImages) -> None:
         has_failed = any(not each.cause.startswith(WAITING) for each in result.failures)
         status = "failed" if has_failed else "waiting" if result.failures else "complete"
         self._counts[status] += 1

@@ -77,11 +77,14 @@ class Model:
                     failure = NoReplyError("unreadable", f"the reply cannot be read: {error}")
                     again = f"Your last reply could not be read: {error}. Keep to the form."
             last = asked[-1].model_copy(update={"content": f"{asked[-1].content}\n\n{again}"})
-            # A rising temperature also makes each attempt its own request in the ledger.
-            temperature = round(_RETRY_TEMPERATURE + attempt / 1000, 3)
-            changes = {"messages": (*asked[:-1], last), "temperature": temperature}
-            request = request.model_copy(update=changes)
+            request = retried(request, (*asked[:-1], last), attempt)
         raise failure
+
+
+def retried(request: ChatRequest, messages: tuple[Message, ...], attempt: int) -> ChatRequest:
+    """A rising temperature also makes each attempt its own request in the ledger."""
+    temperature = round(_RETRY_TEMPERATURE + attempt / 1000, 3)
+    return request.model_copy(update={"messages": messages, "temperature": temperature})
 
 
 def noted(ask: Ask, replies: list[Reply]) -> Ask:

@@ -76,16 +76,10 @@ def test_a_fault_goes_back_to_the_model(tmp_path):
     assert "the DOT is invalid" in told["content"]
 
 
-@pytest.mark.parametrize(
-    ("spec", "named"),
-    [
-        ({"kind": "graph", "source": "graph { 12 -- 77 }"}, "77"),
-    ],
-)
-def test_what_the_chain_has_not_said_yet_is_refused(tmp_path, spec, named):
-    with writer(spec) as server:
+def test_what_the_chain_has_not_said_yet_is_refused(tmp_path):
+    with writer({"kind": "graph", "source": "graph { 12 -- 77 }"}) as server:
         [cause] = render(write_run(tmp_path, chain("one", "A tree.")), server).causes
-    assert named in cause.example
+    assert "77" in cause.example
 
 
 def test_a_failed_image_ends_its_chain_and_is_not_drawn_again(tmp_path, monkeypatch):
@@ -276,6 +270,13 @@ def test_an_image_that_the_judge_does_not_pass_is_withdrawn(tmp_path, says, caus
     assert (causes(summary), stored(run)) == ({f"judge/{cause}": 1}, {"one": []})
 
 
+def test_a_model_that_sees_can_judge_its_own_drawings(tmp_path):
+    run, better = write_run(tmp_path, chain("one", "A tree.")), TREE | {"highlight": ["3"]}
+    with writer(TREE, completion("No. Nothing is marked."), better, completion("Yes")) as server:
+        assert render(run, server, render={"judge": True}).complete == 1
+    assert json.loads(stored(run)["one"][0].spec) == {"spec": better}
+
+
 def test_the_command_takes_a_limit_and_some_tables(tmp_path):
     run = write_run(tmp_path / "run", *(chain(f"c{n}", "A tree.") for n in range(7)))
     with writer(TREE) as server:
@@ -334,7 +335,7 @@ def test_mistakes_stop_it_with_one_line(tmp_path):
     assert not list(tmp_path.iterdir())
     run = write_run(tmp_path, chain("one", "A tree."))
     with pytest.raises(InterleaveError, match=r"needs a \[vision\] model"):
-        render(run, render={"judge": True})
+        render(run, render={"judge": True}, model={})
     with locked(run), pytest.raises(InterleaveError, match="another run"):
         render(run)
     with closing(sqlite3.connect(run / "images.sqlite")) as index:

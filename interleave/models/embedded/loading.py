@@ -5,9 +5,7 @@ from typing import Any
 import transformers
 
 from interleave.models.settings import ModelSettings, ScorerSettings
-from schemas.pretrained import load_tokenizer, load_weights
-
-__all__ = ["load_model", "load_tokenizer"]
+from schemas.pretrained import load_weights
 
 
 def load_model(

@@ -6,50 +6,50 @@ from typing import NamedTuple
 
 from interleave.drawing import Earlier
 from interleave.rendering import jobs
-from interleave.rendering.commission import Commission
+from interleave.rendering.context import RenderContext
 from interleave.rendering.drafts import draft_of
 from interleave.rendering.faults import VERDICTS, Fault, ImageError
+from interleave.rendering.new_image import NewImage
 from interleave.rendering.store import Failure, ImageStore, StoredImage, figure_of, image_steps
-from interleave.rendering.studio import Studio
 from schemas.chain import Step
 from schemas.outcome import Outcome
 
 
-class Illustrated(NamedTuple):
+class ChainImages(NamedTuple):
     wanted: int
     images: dict[int, StoredImage]
     failures: list[Failure]
 
 
-async def illustrate(outcome: Outcome, store: ImageStore, studio: Studio) -> Illustrated:
+async def render_chain(outcome: Outcome, store: ImageStore, context: RenderContext) -> ChainImages:
     steps, images = image_steps(outcome), store.of(outcome)
-    result = Illustrated(len(steps), images, [])
+    result = ChainImages(len(steps), images, [])
     if steps and all(step.spec for step in steps):
         if len(images) < len(steps):
             try:
-                await _from_own_specs(outcome, images, store, studio)
+                await _from_own_specs(outcome, images, store, context)
             except ImageError as error:
                 result.failures.append(_failure(outcome, steps[0], error))
         return result
     for step in steps:
         if step.id not in images:
             try:
-                if image := await _from_source(outcome, step, store, studio):
+                if image := await _from_source(outcome, step, store, context):
                     images[step.id] = image
             except ImageError as error:
                 result.failures.append(_failure(outcome, step, error))
-    if not result.failures and (failure := await _from_model(outcome, images, store, studio)):
+    if not result.failures and (failure := await _from_model(outcome, images, store, context)):
         result.failures.append(failure)
     return result
 
 
 async def _from_own_specs(
-    outcome: Outcome, images: dict[int, StoredImage], store: ImageStore, studio: Studio
+    outcome: Outcome, images: dict[int, StoredImage], store: ImageStore, context: RenderContext
 ) -> None:
     """A generated task's pictures, in one job, since each builds on the last."""
     steps = image_steps(outcome)
     specs = [json.dumps(step.spec, ensure_ascii=False, separators=(",", ":")) for step in steps]
-    pngs = await studio.work(jobs.from_own_specs, specs, figure_of(outcome, steps[0]))
+    pngs = await context.work(jobs.from_own_specs, specs, figure_of(outcome, steps[0]))
     if isinstance(pngs, Fault):
         raise ImageError(*pngs)
 
@@ -61,41 +61,41 @@ async def _from_own_specs(
 
 
 async def _from_source(
-    outcome: Outcome, step: Step, store: ImageStore, studio: Studio
+    outcome: Outcome, step: Step, store: ImageStore, context: RenderContext
 ) -> StoredImage | None:
     """None if the model has to draw it."""
     if not (figure := figure_of(outcome, step)):
         return None
     if figure.files:
-        if isinstance(png := await studio.work(jobs.from_files, figure), Fault):
+        if isinstance(png := await context.work(jobs.from_files, figure), Fault):
             raise ImageError(*png)
         return await asyncio.to_thread(store.put, outcome, step.id, png, origin="file")
     if figure.markup:
-        if not (drawn := await studio.work(jobs.from_markup, figure.markup)):
+        if not (drawn := await context.work(jobs.from_markup, figure.markup)):
             return None
         spec, png = drawn
         return await asyncio.to_thread(store.put, outcome, step.id, png, spec, origin="markup")
-    if not studio.settings.draw_missing:
+    if not context.settings.draw_missing:
         way = "render.draw_missing draws it from its description"
         raise ImageError("source/no-file", f"the source has no file for {figure.label}; {way}")
     return None
 
 
 async def _from_model(
-    outcome: Outcome, images: dict[int, StoredImage], store: ImageStore, studio: Studio
+    outcome: Outcome, images: dict[int, StoredImage], store: ImageStore, context: RenderContext
 ) -> Failure | None:
     """Adds to `images`, in order, until one fails."""
     assert outcome.chain, "a shipped outcome has its chain"
-    steps, judge = image_steps(outcome), studio.judge.identity if studio.judge else ""
+    steps, judge = image_steps(outcome), context.judge.identity if context.judge else ""
     for place, step in enumerate(steps):
         old = images.get(step.id)
         if old and not (judge and old.is_written and old.judge != judge):
             continue
-        if not old and (known := store.verdict(outcome, studio.stamp)) and known.step == step.id:
+        if not old and (known := store.verdict(outcome, context.stamp)) and known.step == step.id:
             return known
         earlier = {each.id: _read(images[each.id]) for each in steps[:place]}
         figure = figure_of(outcome, step)
-        job = Commission(studio, outcome.chain, step, earlier, figure.markup if figure else "")
+        job = NewImage(context, outcome.chain, step, earlier, figure.markup if figure else "")
         try:
             if old and not await job.objection(png := old.path.read_bytes()):
                 job.spec, job.origin, job.paid = old.spec, old.origin, old.paid.plus(job.paid)
@@ -105,15 +105,15 @@ async def _from_model(
                     if images[later].is_written:
                         store.forget(outcome, later)
                         del images[later]
-                job = Commission(studio, outcome.chain, step, earlier, job.markup)
-                png = await job.made(await draft_of(outcome, step, images, studio))
+                job = NewImage(context, outcome.chain, step, earlier, job.markup)
+                png = await job.made(await draft_of(outcome, step, images, context))
         except ImageError as error:
             failure = _failure(outcome, step, error)
             failure = failure.model_copy(update={"spec": job.spec, "paid": job.paid})
             if error.cause.startswith(VERDICTS):
                 store.forget(outcome, step.id)
                 images.pop(step.id, None)
-                store.put_verdict(outcome, studio.stamp, failure)
+                store.put_verdict(outcome, context.stamp, failure)
             return failure
         images[step.id] = await asyncio.to_thread(
             store.put, outcome, step.id, png, job.spec, judge, job.origin, job.paid

@@ -28,7 +28,7 @@ Arguments = TypeVarTuple("Arguments")
 
 
 @dataclass(frozen=True)
-class Studio:
+class RenderContext:
     recipe: Recipe
     calls: Calls
     prompts: Prompts
@@ -61,7 +61,7 @@ class Studio:
 
     @property
     def judge(self) -> Chat | None:
-        return self.vision if self.settings.judge else None
+        return (self.vision or self.model) if self.settings.judge else None
 
     @property
     def width(self) -> int:
@@ -80,10 +80,12 @@ class Studio:
 
 
 @asynccontextmanager
-async def open_studio(recipe: Recipe, folder: Path, progress: RunProgress) -> AsyncIterator[Studio]:
+async def open_context(
+    recipe: Recipe, folder: Path, progress: RunProgress
+) -> AsyncIterator[RenderContext]:
     settings = recipe.render
-    if settings.judge and not recipe.vision:
-        raise InterleaveError("render.judge needs a [vision] model in the recipe")
+    if settings.judge and not (recipe.vision or recipe.model.is_named):
+        raise InterleaveError("render.judge needs a [vision] model, or a [model] that sees")
     workers = open_workers(recipe.workers)
     async with AsyncExitStack() as stack:
         threads = ThreadPoolExecutor(workers.size)
@@ -105,4 +107,4 @@ async def open_studio(recipe: Recipe, folder: Path, progress: RunProgress) -> As
             recipe.vision and recipe.vision.reasoning_tokens,
         )
         prompts = Prompts(settings.max_tokens)
-        yield Studio(recipe, calls, prompts, writer, vision, scenes, workers, threads, stamp)
+        yield RenderContext(recipe, calls, prompts, writer, vision, scenes, workers, threads, stamp)

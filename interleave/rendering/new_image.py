@@ -8,10 +8,10 @@ from typing import NamedTuple
 from interleave.drawing import Earlier, Scene, SpecError, parse_spec
 from interleave.drawing.specs import Overlay, Spec
 from interleave.rendering import asking, jobs
+from interleave.rendering.context import RenderContext
 from interleave.rendering.faults import Fault, ImageError, asked
 from interleave.rendering.scenes import is_illustrative, scene_request
 from interleave.rendering.store import Origin, Paid
-from interleave.rendering.studio import Studio
 from schemas.chain import Chain, Step
 from schemas.models import Chat, ChatRequest, Reply
 from schemas.outcome import WAITING
@@ -26,8 +26,8 @@ class Draft(NamedTuple):
 
 
 @dataclass
-class Commission:
-    studio: Studio
+class NewImage:
+    context: RenderContext
     chain: Chain
     step: Step
     before: Mapping[int, Earlier]
@@ -39,22 +39,22 @@ class Commission:
 
     async def made(self, draft: Draft | None = None) -> bytes:
         """Raises `ImageError`."""
-        studio, writer, seen = self.studio, self.studio.writer(), 0
+        context, writer, seen = self.context, self.context.writer(), 0
         specs = {step: image.spec for step, image in self.before.items()}
-        plain = studio.prompts.spec(self.chain, self.step, specs, self.markup, self._is_scene)
+        plain = context.prompts.spec(self.chain, self.step, specs, self.markup, self._is_scene)
         first = request = plain
 
         async def show(number: int) -> bool:
             """Only a model that sees a figure can say where on it a mark belongs."""
             nonlocal writer, seen, first, request
-            if seen or not number or not (viewer := await studio.viewer()):
+            if seen or not number or not (viewer := await context.viewer()):
                 return False
             writer, seen = viewer, number
             first = request = asking.showing(plain, {number: self._earlier[number - 1].png})
             return True
 
         await show(self._unseen_base())
-        for attempt in range(studio.settings.attempts):
+        for attempt in range(context.settings.attempts):
             if draft and not attempt:
                 self.paid = self.paid.plus(reply := draft.reply)
                 spec, viewed = self._read(reply), draft.seen
@@ -75,9 +75,9 @@ class Commission:
         raise ImageError(*fault)
 
     async def objection(self, png: bytes) -> Fault | None:
-        if not (judge := self.studio.judge):
+        if not (judge := self.context.judge):
             return None
-        request = self.studio.prompts.judgement(self.step.text, png)
+        request = self.context.prompts.judgement(self.step.text, png)
         return asking.objection(await self._ask(judge, request))
 
     @property
@@ -86,7 +86,7 @@ class Commission:
 
     @property
     def _is_scene(self) -> bool:
-        return may_be_scene(self.studio, self.step)
+        return may_be_scene(self.context, self.step)
 
     async def _ask(self, chat: Chat, request: ChatRequest) -> Reply:
         with asked():
@@ -97,8 +97,8 @@ class Commission:
     async def _spec(self, chat: Chat, request: ChatRequest, attempt: int) -> Reply:
         reply = await self._ask(chat, request)
         if reply.finish == "stop" and "{" not in reply.text:
-            is_last = attempt + 1 == self.studio.settings.attempts
-            self.studio.useless(chat, request, why := "the reply holds no spec", keep=not is_last)
+            is_last = attempt + 1 == self.context.settings.attempts
+            self.context.useless(chat, request, why := "the reply holds no spec", keep=not is_last)
             if is_last:
                 raise ImageError(f"{WAITING}request", why)
         return reply
@@ -108,7 +108,7 @@ class Commission:
         if reply.finish == "refusal":
             raise ImageError("spec/refusal", f"the model refused: {reply.text[:200]}")
         if reply.finish == "length":
-            limit = f"{self.studio.settings.max_tokens} tokens (render.max_tokens)"
+            limit = f"{self.context.settings.max_tokens} tokens (render.max_tokens)"
             return Fault("spec/truncated", f"it was cut off at {limit}, and must be shorter")
         try:
             spec = parse_spec(reply.text)
@@ -145,21 +145,21 @@ class Commission:
             return Fault("spec/unseen", f"marks on image {number} need a model that sees: {way}")
         assert self.spec, "it was read"
         known = asking.known_so_far(self.chain, self.step, self.markup)
-        return await self.studio.work(jobs.from_spec, self.spec, known, self._earlier)
+        return await self.context.work(jobs.from_spec, self.spec, known, self._earlier)
 
     async def _scene(self, prompt: str) -> bytes | Fault:
-        if not (self.studio.scenes and self._is_scene and is_illustrative(prompt)):
+        if not (self.context.scenes and self._is_scene and is_illustrative(prompt)):
             return Fault("spec/invalid", "a scene cannot show labels, numbers or geometry")
-        reply = await self._ask(self.studio.scenes, scene_request(prompt))
+        reply = await self._ask(self.context.scenes, scene_request(prompt))
         if reply.finish == "refusal" and reply.text:
             raise ImageError("spec/scene", reply.text)
         if reply.finish == "refusal":
             raise ImageError("spec/refusal", "the image model refused the scene")
-        if isinstance(png := await self.studio.work(jobs.from_scene, reply.text), Fault):
+        if isinstance(png := await self.context.work(jobs.from_scene, reply.text), Fault):
             raise ImageError(*png)
         return png
 
 
-def may_be_scene(studio: Studio, step: Step) -> bool:
+def may_be_scene(context: RenderContext, step: Step) -> bool:
     is_new = step.figure is None and step.builds_on is None and step.role == "reasoning"
-    return bool(studio.scenes) and is_new and is_illustrative(step.text)
+    return bool(context.scenes) and is_new and is_illustrative(step.text)
