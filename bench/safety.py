@@ -18,7 +18,8 @@ from interleave.humour.classifiers import TextClassifier
 from interleave.humour.findings import LABELS
 from interleave.humour.settings import SafetySettings
 from interleave.models import ScorerSettings
-from interleave.models.embedded.loading import load_model, load_tokenizer
+from interleave.models.embedded.loading import load_model
+from schemas.pretrained import load_tokenizer
 from schemas.statistics import auc
 
 PEER = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"

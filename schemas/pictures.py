@@ -1,11 +1,16 @@
-"""Reading a picture that is a file, or a member of a zip, as in `images.zip/images/1.jpg`."""
+"""A picture's bytes: of a file, of a zip's member as in `images.zip/1.jpg`, or of new pixels."""
 
 import errno
 import os
 import zlib
 from functools import lru_cache
+from io import BytesIO
 from pathlib import Path
+from typing import TYPE_CHECKING
 from zipfile import BadZipFile, ZipFile
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
 
 MAX_BYTES = 64 << 20
 
@@ -27,6 +32,13 @@ def picture_bytes(path: str | Path) -> bytes:
         raise FileNotFoundError(2, "No such file in the archive", str(path)) from None
     except (BadZipFile, EOFError, RuntimeError, zlib.error) as error:
         raise OSError(errno.EIO, f"The archive is damaged or locked ({error})", str(path)) from None
+
+
+def to_png(image: "Image") -> bytes:
+    """Without the metadata of the file that it came from."""
+    image.info.clear()
+    image.save(file := BytesIO(), "PNG", compress_level=3)
+    return file.getvalue()
 
 
 def archive_of(path: Path) -> Path | None:

@@ -10,6 +10,7 @@ from interleave.drawing.sketches.marks import Sketch
 from interleave.drawing.specs import Scene
 from interleave.prompts import load_prompt
 from schemas.models import Message
+from schemas.pictures import to_png
 
 __all__ = ["Earlier", "Scene", "SpecError", "draw", "parse_spec", "spec_prompt", "spec_schema"]
 
@@ -45,5 +46,4 @@ def draw(spec_json: str, chain_text: str, earlier: Sequence[Earlier] = ()) -> by
         from interleave.drawing.pictures import picture
 
         image = picture(spec, chain_text, earlier)
-    image.save(file := BytesIO(), "PNG", compress_level=3)
-    return file.getvalue()
+    return to_png(image)

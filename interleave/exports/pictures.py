@@ -5,6 +5,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
+from schemas.pictures import to_png
+
 # Qwen-VL refuses a picture that is 200 times as long as it is wide, even once it has been resized.
 _LONGEST_ASPECT = 40
 
@@ -25,8 +27,3 @@ def exported_png(picture: str) -> bytes:
         return png
     size = max(image.width, least), max(image.height, least)
     return to_png(ImageOps.pad(image.convert("RGB"), size, color="white"))
-
-
-def to_png(image: Image.Image) -> bytes:
-    image.save(encoded := BytesIO(), "PNG", compress_level=3)
-    return encoded.getvalue()

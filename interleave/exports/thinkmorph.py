@@ -13,10 +13,11 @@ from PIL import Image
 
 from interleave.exports.examples import Example, example_rows
 from interleave.exports.format import Format, Job, Launch, Part, Record, Row
-from interleave.exports.pictures import Size, exported_png, size_of, to_png
+from interleave.exports.pictures import Size, exported_png, size_of
 from interleave.exports.writing import ABOUT_FIELDS, flat, to_yaml, write_table
 from schemas.chain import ANSWER_LEAD, Step
 from schemas.licence import LicenceClass
+from schemas.pictures import to_png
 from schemas.tagged import defused, to_tagged
 
 

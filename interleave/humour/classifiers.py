@@ -12,9 +12,9 @@ from PIL.Image import Image
 from transformers.models.auto.image_processing_auto import AutoImageProcessor
 
 from interleave.humour.findings import EXAMPLES, LABELS, UNREAD, Score
-from interleave.models.embedded.loading import load_model, load_tokenizer
+from interleave.models.embedded.loading import load_model
 from interleave.models.settings import ScorerSettings
-from schemas.pretrained import loading
+from schemas.pretrained import load_tokenizer, loading
 from sources.oogiri.wording import written_language
 
 _BATCH, _MOST_TOKENS = 32, 256

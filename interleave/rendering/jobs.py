@@ -3,11 +3,8 @@
 from base64 import b64decode
 from collections.abc import Sequence
 from contextlib import suppress
-from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
-
-from PIL import Image
 
 from interleave.drawing import Earlier, SpecError, draw
 from interleave.drawing.art import draw_art, is_art
@@ -17,11 +14,12 @@ from interleave.rendering.figures import figure_image
 from interleave.vision.formats import decode
 from interleave.vision.pixels import LONGEST_SIDE
 from schemas.document import REDRAWN, Figure
+from schemas.pictures import to_png
 
 
 def from_files(figure: Figure) -> bytes | Fault:
     image = figure_image(figure)
-    return image if isinstance(image, Fault) else _png(image)
+    return image if isinstance(image, Fault) else to_png(image)
 
 
 def from_markup(markup: str) -> Earlier | None:
@@ -30,9 +28,9 @@ def from_markup(markup: str) -> Earlier | None:
         return None
     spec = GraphSpec(kind="graph", source=markup)
     with suppress(SpecError):
-        return Earlier(spec.model_dump_json(), _png(draw_graph(spec, ())))
+        return Earlier(spec.model_dump_json(), to_png(draw_graph(spec, ())))
     with suppress(SpecError):
-        return Earlier(None, _png(draw_art(markup))) if is_art(markup) else None
+        return Earlier(None, to_png(draw_art(markup))) if is_art(markup) else None
     return None
 
 
@@ -65,14 +63,8 @@ def from_scene(encoded: str) -> bytes | Fault:
         path = Path(scratch, "scene")
         try:
             path.write_bytes(b64decode(encoded))
-            return _png(decode(path, LONGEST_SIDE))
+            return to_png(decode(path, LONGEST_SIDE))
         except (MemoryError, ImportError):
             raise
         except Exception as error:
             return Fault("spec/scene", f"the image model's picture: {cause_of(error)}")
-
-
-def _png(image: Image.Image) -> bytes:
-    image.info.clear()
-    image.save(file := BytesIO(), "PNG", compress_level=3)
-    return file.getvalue()

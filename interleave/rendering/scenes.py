@@ -6,7 +6,6 @@ import json
 import re
 from base64 import b64encode
 from functools import cached_property
-from io import BytesIO
 from logging import ERROR, getLogger
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,6 +23,7 @@ from interleave.recipes.render import SceneSettings
 from schemas.errors import RequestError
 from schemas.extras import require
 from schemas.models import Chat, ChatRequest, Message, Reply
+from schemas.pictures import to_png
 from schemas.pretrained import choose_device, has_bfloat16, loading
 
 _MOST_TOKENS = 8000
@@ -205,6 +205,5 @@ class _Diffusion:
             image = pipeline(prompt=prompt, generator=seeded, **options).images[0]
         except (RuntimeError, ValueError) as error:
             raise RequestError(f"{self._settings.name} made no picture: {error}") from error
-        image.save(file := BytesIO(), "PNG")
-        encoded = b64encode(file.getvalue()).decode()
+        encoded = b64encode(to_png(image)).decode()
         return Reply(text=encoded, finish="stop", prompt_tokens=0, completion_tokens=0)

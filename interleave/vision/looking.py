@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Sequence
 from hashlib import sha256
-from io import BytesIO
 from pathlib import Path
 
 from interleave.concurrency import together
@@ -20,6 +19,7 @@ from schemas.document import Block, Document, Figure
 from schemas.errors import PromptTooLongError
 from schemas.game import LANGUAGE_NAMES, Game
 from schemas.models import Ask, ChatRequest, Picture, Reply
+from schemas.pictures import to_png
 
 _DESCRIPTION_TOKENS = 800
 _TRANSCRIPT_TOKENS = 200
@@ -83,9 +83,8 @@ async def _ask(prompt: str, hints: str, files: Sequence[str], limit: int, ask: A
 
 def picture_of(files: Sequence[str], side: int = LONGEST_SIDE) -> Picture:
     """As a vision model is shown it. It decodes files, so call it off the event loop."""
-    paths, png = list(map(Path, files)), BytesIO()
+    paths = list(map(Path, files))
     whole = side_by_side([open_picture(path, side) for path in paths])
     whole.thumbnail((side, side))
-    whole.save(png, "PNG", compress_level=3)
     hashes = " ".join(map(file_hash, paths))
-    return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=png.getvalue())
+    return Picture(sha256=sha256(hashes.encode()).hexdigest(), png=to_png(whole))
