@@ -97,9 +97,13 @@ def _without_tokens(text: str) -> str:
 def _redacted(text: str) -> str:
     text = _without_tokens(text)
     text = _IN_URL.sub(lambda m: m[0] if _PLACEHOLDER.search(m["value"]) else "://", text)
-    for pattern in (_IN_HEADER, _IN_COMMAND):
+    # Plain words are found several times as fast as these patterns, and most text has none.
+    lowered = text.lower()
+    has_header = any(word in lowered for word in ("authorization", "bearer ", "basic ", "curl"))
+    for pattern in (_IN_HEADER, _IN_COMMAND) if has_header else ():
         text = pattern.sub(lambda m: m[0] if _PLACEHOLDER.search(m["value"]) else _cut(m), text)
-    text = _IN_PROSE.sub(lambda m: _cut(m) if _is_told(m) else m[0], text)
+    if re.search(_NAMES, lowered):
+        text = _IN_PROSE.sub(lambda m: _cut(m) if _is_told(m) else m[0], text)
     return re.sub(r"`[^`]+`", lambda m: _GONE if holds_credentials(m[0]) else m[0], text)
 
 
