@@ -9,6 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 from sources.arxiv import archives, local
 from sources.arxiv.cache import cached
 from sources.arxiv.client import RefusedError, Service
@@ -33,7 +34,7 @@ class Locator:
     def submissions(self) -> Iterator[Submission]:
         """A wrong location raises here, before any paper is read."""
         location = self._settings.location
-        path = Path(location).expanduser()
+        path = user_path(location)
         try:
             if os.path.exists(path):  # noqa: PTH110  Path's raises on a long row of ids.
                 return self._on_disk(path)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
+from schemas.files import user_path
 from sources.arxiv.faults import PaperError, PassingError
 from sources.arxiv.folder import PaperFolder
 from sources.arxiv.identifiers import ArxivId
@@ -37,7 +38,7 @@ class _Found(NamedTuple):
 
 def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     snapshot = settings.metadata_snapshot
-    metadata = Snapshot(Path(snapshot).expanduser()) if snapshot else Oai(settings.metadata_url)
+    metadata = Snapshot(user_path(snapshot)) if snapshot else Oai(settings.metadata_url)
     submissions = _with_ids(Locator(settings, metadata).submissions())
     licensor = Licensor(settings, metadata)
     if settings.recipe_limit is None:
