@@ -1,6 +1,8 @@
 """Rectangles, frames and lines in the plane. A point is `x + yj`."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -45,7 +47,8 @@ class Rect(NamedTuple):
         return across & (self.bottom <= z.imag) & (z.imag <= self.top)
 
 
-class Frame(NamedTuple):
+@dataclass(frozen=True)
+class Frame:
     """From the spec's coordinates to pixels."""
 
     window: Rect
@@ -59,7 +62,7 @@ class Frame(NamedTuple):
         x = self.warp(z.real) if self.warp else (z.real - self.window.left) * self.scale.real
         return x + 1j * ((z.imag - self.window.bottom) * self.scale.imag)
 
-    @property
+    @cached_property
     def view(self) -> Rect:
         return Rect.around(self(np.array(self.window.corners)))
 

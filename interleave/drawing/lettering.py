@@ -1,10 +1,12 @@
 """Words and maths laid out as outlines, so that their exact size is known before painting."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from itertools import accumulate
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 import numpy as np
@@ -16,13 +18,12 @@ from matplotlib.transforms import Affine2D
 from interleave.drawing.errors import SpecError
 from interleave.drawing.fonts import EM, font_named, outline_of
 from interleave.drawing.formulas import Array
+from schemas.maths import MATHS, latex_of
 
 _MAX_NESTING = 5
 _MAX_EMS = 60
 _MISSING = 0xA4
 """What mathtext draws in place of a glyph that it lacks."""
-# Pandoc's rule, under which "$5 or $10" is money.
-_MATHS = re.compile(r"(?<!\\)\$(?=\S)((?:\\.|[^$\\])+?)(?<=\S)\$(?!\d)")
 _BARE_MATHS = re.compile(r"[A-Za-z]'?|.*\\[A-Za-z].*|(?!.*[A-Za-z]{3} ).*\b\d*[^\W\d_][_^].*")
 _WIDE = "\u2e80-\u9fff\uac00-\ud7af\uff00-\uffef"
 _WORD = re.compile(rf"[{_WIDE}][，。、；：！？）]?|[^ {_WIDE}]+| ")
@@ -69,10 +70,14 @@ class Lettering(NamedTuple):
 
 def pieces(text: str) -> list[tuple[bool, str]]:
     """The text cut into words and maths. Each piece says whether it is maths."""
-    if "$" not in text and _BARE_MATHS.fullmatch(text):
-        return [(True, text)]
-    text = re.sub(r"^\$+ *([^$]+?) *\$+$", r"$\1$", text)
-    return [(bool(place % 2), piece) for place, piece in enumerate(_MATHS.split(text)) if piece]
+    parts = re.split(f"({MATHS.pattern})", re.sub(r"^\$+ *([^$]+?) *\$+$", r"$\1$", text))
+    if len(parts) == 1:
+        return [("$" not in text and bool(_BARE_MATHS.fullmatch(text)), text)]
+    return [
+        (True, latex_of(part).strip()) if place % 2 else (False, part)
+        for place, part in enumerate(parts)
+        if part
+    ]
 
 
 @lru_cache(maxsize=4096)
@@ -135,7 +140,7 @@ def _maths(written: str, by_hand: bool) -> tuple[list[Path], float]:
         settings |= {f"mathtext.{face}": family for face in ("rm", "it", "bf", "sf", "cal")}
     font = FontProperties(size=EM, math_fontfamily="custom" if by_hand else "stix")
     try:
-        with matplotlib.rc_context(settings):  # type: ignore[arg-type]
+        with _applied(settings):
             width, _, _, laid, bars = _PARSER.parse(f"${source}$", 72, font)
     except (ValueError, RecursionError) as error:
         reason = re.sub(r"^\w+: |,? +(found |\(at char).*", "", str(error).strip().splitlines()[-1])
@@ -157,6 +162,17 @@ def _maths(written: str, by_hand: bool) -> tuple[list[Path], float]:
         bar = Affine2D().scale(length, thickness).translate(x, y).scale(1 / EM)
         glyphs.append(Path.unit_rectangle().transformed(bar))
     return glyphs, width / EM
+
+
+@contextmanager
+def _applied(settings: dict[Any, str]) -> Iterator[None]:
+    """`rc_context` copies every one of matplotlib's settings first, which is slow."""
+    before = {name: matplotlib.rcParams[name] for name in settings}
+    matplotlib.rcParams.update(settings)
+    try:
+        yield
+    finally:
+        matplotlib.rcParams.update(before)
 
 
 def _strike(glyphs: list[Path]) -> list[Path]:

@@ -1,22 +1,20 @@
-"""A sheet as pixels, on white or over an earlier image. Agg is driven without a figure."""
+"""A sheet as pixels, on white or over an earlier image."""
 
 import math
 from collections.abc import Iterable
 
 import numpy as np
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 from matplotlib.transforms import Affine2D
 from PIL import Image, ImageChops
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.formulas import Array
 from interleave.drawing.geometry import Rect, pairs
 from interleave.drawing.lettering import letter
 from interleave.drawing.placing import INK, Placed, boxes_at, place
+from interleave.drawing.raster import MAX_SIDE, Raster
 from interleave.drawing.sheet import BLACK, BOLD, GREY, WHITE, Layer, Shape, Sheet
 
-MAX_SIDE = 2000
 _MARGIN = 56
 _LEAST_CHANGE = 40
 
@@ -24,26 +22,23 @@ _LEAST_CHANGE = 40
 class _Canvas:
     def __init__(self, limit: Rect, under: Image.Image | None) -> None:
         self.limit = limit
-        self._size = under.size if under else (int(limit.width), int(limit.height))
-        self._zoom = self._size[0] / limit.width
-        self._agg = RendererAgg(*self._size, 72)  # type: ignore[no-untyped-call]
+        size = under.size if under else (int(limit.width), int(limit.height))
+        self._raster, self._zoom = Raster(*size), size[0] / limit.width
         self._to_pixels = Affine2D().translate(-limit.left, -limit.bottom).scale(self._zoom)
-        self.pixels: Array = np.asarray(self._agg.buffer_rgba())  # type: ignore[no-untyped-call]
-        self.pixels[:] = np.asarray(under.convert("RGBA")) if under else 255
+        self.pixels = self._raster.pixels
+        if under:
+            self.pixels[:] = np.asarray(under.convert("RGBA"))
 
-    def image(self) -> Image.Image:
-        return Image.frombuffer("RGBA", self._size, self.pixels)
+    def image(self, box: Rect) -> Image.Image:
+        (rows, columns), (width, height) = self.part(box), self._raster.size
+        edges = columns.start, rows.start, min(columns.stop, width), min(rows.stop, height)
+        return Image.frombuffer("RGBA", (width, height), self.pixels).crop(edges)
 
     def paint(self, shapes: Iterable[Shape]) -> None:
-        for shape in shapes:
-            pen = self._agg.new_gc()
-            pen.set_foreground(shape.colour)
-            pen.set_linewidth(shape.width * self._zoom)
-            pen.set_snap(False)
-            pen.set_capstyle("butt" if shape.dashed else "round")
-            if shape.dashed:
-                pen.set_dashes(0, np.array([7 + shape.width, 5 + shape.width / 2]) * self._zoom)
-            self._agg.draw_path(pen, shape.path, self._to_pixels, shape.fill)  # type: ignore[no-untyped-call]
+        zoom = self._zoom
+        for _, path, colour, width, dashed, fill in shapes:
+            dashes = ((7 + width) * zoom, (5 + width / 2) * zoom) if dashed else ()
+            self._raster.paint(path, self._to_pixels, colour, width * zoom, fill, dashes)
 
     def part(self, box: Rect) -> tuple[slice, slice]:
         rows = self.limit.top - box.top, self.limit.top - box.bottom
@@ -61,7 +56,7 @@ def paint(sheet: Sheet) -> Image.Image:
     _write(sheet, canvas, canvas.limit.grown(-_MARGIN, -_MARGIN))
     spare = content.grown(20, 20)
     sheet.limit = _whole(_union([spare, *sheet.taken]).grown(_MARGIN - 20, _MARGIN - 20))
-    image = Image.fromarray(canvas.pixels[canvas.part(sheet.limit)]).convert("RGB")
+    image = canvas.image(sheet.limit).convert("RGB")
     if max(image.size) > MAX_SIDE:
         raise SpecError("the drawing is too large: shorten its longest line or label")
     return image
@@ -91,7 +86,7 @@ def paint_over(sheet: Sheet, under: Image.Image) -> Image.Image:
         if (canvas.pixels[part] != pixels).any(2)[pixels[..., :3].mean(2) < INK].sum() > 12:
             raise SpecError("a new dot or arrowhead lies on a label of the earlier image: move it")
     _write(sheet, canvas, sheet.limit)
-    image = canvas.image().convert("RGB")
+    image = canvas.image(sheet.limit).convert("RGB")
     if sum(ImageChops.difference(image, under).convert("L").histogram()[12:]) < _LEAST_CHANGE:
         raise SpecError("the overlay adds nothing that can be seen")
     return image
@@ -102,8 +97,7 @@ def _is_highlight(shape: Shape) -> bool:
 
 
 def _write(sheet: Sheet, canvas: _Canvas, limit: Rect) -> None:
-    room = Image.fromarray(canvas.pixels[canvas.part(limit)])
-    for placed in place(sheet, room, limit) if sheet.labels else ():
+    for placed in place(sheet, canvas.image(limit), limit) if sheet.labels else ():
         canvas.paint(_inked(placed))
         sheet.taken.append(placed.box)
 
@@ -120,10 +114,8 @@ def _inked(placed: Placed) -> Iterable[Shape]:
     lettering = letter(label.text, False, label.widest / label.size)
     move = Affine2D().translate(-lettering.low.real, -lettering.low.imag).scale(label.size)
     move.translate(box.left, box.bottom)
-    for glyph in lettering.glyphs:
-        yield Shape(
-            Layer.FRONT, glyph.transformed(move), label.colour, 0.3, fill=(*label.colour, 1)
-        )
+    outline = Path.make_compound_path(*lettering.glyphs).transformed(move)
+    yield Shape(Layer.FRONT, outline, label.colour, 0.3, fill=(*label.colour, 1))
 
 
 def _extent(sheet: Sheet, named: bool = True) -> Rect:

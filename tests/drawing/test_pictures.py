@@ -106,6 +106,7 @@ def test_chinese_is_drawn_as_its_own_glyphs():
 
 
 def test_money_is_not_maths():
+    assert pieces(r"at \(x_1\)") == [(False, "at "), (True, "x_1")]
     assert pieces("$5 or $10") == [(False, "$5 or $10")]
     assert pieces("costs $x$ each") == [(False, "costs "), (True, "x"), (False, " each")]
 

@@ -9,7 +9,7 @@ from interleave.drawing.graphs import routing
 from interleave.drawing.graphs.layout import Placed
 from interleave.drawing.graphs.looks import is_hidden
 from interleave.drawing.graphs.parts import cluster_part, edge_part, node_part, outline_of
-from interleave.drawing.graphs.sketch import (
+from interleave.drawing.graphs.primitives import (
     Part,
     bounds,
 )

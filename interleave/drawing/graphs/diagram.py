@@ -12,7 +12,7 @@ from interleave.drawing.graphs.board import Board
 from interleave.drawing.graphs.layout import Layout, Placed, lay_out
 from interleave.drawing.graphs.looks import edge_label, has_plain_heads, heads_of, is_hidden
 from interleave.drawing.graphs.parts import outline_of
-from interleave.drawing.graphs.sketch import (
+from interleave.drawing.graphs.primitives import (
     SMALL,
     Label,
     Part,

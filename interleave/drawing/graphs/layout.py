@@ -12,8 +12,8 @@ from pygraphviz import AGraph  # type: ignore[import-untyped]
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.looks import edge_label, has_plain_heads
+from interleave.drawing.graphs.primitives import SMALL, Point, measure
 from interleave.drawing.graphs.skeleton import skeleton
-from interleave.drawing.graphs.sketch import SMALL, Point, measure
 from interleave.drawing.graphs.trees import centred
 from schemas.diagrams.network import Network
 

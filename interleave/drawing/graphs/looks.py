@@ -6,7 +6,7 @@ from typing import NamedTuple
 from matplotlib.colors import is_color_like, to_hex, to_rgb
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.sketch import SMALL, measure, wrap
+from interleave.drawing.graphs.primitives import SMALL, measure, wrap
 from schemas.diagrams.network import Attributes, Edge
 
 _SHAPES = """box circle doublecircle ellipse diamond cylinder hexagon octagon parallelogram

@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.transforms import Affine2D, Bbox
 from PIL import Image
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.sketch import (
+from interleave.drawing.graphs.primitives import (
     FAINT,
     INK,
     NODE_FILL,
@@ -24,7 +23,7 @@ from interleave.drawing.graphs.sketch import (
     sampled,
     typeset,
 )
-from interleave.drawing.painting import MAX_SIDE
+from interleave.drawing.raster import MAX_SIDE, Raster
 
 _ACCENT, _ACCENT_FILL, _ACCENT_TINT = "#cc2626", "#fde4de", "#fef4f1"
 _MARGIN = 20
@@ -45,19 +44,15 @@ def paint(parts: list[Part], first: Bbox, highlight: Sequence[str]) -> Image.Ima
     width, height = np.ceil((page.max - corner) * zoom).astype(int).tolist()
     if zoom < _LEAST_ZOOM or max(width, height) > MAX_SIDE:
         raise SpecError("the graph is too large to read: draw less, or turn it with rankdir")
-    agg = RendererAgg(width, height, 72)  # type: ignore[no-untyped-call]
-    pixels = np.asarray(agg.buffer_rgba())  # type: ignore[no-untyped-call]
-    pixels[:] = 255
+    raster = Raster(width, height)
     to_pixels = Affine2D().translate(*-corner).scale(zoom, -zoom).translate(0, height)
     for stroke in [s for part in parts for s in part.strokes] + _lettered(parts):
-        pen = agg.new_gc()
-        pen.set_foreground(stroke.line)
-        pen.set_linewidth(stroke.width * zoom)
-        pen.set_snap(False)
-        if stroke.dashed:
-            pen.set_dashes(0, np.array([4.5, 3]) * zoom)
-        agg.draw_path(pen, stroke.path, to_pixels, stroke.fill and to_rgba(stroke.fill))  # type: ignore[no-untyped-call]
-    return Image.fromarray(pixels).convert("RGB")
+        fill = to_rgba(stroke.fill) if stroke.fill else None
+        dashes = (4.5 * zoom, 3 * zoom) if stroke.dashed else ()
+        raster.paint(
+            stroke.path, to_pixels, stroke.line, stroke.width * zoom, fill, dashes, round_ends=False
+        )
+    return raster.image()
 
 
 def _lettered(parts: list[Part]) -> list[Stroke]:

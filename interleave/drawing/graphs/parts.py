@@ -6,7 +6,7 @@ from matplotlib.transforms import Bbox
 
 from interleave.drawing.graphs import looks
 from interleave.drawing.graphs.layout import Placed
-from interleave.drawing.graphs.sketch import (
+from interleave.drawing.graphs.primitives import (
     FAINT,
     INK,
     MUTED,

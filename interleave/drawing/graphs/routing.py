@@ -9,7 +9,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.graphs.sketch import (
+from interleave.drawing.graphs.primitives import (
     Point,
     arrowhead,
     bounds,

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 
-from interleave.drawing.graphs.sketch import (
+from interleave.drawing.graphs.primitives import (
     FAINT,
     INK,
     MUTED,

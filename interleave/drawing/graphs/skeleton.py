@@ -7,7 +7,7 @@ import numpy as np
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.looks import cells, edge_label, node_label, shape_of
-from interleave.drawing.graphs.sketch import SMALL, measure
+from interleave.drawing.graphs.primitives import SMALL, measure
 from schemas.diagrams.network import Attributes, Edge, End, Group, Network
 
 _PASSED = {

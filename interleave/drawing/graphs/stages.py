@@ -8,8 +8,8 @@ from matplotlib.transforms import Bbox
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.graphs.diagram import Diagram
+from interleave.drawing.graphs.primitives import Part, extent
 from interleave.drawing.graphs.sequence import Sequence as SequenceDiagram
-from interleave.drawing.graphs.sketch import Part, extent
 from interleave.drawing.graphs.spec import MAX_CHARACTERS, GraphSpec
 from schemas.diagrams.dot import read_dot
 from schemas.diagrams.mermaid import read_mermaid

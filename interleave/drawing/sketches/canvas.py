@@ -5,16 +5,15 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform
 from PIL import Image, ImageColor, ImageDraw, ImageFilter
 
 from interleave.drawing.errors import SpecError
 from interleave.drawing.fonts import raster_font
+from interleave.drawing.raster import MAX_SIDE, Raster
 from interleave.drawing.sketches.marks import COLOURS
 
-MAX_SIDE = 2000
 Colour = tuple[float, float, float, float]
 _AS_IS = IdentityTransform()
 _SIZES = {"tiny": 10, "small": 14, "big": 24}
@@ -78,9 +77,8 @@ class Canvas:
             raise SpecError(f"a picture's sides must be from 8 to {MAX_SIDE} pixels")
         self.size, self.corner, self.opposite = complex(width, height), corner, opposite
         self.scale = complex(width / span.real, height / span.imag)
-        self._agg = RendererAgg(width, height, 72)  # type: ignore[no-untyped-call]
-        self.pixels = np.asarray(self._agg.buffer_rgba())  # type: ignore[no-untyped-call]
-        self.pixels.fill(255)
+        self._raster = Raster(width, height)
+        self.pixels = self._raster.pixels
         self._labels: list[_Label] = []
         self.is_open = True
 
@@ -110,15 +108,15 @@ class Canvas:
         dashed: bool = False,
     ) -> None:
         corners = [(each.real, self.size.imag - each.imag) for each in points]
-        pen = self._agg.new_gc()
-        pen.set_linewidth(width if line else 0)
-        pen.set_foreground(line or (0, 0, 0, 0), isRGBA=True)
-        pen.set_snap(None if width <= 2 and len(corners) <= 4 else False)
-        pen.set_capstyle("butt" if dashed else "round")
-        if dashed:
-            pen.set_dashes(0, [8, 6])
-        path = Path(corners + corners[:1] * closed, closed=closed)
-        self._agg.draw_path(pen, path, _AS_IS, fill)  # type: ignore[no-untyped-call]
+        self._raster.paint(
+            Path(corners + corners[:1] * closed, closed=closed),
+            _AS_IS,
+            line or (0, 0, 0, 0),
+            width if line else 0,
+            fill,
+            (8, 6) if dashed else (),
+            may_snap=width <= 2 and len(corners) <= 4,
+        )
 
     def letter(self, text: str, words: Collection[str] = ()) -> Lettering:
         size = next((size for word, size in _SIZES.items() if word in words), 17)
@@ -159,8 +157,7 @@ class Canvas:
         )
 
     def image(self) -> Image.Image:
-        size = int(self.size.real), int(self.size.imag)
-        image = Image.frombytes("RGB", size, self.pixels, "raw", "RGBX")
+        image = self._raster.image()
         for label in self._labels:
             if label.has_halo:
                 image.paste("white", label.box, label.lettering.halo)

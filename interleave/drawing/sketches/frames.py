@@ -7,7 +7,8 @@ from string import ascii_uppercase
 from PIL import Image
 
 from interleave.drawing.errors import SpecError
-from interleave.drawing.sketches.canvas import MAX_SIDE, Canvas, rgba
+from interleave.drawing.raster import MAX_SIDE
+from interleave.drawing.sketches.canvas import Canvas, rgba
 from interleave.drawing.sketches.marks import Mark
 from interleave.drawing.sketches.shapes import SHAPES, Maker, corners, node, outline
 

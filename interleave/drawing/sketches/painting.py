@@ -7,8 +7,9 @@ from PIL import Image
 
 from interleave.drawing import Earlier
 from interleave.drawing.errors import SpecError
+from interleave.drawing.raster import MAX_SIDE
 from interleave.drawing.reading import on_white, parse_spec
-from interleave.drawing.sketches.canvas import MAX_SIDE, Canvas
+from interleave.drawing.sketches.canvas import Canvas
 from interleave.drawing.sketches.frames import CUTS, OPENERS
 from interleave.drawing.sketches.marks import Sketch, read_mark
 from interleave.drawing.sketches.shapes import SHAPES

@@ -8,6 +8,8 @@ from itertools import pairwise
 import numpy as np
 
 from interleave.drawing.errors import SpecError
+from interleave.drawing.formulas import function
+from interleave.drawing.places import unit
 from interleave.drawing.sketches.canvas import Canvas, rgba
 from interleave.drawing.sketches.marks import SIDES, Mark
 
@@ -55,12 +57,6 @@ def _inside(canvas: Canvas, mark: Mark, centre: complex) -> None:
         canvas.write(canvas.letter(mark.label, mark.words), centre, "white" if is_dark else "black")
 
 
-def _unit(way: complex) -> complex:
-    if not way:
-        raise SpecError("two places in a row are the same")
-    return way / abs(way)
-
-
 def _rim(canvas: Canvas, place: complex, way: complex) -> complex:
     """How far a line that leaves the place this way runs inside its node."""
     if not (half := canvas.reach.get(place)):
@@ -70,7 +66,7 @@ def _rim(canvas: Canvas, place: complex, way: complex) -> complex:
 
 def _line(canvas: Canvas, mark: Mark) -> None:
     points = [canvas.at(each) for each in mark.places]
-    first, last = _unit(points[1] - points[0]), _unit(points[-1] - points[-2])
+    first, last = unit(points[1] - points[0]), unit(points[-1] - points[-2])
     points[0] += _rim(canvas, mark.places[0], first)
     points[-1] -= _rim(canvas, mark.places[-1], last)
     shaft, size = points[:], 16 if "bold" in mark.words else 12
@@ -81,7 +77,7 @@ def _line(canvas: Canvas, mark: Mark) -> None:
         canvas.paint([points[end], *barbs], None, 0, rgba(mark.colour or "black"), closed=True)
     stroke(canvas, mark, shaft)
     start, stop = max(pairwise(points), key=lambda ends: abs(ends[1] - ends[0]))
-    normal = _unit(stop - start) * -1j
+    normal = unit(stop - start) * -1j
     along = (start + (stop - start) * share for share in (0.5, 0.38, 0.62, 0.25, 0.75))
     spots = [(point, way) for point in along for way in (normal, -normal)]
     if "tip" in mark.words:
@@ -161,8 +157,8 @@ def node(canvas: Canvas, mark: Mark) -> None:
 def _angle(canvas: Canvas, mark: Mark) -> None:
     """The smaller angle at the middle place. A right angle without a label gets its square."""
     first, vertex, last = map(canvas.at, mark.places[:3])
-    start = _unit(first - vertex)
-    turn = cmath.phase(_unit(last - vertex) / start)
+    start = unit(first - vertex)
+    turn = cmath.phase(unit(last - vertex) / start)
     if not mark.label and abs(abs(turn) - math.pi / 2) < 0.01:
         side = start * cmath.rect(1, turn)
         stroke(canvas, mark, [vertex + 13 * each for each in (start, start + side, side)])
@@ -175,8 +171,6 @@ def _angle(canvas: Canvas, mark: Mark) -> None:
 
 def _curve(canvas: Canvas, mark: Mark) -> None:
     """`curve: f` across the axes, or `area a b: f; g` between two."""
-    from interleave.drawing.formulas import function
-
     if not canvas.plot:
         raise SpecError("it needs axes before it")
     low, high = canvas.plot
@@ -196,7 +190,7 @@ def _curve(canvas: Canvas, mark: Mark) -> None:
 def _part(canvas: Canvas, mark: Mark) -> None:
     """A wire with a resistor or a battery at its middle."""
     first, last = map(canvas.at, mark.places[:2])
-    way, middle = _unit(last - first), (first + last) / 2
+    way, middle = unit(last - first), (first + last) / 2
     half = 22 if mark.name == "resistor" else 5
     for ends in ((first, middle - way * half), (middle + way * half, last)):
         canvas.paint(ends, rgba("black"))
