@@ -1,39 +1,31 @@
-"""Near-duplicate search against datatrove's MinHash and rensa, on generated documents.
+"""Near-duplicate search against rensa, on generated documents.
 
-Every tool reads the same file and compares sets of five-word shingles, so one exact Jaccard judges
-them all.
+Both tools read the same file and compare sets of five-word shingles, so one exact Jaccard judges
+them. rensa runs in three ways, and the ratio is to the fastest that finds 95% of the twins.
 """
 
 import json
 import random
 import string
-import sys
 import tempfile
 import time
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
+
+from rensa import RMinHash, RMinHashDeduplicator, RMinHashLSH
 
 from gates.duplicates import Duplicates
 
-try:
-    from datatrove.data import Document
-    from datatrove.pipeline.dedup import minhash
-    from datatrove.utils.hashing import HashConfig
-    from datatrove.utils.logging import logger
-    from datatrove.utils.word_tokenizers import WordTokenizer
-    from rensa import RMinHash, RMinHashLSH
-except ModuleNotFoundError:
-    sys.exit("the peers are missing: pip install datatrove rensa orjson regex 'xxhash<4'")
-
 DOCUMENTS, WORDS, PAIRS = 20_000, 600, 2_000
 THRESHOLD, SHINGLE = 0.8, 5
-BANDS, ROWS = 16, 8
+PERMUTATIONS, BANDS, BATCH = 128, 16, 500
+LEAST_RECALL = 0.95
 REPEATS = 3
 
 
-def shingles(words: list[str]) -> set[str]:
-    return {" ".join(words[at : at + SHINGLE]) for at in range(len(words) - SHINGLE + 1)}
+def shingles(words: list[str]) -> list[str]:
+    return list(map(" ".join, zip(*(words[at:] for at in range(SHINGLE)), strict=False)))
 
 
 def generate(path: Path) -> dict[int, float]:
@@ -50,12 +42,12 @@ def generate(path: Path) -> dict[int, float]:
     for number, original in enumerate(rng.sample(texts, 2 * PAIRS)):
         # Half are twins, and half are near misses just under the threshold.
         low, high, edits = (THRESHOLD, 1, (1, 15)) if number % 2 else (0.75, THRESHOLD, (14, 18))
-        jaccard, own = 0.0, shingles(original)
+        jaccard, own = 0.0, set(shingles(original))
         while not low <= jaccard < high:
             copy = list(original)
             for at in rng.sample(range(WORDS), rng.randint(*edits)):
                 copy[at] = rng.choice(vocabulary)
-            other = shingles(copy)
+            other = set(shingles(copy))
             jaccard = len(own & other) / len(own | other)
         likeness[len(texts)] = jaccard
         texts.append(copy)
@@ -73,35 +65,16 @@ def ours(path: Path) -> set[int]:
     return {line for line, text in read(path) if not seen.offer(str(line), text).passed}
 
 
-class Whitespace(WordTokenizer):
-    def word_tokenize(self, text: str) -> list[str]:
-        return text.split()
-
-    sent_tokenize = span_tokenize = word_tokenize
+def shingled(path: Path) -> Iterator[tuple[int, list[str]]]:
+    return ((line, shingles(text.split())) for line, text in read(path))
 
 
-def datatrove(path: Path) -> set[int]:
-    """Its signature and bucket stages. Clustering and filtering, which come later, are left out."""
-    config = minhash.MinhashConfig(
-        n_grams=SHINGLE, num_buckets=BANDS, hashes_per_bucket=ROWS, hash_config=HashConfig()
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        signatures, buckets = f"{folder}/signatures", f"{folder}/buckets"
-        documents = (Document(text=text, id=str(line)) for line, text in read(path))
-        minhash.MinhashDedupSignature(signatures, config, language=Whitespace()).run(documents)
-        for band in range(BANDS):
-            minhash.MinhashDedupBuckets(signatures, buckets, config=config).run(None, band, BANDS)
-        records = b"".join(file.read_bytes() for file in Path(buckets).glob("*.dups"))
-    # Each record is two pairs of file and line.
-    numbers = memoryview(records).cast("I")
-    return set(map(max, numbers[1::4], numbers[3::4]))
-
-
-def rensa(path: Path) -> set[int]:
-    index, dropped = RMinHashLSH(THRESHOLD, BANDS * ROWS, BANDS), set()
-    for line, text in read(path):
-        signature = RMinHash(BANDS * ROWS, 0)
-        signature.update(list(shingles(text.split())))
+def rensa_bands(path: Path) -> set[int]:
+    """Drops whatever shares a band with an earlier text."""
+    index, dropped = RMinHashLSH(THRESHOLD, PERMUTATIONS, BANDS), set()
+    for line, tokens in shingled(path):
+        signature = RMinHash(PERMUTATIONS, 0)
+        signature.update(tokens)
         if index.query(signature):
             dropped.add(line)
         else:
@@ -109,14 +82,29 @@ def rensa(path: Path) -> set[int]:
     return dropped
 
 
+def rensa_verified(path: Path) -> set[int]:
+    """Checks each candidate by its signature."""
+    seen = RMinHashDeduplicator(THRESHOLD, PERMUTATIONS, use_lsh=True, num_bands=BANDS)
+    kept = seen.add_pairs((str(line), tokens) for line, tokens in shingled(path))
+    return {line for line, is_kept in enumerate(kept) if not is_kept}
+
+
+def rensa_rho(path: Path) -> set[int]:
+    """Its bulk pipeline, which samples the shingles."""
+    index, flags, texts = RMinHashLSH(THRESHOLD, PERMUTATIONS, BANDS), [], shingled(path)
+    while batch := [tokens for _, tokens in islice(texts, BATCH)]:
+        matrix = RMinHash.digest_matrix_from_token_sets_rho(batch, PERMUTATIONS, 0)
+        flags += index.insert_matrix_and_query_duplicate_flags(matrix, len(flags))
+    return {line for line, is_twin in enumerate(flags) if is_twin}
+
+
 def main() -> None:
-    logger.remove()
     results: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "corpus.jsonl")
         likeness = generate(path)
         twins = {line for line, jaccard in likeness.items() if jaccard >= THRESHOLD}
-        for tool in [ours, datatrove, rensa] * REPEATS:
+        for tool in [ours, rensa_bands, rensa_verified, rensa_rho] * REPEATS:
             start = time.process_time()
             dropped = tool(path)
             result = {
@@ -128,12 +116,12 @@ def main() -> None:
             print(tool.__name__, result, flush=True)
             best = results.get(tool.__name__, result)
             results[tool.__name__] = min(best, result, key=lambda each: each["cpu_seconds"])
-    cost = {name: result["cpu_seconds"] for name, result in results.items()}
-    ratios = {
-        "ratio": round(cost["datatrove"] / cost["ours"], 2),
-        "rensa_ratio": round(cost["rensa"] / cost["ours"], 2),
-    }
-    print(json.dumps(ratios | {"recall": results["ours"]["recall"]} | results))
+    peer = min(
+        result["cpu_seconds"]
+        for name, result in results.items()
+        if name != "ours" and result["recall"] >= LEAST_RECALL
+    )
+    print(json.dumps(results | {"ratio": round(peer / results["ours"]["cpu_seconds"], 2)}))
 
 
 if __name__ == "__main__":
