@@ -13,6 +13,7 @@ CHECKS = (
     "gates.maths:arithmetic",
     "gates.quoting:verbatim_code",
     "gates.quoting:figure_labels",
+    "gates.quoting:undamaged",
 )
 
 

@@ -24,6 +24,16 @@ def verbatim_code(step: Step, chain: Chain, document: Document) -> Fault | None:
     return Fault("altered", "this code is not in the source, line for line")
 
 
+@step_gate("text")
+def undamaged(step: Step, chain: Chain, document: Document) -> Fault | None:
+    """Readers put U+FFFD where a file's bytes are no text."""
+    if "\ufffd" in step.text + (chain.answer or "") * (step is chain.steps[-1]):
+        return Fault(
+            "damaged", "it holds \ufffd, which stands for a character that the source lost"
+        )
+    return None
+
+
 @step_gate("references")
 def figure_labels(step: Step, chain: Chain, document: Document) -> Fault | None:
     """The reader has a figure's number only if a description opens with it."""

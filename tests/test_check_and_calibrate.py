@@ -2,8 +2,10 @@ import asyncio
 import json
 import re
 import threading
+from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 import interleave
 from bench.common import SAMPLES
@@ -11,6 +13,7 @@ from gates.gain.controls import CONTROLS
 from gates.gain.thresholds import SHIPPED, read_calibration
 from gates.settings import GateSettings
 from interleave import InterleaveError
+from interleave.cli import app
 from interleave.gating.calibration import calibrated, fitted
 from interleave.gating.checking import MAX_CHARACTERS, chain_of, check_file
 from sources import parse_source
@@ -36,6 +39,7 @@ def test_check_writes_a_row_for_every_row(tmp_path):
     assert [error.split(": ")[0] for error in errors] == [f"in.jsonl:{n}" for n in range(3, 8)]
     good, plain, *_ = map(json.loads, (tmp_path / "out.jsonl").read_bytes().splitlines())
     assert (good["id"], good["accepted"], plain["accepted"]) == ("good", True, False)
+    assert good["judge"] == "score"
     assert [image["kept"] and 0 < image["score"] <= 1 for image in good["images"]] == [True] * 3
 
 
@@ -86,6 +90,7 @@ SAMPLE = f"""[CONTEXT] {PROBLEM}
         ("[TEXT] 7 支笔，每支 3 元，共几元？\n[DECISION] 不必画图。\n[TEXT] $7 × 3 = 21$ 元。", ""),
         (WORDS.replace("21", "24"), "arithmetic/false-equality"),
         (WORDS.replace("7 ×", r"\frac{7 ×"), "latex/broken"),
+        (WORDS.replace("euros", "\ufffd"), "text/damaged"),
         (WORDS.replace("DECISION", "TEXT"), "interleaved/no-image"),
         (WORDS.rpartition("\n")[0], "interleaved/no-reasoning"),
         (f"{WORDS}\n[TEXT] ", "interleaved/empty-step"),
@@ -143,6 +148,27 @@ def test_a_critic_judges_side_by_side_and_each_reply_is_bought_once(tmp_path):
         recipe["critic"] = {"name": server.model, "base_url": server.base_url}
         assert interleave.check(chains, out, recipe=interleave.Recipe(**recipe)) == (4, 2, [])
         assert len(server.requests) == asked + 1
+
+
+def test_check_exits_with_3_until_its_batch_is_answered(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("in.jsonl").write_text(json.dumps({"id": 1, "text": SAMPLE}))
+    Path("r.toml").write_text(
+        'sources = [{kind = "tasks", location = "all"}]\nmodel = {name = "m", batch = "files"}'
+    )
+    command = ["check", "in.jsonl", "--out", "out.jsonl", "--recipe", "r.toml"]
+    waiting = CliRunner().invoke(app, command)
+    assert waiting.exit_code == 3 and "not checked" not in waiting.output
+    assert "1 chain of 1 waiting" in waiting.output and "0001.results.jsonl" in waiting.output
+
+    (requests,) = tmp_path.glob("*/batches/*.requests.jsonl")
+    _, _, reply = completion("[IMAGE 3] needed: it fixes the signs\n[VERDICT] accept")
+    answered = {"custom_id": json.loads(requests.read_bytes())["custom_id"]}
+    answered["response"] = {"status_code": 200, "body": reply}
+    requests.with_name("0001.results.jsonl").write_text(json.dumps(answered))
+    assert CliRunner().invoke(app, command).exit_code == 0
+    row = json.loads(Path("out.jsonl").read_bytes())
+    assert (row["accepted"], row["waiting"], row["judge"]) == (True, None, "critic")
 
 
 def test_check_never_overwrites_its_input(tmp_path):

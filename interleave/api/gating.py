@@ -35,7 +35,8 @@ def check(
 ) -> tuple[int, int, list[str]]:
     """Accepts or rejects `{"id", "text"}` rows: by a critic if a model is named, else by the score.
 
-    Returns how many were read and accepted, and the errors.
+    Returns how many were read and accepted, and the errors. If some chains wait for a batch or for
+    more budget, it writes every row and then raises `schemas.errors.PostponedError`.
     """
     from interleave.gating.checking import Checked
     from interleave.gating.jobs import check_by_critic, check_by_score

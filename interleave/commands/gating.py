@@ -7,7 +7,7 @@ import typer
 
 import interleave
 from interleave.commands.options import BaseUrl, KeyVariable, Model
-from schemas.errors import InterleaveError
+from schemas.errors import InterleaveError, PostponedError
 
 app = typer.Typer()
 
@@ -29,15 +29,19 @@ def check(
     """
     from interleave.commands.printing import print_check
 
-    rows, accepted, errors = interleave.check(
-        chains,
-        out,
-        recipe=recipe,
-        model=model,
-        base_url=base_url,
-        api_key_env=api_key_env,
-        progress=True,
-    )
+    try:
+        rows, accepted, errors = interleave.check(
+            chains,
+            out,
+            recipe=recipe,
+            model=model,
+            base_url=base_url,
+            api_key_env=api_key_env,
+            progress=True,
+        )
+    except PostponedError as error:
+        typer.echo(f"Unfinished: {error}", err=True)
+        raise typer.Exit(3) from None
     print_check(rows, accepted, errors, out)
     if len(errors) == rows:
         raise InterleaveError(f"{chains} holds no chain that could be checked")

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import get_args
+from typing import Literal, get_args
 
 from gates.judge import exact_checks, faults
 from gates.verdicts import Fault, Gate, chain_gate
@@ -59,6 +59,10 @@ class Checked(Frozen):
     verdicts: tuple[Verdict, ...] = ()
     error: bool = False
     """The row could not be read or judged."""
+    waiting: Literal["budget", "batch"] | None = None
+    """Why the critic has not replied yet."""
+    judge: Literal["critic", "score"] = "score"
+    """What judged its images."""
 
 
 def by_score(gain: Gate, own: Sequence[Gate] = ()) -> Judge:
@@ -137,7 +141,9 @@ async def _check_line(line: str, place: str, judge: Judge) -> Checked:
     except UnicodeEncodeError:
         reason = f"{place}: it holds half of a Unicode character"
         return Checked(id=place, accepted=False, reason=reason, error=True)
-    except (ValueError, RecursionError, RequestError, NoReplyError, PostponedError) as error:
+    except PostponedError as error:
+        return Checked(id=name, accepted=False, reason=str(error), error=True, waiting=error.code)
+    except (ValueError, RecursionError, RequestError, NoReplyError) as error:
         cause = f"not JSON ({error.msg})" if isinstance(error, json.JSONDecodeError) else error
         return Checked(id=name, accepted=False, reason=f"{place}: {cause}", error=True)
 
