@@ -64,6 +64,12 @@ def test_a_served_name_stays_as_typed_though_a_folder_has_it(tmp_path, monkeypat
     assert (recipe.scorer.name, recipe.scorer.served_name) == (str(folder), "qwen")
 
 
+def test_book_and_chapter_options_pass_over_other_sources():
+    book, design = recipe_from([SOURCE, "design:docs"], None, ["a-book"], [2], {}).sources
+    assert (book.books, book.chapters) == (("a-book",), (2,))
+    assert not {"books", "chapters"} & design.model_fields_set
+
+
 def test_a_recipe_as_people_type_it_reads_as_the_clean_one(tmp_path):
     clean = (
         CLEAN + 'forms = ["example"]\n[screen]\nlicences = ["share-alike"]\nduplicate_jaccard = 1'

@@ -25,7 +25,7 @@ def recipe_from(
     chosen = given(books=books or None, chapters=chapters or None)
     if chosen and all(source["kind"] != "openstax" for source in data["sources"]):
         raise InterleaveError("--book and --chapter select within OpenStax books, and none is read")
-    data["sources"] = [source | chosen for source in data["sources"]]
+    data["sources"] = [it | chosen if it["kind"] == "openstax" else it for it in data["sources"]]
     return validated(data, Recipe, "options")
 
 

@@ -1,7 +1,6 @@
 """Turns a declarative spec into a checked picture. A spec is data: nothing in it is run."""
 
 from collections.abc import Sequence
-from io import BytesIO
 from typing import NamedTuple
 
 from interleave.drawing.errors import SpecError

@@ -20,7 +20,9 @@ __all__ = [
 def open_chat(settings: ModelSettings) -> Chat:
     """Nothing is loaded or contacted until the first request."""
     if not settings.name:
-        raise InterleaveError("no model is named: give --model, or name under [model] in a recipe")
+        raise InterleaveError(
+            "no model is named: give --model, or a name in each model's table of the recipe"
+        )
     if settings.base_url is None:
         return EmbeddedChat(settings)
     return ServerChat(settings, settings.base_url)

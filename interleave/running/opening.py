@@ -28,6 +28,7 @@ async def open_stages(recipe: Recipe, folder: Path, progress: RunProgress) -> As
     models = models_of(recipe)
     for name, is_set in (
         ("[critic]", recipe.critic),
+        ("gates.direct_test", recipe.gates.direct_test),
         ("variants.per_chain", recipe.variants.per_chain),
         ("writer.reword_tasks", recipe.writer.reword_tasks),
     ):
