@@ -58,7 +58,7 @@ class Reader:
 
     def _type(self, words):
         if words[0] == "make":  # These need a clone, and one of them runs this very test.
-            assert shlex.join(words) in (ROOT / ".ci/run").read_text().splitlines()
+            assert re.search(rf"(?m)^{shlex.join(words)}( #.*)?$", (ROOT / ".ci/run").read_text())
             return ""
         return self._accept_all(words) if words[1] == "review" else self.run(*words)
 
