@@ -26,16 +26,24 @@ class Drills:
 
     def offer(self, document: Document) -> Verdict:
         """The first `cap` exercises of a family pass, or one variant. Worked examples always do."""
-        cap = {"exercise": self._cap, "variant": 1}.get(document.form)
-        if not cap or document.given_pixels:
+        return self.offer_family(document.id, document.form, family_of(document))
+
+    def offer_family(self, name: str, form: str, family: bytes | None) -> Verdict:
+        if not family:
             return verdict("drill", None)
-        family = xxh3_128_digest(shape(whole_problem(document)).encode(errors="replace"))
-        first, count = self._families.get(family, (document.id, 0))
+        cap = self._cap if form == "exercise" else 1
+        first, count = self._families.get(family, (name, 0))
         self._families[family] = first, count + 1
         if count < cap:
             return verdict("drill", None)
         reason = f"the family of {first} already has {cap} with other numbers"
         return verdict("drill", Fault("capped", reason))
+
+
+def family_of(document: Document) -> bytes | None:
+    if document.form not in ("exercise", "variant") or document.given_pixels:
+        return None
+    return xxh3_128_digest(shape(whole_problem(document)).encode(errors="replace"))
 
 
 def shape(problem: str) -> str:

@@ -1,9 +1,11 @@
 """Exact and near duplicates. The first text offered survives, and later twins name it."""
 
 import re
+import struct
 import weakref
 from array import array
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -31,8 +33,11 @@ _SLOT_BITS = 22
 # Far looser than for duplicates, since a twin is not dropped.
 _TWIN_WORDS, _TWIN_JACCARD = 3, 0.5
 _FEWEST_WORDS = 12
+_NONE = np.empty(0, np.uint32)
 
-_TABLE = "PRAGMA journal_mode = OFF; CREATE TABLE texts (name, maths, asks, whole); BEGIN"
+_HEAD = struct.Struct(f"<16s{8 * _BANDS}sII")
+"""Of a fingerprint: the text's digest, its band keys, and the sizes of its first two views."""
+_TABLE = "PRAGMA journal_mode = OFF; CREATE TABLE texts (name, fingerprint); BEGIN"
 _OPENING = re.compile(
     r"^(?:in|for) the (?:following|next) (?:\w+ )?(?:exercise|problem)s?[,:]\s*([a-z](?=[a-z]))?",
     re.I,
@@ -94,19 +99,13 @@ class _Index:
     """MinHash bands in a chained hash table: 300 bytes a text, where sets would take thousands."""
 
     def __init__(self) -> None:
-        from datasketch import MinHash  # It takes a second to load.
-
-        self._slopes, self._shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
         self._heads = np.zeros(1 << _SLOT_BITS, np.uint32)
         # An entry for each band of each text. Texts count from 1, so that 0 can end a chain.
         self._keys = array("Q", [0] * _BANDS)
         self._links = array("I", [0] * _BANDS)
 
-    def find(self, whole: Shingles) -> _Place:
-        # `MinHash.update_batch` would hash each shingle again in Python, at three times the cost.
-        permuted = np.multiply.outer(self._slopes, whole)
-        permuted += self._shifts[:, None]
-        keys = (permuted.min(1) * _BAND_WEIGHTS).reshape(_BANDS, _ROWS).sum(1)
+    def find(self, fingerprint: bytes) -> _Place:
+        keys = np.frombuffer(fingerprint, np.uint64, _BANDS, offset=16)
         slots = keys >> np.uint64(64 - _SLOT_BITS)
         neighbours: set[int] = set()
         crowded = []
@@ -147,38 +146,37 @@ class Duplicates:
 
     def offer(self, name: str, text: str) -> Verdict:
         """Judges the text against the survivors so far, and joins them if it is new."""
-        digest, views = _read(text)
-        if digest in self._exact:
-            fault = Fault("exact", f"the same as {self._exact[digest]}")
-            return verdict("duplicate", fault, jaccard=1.0)
-        place = self._index.find(views.whole)
-        matches = (match for each in place.neighbours if (match := self._compare(views, each)))
+        return self.offer_fingerprint(name, fingerprint_of(text))
+
+    def offer_fingerprint(self, name: str, fingerprint: bytes) -> Verdict:
+        if first := self._exact.get(fingerprint[:16]):
+            return verdict("duplicate", Fault("exact", f"the same as {first}"), jaccard=1.0)
+        place = self._index.find(fingerprint)
+        matches = filter(None, (self._compare(fingerprint, each) for each in place.neighbours))
         if best := max(matches, key=lambda match: match[0], default=None):
             fault = Fault("near", f"nearly the same as {best[1]}")
             return verdict("duplicate", fault, jaccard=best[0])
-        self._add(name, digest, views, place)
+        self._add(name, fingerprint, place)
         return verdict("duplicate", None)
 
     def remember(self, name: str, text: str) -> None:
         """Adds a text of an earlier run to the survivors, without judging it."""
-        digest, views = _read(text)
-        if digest not in self._exact:
-            self._add(name, digest, views, self._index.find(views.whole))
+        if (fingerprint := fingerprint_of(text))[:16] not in self._exact:
+            self._add(name, fingerprint, self._index.find(fingerprint))
 
-    def _compare(self, views: _Views, survivor: int) -> tuple[float, str] | None:
+    def _compare(self, fingerprint: bytes, survivor: int) -> tuple[float, str] | None:
         query = "SELECT * FROM texts WHERE rowid = ?"
-        name, *stored = self._store.execute(query, (survivor,)).fetchone()
-        for own, other in zip(views, stored, strict=True):
-            if len(own) and other:
-                likeness = jaccard(own, np.frombuffer(other, np.uint32))
+        name, stored = self._store.execute(query, (survivor,)).fetchone()
+        for own, other in zip(_views(fingerprint), _views(stored), strict=True):
+            if len(own) and len(other):
+                likeness = jaccard(own, other)
                 if likeness < self._threshold:
                     return None
         return likeness, name
 
-    def _add(self, name: str, digest: bytes, views: _Views, place: _Place) -> None:
-        row = (name, *(view.tobytes() for view in views))
-        self._store.execute("INSERT INTO texts VALUES (?, ?, ?, ?)", row)
-        self._exact[digest] = name
+    def _add(self, name: str, fingerprint: bytes, place: _Place) -> None:
+        self._store.execute("INSERT INTO texts VALUES (?, ?)", (name, fingerprint))
+        self._exact[fingerprint[:16]] = name
         self._index.add(place)
 
 
@@ -191,13 +189,14 @@ class Twins:
 
     def join(self, text: str, name: str, can_meet: Callable[[list[str]], bool]) -> str | None:
         """The group of its nearest twin, or `name`. None if its twins' groups must stay apart."""
-        hashes, is_maths = tokenise(fold(text))
-        if not len(hashes):
+        return self.join_fingerprint(twin_fingerprint_of(text), name, can_meet)
+
+    def join_fingerprint(
+        self, fingerprint: bytes, name: str, can_meet: Callable[[list[str]], bool]
+    ) -> str | None:
+        if not fingerprint:
             return name
-        # With other numbers or notation it is the same problem, unless it is little but those.
-        if len(words := hashes[~is_maths]) >= _FEWEST_WORDS:
-            hashes = words
-        place = self._index.find(own := shingles(hashes, _TWIN_WORDS))
+        place, own = self._index.find(fingerprint), _views(fingerprint).whole.copy()
         nearby = (self._texts[each - 1] for each in place.neighbours)
         twins = [(jaccard(own, other), group) for other, group in nearby]
         twins = [each for each in twins if each[0] >= _TWIN_JACCARD]
@@ -211,10 +210,44 @@ class Twins:
         return name
 
 
-def _read(text: str) -> tuple[bytes, _Views]:
+def fingerprint_of(text: str) -> bytes:
+    """All that `Duplicates` needs of a text. A rerun keeps it, and does not read the text again."""
     flat = fold(text)
     hashes, is_maths = tokenise(flat)
     _, marked, asked = flat.rpartition(_ASKS)
-    asks = shingles(tokenise(asked).hashes, _WORDS) if marked else np.empty(0, np.uint32)
+    asks = shingles(tokenise(asked).hashes, _WORDS) if marked else _NONE
     views = _Views(shingles(hashes[is_maths], _NUMBERS), asks, shingles(hashes, _WORDS))
-    return xxh3_128_digest(hashes.tobytes()), views
+    return _packed(xxh3_128_digest(hashes.tobytes()), views)
+
+
+def twin_fingerprint_of(text: str) -> bytes:
+    """All that `Twins` needs of a text. Empty if it has no word."""
+    hashes, is_maths = tokenise(fold(text))
+    # With other numbers or notation it is the same problem, unless it is little but those.
+    if len(words := hashes[~is_maths]) >= _FEWEST_WORDS:
+        hashes = words
+    return _packed(b"", _Views(_NONE, _NONE, shingles(hashes, _TWIN_WORDS))) if len(hashes) else b""
+
+
+def _packed(digest: bytes, views: _Views) -> bytes:
+    # `MinHash.update_batch` would hash each shingle again in Python, at three times the cost.
+    slopes, shifts = _permutations()
+    permuted = np.multiply.outer(slopes, views.whole)
+    permuted += shifts[:, None]
+    keys = (permuted.min(1) * _BAND_WEIGHTS).reshape(_BANDS, _ROWS).sum(1)
+    head = _HEAD.pack(digest, keys.tobytes(), len(views.maths), len(views.asks))
+    return b"".join([head, *(view.tobytes() for view in views)])
+
+
+def _views(fingerprint: bytes) -> _Views:
+    *_, maths, asks = _HEAD.unpack_from(fingerprint)
+    found = np.frombuffer(fingerprint, np.uint32, offset=_HEAD.size)
+    return _Views(found[:maths], found[maths : maths + asks], found[maths + asks :])
+
+
+@cache
+def _permutations() -> tuple[Shingles, Shingles]:
+    from datasketch import MinHash  # It takes a second to load.
+
+    slopes, shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
+    return slopes, shifts
