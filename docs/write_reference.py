@@ -39,12 +39,13 @@ def pages() -> dict[Path, str]:
 
 
 def page(opening: str, shape: type[BaseModel]) -> str:
-    parts, listed, run_recipes = [NOTICE, opening], {}, set()
+    parts, run_recipes = [NOTICE, opening], set()
+    listed: dict[str, dict[str, str]] = {}
     for table in tables(shape):
         if table.path[:1] in run_recipes:
             continue
         name, rows = ".".join(table.path), dict(_rows(table))
-        if table.path:
+        if table.field:
             parts += [f"## {name}", f"`{table.header}` {table.field.description or ''}".strip()]
         if table.path and table.shape is Recipe:
             run_recipes.add(table.path)
