@@ -1,19 +1,26 @@
-"""Reads the SPDX id out of a licence file, or out of a sentence that states a licence."""
+"""Reads the SPDX id out of a folder's licence files, or a sentence that states a licence."""
 
 import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
+from urllib.parse import unquote
 
 from schemas.licence import LicenceClass, licence_class
 from sources.paths import inside
 from sources.texts import encoding_of
 
+_SCOPE = r"(mit|apache|bsd|cc|[al]?gpl|docs?|text|content|prose|paper|data|images?|figures?|code)"
+_ENDING = r"(\.(md|markdown|txt|rst|adoc))?"
 _FILE = re.compile(
-    r"((un|mit[-_])?licen[cs]e([-_.](mit|apache|bsd|cc|docs?|text|code|[al]?gpl|\d)[\w.-]*)?|copying)"
-    r"(\.(md|markdown|txt|rst|adoc))?",
+    rf"((un|{_SCOPE}[-_])?licen[cs]e([-_.]({_SCOPE}|\d)[\w.-]*)?|copying){_ENDING}", re.I
+)
+_README = re.compile(f"readme{_ENDING}", re.I)
+_HOLDER = re.compile(
+    r"(?:©|(?:\bcopyright|\(c\))(?=[ :(c)©]*(?:(?-i:[A-Z])[\w.]*,? ){0,3}(?:19|20)\d\d))"
+    r"(?:[\W\d_]|\b(?:c|copyright|present|by|the)\b)*+(\w+)",
     re.I,
 )
 _MAX_CHARACTERS = 100_000
@@ -83,25 +90,47 @@ _LONGEST_PREAMBLE = 300
 """In words. More than a list of owners needs, so it holds terms of its own."""
 
 
+class Inherited(NamedTuple):
+    """The terms of a work that states none of its own."""
+
+    licence: str | None
+    holders: frozenset[str] | None = None
+    """Those whose work the licence is known to cover. None if it covers anyone's."""
+
+    def covers(self, holders: frozenset[str]) -> bool:
+        return bool(holders) and (self.holders is None or holders <= self.holders)
+
+
+def inherited_from(folders: Iterable[Path], declared: str | None) -> Inherited:
+    """From the first of the folders with a licence file, or else the user's word.
+
+    A README on the way can only tighten that, since it also names the licences of other work.
+    """
+    licence, holders, for_prose = declared, None, list[str]()
+    for folder in folders:
+        for file in _files(folder, _README):
+            for_prose += _in_readme(_text(file))
+        if files := licence_files(folder):
+            licence = licence_of_folder(folder) or "unknown"
+            holders = holders_in("\n".join(map(_text, files)))
+            break
+    return Inherited(licence and strictest([licence, *for_prose]), holders)
+
+
 def licence_of_folder(folder: Path) -> str | None:
     """The strictest licence among the folder's licence files. None if one is not recognised."""
-    found = []
-    for file in licence_files(folder):
-        try:
-            with file.open(encoding=encoding_of(file), errors="replace") as stream:
-                licence = _licence_of_file(stream.read(_MAX_CHARACTERS))
-        except OSError:
-            return None
-        if licence is None:
-            return None
-        found.append(licence)
-    return strictest(found) if found else None
+    found = [_licence_of_file(_text(file)) for file in licence_files(folder)]
+    return strictest(filter(None, found)) if found and all(found) else None
 
 
 def licence_files(folder: Path) -> list[Path]:
     """Tells a folder that states no terms from one whose terms are not recognised."""
-    named = (inside(folder, each) for each in _candidates(folder.absolute()))
-    return [file for file in named if file and file.is_file()]
+    return _files(folder, _FILE)
+
+
+def holders_in(text: str) -> frozenset[str]:
+    """The first word of each name that a copyright line gives."""
+    return frozenset(map(str.casefold, _HOLDER.findall(text)))
 
 
 def licence_of_text(text: str) -> str | None:
@@ -113,8 +142,7 @@ def licence_of_text(text: str) -> str | None:
     named = _named(words)
     if not named:
         return None
-    for_prose = [name for _, name in named if name.startswith(("CC-", "GFDL"))]
-    licence = strictest([named[0][1], *for_prose])
+    licence = strictest([named[0][1], *_for_prose(named)])
     # The GNU licences themselves speak of proprietary work.
     own = re.split("gnu general public|the purpose of this license is to make a manual", words)[0]
     return None if licence_class(licence) != "restricted" and _RIDER.search(own) else licence
@@ -155,6 +183,10 @@ def _named(words: str) -> list[tuple[int, str]]:
     return sorted(named, key=lambda each: each[0])
 
 
+def _for_prose(named: Iterable[tuple[int, str]]) -> list[str]:
+    return [name for _, name in named if name.startswith(("CC-", "GFDL"))]
+
+
 def strictest(licences: Iterable[str]) -> str:
     """The first of those in the strictest class."""
     return max(licences, key=lambda each: get_args(LicenceClass).index(licence_class(each)))
@@ -166,14 +198,29 @@ def _commons_id(match: re.Match[str]) -> str:
     return "-".join(["CC-BY", *terms, *version])
 
 
-def _candidates(folder: Path) -> list[Path]:
+def _files(folder: Path, names: re.Pattern[str]) -> list[Path]:
     try:
-        return _listed(folder, folder.stat().st_mtime_ns)
+        listed = _listed(folder.absolute(), names, folder.stat().st_mtime_ns)
     except OSError:
         return []
+    return [file for each in listed if (file := inside(folder, each)) and file.is_file()]
+
+
+def _text(file: Path) -> str:
+    try:
+        with file.open(encoding=encoding_of(file), errors="replace") as stream:
+            return stream.read(_MAX_CHARACTERS)
+    except OSError:
+        return ""
+
+
+@lru_cache(16)
+def _in_readme(text: str) -> list[str]:
+    """Its badges spell a licence within an address."""
+    return _for_prose(_named(_words(unquote(text))))
 
 
 @lru_cache(64)
-def _listed(folder: Path, changed: int) -> list[Path]:
+def _listed(folder: Path, names: re.Pattern[str], changed: int) -> list[Path]:
     """Kept until the folder changes, since each of its thousands of papers asks."""
-    return sorted(each for each in folder.iterdir() if _FILE.fullmatch(each.name))
+    return sorted(each for each in folder.iterdir() if names.fullmatch(each.name))

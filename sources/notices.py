@@ -1,4 +1,8 @@
-"""What a work says of its own terms. That beats its repository's, and doubt only tightens."""
+"""What a work says of its own terms. That beats its repository's, and doubt only tightens.
+
+No list holds every wording. So a sentence that speaks of terms, and is not understood, also keeps
+the work from inheriting a licence.
+"""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,7 +12,7 @@ from urllib.parse import unquote
 
 from schemas.licence import licence_class
 from schemas.sentences import sentences
-from sources.licences import licence_of_text, strictest, unbroken
+from sources.licences import Inherited, holders_in, licence_of_text, strictest, unbroken
 
 FRAME = 1500
 """A notice stands within this many characters of a work's start or end."""
@@ -87,9 +91,71 @@ _OWNER = re.compile(r"©|\(c\)|\bcopyright\b", re.I)
 _ITS_WORDS = re.compile(
     r"(?i)\b(?:text|prose|docs|documentation|and\s+this)\b|\bcontents?\b(?! is ex)"
 )
-_AS_ITS_FOLDER = re.compile(r"\bLICEN[CS]E\b(?![:*])|(?i:same\s+(?:terms|licen[cs]e)\s+as)")
+AS_ITS_FOLDER = re.compile(
+    r"(?<![A-Z]{2} )\bLICEN[CS]E\b(?![:*=]| [A-Z]{2})|(?i:same\s+(?:terms|licen[cs]e)\s+as)"
+)
 _MARKUP = re.compile(r"</?[a-z]\w*(?: [^<>]*)?>|\.\. image::")
 _ADDRESS = re.compile(r"//\S+")
+
+_OF_TERMS = re.compile(
+    r"(?<!driver['’]s )(?<!driving )licen[cs](?!e[ -]plate)|copy(?:right|left)|©"
+    # Not "a proprietary protocol".
+    rf"|(?:proprietary|confidential)\b(?! (?!(?:and|or|to|information|{_WORK})\b)(?-i:[a-z]))"
+    r"|\b(?:nda|eula|[al]?gpl|busl|sspl|polyform)\b|non-?disclosure|trade secret|royalt|\btlp:"
+    r"|intellectual property|\b(?:is|are|remains?|sole|exclusive) (?:the )?property of|\breprint"
+    r"|\b(?:all|some|no|any|exclusive|restricted|moral) rights\b|\brights? (?:are )?re(?:serv|tain)"
+    r"|\bterms (?:and conditions|of (?:use|service))|public domain|creative ?commons|embargo"
+    r"|(?:subject to|governed by|covered by|under) the (?:\S+ ){0,4}(?:terms|agreement)"
+    r"|commercial(?:ly\b| (?:(?:re)?use|purpos|gain|exploit))|non.?commercial|export.control"
+    r"|\b(?:written|prior|express|without|requires|by|with|author['’]s) (?:permission|consent)\b"
+    r"|\bpermission (?:is (?:\w+ )?granted|of the|from)\b|unauthori[sz]ed (?:use\b|cop|dis|repro)"
+    r"|(?:internal|personal|private|academic|educational|research|official|evaluation) "
+    r"(?:use|purposes?|study)\b|\b(?:internal|employees|staff|members|students|eyes)[ -]only"
+    r"|redistribut(?:ion|able)|\blegal (?:notice|provision|terms)|\bnot open.source"
+    r"|derivative works?|\bin confidence\b|permission to (?:copy|reproduce)|(?:hold|own)s? the rights"
+    r"|版权|著作权|许可[证协]|授权协议|未经.{0,9}(?:许可|授权|同意|允许)|转载|商用|商业用途"
+    r"|[机保绝]密|内部(?:资料|使用|传阅)|外传|仅供|著作権|無断|転載|社外秘|저작권|무단|лиценз"
+    r"|права защищ|lizenz|urheberrecht|vertraulich|vervielfält|confiden(?:tiel|cial)\b"
+    r"|\b(?:droits?|derechos|direitos|diritti|licenza)\b",
+    re.I,
+)
+_HEADING = re.compile(
+    r"\W*(?:copyright|licen[cs](?:e|ing)|版权|许可证)(?: (?:and|&) \w+)?\W*", re.I
+)
+# Not "a distributed system", nor "they share a key".
+_DEED = (
+    r"\b(?:(?:photo)?cop(?:y|ie)|redistribut|reproduc|re-?publi|publish|re-?use|circulat|disclos"
+    r"|disseminat|repost|post online|quot(?!a|ie)|cit(?:e|ing|ation)|res(?:ell|ale)|distribute\b|^distribution"
+    r"|(?:(?<=be )|(?<=for )|(?<=ernal )|(?<=or ))(?:distribut|shar|adapt|translat|mirror|scrap|sold|sale)"
+    r"|(?:share|adapt|translate|sell)(?= (?:th[ie]s|it\b|outside|or\b)|\W*$))\w*"
+)
+_THIS_WORK = rf"\b(?:this|these) (?:\w+ )?(?:{_WORK}|software|project|repository|slides)\b"
+_NAMES_ITSELF = re.compile(rf"{_THIS_WORK}|\bherein\b|本(?:文|作品|书)", re.I)
+_FORBIDS = re.compile(
+    r"\b(?:(?:may|must|shall|should|can) ?not|not to|never|(?:may|can) only) be (?:\w+,? ){0,2}"
+    rf"{_DEED}|\b(?:not|never|nobody|no one|before|only)\b[^.]{{0,40}}(?:{_DEED}|forward|train|use)"
+    rf" (?:\w+ ){{0,3}}{_THIS_WORK}|\b(?:(?:may|must|shall) (?:not|only)|not to) be used",
+    re.I,
+)
+_LIMITS_A_DEED = re.compile(
+    rf"(?=.*?(?:{_DEED}|\b(?:AI|model) training|\bretains? (?:\w+ )?ownership))"
+    r".*?(?:\b(?:not?|never|nobody|only|limited|restricted|requires?|prohibited|forbidden|ask"
+    r"|retains?|without)|n['’]t)\b",
+    re.I,
+)
+_LONGEST_ASIDE = 200
+"""In characters. A notice is a short paragraph of its own, where a design's prose is longer."""
+# The sentence's subject is the other work: "The data set is", "Photo by".
+_OF_ANOTHER_WORK = re.compile(
+    rf"{_OPENING}(?:(?:the|our|its|their|all|a) )?(?:(?!th(?:is|ese))[\w-]+ )?"
+    r"(?:photo(?:graph)?|image|figure|fig|icon|logo|font|cover|data|data ?set|corpus"
+    r"|benchmark|model|library|dependency|code|tool)s?\b",
+    re.I,
+)
+_RESERVATION = re.compile("all rights reserved", re.I)
+"""`_RESERVED` knows when that is a credit's, or a quotation."""
+_LONGEST_OWNER_LINE = 16
+"""In words. One that is longer has more to say than who owns the work."""
 
 
 class Notice(NamedTuple):
@@ -97,6 +163,10 @@ class Notice(NamedTuple):
     """An SPDX id, or `unknown` for terms that are withheld or not recognised."""
     is_sure: bool
     """It plainly speaks of this work, so it may also loosen the terms."""
+    doubt: str = ""
+    """The sentence, if it was not understood. It counts only where the work has no sure notice."""
+    holders: frozenset[str] = frozenset()
+    """Of a sentence that only says who owns the work."""
 
 
 class Passage(NamedTuple):
@@ -113,20 +183,25 @@ def framed(paragraphs: list[str]) -> Iterator[Passage]:
         before += len(text)
 
 
-def notices_in(passages: Iterable[Passage]) -> list[Notice]:
+def notices_in(passages: Iterable[Passage], is_wary: bool = True) -> list[Notice]:
+    """Without `is_wary`, a sentence is in doubt only if it names the work or an owner."""
     found: list[Notice] = []
     reserving: list[int] = []
     granting: set[int] = set()
     for place, (text, is_framing) in enumerate(passages):
-        if not _CUE.search(text := unbroken(unescape(unquote(text)))):
+        text = unbroken(unescape(unquote(text)))
+        if not ((is_framing and is_wary) or _CUE.search(text) or _NAMES_ITSELF.search(text)):
             continue
-        is_credit = False
+        is_credit, is_aside = False, len(text) <= _LONGEST_ASIDE
         for sentence in sentences(text):
             words = _MARKUP.sub("", sentence)
             is_credit = _is_credit(words, follows_credit=is_credit)
             notice = None if is_credit else _notice(sentence, words, text, is_framing)
+            doubts = () if notice else _doubts(words, is_framing and is_wary, is_aside)
             found += [notice] if notice else []
-            if (notice and notice.is_sure) or _AS_ITS_FOLDER.search(words):
+            # An owner who points to the licence file has granted it.
+            found += (each for each in doubts if not (each.holders and AS_ITS_FOLDER.search(text)))
+            if (notice and notice.is_sure) or AS_ITS_FOLDER.search(words):
                 granting.add(place)
             if not is_credit and _RESERVED.search(words):
                 reserving.append(place)
@@ -136,12 +211,37 @@ def notices_in(passages: Iterable[Passage]) -> list[Notice]:
     return found
 
 
-def licence_under(notices: Iterable[Notice], inherited: str | None) -> str | None:
-    """The work's licence, given that of its repository or its owner's word."""
+def licence_under(notices: Iterable[Notice], inherited: Inherited) -> tuple[str, list[str]]:
+    """The work's licence, and a warning that quotes any doubtful sentence that decided it."""
     own = sorted(notices, key=lambda each: (each.is_sure, len(each.licence)), reverse=True)
     if own and own[0].is_sure:
-        return strictest(each.licence for each in own)
-    return inherited and strictest([inherited, *(each.licence for each in own)])
+        return strictest(each.licence for each in own if not each.doubt), []
+    own = [each for each in own if not inherited.covers(each.holders)]
+    licence = strictest([inherited.licence or "unknown", *(each.licence for each in own)])
+    doubts = [each.doubt for each in own if each.doubt and each.licence == licence]
+    return licence, [f"its licence is {licence}, as it says “{each[:200]}”" for each in doubts[:1]]
+
+
+def _doubts(words: str, is_wary: bool, is_aside: bool) -> Iterator[Notice]:
+    for each in sentences(" ".join(words.split())):
+        if _THIRD_PARTY.search(each) or _OF_ANOTHER_WORK.match(each) or _HEADING.fullmatch(each):
+            continue
+        holders = holders_in(each)
+        rest = _RESERVATION.sub("", _OWNER.sub("", each) if holders else each)
+        speaks = _speaks_of_terms(rest, is_wary or bool(holders), is_aside)
+        if not (speaks or holders):
+            continue
+        forbids = _FORBIDS.search(each)
+        named = (None if forbids else licence_of_text(each)) or "unknown"
+        if licence_class(named) != "open" and (forbids or not AS_ITS_FOLDER.search(each)):
+            is_bare = not speaks and len(rest.split()) <= _LONGEST_OWNER_LINE
+            yield Notice(named, False, each, holders if is_bare else frozenset())
+
+
+def _speaks_of_terms(words: str, is_wary: bool, is_aside: bool) -> bool:
+    if is_wary and (_OF_TERMS.search(words) or (is_aside and _LIMITS_A_DEED.match(words))):
+        return True
+    return bool(_NAMES_ITSELF.search(words) and (_OF_TERMS.search(words) or _FORBIDS.search(words)))
 
 
 def _is_credit(words: str, follows_credit: bool) -> bool:
@@ -167,7 +267,7 @@ def _notice(sentence: str, words: str, passage: str, is_framing: bool) -> Notice
     if bare and bare["value"]:
         licence = licence or licence_of_text(f"{bare['value']} license")
     if own or (bare and is_framing):
-        if licence is None and _AS_ITS_FOLDER.search(words):
+        if licence is None and AS_ITS_FOLDER.search(words):
             return None
         if licence is None and re.search(r"public\s+domain", words, re.I):
             licence = "CC0-1.0"  # SPDX has no id for a bare dedication, and this is the nearest.

@@ -112,12 +112,9 @@ def _document(found: _Found) -> Document:
     paper, record = parse(PaperFolder(folder), main), terms.record
     title = paper.title or (plain(record.title) if record else "")
     authors = plain(record.authors) if record and record.authors else ", ".join(paper.authors)
-    licence = terms.given(paper.notices)
+    licence, stated = terms.given(paper.notices)
     credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, licence)
     unread = [f"only {main} is read, not {', '.join(others)}"] if others else []
-    stated = [f"the paper's own terms are {licence}, not {terms.licence}"] * (
-        licence != terms.licence
-    )
     # Not the folder's name, which would move the paper to another split when it changes.
     identity = arxiv_id.base if arxiv_id else slug(title or paper.blocks[0].text[:200])
     document = Document(

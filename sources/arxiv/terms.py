@@ -7,7 +7,7 @@ from schemas.errors import InterleaveError
 from sources.arxiv.faults import PaperError
 from sources.arxiv.local import Submission
 from sources.arxiv.records import Metadata, Record
-from sources.licences import licence_files, licence_of_folder, strictest
+from sources.licences import Inherited, inherited_from, strictest
 from sources.notices import Notice, licence_under
 from sources.settings import SourceSettings
 
@@ -20,11 +20,15 @@ class Terms(NamedTuple):
     """False if the look-up failed, so that another might give another licence."""
     is_arxivs: bool
     """It is what arXiv says or may say, and so what the authors chose there."""
+    holders: frozenset[str] | None = None
 
-    def given(self, notices: list[Notice]) -> str:
+    def given(self, notices: list[Notice]) -> tuple[str, list[str]]:
         """The paper's own statement beats a licence file, and can only tighten arXiv's."""
-        own = licence_under(notices, self.licence) or self.licence
-        return strictest([self.licence, own]) if self.is_arxivs else own
+        own, warnings = licence_under(notices, Inherited(self.licence, self.holders))
+        licence = strictest([self.licence, own]) if self.is_arxivs else own
+        if licence != self.licence:
+            warnings.append(f"the paper's own terms are {licence}, not {self.licence}")
+        return licence, warnings
 
 
 class Licensor:
@@ -40,7 +44,7 @@ class Licensor:
         except PaperError as error:
             record = None
             warnings.append(f"its licence could not be looked up: {error}")
-        settled = not warnings
+        settled, holders = not warnings, None
         version = submission.arxiv_id and submission.arxiv_id.version
         if record and version and version != record.versions:
             licence = "unknown"
@@ -51,13 +55,13 @@ class Licensor:
             # A licence file in an upload is as often that of the conference's template.
             licence = "unknown"
             warnings = warnings or ["arXiv's metadata has no record of it"]
-        elif stating := [each for each in (*folders, *submission.above) if licence_files(each)]:
-            licence = licence_of_folder(stating[0]) or "unknown"
         else:
-            licence = declared or "unknown"
+            inherited = inherited_from((*folders, *submission.above), declared)
+            licence, holders = inherited.licence or "unknown", inherited.holders
         if declared not in (None, licence):
             warnings.append(f"the declared licence is ignored: the paper's is {licence}")
-        return Terms(licence, record, tuple(warnings), settled, bool(record) or submission.served)
+        is_arxivs = bool(record) or submission.served
+        return Terms(licence, record, tuple(warnings), settled, is_arxivs, holders)
 
     def _record(self, submission: Submission) -> Record | None:
         """A folder that is merely named like an id causes no request."""

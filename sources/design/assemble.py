@@ -22,9 +22,8 @@ def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -
     repository, file = candidate.repository, candidate.file
     page = PARSERS[file.suffix.lower()](text)
     pieces = pieces_of(page.html)
-    inherited = repository.licence(file.parent) or declared
-    licence = licence_of_design(text, page.fields, pieces, inherited) or "unknown"
-    warnings = []
+    inherited = repository.terms(file.parent, declared)
+    licence, warnings = licence_of_design(text, page.fields, pieces, inherited)
     if declared not in (None, licence):
         warnings.append(f"the declared licence is ignored: the files state {licence}")
 

@@ -55,7 +55,7 @@ class Accompaniment:
         file = self.repository.root / path
         source = self.repository.text(file)
         text = "\n".join(source.split("\n")[first - 1 : last])
-        inherited = self.repository.licence(file.parent) or self.declared or "unknown"
+        inherited = self.repository.terms(file.parent, self.declared).licence or "unknown"
         licence = licence_of_code(source, inherited)
         if holds_credentials(text):
             cause = "it holds credentials"

@@ -11,7 +11,7 @@ from urllib.parse import quote, unquote
 from uuid import UUID, uuid4
 
 from sources import git
-from sources.licences import licence_files, licence_of_folder
+from sources.licences import Inherited, inherited_from
 from sources.paths import existing, files_under, inside
 from sources.pieces import revived
 from sources.texts import Refusal, read_text
@@ -43,7 +43,7 @@ class Repository:
     name: str
     url: str | None = None
     """Without credentials, for a repository that was fetched."""
-    _licences: dict[Path, str | None] = field(default_factory=dict)
+    _terms: dict[Path, Inherited] = field(default_factory=dict)
     _token: UUID = field(default_factory=uuid4)
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -80,16 +80,15 @@ class Repository:
             raise Refusal("it is missing, or is not a plain file")
         return read_text(real, MAX_BYTES)
 
-    def licence(self, folder: Path) -> str | None:
-        """From the nearest licence file: `unknown` if it is not recognised, None without one."""
-        if folder not in self._licences:
-            if licence_files(folder):
-                self._licences[folder] = licence_of_folder(folder) or "unknown"
-            else:
-                self._licences[folder] = (
-                    None if folder == self.root else self.licence(folder.parent)
-                )
-        return self._licences[folder]
+    def terms(self, folder: Path, declared: str | None) -> Inherited:
+        """An Apache licence file names no owner, so the repository's name stands for one."""
+        if folder not in self._terms:
+            folders = (each for each in (folder, *folder.parents) if each.is_relative_to(self.root))
+            licence, holders = inherited_from(folders, declared)
+            if holders is not None:
+                holders |= set(re.findall(r"[^\W_]+", self.name.casefold()))
+            self._terms[folder] = Inherited(licence, holders)
+        return self._terms[folder]
 
     def address(self, target: str) -> Address | None:
         """None for a URL, unless it leads back into this repository on its host."""

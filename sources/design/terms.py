@@ -3,8 +3,8 @@
 import re
 
 from sources.design.pieces import Piece
-from sources.licences import licence_of_text, strictest
-from sources.notices import FRAME, Notice, Passage, framed, licence_under, notices_in
+from sources.licences import Inherited, licence_of_text, strictest
+from sources.notices import AS_ITS_FOLDER, FRAME, Notice, Passage, framed, licence_under, notices_in
 
 _SECTION = re.compile(
     r"^[#=* \d.]*(?:copyright|licen[cs](?:e|ing)|legal|terms of use|许可证?|版权)"
@@ -17,8 +17,8 @@ _BREAK = re.compile(r"\n\s*\n")
 
 
 def licence_of_design(
-    text: str, fields: dict[str, str], pieces: list[Piece], inherited: str | None
-) -> str | None:
+    text: str, fields: dict[str, str], pieces: list[Piece], inherited: Inherited
+) -> tuple[str, list[str]]:
     """A notice in a comment counts, and one in quoted code does not."""
     code = {
         line.strip() for each in pieces if each.kind == "code" for line in each.text.split("\n")
@@ -27,19 +27,24 @@ def licence_of_design(
     notices = _spdx(prose) + notices_in(framed(_BREAK.split(_SPDX.sub("", prose))))
     if declared := fields.get("license") or fields.get("licence"):
         notices.append(Notice(licence_of_text(f"{declared} license") or "unknown", is_sure=True))
+    for name in fields.keys() & {"copyright", "rights"}:
+        notices += notices_in([Passage(f"© {fields[name]}")])
     for section in _SECTION.findall(text):
-        notices += notices_in(map(Passage, _BREAK.split(section)))
+        notices += (within := notices_in(map(Passage, _BREAK.split(section))))
         # A bare licence section may be the software's, so it can only tighten the terms.
         if named := licence_of_text(section):
-            notices.append(Notice(named, is_sure=inherited is None))
+            notices.append(Notice(named, is_sure=inherited.licence is None))
         elif re.search(r"(?i)proprietary|confidential|\b[al]?gpl|\b(?:busl|sspl)\b", section):
             notices.append(Notice("unknown", is_sure=True))
+        elif (words := " ".join(section.split())) and not (within or AS_ITS_FOLDER.search(words)):
+            notices.append(Notice("unknown", is_sure=False, doubt=words))
     return licence_under(notices, inherited)
 
 
 def licence_of_code(source: str, inherited: str) -> str:
     header = source[:FRAME]
-    return licence_under(_spdx(header) or notices_in([Passage(header)]), inherited) or inherited
+    notices = _spdx(header) or notices_in([Passage(header)])
+    return licence_under(notices, Inherited(inherited))[0]
 
 
 def _spdx(text: str) -> list[Notice]:

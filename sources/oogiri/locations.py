@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from schemas.errors import InterleaveError, first_line
-from sources.licences import licence_files, licence_of_folder
+from sources.licences import inherited_from
 from sources.oogiri.rows import Row
 from sources.oogiri.tables import SUFFIXES
 from sources.tables import tables_under
@@ -54,9 +54,8 @@ def terms(location: Location, table: Path, rows: list[Row], declared: str | None
     is_copy = table.name in _FILES and _are_its_rows(rows)
     credit = _CREDIT if is_copy else location.name
     folders = (each for each in table.parents if each.is_relative_to(location.root))
-    if stating := next(filter(licence_files, folders), None):
-        return Terms(licence_of_folder(stating) or "unknown", credit)
-    return Terms(declared or (_LICENCE if is_copy else "unknown"), credit)
+    inherited = inherited_from(folders, declared or (_LICENCE if is_copy else None))
+    return Terms(inherited.licence or "unknown", credit)
 
 
 def _are_its_rows(rows: list[Row]) -> bool:

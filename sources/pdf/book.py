@@ -9,6 +9,7 @@ from typing import Any
 from schemas.document import Document, Provenance
 from sources.credentials import without_secrets
 from sources.isolation import DecodeError
+from sources.licences import Inherited
 from sources.notices import licence_under
 from sources.pdf import margins
 from sources.pdf.assemble import Assembler
@@ -69,8 +70,9 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
         examples = list(find_examples(elements))
         if not examples:
             raise DecodeError(no_example)
-        licence = licence_under(stated_terms(pdf), declared) or "unknown"
-        warnings = [f"{name} {_DAMAGED}, so some of it may be lost"] if pdf.is_repaired else []
+        licence, warnings = licence_under(stated_terms(pdf), Inherited(declared))
+        if pdf.is_repaired:
+            warnings.append(f"{name} {_DAMAGED}, so some of it may be lost")
         if declared not in (None, licence):
             warnings.append(f"the declared licence is ignored: the PDF states {licence}")
         # The hash tells apart the `notes.pdf` of two courses.

@@ -19,7 +19,7 @@ _RUNS_ON = re.compile(
 def stated_terms(pdf: Any) -> list[Notice]:
     """On these pages, any licence for prose that is no picture's credit is the book's."""
     passages = list(_passages(pdf))
-    found = [each._replace(is_sure=True) for each in notices_in(map(Passage, passages))]
+    found = [each._replace(is_sure=not each.doubt) for each in notices_in(map(Passage, passages))]
     if any(map(_OPENCOURSEWARE.search, passages)):
         found.append(Notice(_OPENCOURSEWARE_LICENCE, is_sure=True))
     return found

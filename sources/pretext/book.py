@@ -72,7 +72,9 @@ class Book:
             elif statement.tag == "shortlicense" and said.strip():
                 own.append("unknown")
         paragraphs = self.root.xpath("//frontmatter//colophon//p[not(ancestor::shortlicense)]")
-        own += (x.licence for x in notices_in(Passage(words(p)) for p in paragraphs) if x.is_sure)
+        notices = notices_in(Passage(words(p)) for p in paragraphs)
+        own += (x.licence for x in notices if x.is_sure)
+        own = own or [x.licence for x in notices if x.doubt and not x.holders]
         folders = (x for x in self.project.main.parents if x.is_relative_to(self.project.root))
         if stating := next(filter(licence_files, folders), None):
             beside = licence_of_folder(stating) or "unknown"

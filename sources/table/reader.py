@@ -14,6 +14,7 @@ from schemas.document import Block, Document, Figure, Item, Unreadable
 from schemas.errors import InterleaveError
 from schemas.language import language_of
 from sources.credentials import without_secrets
+from sources.licences import Inherited
 from sources.notices import Passage, licence_under, notices_in
 from sources.paths import LINKED_FOLDER, inside, is_linked_folder
 from sources.settings import SourceSettings
@@ -137,7 +138,7 @@ class _Table:
         if (split := said.get("split", "").lower()) in _HELD_OUT:
             draft.holes.append(f'it is of the {split} split; set columns.split = "" to read it')
         stated = spdx(said["licence"]) if "licence" in said else self._licence
-        notices = notices_in(Passage(each.text) for each in draft.blocks)
+        notices = notices_in((Passage(each.text) for each in draft.blocks), is_wary=False)
         posed = xxh3_64_hexdigest(
             repr([problem, choices, [x.sha256 for x in draft.figures]]).encode()
         )
@@ -146,7 +147,7 @@ class _Table:
             id=f"table:{self.name}:{own_id or posed}".replace("#", "-"),
             source="table",
             section=f"table:{posed}",
-            licence=licence_under(notices, stated) or "unknown",
+            licence=licence_under(notices, Inherited(stated, frozenset()))[0],
             attribution=said.get("attribution") or self.location.name,
             origin=f"{self.location.url}{self.name}#{row.place.replace(' ', '-')}",
             form="example" if working or trace.steps else "exercise",

@@ -65,6 +65,12 @@ def design(folder, text, terms="MIT License"):
         ("This document may not be reproduced without our consent.", "unknown"),
         ("For non-commercial use only.", "unknown"),
         ("版权所有 © 2024 某公司", "unknown"),
+        ("Kindly ask us before you translate this document.", "unknown"),
+        ("© 2024 Acme GmbH", "unknown"),
+        ("Please do not circulate.", "unknown"),
+        ("Anything written here remains the property of Acme.", "unknown"),
+        ("The model is ours.\nOur usual licensing conditions hold for what follows.", "unknown"),
+        ("無断転載を禁じます。", "unknown"),
     ],
 )
 def test_a_design_s_own_terms_beat_its_repository_s(tmp_path, notice, licence, place):
@@ -92,6 +98,29 @@ def test_an_open_design_stays_open(tmp_path, remark):
     assert design(tmp_path, FILLER + remark) == "MIT"
 
 
+def test_terms_that_are_not_recognised_are_quoted(tmp_path):
+    files = {
+        "LICENSE": "MIT License",
+        "cache.md": f"# Cache\n\n{FILLER * 40}## License\n\nAsk Bob.",
+    }
+    [document] = sources.read(sources.parse_source(f"design:{write(tmp_path, files)}"))
+    assert document.warnings == ("its licence is unknown, as it says “Ask Bob.”",)
+
+
+def test_an_owner_s_name_alone_keeps_that_owner_s_licence(tmp_path):
+    text = f"Copyright (c) 2021-2024 The Acme Authors\n\n{FILLER}"
+    assert design(tmp_path, text, "MIT License\n\nCopyright 2019 ACME, Inc.") == "MIT"
+    assert design(tmp_path, text, "MIT License\n\nCopyright 2019 Bob") == "unknown"
+    (tmp_path / "LICENSE").unlink()
+    assert licence_of("design", tmp_path, licence="MIT") == "MIT"
+
+
+def test_a_readme_only_tightens_the_terms(tmp_path):
+    write(tmp_path, {"README.md": "![](https://img.shields.io/badge/docs-CC%20BY--NC%204.0-grey)"})
+    assert design(tmp_path, FILLER) == NC
+    assert design(tmp_path, FILLER, "All rights reserved.") == "unknown"
+
+
 def test_only_a_plain_statement_loosens_the_terms(tmp_path):
     closed = "All rights reserved."
     assert (
@@ -116,6 +145,7 @@ def test_only_a_plain_statement_loosens_the_terms(tmp_path):
         ),
         ("", r"\input{front}", "restricted"),
         ("", r"\ccbyncsa", "non-commercial"),
+        (r"\title{T\thanks{Reprinted by leave of the publisher.}}", "", "restricted"),
         ("%\\setcopyright{acmcopyright}\n\\setcopyright{rightsretained}", "", "open"),
         ("", r"\section{Data}In this work we use Pets, which is licensed under CC BY-NC.", "open"),
         ("", "\\begin{verbatim}\nAll rights reserved.\n\\end{verbatim}", "open"),
@@ -141,6 +171,7 @@ def test_a_paper_s_own_terms_beat_its_repository_s(tmp_path, preamble, body, kin
         (["CC BY-", "NC-ND 4.0"], ND),
         (["Licensed under CC BY-NC-ND 4.0. Cover photo by Ada."], ND),
         (["No part of this book may be copied."], "unknown"),
+        (["For enrolled students only."], "unknown"),
         (["Copyright Ada. All rights re-", "served."], "unknown"),
     ],
 )
