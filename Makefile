@@ -6,9 +6,11 @@ CPU_TORCH := torch==2.13.0+cpu
 DEPENDENCIES := import tomllib; \
 	print(*tomllib.load(open("pyproject.toml", "rb"))["project"]["dependencies"], sep="\n")
 
-.PHONY: install demo test lint reference
+.PHONY: demo torch install test lint reference
 
 install: $(VENV)/.installed
+
+torch: $(VENV)/.torch
 
 demo: $(VENV)/.demo
 	$(BIN)/interleave run tasks:all --out runs/tasks --limit 40
@@ -28,23 +30,25 @@ lint: install
 reference: install
 	$(BIN)/python docs/write_reference.py
 
-# The demo loads no model, so it leaves out the libraries that run one. Python compiles a module
-# when it first imports it, which is far less work than compiling them all here.
+# The demo loads no model, so it leaves out the libraries that run one.
 $(VENV)/.demo: pyproject.toml
 	@echo "Installing into $(VENV), without PyTorch. This takes about a minute."
 	@$(PYTHON) -m venv $(VENV)
 	@$(BIN)/python -c '$(DEPENDENCIES)' | grep -Ev '^(torch|transformers|llguidance)>' >$@.txt
-	@$(PIP) --no-compile --requirement $@.txt
+	@$(PIP) --no-warn-conflicts --requirement $@.txt
 	@$(PIP) --no-deps --editable .
 	@mv $@.txt $@
 
 # PyPI's torch for Linux brings several GB of CUDA, so a machine without a GPU gets the CPU build:
 # from pip's own sources if they have it, else from PyTorch's.
-$(VENV)/.installed: pyproject.toml
-	$(PYTHON) -m venv $(VENV)
+$(VENV)/.torch: $(VENV)/.demo
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
 		$(PIP) $(CPU_TORCH) 2>/dev/null || \
 		$(PIP) $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu; \
 	fi
+	$(PIP) --editable '.[train]'
+	touch $@
+
+$(VENV)/.installed: $(VENV)/.torch
 	$(PIP) --editable '.[dev]'
-	touch $@ $(VENV)/.demo
+	touch $@

@@ -13,6 +13,7 @@ from interleave.humour.settings import SafetySettings
 from interleave.models.embedded import worker
 from interleave.storage.database import connect
 from interleave.vision import PictureError, open_picture
+from schemas.extras import require_pytorch
 
 _FILE, _FORMAT = "safety.sqlite", 1
 _TABLE = "CREATE TABLE scores (key BLOB PRIMARY KEY, value REAL, label TEXT, blind_spot TEXT)"
@@ -77,6 +78,7 @@ class Scoring:
             known = {key: Score(*row) for key, *row in store.execute(query, keys)}
             pairs = zip(keys, items, strict=True)
             if missing := {key: given for key, (_, given) in pairs if key not in known}:
+                require_pytorch("screening jokes")
                 known.update(zip(missing, score([*missing.values()]), strict=True))
                 store.execute("BEGIN")
                 rows = ((key, *known[key]) for key in missing)

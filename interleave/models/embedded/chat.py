@@ -13,6 +13,7 @@ from interleave.models.embedded import worker
 from interleave.models.settings import ModelSettings
 from interleave.models.tokens import model_file
 from schemas.errors import InterleaveError
+from schemas.extras import require_pytorch
 from schemas.models import ChatRequest, Reply
 from schemas.pretrained import loading
 
@@ -72,6 +73,7 @@ class EmbeddedChat:
     @cached_property
     def _generator(self) -> "Generator | InterleaveError":
         """A failure is kept too, so that each waiting batch does not load the model again."""
+        require_pytorch("a model without --base-url")
         from interleave.models.embedded.generation import Generator
 
         try:

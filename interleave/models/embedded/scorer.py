@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from interleave.models.embedded import worker
 from interleave.models.encoding import Encoder
 from interleave.models.settings import ScorerSettings
+from schemas.extras import require_pytorch
 from schemas.models import Continuation, Likelihood
 
 if TYPE_CHECKING:
@@ -40,6 +41,7 @@ class EmbeddedScorer:
 
     @cached_property
     def _model(self) -> "ScoringModel":
+        require_pytorch("with no --model, a local model scores the images, which")
         from interleave.models.embedded.likelihood import ScoringModel
 
         return ScoringModel(self._settings)
