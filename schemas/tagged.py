@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 from typing import cast, get_args
 
-from schemas.chain import Step, Tag
+from schemas.chain import Chain, Step, Tag
 
 _TAG = rf"\[(?:{'|'.join(get_args(Tag))})\]"
 _STEP_START = re.compile(rf"\n(?={_TAG})")
@@ -51,8 +51,17 @@ def to_tagged(steps: Iterable[Step]) -> str:
 
 
 def text_hash(steps: Iterable[Step]) -> str:
-    """Pictures and reviewers' verdicts belong to this, so a changed chain has none."""
-    return sha256(to_tagged(steps).encode()).hexdigest()[:32]
+    """Pictures belong to this, so a changed chain has none."""
+    return _hash(to_tagged(steps))
+
+
+def review_key(chain: Chain) -> str:
+    """Reviewers' verdicts belong to this. They judge the short answer too, which exports ship."""
+    return _hash(to_tagged(chain.steps) + (f"\0{chain.answer}" if chain.answer else ""))
+
+
+def _hash(text: str) -> str:
+    return sha256(text.encode()).hexdigest()[:32]
 
 
 def parse_tagged(tagged: str) -> list[tuple[Tag, str]]:

@@ -22,7 +22,7 @@ from interleave.storage.reviews import Change, Review, save_reviews
 from interleave.storage.shards import split_of
 from schemas.document import Block
 from schemas.errors import InterleaveError
-from schemas.tagged import text_hash
+from schemas.tagged import review_key
 from tests.roles import role_of
 from tests.samples import answered
 from tests.servers import failure, mock_server
@@ -95,7 +95,7 @@ def copied(source, to):
 
 
 def judge(folder, name, verdict):
-    text = text_hash(interleave.show(folder, name).chain.steps)
+    text = review_key(interleave.show(folder, name).chain)
     save_reviews(folder, [Change(text, "ann", Review(verdict=verdict))])
 
 

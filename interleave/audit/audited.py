@@ -22,7 +22,7 @@ from interleave.storage.reviews import (
 )
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
-from schemas.tagged import text_hash
+from schemas.tagged import review_key
 
 # Reading the chain cannot tell whether these gates were right.
 _UNSEEN_FAULTS = "duplicate", "contamination", "licence"
@@ -139,6 +139,6 @@ class AuditedRun:
         with read_corpus(self.folder) as stored:
             same_corpus = self._stamp == stamp(self.folder / corpus.FILE)
             found = stored.at(summary.place) if same_corpus else stored.find(summary.id)
-        if (text_hash(found.chain.steps) if found.chain else None) != summary.text_hash:
+        if (review_key(found.chain) if found.chain else None) != summary.text_hash:
             raise ChangedError
         return found

@@ -24,7 +24,7 @@ from interleave.vision import PictureError
 from schemas.errors import InterleaveError
 from schemas.files import replacing
 from schemas.outcome import Outcome
-from schemas.tagged import text_hash
+from schemas.tagged import review_key
 from sources.isolation import PROCESSES
 
 ANSWERS = "verdict", "reason", "needless images", "wrong images", "helpful images", "note"
@@ -56,7 +56,7 @@ def write_batch(run: AuditedRun, outcomes: Iterable[Outcome], reviewer: str, out
 
 def _text_of(outcome: Outcome) -> str:
     assert outcome.chain, "a batch holds only chains"
-    return text_hash(outcome.chain.steps)
+    return review_key(outcome.chain)
 
 
 def _encoded_pictures(folder: Path, outcome: Outcome) -> dict[str, bytes]:

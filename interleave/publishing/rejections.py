@@ -19,7 +19,7 @@ from interleave.storage.reviews import (
 )
 from schemas.chain import Verdict
 from schemas.outcome import Outcome
-from schemas.tagged import text_hash
+from schemas.tagged import review_key
 
 HELD = "held"
 """The code of a chain that waits to be judged, because its document's earlier one was rejected."""
@@ -88,7 +88,7 @@ class Heirs:
 
     def is_spurned(self, made: Outcome) -> bool:
         assert made.document and made.chain, "an accepted outcome has both"
-        text, links = text_hash(made.chain.steps), set[tuple[str, str]]()
+        text, links = review_key(made.chain), set[tuple[str, str]]()
         if self._rejected and text not in self._shipped:
             found = (self._rejected.get(mark, ()) for mark in marks(made.document))
             self._links |= (links := {(each, made.id) for texts in found for each in texts})

@@ -12,7 +12,7 @@ from interleave.storage.finished import run_file
 from schemas.errors import InterleaveError
 from schemas.files import replacing
 from schemas.outcome import Outcome, Status
-from schemas.tagged import text_hash
+from schemas.tagged import review_key
 
 FORMAT = 1
 FILE = "corpus.sqlite"
@@ -57,7 +57,7 @@ def _summary(place: int, outcome: Outcome) -> Summary:
         outcome.status,
         outcome.cause,
         outcome.document.title if outcome.document else "",
-        text_hash(outcome.chain.steps) if outcome.chain else None,
+        review_key(outcome.chain) if outcome.chain else None,
         min((each.scores["score"] for each in scored), default=None),
         " ".join(sorted(faults - {outcome.cause})),
     )

@@ -20,7 +20,7 @@ from interleave.rendering.stage import render_run
 from interleave.storage.reviews import Change, Review, save_reviews
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
-from schemas.tagged import text_hash
+from schemas.tagged import review_key
 from tests.rendering.runs import (
     BOX,
     BROKEN,
@@ -296,7 +296,7 @@ def test_pruning_deletes_only_our_pictures_of_chains_that_are_gone(tmp_path):
     shared, stale = (each.path for each in stored(run)["gone"])
     theirs = picture(stale.with_name("mine.png"))
     write_run(run, kept := chain("kept", red))
-    rejection = Change(text_hash(kept.chain.steps), "ann", Review(verdict="reject"))
+    rejection = Change(review_key(kept.chain), "ann", Review(verdict="reject"))
     save_reviews(run, [rejection])
     assert render(run).pruned == 0 and stale.exists()
     assert interleave.render(run, prune=True).pruned == 1
