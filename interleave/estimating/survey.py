@@ -76,7 +76,7 @@ async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: i
     guesser, started, left_out = Guesser(recipe), monotonic(), Counter[str]()
 
     generated = [each for each in recipe.admitting() if each.is_generated]
-    is_sampled = len(generated) == 1 and not recipe.limit
+    is_sampled = len(generated) == 1 and (not recipe.limit or len(recipe.sources) == 1)
     made = _TASKS_MADE if is_sampled else inf
 
     def has_enough(source: str) -> bool:
@@ -87,7 +87,10 @@ async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: i
         return len(shelf.tasks) >= READ_FOR_A_QUOTA * quota or shelf.tokens >= _SPARE * tokens
 
     progress.stage("Reading sources")
+    spent, clock = defaultdict[str, float](float), started
     for item in run_documents(recipe, has_enough):
+        before, clock = clock, monotonic()
+        spent[item.source] += clock - before
         shelf = shelves.setdefault(item.source, Shelf())
         if has_enough(item.source):
             continue
@@ -105,5 +108,6 @@ async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: i
     if is_sampled and len((shelf := shelves["tasks"]).tasks) == _TASKS_MADE:
         enough = recipe.quotas.tokens.get("tasks", inf) / shelf.tokens * _TASKS_MADE * _MARGIN
         shelf.repeat(int(min(generated[0].recipe_limit or _TASKS_MADE, enough)))
+        seconds += spent["tasks"] * (shelf.documents / _TASKS_MADE - 1)
     poses = recipe.variants.per_chain and recipe.model.is_named
     return Survey(shelves, seconds, left_out, guesser.loads, guesser.variant() if poses else None)
