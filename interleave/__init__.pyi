@@ -7,8 +7,8 @@ from .api.exporting import export as export
 from .api.gating import calibrate as calibrate
 from .api.gating import check as check
 from .api.making import extract as extract
+from .api.making import prepare as prepare
 from .api.making import run as run
-from .api.preparing import prepare as prepare
 from .api.reading import InterleaveError as InterleaveError
 from .api.reading import outcomes as outcomes
 from .api.reading import report as report

@@ -10,7 +10,6 @@ import typer
 import interleave
 from interleave.commands import (
     clot,
-    clot_preparing,
     clot_training,
     estimating,
     evaluating,
@@ -26,18 +25,26 @@ from schemas.errors import InterleaveError, printable
 
 app = typer.Typer(
     help=interleave.__doc__,
+    epilog="""\b
+To try it with no model:
+  interleave run tasks:all --out runs/tasks --limit 40
+  interleave render runs/tasks
+  interleave review runs/tasks
+  interleave export runs/tasks --format trl --out sft""",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["--help", "-h"]},
 )
-for commands in (starting, estimating, making, reading, reviewing, rendering, exporting, gating):
+for commands in (
+    *(starting, estimating, making, reading, rendering, reviewing),
+    *(exporting, evaluating, gating),
+):
     app.add_typer(commands.app)
-app.add_typer(evaluating.app)
 
-training = typer.Typer(help="Train on a corpus, and evaluate.", no_args_is_help=True)
-for commands in (clot_preparing, clot_training, clot):
+training = typer.Typer(help="Train a model: mid-training, SFT or CLoT.", no_args_is_help=True)
+for commands in (clot_training, clot):
     training.add_typer(commands.app)
 app.add_typer(training, name="clot")
 

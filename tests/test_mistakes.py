@@ -1,14 +1,19 @@
 """What a new user gets wrong, and what they are told."""
 
+import json
+from collections import Counter
+
 import pytest
 
 import interleave
 from interleave import InterleaveError
 from interleave.commands.printing import print_report
 from interleave.storage.ledger import LEDGER_FILE
+from interleave.terminal import progress
 from schemas.files import user_path
+from tests.audit.helpers import eventually
 from tests.samples import SOURCE
-from tests.servers import failure, mock_server
+from tests.servers import completion, failure, mock_server
 
 
 @pytest.fixture(scope="module")
@@ -82,3 +87,36 @@ def test_an_argument_that_can_select_nothing_is_refused(empty, tmp_path):
         interleave.extract("pdf:notes.pdf", tmp_path / "a.jsonl", chapters=[3])
     with pytest.raises(InterleaveError, match=r"shares\.design"):
         interleave.export(empty, "jsonl", tmp_path, shares={"design": "a fifth"})
+
+
+def test_a_chapter_is_chosen_in_the_book_beside_another_source(tmp_path):
+    out = tmp_path / "documents.jsonl"
+    whole, _ = interleave.extract([SOURCE, "tasks:die"], out, limit=40)
+    interleave.extract([SOURCE, "tasks:die"], out, limit=40, chapters=[1])
+    sources = Counter(json.loads(line)["source"] for line in out.read_bytes().splitlines())
+    assert whole == 40 and 0 < sources["openstax"] < 12 and sources["tasks"]
+
+
+def test_generated_tasks_come_in_the_language_that_is_asked_for(tmp_path):
+    interleave.run("tasks:die", tmp_path, limit=4, language="English")
+    assert [each.chain.language for each in interleave.outcomes(tmp_path)] == ["en"] * 4
+
+
+def test_a_page_of_the_users_own_is_not_overwritten(tmp_path):
+    with mock_server(lambda _: completion("Answer: 1")) as server:
+        served = {"base_url": server.base_url, "style": "descriptions", "out": tmp_path}
+        for _ in "first", "again":
+            interleave.solve("One?", server.model, **served)
+        (tmp_path / "index.html").write_text("mine")
+        with pytest.raises(InterleaveError, match="choose another --out"):
+            interleave.solve("One?", server.model, **served)
+        with pytest.raises(InterleaveError, match="choose another --out"):
+            interleave.evaluate("tasks:die", server.model, limit=1, **served)
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_a_log_shows_that_a_slow_stage_is_alive(capsys, monkeypatch):
+    monkeypatch.setattr(progress, "_LOG_SECONDS", 0.01)
+    with progress.run_progress(True) as display:
+        display.stage("Writing", 1200)
+        eventually(lambda: "Writing 0 of 1,200\n" in capsys.readouterr().err)

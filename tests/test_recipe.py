@@ -58,7 +58,7 @@ def test_a_served_name_stays_as_typed_though_a_folder_has_it(tmp_path, monkeypat
     tables = f'[model]\nname = "qwen"\n[vision]\n{served}\n[scorer]\n{served}\n'
     file.write_text(f'{CLEAN}{tables}[critic]\nname = "qwen"\nbatch = "files"')
     assert load_recipe(file).model.name == str(folder)
-    store_recipe(tmp_path, recipe_from(file, None, (), (), {"base_url": url}))
+    store_recipe(tmp_path, recipe_from(file, base_url=url))
     recipe = stored_recipe(tmp_path)
     assert {recipe.model.name, recipe.critic.name, recipe.vision.name} == {"qwen"}
     assert (recipe.scorer.name, recipe.scorer.served_name) == (str(folder), "qwen")

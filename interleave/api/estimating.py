@@ -24,12 +24,21 @@ def estimate(
     limit: int | None = None,
     books: Sequence[str] = (),
     chapters: Sequence[str | int] = (),
+    language: str | None = None,
     progress: bool = False,
 ) -> "Estimate":
     """Calls no model, unless `pilot` documents are to be made in the run folder `out`."""
     from interleave.estimating import estimate_run
 
-    served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
-    recipe = recipe_from(inputs, limit, books, chapters, served)
+    recipe = recipe_from(
+        inputs,
+        model,
+        base_url,
+        api_key_env,
+        limit=limit,
+        books=books,
+        chapters=chapters,
+        language=language,
+    )
     with run_progress(progress) as display:
         return finish(estimate_run(recipe, display, pilot, None if out is None else user_path(out)))

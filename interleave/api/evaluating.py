@@ -13,7 +13,7 @@ from interleave.api.training import FileOrKeys, training_settings
 from interleave.api.waiting import finish
 from interleave.config.toml_files import given, validated
 from interleave.evaluating import comparison, evaluation
-from interleave.evaluating.page import write_solution
+from interleave.evaluating.page import is_ours, write_solution
 from interleave.evaluating.problems import Problem, of_run, of_sources, trained_sections
 from interleave.evaluating.scores import Ablation
 from interleave.exports import CONTROLS
@@ -41,6 +41,7 @@ def solve(
     rounds: int | None = None,
     settings: FileOrKeys = None,
     out: str | Path | None = None,
+    progress: bool = False,
 ) -> Attempt:
     """With `out`, it also writes `index.html` and the pictures there."""
     chosen = _settings(settings, model, base_url, api_key_env, style=style, rounds=rounds)
@@ -55,7 +56,10 @@ def solve(
             opening = "[TEXT] " * (solver.settings.style == "document")
             return await attempt(solver, [opening + question + "\n" * bool(shown), *shown])
 
-    with TemporaryDirectory() as scratch:
+    if out:
+        _refuse_foreign_page(user_path(out))
+    with TemporaryDirectory() as scratch, run_progress(progress) as display:
+        display.stage("Solving")
         made = finish(solved(Path(scratch)))
     if made.ending == "failed":
         raise InterleaveError(str(made.of("error")[-1]))
@@ -85,6 +89,7 @@ def evaluate(
     found = _problems(problems, limit, left_out)
     name = re.sub(r"[^\w-]+", "-", "-".join(Path(model).parts[-2:])).strip("-")
     folder = user_path(out) if out else (_run(problems) or Path()) / "evaluations" / name
+    _refuse_foreign_page(folder)
     with run_progress(progress) as display:
         return finish(evaluation.evaluate(found, left_out, chosen, wanted, folder, display))
 
@@ -139,6 +144,11 @@ def compare(
     return comparison.compare(trial, scored)
 
 
+def _refuse_foreign_page(folder: Path) -> None:
+    if (page := folder / "index.html").exists() and not is_ours(page):
+        raise InterleaveError(f"{page} exists, and is not one of ours: choose another --out")
+
+
 def _run(problems: Inputs) -> Path | None:
     only = problems[0] if isinstance(problems, list | tuple) and not problems[1:] else problems
     if not isinstance(only, str | Path) or is_source(str(only)) or ".toml" in str(only).lower():
@@ -158,9 +168,13 @@ def _problems(
         found = of_sources(recipe, limit or recipe.limit, left_out, seen)
     if not found:
         causes = "; ".join(f"{count} {cause}" for cause, count in left_out.items())
-        raise InterleaveError(
-            f"there is no problem to score: {causes or 'the validation split is empty'}"
+        empty = (
+            "the validation split is empty, as it often is in a small run. Score fresh tasks with "
+            "`evaluate tasks:all`, or `compare --on tasks:all`"
+            if run
+            else "the sources hold none"
         )
+        raise InterleaveError(f"there is no problem to score: {causes or empty}")
     return found
 
 

@@ -14,18 +14,29 @@ Inputs = Recipe | str | Path | Sequence[str | Path]
 
 def recipe_from(
     inputs: Inputs,
-    limit: int | None,
-    books: Sequence[str],
-    chapters: Sequence[str | int],
-    model: dict[str, str | None],
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    *,
+    limit: int | None = None,
+    books: Sequence[str] = (),
+    chapters: Sequence[str | int] = (),
+    language: str | None = None,
 ) -> Recipe:
-    data = unchanged_recipe(inputs, bool(model.get("base_url"))).model_dump(exclude_unset=True)
+    """Each option that is given takes the place of the recipe's setting."""
+    data = unchanged_recipe(inputs, bool(base_url)).model_dump(exclude_unset=True)
     data |= given(limit=limit)
-    data["model"] = data.get("model", {}) | given(**model)
-    chosen = given(books=books or None, chapters=chapters or None)
-    if chosen and all(source["kind"] != "openstax" for source in data["sources"]):
-        raise InterleaveError("--book and --chapter select within OpenStax books, and none is read")
-    data["sources"] = [it | chosen if it["kind"] == "openstax" else it for it in data["sources"]]
+    served = given(name=model, base_url=base_url, api_key_env=api_key_env)
+    data["model"] = data.get("model", {}) | served
+    if language:
+        data["writer"] = data.get("writer", {}) | {"language": language}
+    if chosen := given(books=books or None, chapters=chapters or None):
+        if not (textbooks := [each for each in data["sources"] if each["kind"] == "openstax"]):
+            raise InterleaveError(
+                "--book and --chapter select within OpenStax books, and none is read"
+            )
+        for source in textbooks:
+            source.update(chosen)
     return validated(data, Recipe, "options")
 
 

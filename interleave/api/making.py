@@ -1,8 +1,9 @@
-"""Making a run, or only its documents."""
+"""Reading sources into a run, into documents, or into contests for CLoT."""
 
 import sqlite3
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from interleave.api.inputs import Inputs, recipe_from
 from interleave.api.waiting import finish
@@ -13,6 +14,9 @@ from interleave.terminal.progress import RunProgress, run_progress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.files import rows_file, user_path, write_lines
+
+if TYPE_CHECKING:
+    from interleave.humour.report import Preparation
 
 
 def run(
@@ -25,6 +29,7 @@ def run(
     limit: int | None = None,
     books: Sequence[str] = (),
     chapters: Sequence[str | int] = (),
+    language: str | None = None,
     replace: bool = False,
     progress: bool = False,
 ) -> Report:
@@ -35,8 +40,16 @@ def run(
     from interleave.running.keeping import ReplaceError, UpgradeError
     from interleave.running.pipeline import run_pipeline
 
-    served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
-    recipe = recipe_from(inputs, limit, books, chapters, served)
+    recipe = recipe_from(
+        inputs,
+        model,
+        base_url,
+        api_key_env,
+        limit=limit,
+        books=books,
+        chapters=chapters,
+        language=language,
+    )
     with run_progress(progress) as display:
         try:
             return finish(run_pipeline(recipe, user_path(out), display, replace))
@@ -73,7 +86,7 @@ def extract(
     progress: bool = False,
 ) -> tuple[int, list[Unreadable]]:
     """Writes documents as JSON Lines, whatever their licence. Returns their count and the rest."""
-    recipe = recipe_from(inputs, limit, books, chapters, {})
+    recipe = recipe_from(inputs, limit=limit, books=books, chapters=chapters)
     file, unreadable = rows_file(out, Document), []
     with run_progress(progress) as display:
         display.stage("Reading sources")
@@ -87,3 +100,21 @@ def extract(
                     unreadable.append(item)
 
         return write_lines(file, rows()), unreadable
+
+
+def prepare(
+    inputs: Inputs,
+    out: str | Path,
+    *,
+    model: str | None = None,
+    base_url: str | None = None,
+    api_key_env: str | None = None,
+    limit: int | None = None,
+    progress: bool = False,
+) -> "Preparation":
+    """Writes the `oogiri` sources' screened contests to `out/contests.jsonl`, or resumes."""
+    from interleave.running.contests import prepare_contests
+
+    recipe = recipe_from(inputs, model, base_url, api_key_env, limit=limit)
+    with run_progress(progress) as display:
+        return finish(prepare_contests(recipe, user_path(out), display))

@@ -47,8 +47,7 @@ def render(
     if recipe:
         tables = {name: getattr(recipe, name) for name in recipe.model_fields_set - {"sources"}}
         settings = settings.model_copy(update=tables)
-    served = {"name": model, "base_url": base_url, "api_key_env": api_key_env}
-    settings = recipe_from(settings, None, (), (), served)
+    settings = recipe_from(settings, model, base_url, api_key_env)
     for server in (settings.model, settings.vision, settings.render.scenes):
         if server and any("***" in url for url in server.base_urls):
             raise InterleaveError(

@@ -11,6 +11,7 @@ import clot
 import interleave
 from clot.libraries import require_training
 from clot.stages import summaries
+from interleave.commands import options
 from interleave.commands.clot_training import Epochs, LearningRate, MaxSteps, Model, Out, echo_once
 from interleave.commands.options import Json, Replace
 from schemas.counting import counted
@@ -40,6 +41,37 @@ def run(
     """Run every stage of CLoT from one recipe."""
     report = interleave.clot_run(recipe, out, replace=replace, progress=True)
     _show(summaries.whole(report), report if as_json else None)
+
+
+@app.command()
+def prepare(
+    inputs: options.Inputs,
+    out: Annotated[Path, typer.Option(help="The folder for contests.jsonl.")],
+    model: options.Model = None,
+    base_url: options.BaseUrl = None,
+    api_key_env: options.KeyVariable = None,
+    limit: options.Limit = None,
+    as_json: Json = False,
+) -> None:
+    """Read, screen and split rated answers. Run it again to resume, or to count new votes.
+
+    A model with --base-url judges their safety too, with one request for each answer.
+    """
+    from interleave.humour.report import summary
+
+    result = interleave.prepare(
+        inputs,
+        out,
+        model=model,
+        base_url=base_url,
+        api_key_env=api_key_env,
+        limit=limit,
+        progress=True,
+    )
+    typer.echo(result.model_dump_json(indent=2) if as_json else summary(result, out))
+    if not result.kept:
+        cause = result.omitted[0].reason if result.omitted else "check its languages and tasks"
+        raise InterleaveError(f"no contest is left: {cause!r}")
 
 
 @app.command()
@@ -197,9 +229,9 @@ def clouds(
     _show([f"{counted(len(files), 'picture')} in {out}. Delete those whose shape is unclear."])
 
 
-def _load(file: Path | None, **options: dict[str, Any]) -> "clot.Recipe":
+def _load(file: Path | None, **tables: dict[str, Any]) -> "clot.Recipe":
     require_training()
-    return interleave.load_clot_recipe(file, **options)
+    return interleave.load_clot_recipe(file, **tables)
 
 
 def _named(models: list[str]) -> dict[str, str]:

@@ -13,6 +13,7 @@ from interleave.commands.options import (
     Inputs,
     Json,
     KeyVariable,
+    Language,
     Limit,
     Model,
 )
@@ -35,6 +36,7 @@ def estimate(
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,
+    language: Language = None,
     as_json: Json = False,
 ) -> None:
     """Predict a run's documents, tokens, cost and time. It is free without --pilot."""
@@ -50,6 +52,7 @@ def estimate(
         limit=limit,
         books=books or (),
         chapters=chapters or (),
+        language=language,
         progress=True,
     )
     if as_json:

@@ -9,12 +9,17 @@ import interleave
 from interleave.commands.options import BaseUrl, Folder, Json, KeyVariable
 from interleave.exports import CONTROLS
 from interleave.terminal.display import say
+from schemas.counting import counted
 
 app = typer.Typer()
 
 _Model = Annotated[
     str,
-    typer.Option(help="The name on the server; without one, a Hub name, a folder or an adapter."),
+    typer.Option(
+        metavar="NAME",
+        help="Its name at --base-url. Without a server, a Hub name, or the folder of a model, "
+        "an adapter or a training.",
+    ),
 ]
 _Style = Annotated[
     str | None,
@@ -23,12 +28,18 @@ _Style = Annotated[
         "Unset: as it was trained, or openai on a server."
     ),
 ]
-_Settings = Annotated[Path | None, typer.Option(metavar="FILE.toml", help="More settings.")]
+_Settings = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE.toml", help="Settings such as max_tokens and temperature."),
+]
 _Limit = Annotated[int | None, typer.Option(help="Score this many problems. Fresh tasks: 200.")]
 _Ablations = Annotated[
     list[str] | None,
     typer.Option(
-        "--ablation", help="Only this one of forbidden, blanked and swapped, or none. Repeatable."
+        "--ablation",
+        metavar="NAME",
+        help="Score again with its drawings forbidden, blanked or swapped, or none. "
+        "Repeatable. Unset: all three.",
     ),
 ]
 
@@ -38,7 +49,8 @@ def solve(
     question: str,
     model: _Model,
     pictures: Annotated[
-        list[Path] | None, typer.Option("--picture", help="The problem's picture. Repeatable.")
+        list[Path] | None,
+        typer.Option("--picture", metavar="FILE", help="The problem's picture. Repeatable."),
     ] = None,
     base_url: BaseUrl = None,
     api_key_env: KeyVariable = None,
@@ -63,6 +75,7 @@ def solve(
         rounds=rounds,
         settings=settings,
         out=out,
+        progress=True,
     )
     told = transcript(made, out)
     if as_json:
@@ -83,7 +96,7 @@ def evaluate(
     problems: Annotated[
         list[str],
         typer.Argument(
-            metavar="DIR | SOURCE... | RECIPE.toml",
+            metavar="DIR | SOURCE | RECIPE.toml",
             help="A run, for its validation split; or tasks:all, table:FILE or another source.",
         ),
     ],
@@ -98,7 +111,7 @@ def evaluate(
     out: Annotated[Path | None, typer.Option(help="Unset: evaluations/MODEL.")] = None,
     as_json: Json = False,
 ) -> None:
-    """Score a model, and measure how much it owes to its pictures."""
+    """Score a model, with its drawings and without them."""
     from interleave.evaluating.scores import table
 
     done = interleave.evaluate(
@@ -118,6 +131,7 @@ def evaluate(
         typer.echo(done.model_dump_json(indent=2))
         return
     whole = done.scores[0].family
+    say(f"{done.model}: {done.accuracy:.1%} right of {counted(done.problems, 'problem')}", "bold")
     _print(table([it for it in done.scores if it.family == whole or not it.difficulty]))
     notes = {f"left out {cause}": count for cause, count in done.left_out.items()}
     notes |= {f"no answer ({why})": n for why, n in done.endings.items() if why != "answer"}
@@ -134,15 +148,26 @@ def compare(
     out: Annotated[Path, typer.Option(help="For each arm's data, training and evaluation.")],
     problems: Annotated[
         list[str] | None,
-        typer.Option("--on", help="Score on this, as evaluate does. Unset: the validation split."),
+        typer.Option(
+            "--on",
+            metavar="SOURCE",
+            help="Score on this, as evaluate does. Unset: the validation split.",
+        ),
     ] = None,
     limit: _Limit = None,
     controls: Annotated[
         list[str] | None,
-        typer.Option("--control", help=f"Only this one of {', '.join(CONTROLS)}. Repeatable."),
+        typer.Option(
+            "--control",
+            metavar="NAME",
+            help=f"What to compare with: {', '.join(CONTROLS)}. Repeatable. Unset: all.",
+        ),
     ] = None,
     ablations: _Ablations = None,
-    seeds: Annotated[list[int] | None, typer.Option("--seed", help="Repeatable.")] = None,
+    seeds: Annotated[
+        list[int] | None,
+        typer.Option("--seed", metavar="N", help="Train every arm once with each. Repeatable."),
+    ] = None,
     midtrain: Annotated[
         bool, typer.Option("--midtrain", help="Mid-train on descriptions, in place of SFT.")
     ] = False,
@@ -159,7 +184,11 @@ def compare(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Train a model on a run and on its controls, and score each."""
+    """Test whether training on the pictures helps a model.
+
+    It trains one adapter on the run and one on each control, such as the same problems solved in
+    text only, and scores them all. Run it again to resume.
+    """
     done = interleave.compare(
         folder,
         model,

@@ -21,7 +21,7 @@ _FORMATS = (
 
 @app.command()
 def export(
-    folders: Annotated[list[Path], typer.Argument(metavar="DIR...", help="The runs' folders.")],
+    folders: Annotated[list[Path], typer.Argument(metavar="DIR", help="The runs' folders.")],
     format: Annotated[str, typer.Option(metavar="NAME", help=_FORMATS)],
     out: Annotated[str, typer.Option(metavar="DIR", help="A folder, or a URL such as s3://b/x.")],
     descriptions_only: Annotated[
@@ -44,7 +44,9 @@ def export(
     ] = None,
     tokenizer: Annotated[
         str | None,
-        typer.Option(help="For megatron and nanotron: your model's, if it is not the run's."),
+        typer.Option(
+            metavar="NAME", help="For megatron and nanotron: your model's, if it is not the run's."
+        ),
     ] = None,
     eos_token: Annotated[
         str | None, typer.Option(help="Ends each document, in place of the tokenizer's own.")
@@ -103,4 +105,6 @@ def export(
     for note in done.notes:
         typer.echo(f"note: {note}", err=True)
     for licence, command in done.commands.items():
-        typer.echo(f"To train on {licence}, from the export's folder:\n{indent(command, '  ')}")
+        typer.echo(
+            f"To train on the licence class {licence}, run this in {out}:\n{indent(command, '  ')}"
+        )

@@ -51,7 +51,7 @@ def check(
 def calibrate(
     inputs: Annotated[
         list[str],
-        typer.Argument(metavar="DIR | RECIPE.toml | SOURCE...", help="Where the images come from."),
+        typer.Argument(metavar="DIR | RECIPE.toml | SOURCE", help="Where the images come from."),
     ],
     out: Annotated[Path, typer.Option(help="The folder to write to.")] = Path("calibration"),
     scorer: Annotated[str | None, typer.Option(help="The scorer's Hub name or folder.")] = None,
@@ -66,7 +66,7 @@ def calibrate(
         bool, typer.Option("--verdicts", help="Fit to reviewers' verdicts on images, not to fakes.")
     ] = False,
 ) -> None:
-    """Pick the score's threshold for your corpus. Only work with no model uses it."""
+    """Pick the image score's threshold for your corpus. Only work with no model uses it."""
     from interleave.commands.printing import print_calibration, print_fit
 
     result = interleave.calibrate(

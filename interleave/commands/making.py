@@ -13,6 +13,7 @@ from interleave.commands.options import (
     Chapters,
     Inputs,
     KeyVariable,
+    Language,
     Limit,
     Model,
     Replace,
@@ -26,18 +27,20 @@ app = typer.Typer()
 @app.command()
 def run(
     inputs: Inputs,
-    out: Annotated[Path, typer.Option(help="The run's folder.")],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The run's folder.")],
     model: Model = None,
     base_url: BaseUrl = None,
     api_key_env: KeyVariable = None,
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,
+    language: Language = None,
     replace: Replace = False,
 ) -> None:
-    """Make shards. Run it again to resume.
+    """Make chains from sources, and write them as shards.
 
-    With no model named, books, papers and designs come out as printed.
+    Run it again to resume. Generated tasks need no model. With none named, books, papers and
+    designs come out as printed.
     """
     from interleave.commands.printing import print_report
     from schemas.outcome import WAITING
@@ -52,6 +55,7 @@ def run(
             limit=limit,
             books=books or (),
             chapters=chapters or (),
+            language=language,
             replace=replace,
             progress=True,
         )
@@ -73,7 +77,7 @@ def run(
 @app.command()
 def extract(
     inputs: Inputs,
-    out: Annotated[Path, typer.Option(help="The JSON Lines file to write.")],
+    out: Annotated[Path, typer.Option(metavar="FILE.jsonl", help="The JSON Lines file to write.")],
     limit: Limit = None,
     books: Books = None,
     chapters: Chapters = None,

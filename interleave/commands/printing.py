@@ -14,6 +14,7 @@ from schemas.tagged import to_tagged
 
 _LISTED = 5
 _GOOD_CRITIC = 0.9
+_FEWEST_PAIRS = 50  # For their statistics to mean anything.
 _STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped": "dim"}
 
 
@@ -32,20 +33,10 @@ def print_report(report: Report, folder: Path) -> None:
     if len(report.sources) > 1:
         yields = (f"{name} {n.accepted:,} of {n.documents:,}" for name, n in report.sources.items())
         say(f"Accepted by source: {', '.join(yields)}")
-    _print_counts("Images kept", report.images)
+    _print_counts("Images", {_image_words(kind): n for kind, n in report.images.items()})
     _print_counts("Steps pruned", report.pruned_steps)
     _print_writing(report)
-    decisions = report.decisions
-    say(
-        f"Decision samples: {counted(decisions.pairs, 'pair')}, from {decisions.could_draw:,} "
-        f"that draw and {decisions.could_not_draw:,} that do not"
-        + (
-            f"; length alone predicts the label with AUC {decisions.length_auc}; "
-            f"{decisions.distinct_trigrams:.0%} of the reasons' trigrams are distinct"
-            if decisions.distinct_trigrams
-            else ""
-        )
-    )
+    _print_decisions(report)
     if direct := report.direct_test:
         say(f"Direct test: {direct.helped:,} of {counted(direct.images, 'image')} helped.")
     if report.unsought_questions:
@@ -75,6 +66,27 @@ def print_report(report: Report, folder: Path) -> None:
         say(f"The shards keep their {held} until this run is finished.", "yellow")
     elif not report.accepted:
         say("No chain was accepted, so the run has no shard of chains.", "red")
+        if report.causes:
+            say(f"`interleave show {folder} ID` shows what became of one document.")
+
+
+def _image_words(kind: str) -> str:
+    role, _, origin = kind.partition("/")
+    return f"{role} ({'new drawings' if origin == 'new' else 'source figures'})"
+
+
+def _print_decisions(report: Report) -> None:
+    found = report.decisions
+    if found.could_draw or found.could_not_draw:
+        say(
+            f"Decision samples, which teach when to draw: {counted(found.pairs, 'pair')}, from "
+            f"{found.could_draw:,} choices to draw and {found.could_not_draw:,} not to."
+        )
+    if found.distinct_trigrams and found.pairs >= _FEWEST_PAIRS:
+        say(
+            f"  Length alone tells the two apart with AUC {found.length_auc} (0.5 is best), and "
+            f"{found.distinct_trigrams:.0%} of the reasons' trigrams are distinct."
+        )
 
 
 def _print_writing(report: Report) -> None:
@@ -166,7 +178,10 @@ def print_outcome(outcome: Outcome, pictures: Mapping[int, Path]) -> None:
             if step.id in pictures:
                 say(f"        {pictures[step.id]}", "dim")
         say()
-        notes = {"Answer": outcome.chain.answer, "The source's mistake": outcome.chain.source_error}
+        notes = {
+            "Short answer": outcome.chain.answer,
+            "The source's mistake": outcome.chain.source_error,
+        }
         for name, note in notes.items():
             if note:
                 say(f"{name}: {note}", "bold")

@@ -12,7 +12,7 @@ app = typer.Typer()
 
 @app.command()
 def report(folder: Folder, as_json: Json = False) -> None:
-    """Show where every document went."""
+    """Show what became of every document."""
     from interleave.commands.printing import print_report
 
     result = interleave.report(folder)
@@ -27,7 +27,7 @@ def show(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Show one chain with its verdicts, and where its pictures are."""
+    """Show one chain, its verdicts and its pictures' files."""
     from interleave.commands.printing import print_outcome
     from interleave.rendering.store import read_images
     from schemas.files import user_path

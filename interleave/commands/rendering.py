@@ -29,7 +29,7 @@ def render(
         bool, typer.Option("--prune", help="Delete the pictures that no accepted chain shows.")
     ] = False,
 ) -> None:
-    """Give the accepted chains their images.
+    """Draw the accepted chains' pictures.
 
     The run's model writes the specs, unless options name another. Run it again to resume.
     """

@@ -23,4 +23,5 @@ def init(
 ) -> None:
     """Write commented recipes for a production run."""
     first, full = interleave.init(path, openstax=openstax)
-    typer.echo(f"Wrote {first} (5,000 examples) and {full} (115,000 samples)")
+    typer.echo(f"Wrote {first} (5,000 examples) and {full} (115,000 samples).")
+    typer.echo(f"Name your model and its prices under [model], then: interleave estimate {first}")

@@ -23,6 +23,10 @@ def write_solution(page: Path, title: str, attempts: Sequence[dict[str, Any]]) -
     _render(page, title=title, table=None, attempts=attempts)
 
 
+def is_ours(page: Path) -> bool:
+    return page.is_file() and b'<meta name="generator" content="Interleave">' in page.read_bytes()
+
+
 def _render(page: Path, **values: Any) -> None:
     source = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     template = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)

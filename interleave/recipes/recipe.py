@@ -101,10 +101,16 @@ class Recipe(Frozen):
         admitted = {"licence_classes": self.screen.licences, "recipe_limit": self.limit}
         enough = ceil(self.quotas.tokens.get("tasks", 0) / _FEWEST_TASK_TOKENS)
         wanted = min(filter(None, (self.limit, self.quotas.tasks, enough)), default=None)
-        generated = admitted | {"recipe_limit": wanted}
-        return side_by_side(
-            [e.model_copy(update=generated if e.is_generated else admitted) for e in self.sources]
-        )
+
+        def told(source: SourceSettings) -> SourceSettings:
+            if not source.is_generated:
+                return source.model_copy(update=admitted)
+            is_unset = source.languages == SourceSettings.model_fields["languages"].default
+            language = self.writer.language
+            own = (language,) if is_unset and language in ("en", "zh") else source.languages
+            return source.model_copy(update=admitted | {"recipe_limit": wanted, "languages": own})
+
+        return side_by_side([*map(told, self.sources)])
 
 
 def load_recipe(path: str | Path) -> Recipe:

@@ -8,7 +8,7 @@ from schemas.counting import counted, plural
 
 _ORIGINS = {
     "file": "from the sources' files",
-    "markup": "from the sources' diagram text or specs",
+    "markup": "drawn from specs or diagram text that came with the chains",
     "spec": "from the model's specs",
     "scene": "from the image model",
 }
@@ -33,12 +33,13 @@ def print_render(summary: RenderSummary, folder: Path) -> None:
     if summary.not_tried:
         say(f"{summary.not_tried:>7,} not tried, as their chains lack another", "dim")
     spent = summary.spent
-    say(
-        f"\nThey took {summary.prompt_tokens:,} prompt and {summary.completion_tokens:,} reply "
-        f"tokens{f', costing {summary.cost:,.2f}' * bool(summary.cost)}. This run made "
-        f"{counted(spent.requests, 'new request')}, of "
-        f"{spent.prompt_tokens + spent.completion_tokens:,} tokens."
-    )
+    if summary.prompt_tokens or spent.requests:
+        say(
+            f"\nThey took {summary.prompt_tokens:,} prompt and {summary.completion_tokens:,} reply "
+            f"tokens{f', costing {summary.cost:,.2f}' * bool(summary.cost)}. This run made "
+            f"{counted(spent.requests, 'new request')}, of "
+            f"{spent.prompt_tokens + spent.completion_tokens:,} tokens."
+        )
     if summary.pruned:
         say(f"Deleted {counted(summary.pruned, 'picture')} that no accepted chain shows.")
     if summary.causes:

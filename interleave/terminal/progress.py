@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from time import monotonic
+from threading import Event, Thread
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
@@ -19,7 +19,6 @@ class RunProgress:
         self._bar = bar
         self._task = bar.add_task("Starting", total=None, counts="")
         self._counts = Counter[str]()
-        self._logged = monotonic()
 
     def stage(self, name: str, total: int | None = None, restart: bool = False) -> None:
         if restart:
@@ -39,15 +38,16 @@ class RunProgress:
             tokens = outcome.prompt_tokens + outcome.completion_tokens
             self._counts.update({outcome.status: 1, "tokens": tokens})
         self._bar.update(self._task, advance=1, total=total, counts=self._summary())
-        if not self._bar.console.is_terminal and monotonic() - self._logged > _LOG_SECONDS:
-            self._logged = monotonic()
-            (task,) = self._bar.tasks
-            left = task.time_remaining
-            self._bar.console.out(
-                f"{task.description} {task.completed:.0f}/{task.total or '?'}: {self._summary()}"
-                + (f", {timedelta(seconds=left)} left" if left else ""),
-                highlight=False,
-            )
+
+    def log(self, ended: Event) -> None:
+        """By the clock, so that a slow model does not look like a hung command."""
+        while not ended.wait(_LOG_SECONDS):
+            for task in self._bar.tasks:
+                done = f" {task.completed:,.0f}" if task.completed or task.total else ""
+                total = f" of {task.total:,.0f}" if task.total else ""
+                left = task.time_remaining and f"{timedelta(seconds=task.time_remaining)} left"
+                parts = f"{task.description}{done}{total}", task.fields["counts"], left
+                self.say(", ".join(filter(None, parts)))
 
     def _summary(self) -> str:
         names = "accepted", "rejected", "failed", "tokens"
@@ -68,4 +68,10 @@ def run_progress(shown: bool) -> Iterator[RunProgress]:
         disable=not (shown and console.is_terminal),
         speed_estimate_period=600,
     ) as bar:
-        yield RunProgress(bar)
+        progress, ended = RunProgress(bar), Event()
+        if shown and not console.is_terminal:
+            Thread(target=progress.log, args=[ended], daemon=True).start()
+        try:
+            yield progress
+        finally:
+            ended.set()
