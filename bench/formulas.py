@@ -1,10 +1,11 @@
-"""Converts every formula in some books, and checks the LaTeX by rendering it with KaTeX.
+"""Converts a sample of books' formulas beside two peers, and checks each result with KaTeX.
 
-KaTeX turns our LaTeX back into MathML. Both trees are reduced to their printed characters, each
+KaTeX turns the LaTeX back into MathML. Both trees are reduced to their printed characters, each
 with its place (numerator, exponent, under a root...), and the two must agree.
 """
 
 import json
+import os
 import random
 import re
 import subprocess
@@ -15,6 +16,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from itertools import cycle
 
+import pypandoc
 from lxml import etree
 from lxml.etree import _Element as Element
 from mathml_to_latex.converter import MathMLToLaTeX  # type: ignore[import-untyped]
@@ -22,7 +24,7 @@ from mathml_to_latex.converter import MathMLToLaTeX  # type: ignore[import-untyp
 from bench.common import SAMPLES, books
 from sources.openstax.mathml import MathError, is_display, to_latex
 
-PEER_SAMPLE = 20_000
+FORMULAS = 20_000
 RENDER = """
 const katex = require("katex");
 console.warn = () => {};
@@ -145,6 +147,19 @@ def convert(
     return results, time.process_time() - start
 
 
+def with_pandoc(formulas: list[str]) -> tuple[list[str], float]:
+    """In one process, as the paragraphs of one page."""
+    page = "".join(f"<div>{each}</div>" for each in formulas)
+    start = sum(os.times()[2:4])
+    tree = pypandoc.convert_text(page, "json", "html", ["--quiet"], verify_format=False)
+    seconds = sum(os.times()[2:4]) - start
+    results = []
+    for division in json.loads(tree)["blocks"]:
+        inlines = (inline for block in division["c"][1] for inline in block["c"])
+        results.append(next((each["c"][1] for each in inlines if each["t"] == "Math"), "{"))
+    return results, seconds
+
+
 def compare(formulas: list[str], results: list[str], folder: str) -> dict[str, float]:
     rendered = render(results, folder)
     counts: Counter[str] = Counter()
@@ -164,24 +179,25 @@ def compare(formulas: list[str], results: list[str], folder: str) -> dict[str, f
             moved_a_character=times * bool(moved),
             reordered_digits=times * (digits[0] != digits[1]),
         )
-    parsed = counts.pop("parsed", 0)
-    return {"formulas": len(formulas), "parse_rate": round(parsed / len(formulas), 6), **counts}
+    return {"formulas": len(formulas), **counts}
 
 
 def main() -> None:
     formulas = read_formulas()
-    sample = random.Random(0).sample(formulas, min(PEER_SAMPLE, len(formulas)))
-    _, our_seconds = convert(ours, sample, MathError)
-    theirs, peer_seconds = convert(MathMLToLaTeX().convert, sample, Exception)
+    sample = random.Random(0).sample(formulas, min(FORMULAS, len(formulas)))
+    converted = {
+        "ours": convert(ours, sample, MathError),
+        "mathml_to_latex": convert(MathMLToLaTeX().convert, sample, Exception),
+        "pandoc": with_pandoc(sample),
+    }
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run(["npm", "install", "--silent", "--prefix", folder, "katex"], check=True)
-        result = compare(formulas, convert(ours, formulas, MathError)[0], folder)
-        peer = compare(sample, theirs, folder)
-    print("ours:", result)
-    print("mathml-to-latex, on a sample:", peer)
-    print(f"CPU seconds on the sample: ours {our_seconds:.2f}, the peer's {peer_seconds:.2f}")
-    ratio = round(peer_seconds / our_seconds, 2)
-    print(json.dumps({**result, "peer_parse_rate": peer["parse_rate"], "ratio": ratio}))
+        results = {
+            name: compare(sample, latex, folder) | {"cpu_seconds": round(seconds, 2)}
+            for name, (latex, seconds) in converted.items()
+        }
+    own, *peers = (seconds for _, seconds in converted.values())
+    print(json.dumps(results | {"ratio": round(min(peers) / own, 2)}))
 
 
 if __name__ == "__main__":
