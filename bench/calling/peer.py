@@ -1,16 +1,24 @@
-"""bespokelabs-curator, with its telemetry and viewer off and no network but loopback."""
+"""bespokelabs-curator, with its telemetry and viewer off and no network but loopback.
+
+Its progress display stays on: with it off, curator prints more and is slower.
+"""
 
 import os
-import sys
+import socket
 import sysconfig
 from pathlib import Path
+from typing import Any
 
 from bench.calling.job import CONCURRENCY, MODEL, measure
 
+_look_up = socket.getaddrinfo
 
-def stay_on_loopback(event: str, arguments: tuple) -> None:
-    if event == "socket.getaddrinfo" and arguments[0] != "127.0.0.1":
-        raise OSError(f"the benchmark does not reach {arguments[0]}")
+
+def on_loopback(host: str, *arguments: Any, **options: Any) -> Any:
+    """An audit hook would also do, but it would slow every `id()` and `open()` of the peer."""
+    if host != "127.0.0.1":
+        raise OSError(f"the benchmark does not reach {host}")
+    return _look_up(host, *arguments, **options)
 
 
 def ask_all(base_url: str, prompts: list[str], folder: Path) -> int:
@@ -28,11 +36,10 @@ def ask_all(base_url: str, prompts: list[str], folder: Path) -> int:
 
 
 if __name__ == "__main__":
-    sys.addaudithook(stay_on_loopback)
+    socket.getaddrinfo = on_loopback
     os.environ.update(
         TELEMETRY_ENABLED="false",
         CURATOR_VIEWER="0",
-        CURATOR_DISABLE_RICH_DISPLAY="1",
         LITELLM_LOCAL_MODEL_COST_MAP="True",
         HF_HUB_OFFLINE="1",
         # litellm ships the vocabulary that curator would download.
