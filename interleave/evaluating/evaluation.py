@@ -15,7 +15,6 @@ from pydantic import Field
 from interleave.evaluating.page import write_page
 from interleave.evaluating.problems import Problem
 from interleave.evaluating.scores import OWN, Ablation, Mark, Score, scores
-from interleave.exports.pictures import to_png
 from interleave.models.tokens import public_name
 from interleave.solving.answers import judged, plain
 from interleave.solving.local import saved
@@ -27,6 +26,7 @@ from interleave.terminal.progress import RunProgress
 from schemas.base import Frozen
 from schemas.errors import InterleaveError, RequestError
 from schemas.files import replacing, write_lines
+from schemas.pictures import to_png
 
 # Their pictures are in memory together.
 _PROBLEMS_AT_ONCE = 512
