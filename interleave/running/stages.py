@@ -220,18 +220,10 @@ class Stages:
         return outcome.model_copy(update={"tokens": tokens})
 
     def _model(self, job: Job, replies: list[Reply]) -> Model:
-        asked: list[ChatRequest] = []
-
-        async def ask(request: ChatRequest) -> Reply:
-            reply = await self.chats[job].complete(request)
-            if request not in asked:  # A repair that changes nothing is judged for free.
-                asked.append(request)
-                replies.append(reply)
-            return reply
-
         def useless(request: ChatRequest, why: str, is_retried: bool) -> None:
             self.calls.useless(models_of(self.recipe)[job], request, why, keep=is_retried)
 
+        ask = noted(self.chats[job].complete, replies)
         return Model(ask, attempts=self.recipe.writer.attempts, useless=useless)
 
     async def _seeing(self, job: Job, replies: list[Reply]) -> Model:

@@ -89,9 +89,13 @@ def retried(request: ChatRequest, messages: tuple[Message, ...], attempt: int) -
 
 def noted(ask: Ask, replies: list[Reply]) -> Ask:
     """Adds each reply to `replies`, so that a document can be charged for them."""
+    asked: list[ChatRequest] = []
 
     async def noting(request: ChatRequest) -> Reply:
-        replies.append(reply := await ask(request))
+        reply = await ask(request)
+        if request not in asked:  # A repair that changes nothing is judged for free.
+            asked.append(request)
+            replies.append(reply)
         return reply
 
     return noting
