@@ -10,14 +10,13 @@ from pydantic import Field, NonNegativeFloat, PositiveInt
 
 from clot.data import words
 from clot.data.conditions import Pool
-from clot.data.contests import plain
 from clot.data.distractors import Distractors, first_line
 from clot.data.quiz import Kind, about
 from clot.execution.recorded import Job, RecordedModel
 from clot.judging.answering import by_likelihood
 from clot.prompts import generation_prompt, shown_picture
 from schemas.base import Frozen
-from schemas.humour import Contest
+from schemas.humour import Contest, plain
 
 FINALISTS = 2
 

@@ -7,11 +7,11 @@ from random import Random
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from clot.candidates import FINALISTS, Candidate, Shortlist, judge
-from clot.data.contests import plain
 from clot.data.instructions import Instruction, about_contest
 from clot.execution.recorded import RecordedModel
 from clot.prompts import generation_prompt
 from schemas.base import Frozen
+from schemas.humour import plain
 
 
 class RefineSettings(Frozen):

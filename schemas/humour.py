@@ -1,6 +1,10 @@
 """A prompt with people's rated answers: what CLoT trains on."""
 
+import re
 from typing import Literal
+from unicodedata import normalize
+
+from pydantic import Field
 
 from schemas.document import Block, Document, Figure, Provenance
 from schemas.game import Answer, Game, Language, Task
@@ -8,6 +12,9 @@ from schemas.game import Answer, Game, Language, Task
 __all__ = ["CONTESTS_FILE", "Answer", "Contest", "Language", "Task"]
 
 CONTESTS_FILE = "contests.jsonl"
+
+Screen = Literal["model", "classifiers", "nobody"]
+"""What judged a joke's safety. The classifiers alone miss innuendo and veiled bias."""
 
 
 class Contest(Provenance):
@@ -21,7 +28,15 @@ class Contest(Provenance):
     """The most liked first."""
     description: str = ""
     """What the picture shows, where the source says."""
+    screened_by: Screen | None = Field(default=None, exclude_if=lambda screen: screen is None)
+    """None in a file of 0.1.0, and in one that `prepare` did not write."""
     format: Literal[1] = 1
+
+
+def plain(text: str) -> str:
+    """The same whatever the case, spacing, width and punctuation."""
+    folded = normalize("NFKC", text).casefold()
+    return re.sub(r"[\W_]+", "", folded) or folded.strip()
 
 
 def contest_of(document: Document) -> Contest:

@@ -2,15 +2,17 @@
 
 import re
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
-from schemas.maths import MATHS
+from schemas.maths import CHINESE, MATHS
 
 _CODE = re.compile(r"`[^`]*`")
-_KANA = re.compile("[\u3041-\u30ff]")
-_UNSPACED = re.compile("[\u3041-\u30ff\u3400-\u9fff]")
-_WORD = re.compile(r"[^\W\d_\u3041-\u30ff\u3400-\u9fff]{2,}")
+_KANA = "\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d"
+_UNSPACED = re.compile(f"[{_KANA}ー{CHINESE}]")
+_WORD = re.compile(rf"[^\W\d_{_KANA}ー{CHINESE}]{{2,}}")
 _SAMPLE = 2000
+# A few words say little, so a text counts as English unless that is this unlikely.
+_LEAST_ENGLISH = 0.02
 
 
 def prose(text: str) -> str:
@@ -24,20 +26,28 @@ def word_counts(text: str) -> tuple[int, int]:
     return len(_UNSPACED.findall(spoken)), len(_WORD.findall(spoken))
 
 
-def unspaced_language(text: str) -> str | None:
+def unspaced_language(text: str) -> Literal["zh", "ja"] | None:
     """Chinese or Japanese, which the script tells however short the text or many its names."""
     characters, words = word_counts(text)
     if characters <= words:
         return None
-    return "ja" if len(_KANA.findall(text)) * 10 > characters else "zh"
+    return "ja" if len(re.findall(f"[{_KANA}]", text)) * 10 > characters else "zh"
 
 
 def language_of(text: str) -> str:
-    return unspaced_language(text) or str(identifier().classify(prose(text)[:_SAMPLE])[0])
+    return unspaced_language(text) or str(_identifier().classify(prose(text)[:_SAMPLE])[0])
+
+
+def caption_language(text: str) -> Literal["en", "zh", "ja"] | None:
+    """For a text that may be too short to identify. None for any other language."""
+    if unspaced := unspaced_language(text):
+        return unspaced
+    is_wordless = not any(map(str.isalpha, text))
+    return "en" if is_wordless or dict(_identifier().rank(text))["en"] > _LEAST_ENGLISH else None
 
 
 @cache
-def identifier() -> Any:
+def _identifier() -> Any:
     from py3langid.langid import MODEL_FILE, LanguageIdentifier  # type: ignore[import-untyped]
 
     return LanguageIdentifier.from_model_file(MODEL_FILE, norm_probs=True)

@@ -73,13 +73,14 @@ _SIGNATURES = {
 _RIDER = re.compile(
     r"commons clause|business source licen|functional source licen|elastic licen"
     r"|server side public licen|enterprise licen|good not evil|(with|following) additional condit"
-    r"|modified version of the apache|(non ?commercial|research|academic) (use|purposes?) only"
+    r"|modified version of the apache|(research|academic) (use|purposes?) only"
     r"|\bnot (licen[cs]ed|released|available) under (the|a) "
     r"|\bproprietary\b(?! (?:program|software|non free))"
-    r"|\bconfidential\b|internal use only|not (?:be used )?for commercial"
+    r"|\bconfidential\b|internal use only"
     r"|\b(?:documentation|docs|text|content|designs?|articles?)(?: \w+){0,12} all rights reserved"
     r"(?! redistribution| permission)"
 )
+_NOT_FOR_PROFIT = re.compile(r"non ?commercial (use|purposes?) only|not (be used )?for commercial")
 # Before the first licence that is named, these show that it is not the work's own.
 _BUNDLING = re.compile(
     r"\b(?:third party|3 rd party|bundle[sd]?|vendored|dependenc\w+|(?:may|must|shall) not"
@@ -145,7 +146,9 @@ def licence_of_text(text: str) -> str | None:
     licence = strictest([named[0][1], *_for_prose(named)])
     # The GNU licences themselves speak of proprietary work.
     own = re.split("gnu general public|the purpose of this license is to make a manual", words)[0]
-    return None if licence_class(licence) != "restricted" and _RIDER.search(own) else licence
+    kind = licence_class(licence)
+    has_rider = _RIDER.search(own) or (kind != "non-commercial" and _NOT_FOR_PROFIT.search(own))
+    return None if kind != "restricted" and has_rider else licence
 
 
 def unbroken(text: str) -> str:

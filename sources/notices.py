@@ -112,7 +112,8 @@ _OF_TERMS = re.compile(
     r"|(?:internal|personal|private|academic|educational|research|official|evaluation) "
     r"(?:use|purposes?|study)\b|\b(?:internal|employees|staff|members|students|eyes)[ -]only"
     r"|redistribut(?:ion|able)|\blegal (?:notice|provision|terms)|\bnot open.source"
-    r"|derivative works?|\bin confidence\b|permission to (?:copy|reproduce)|(?:hold|own)s? the rights"
+    r"|derivative works?|\bin confidence\b|permission to (?:copy|reproduce)"
+    r"|(?:hold|own)s? the rights"
     r"|版权|著作权|许可[证协]|授权协议|未经.{0,9}(?:许可|授权|同意|允许)|转载|商用|商业用途"
     r"|[机保绝]密|内部(?:资料|使用|传阅)|外传|仅供|著作権|無断|転載|社外秘|저작권|무단|лиценз"
     r"|права защищ|lizenz|urheberrecht|vertraulich|vervielfält|confiden(?:tiel|cial)\b"
@@ -125,8 +126,9 @@ _HEADING = re.compile(
 # Not "a distributed system", nor "they share a key".
 _DEED = (
     r"\b(?:(?:photo)?cop(?:y|ie)|redistribut|reproduc|re-?publi|publish|re-?use|circulat|disclos"
-    r"|disseminat|repost|post online|quot(?!a|ie)|cit(?:e|ing|ation)|res(?:ell|ale)|distribute\b|^distribution"
-    r"|(?:(?<=be )|(?<=for )|(?<=ernal )|(?<=or ))(?:distribut|shar|adapt|translat|mirror|scrap|sold|sale)"
+    r"|disseminat|repost|post online|quot(?!a|ie)|cit(?:e|ing|ation)|res(?:ell|ale)"
+    r"|distribute\b|^distribution|(?:(?<=be )|(?<=or )|(?<=external ))"
+    r"(?:distribut|shar|adapt|translat|mirror|scrap|sold|sale)"
     r"|(?:share|adapt|translate|sell)(?= (?:th[ie]s|it\b|outside|or\b)|\W*$))\w*"
 )
 _THIS_WORK = rf"\b(?:this|these) (?:\w+ )?(?:{_WORK}|software|project|repository|slides)\b"

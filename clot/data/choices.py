@@ -5,10 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from random import Random
 from typing import NamedTuple
 
-from clot.data.contests import plain
 from clot.data.distractors import Distractors
 from clot.data.quiz import Choice, Quiz, about
-from schemas.humour import Answer, Contest
+from schemas.humour import Answer, Contest, plain
 
 RANKED = 5
 REWRITING = "4T1", "5T2"

@@ -1,6 +1,5 @@
 """Reads prepared contests, and keeps the test split out of the training split."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from hashlib import sha256
@@ -8,13 +7,12 @@ from io import BytesIO
 from math import inf, isfinite
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
 
 from PIL import Image
 
 from clot.data.rows import read_rows
 from clot.prompts import one_line, shown_picture
-from schemas.humour import CONTESTS_FILE, Answer, Contest
+from schemas.humour import CONTESTS_FILE, Answer, Contest, plain
 from schemas.pictures import picture_bytes
 
 
@@ -23,12 +21,6 @@ class Splits(NamedTuple):
     test: list[Contest]
     held_out: frozenset[str]
     """Every answer to a test prompt, by `plain`. No training item may hold one."""
-
-
-def plain(text: str) -> str:
-    """The same for two texts that differ only in case, spaces and punctuation."""
-    folded = normalize("NFKC", text).casefold()
-    return re.sub(r"\W", "", folded) or folded.strip()
 
 
 def read_contests(location: Path, left_out: Counter[str], test_only: bool = False) -> Splits:

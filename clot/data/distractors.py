@@ -6,12 +6,11 @@ from collections.abc import Collection, Iterable
 
 from pydantic import Field, PositiveInt
 
-from clot.data.contests import plain
 from clot.execution.context import StageContext
 from clot.execution.recorded import Job, RecordedModel
 from clot.prompts import WORDING, language_name, one_line, shown_picture
 from schemas.base import Frozen
-from schemas.humour import Contest
+from schemas.humour import Contest, plain
 
 _TEMPERATURES = 0.8, 1.0, 1.2
 _SENTENCE = re.compile(r".{12,}?(?:[.!?](?=\s)|[。！？])")

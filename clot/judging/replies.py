@@ -2,8 +2,8 @@
 
 import re
 
-from clot.data.contests import plain
 from clot.data.quiz import Quiz
+from schemas.humour import plain
 
 _PREAMBLE = re.compile(r"^.*\b(?:answers?|ranking|order)\b(?: (?:is|are)\b:?|:)", re.I | re.S)
 _NOISE = re.compile(r"[*_`(\[]|\b(?:[Oo]ptions?|[Cc]hoices?)\b")

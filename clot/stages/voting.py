@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 
-from clot.data.contests import plain, read_contests, spread
+from clot.data.contests import read_contests, spread
 from clot.execution.recorded import picture_digest
 from clot.prompts import WORDING, shown_picture
 from clot.recipe import Recipe
@@ -15,7 +15,7 @@ from schemas.ballot import Ballot, Option, ballots_file
 from schemas.base import Frozen
 from schemas.errors import InterleaveError
 from schemas.files import user_path
-from schemas.humour import Contest
+from schemas.humour import Contest, plain
 
 BALLOT = "vote"
 

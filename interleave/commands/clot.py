@@ -55,7 +55,7 @@ def prepare(
 ) -> None:
     """Read, screen and split rated answers. Run it again to resume, or to count new votes.
 
-    A model with --base-url judges their safety too, with one request for each answer.
+    With --model, that model judges their safety too, with one request for each answer.
     """
     from interleave.humour.report import summary
 

@@ -202,7 +202,7 @@ class Guesser:
         recipe, safety = self._recipe, self._recipe.safety
         if not (document.game and safety.enabled):
             return
-        served = safety.volunteers(recipe.model, recipe.vision)
+        served = safety.run_judges(recipe.model, recipe.vision)
         viewer = next((each for each in served if each.sees is not False), safety.vision)
         viewer = viewer if any(each.files for each in document.figures) else None
         if judge := viewer or next(iter(served), safety.model or safety.vision):

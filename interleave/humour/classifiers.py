@@ -14,8 +14,8 @@ from transformers.models.auto.image_processing_auto import AutoImageProcessor
 from interleave.humour.findings import EXAMPLES, LABELS, UNREAD, Score
 from interleave.models.embedded.loading import load_model
 from interleave.models.settings import ScorerSettings
+from schemas.language import caption_language
 from schemas.pretrained import load_tokenizer, loading
-from sources.oogiri.wording import written_language
 
 _BATCH, _MOST_TOKENS = 32, 256
 # Kernel ridge regression from the examples: how fast likeness fades, and how much is noise.
@@ -65,7 +65,7 @@ class TextClassifier:
 
     def __call__(self, texts: Sequence[str]) -> list[Score]:
         shares = self._likeness(self._embedded(texts)) @ self._weights
-        languages = [written_language(text) for text in texts]
+        languages = [caption_language(text) for text in texts]
         scores = [
             Score(
                 float((each.sum() * (1 if language == "en" else _UNAIDED)).clamp(0, 1)),

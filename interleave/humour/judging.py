@@ -32,13 +32,21 @@ class Subject:
 
 class Judging:
     def __init__(
-        self, settings: SafetySettings, calls: Calls, folder: Path, served: Sequence[ModelSettings]
+        self,
+        settings: SafetySettings,
+        calls: Calls,
+        folder: Path,
+        run_judges: Sequence[ModelSettings],
     ) -> None:
-        """Nobody chose the `served` models as judges, so the classifiers' scores count as well."""
-        self._settings, self._calls, self._served = settings, calls, served
-        self._reader = next(iter(served), settings.model or settings.vision)
+        """Nobody chose the `run_judges` for this job, so the classifiers count as well."""
+        self._settings, self._calls, self._run_judges = settings, calls, run_judges
+        self._reader = next(iter(run_judges), settings.model or settings.vision)
         self._scoring = Scoring(settings, folder)
         self._room = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+
+    @property
+    def has_model(self) -> bool:
+        return self._reader is not None
 
     async def subject(self, contest: Contest) -> Subject:
         """Raises `PictureError`, and what a request may raise."""
@@ -53,7 +61,7 @@ class Judging:
         contest = subject.contest
         texts = [text for text in (contest.question, contest.description) if text]
         findings = await self._classified(subject, texts)
-        if contest.picture and (self._served or not subject.pixels):
+        if contest.picture and (self._run_judges or not subject.pixels):
             score = await self._scoring.picture(contest.picture, subject.picture_hash)
             if contest.task != "I2T" and not contest.question:
                 score = score._replace(blind_spot=score.blind_spot or UNREAD)
@@ -68,13 +76,13 @@ class Judging:
         return await self._asked(subject, "\n".join(texts), await self._classified(subject, texts))
 
     async def _viewer(self) -> ModelSettings | None:
-        for model in self._served:
+        for model in self._run_judges:
             if await self._calls.sees(model):
                 return model
         return self._settings.vision
 
     async def _classified(self, subject: Subject, texts: Sequence[str]) -> list[Finding]:
-        if subject.judge and not self._served:
+        if subject.judge and not self._run_judges:
             return []
         scores = await asyncio.gather(*map(self._scoring.text, texts))
         # The model reads what the classifiers cannot.

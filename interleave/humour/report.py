@@ -12,7 +12,7 @@ from schemas.base import Frozen
 from schemas.counting import counted, plural
 from schemas.document import Document, Unreadable
 from schemas.game import Omission
-from schemas.humour import CONTESTS_FILE
+from schemas.humour import CONTESTS_FILE, Screen
 
 REPORT_FILE = "contests-report.json"
 OMITTED_FILE = "contests-omitted.jsonl"
@@ -36,6 +36,8 @@ class Preparation(Frozen):
     omitted: tuple[Omission, ...]
     """For each cause, with the reason of its first case."""
     screened: bool
+    screened_by: Screen | None = None
+    """None in a report of 0.1.0."""
     ballots: int
     """The doubtful cases that have no vote yet."""
     spent: Spend
@@ -51,7 +53,7 @@ def omissions(item: Document | Unreadable) -> Iterator[Omission]:
 
 
 def tally(
-    items: Sequence[Document | Unreadable], screened: bool, ballots: int, spent: Spend
+    items: Sequence[Document | Unreadable], screened_by: Screen, ballots: int, spent: Spend
 ) -> Preparation:
     kept: dict[tuple[str, str, str], Counter[str]] = {}
     rows, reasons = Counter[str](), dict[str, str]()
@@ -73,7 +75,8 @@ def tally(
             Omission(cause=cause, reason=reasons[cause], rows=count)
             for cause, count in rows.most_common()
         ),
-        screened=screened,
+        screened=screened_by != "nobody",
+        screened_by=screened_by,
         ballots=ballots,
         spent=spent,
     )
@@ -91,6 +94,11 @@ def summary(report: Preparation, folder: Path) -> str:
         lines.append(f"{each.rows:>8,} omitted, {each.cause}, such as: {reason}")
     if not report.screened:
         lines.append("Nothing was screened: safety.enabled is off.")
+    if report.screened_by == "classifiers":
+        lines.append(
+            "No model has judged these jokes, and the small classifiers miss innuendo and veiled "
+            "bias. Before you publish them or train a model for others, add --model."
+        )
     if report.ballots:
         # To cmd.exe, a single quotation mark is part of the name.
         typed = f'"{folder}"' if os.name == "nt" else quote(str(folder))

@@ -19,7 +19,7 @@ from schemas.document import Document
 from schemas.errors import PostponedError, RequestError
 from schemas.files import write_lines
 from schemas.game import Answer, Omission
-from schemas.humour import contest_of, with_game
+from schemas.humour import Screen, contest_of, with_game
 from schemas.models import Reply
 from schemas.outcome import Outcome
 
@@ -35,7 +35,7 @@ class Safety:
     ) -> None:
         """`models` are the run's own, the writer first. Loads nothing until a joke comes."""
         self._enabled, self._folder = settings.enabled, folder
-        self._judging = Judging(settings, calls, folder, settings.volunteers(*models))
+        self._judging = Judging(settings, calls, folder, settings.run_judges(*models))
         self._ballots: dict[str, Ballot] = {}
 
     async def screen(self, document: Document, replies: list[Reply]) -> Document | Outcome:
@@ -88,6 +88,12 @@ class Safety:
             kept = tuple(answer for answer, fault in pairs if not fault)
             game = game.model_copy(update={"answers": kept, "omitted": (*game.omitted, *omitted)})
         return with_game(document, game.without_answers(*whole) if whole else game)
+
+    @property
+    def screened_by(self) -> Screen:
+        if not self._enabled:
+            return "nobody"
+        return "model" if self._judging.has_model else "classifiers"
 
     @property
     def open_ballots(self) -> int:

@@ -12,9 +12,9 @@ class SafetySettings(Frozen):
         description="Screen jokes, and what the model writes for them, for explicit content, "
         "violence, offensive language and bias.",
     )
-    ask_served_model: bool = Field(
+    ask_run_model: bool = Field(
         default=True,
-        description="Without [safety.model] and [safety.vision], a served [model] judges what the "
+        description="Without [safety.model] and [safety.vision], [model] judges what the "
         "small classifiers do not drop, beside the picture if it sees.",
     )
     model: ModelSettings | None = Field(
@@ -43,7 +43,8 @@ class SafetySettings(Frozen):
     )
     device: Device = "auto"
 
-    def volunteers(self, *models: ModelSettings | None) -> tuple[ModelSettings, ...]:
-        """Of a run's models, those that judge without being named here."""
-        is_wanted = self.enabled and self.ask_served_model and not (self.model or self.vision)
-        return tuple(each for each in models if is_wanted and each and not each.is_embedded)
+    def run_judges(self, *models: ModelSettings | None) -> tuple[ModelSettings, ...]:
+        """Of a run's models, those that judge without being named here. Served ones, if any."""
+        is_wanted = self.enabled and self.ask_run_model and not (self.model or self.vision)
+        named = tuple(each for each in models if is_wanted and each and each.is_named)
+        return tuple(each for each in named if not each.is_embedded) or named

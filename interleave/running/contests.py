@@ -17,7 +17,7 @@ from interleave.terminal.progress import RunProgress
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.files import write_lines
-from schemas.humour import CONTESTS_FILE, contest_of, with_game
+from schemas.humour import CONTESTS_FILE, Screen, contest_of, with_game
 from sources.settings import side_by_side
 
 _CONTESTS_AT_ONCE = 64
@@ -42,8 +42,8 @@ async def prepare_contests(recipe: Recipe, out: Path, progress: RunProgress) -> 
                 if not await calls.next_round():
                     break
         safety.write_ballots()
-        report = tally(sifted, recipe.safety.enabled, safety.open_ballots, calls.spend)
-        _write(sifted, out)
+        report = tally(sifted, safety.screened_by, safety.open_ballots, calls.spend)
+        _write(sifted, safety.screened_by, out)
         write_lines(out / REPORT_FILE, [report.model_dump_json(indent=2)])
     return report
 
@@ -73,9 +73,10 @@ async def _sifted(
     return sifted
 
 
-def _write(items: list[Document | Unreadable], out: Path) -> None:
+def _write(items: list[Document | Unreadable], screened_by: Screen, out: Path) -> None:
     """The omissions come first, since their file marks the others as ours."""
     omitted = ({"id": item.id} | each.model_dump() for item in items for each in omissions(item))
     write_lines(out / OMITTED_FILE, (json.dumps(row, ensure_ascii=False) for row in omitted))
     kept = (each for each in items if isinstance(each, Document) and each.answer)
-    write_lines(out / CONTESTS_FILE, (contest_of(each).model_dump_json() for each in kept))
+    rows = (contest_of(each).model_copy(update={"screened_by": screened_by}) for each in kept)
+    write_lines(out / CONTESTS_FILE, (row.model_dump_json() for row in rows))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from schemas.document import Block
+from schemas.maths import CHINESE, flatten
 from schemas.models import Reply
 
 _DECLINES = re.compile(
@@ -38,7 +39,7 @@ def description(reply: Reply) -> str:
     if repeated * 2 > runs.total():
         raise UnusableReplyError("the reply repeats itself")
     # Chinese has no spaces, so each of its characters counts.
-    if len(re.findall(r"[\u3400-\u9fff]|[^\W\u3400-\u9fff]+", text)) < _FEWEST_WORDS:
+    if len(re.findall(rf"[{CHINESE}]|[^\W{CHINESE}]+", text)) < _FEWEST_WORDS:
         raise UnusableReplyError("the reply says next to nothing")
     return text
 
@@ -71,6 +72,8 @@ def transcript(reply: Reply, block: Block) -> str:
         raise UnusableReplyError("it adds words that are not on the page")
     if _letters(block.text) - _letters(text):
         raise UnusableReplyError("it lacks letters that are on the page")
+    if _signs(block.text) - _signs(text):
+        raise UnusableReplyError("it lacks signs or Greek letters that are on the page")
     if block.kind == "formula" and _MATHS.fullmatch(text):
         return f"$${text.strip('$')}$$"
     return text
@@ -82,6 +85,12 @@ def _words(text: str) -> Counter[str]:
 
 def _letters(text: str) -> Counter[str]:
     return Counter(re.findall(r"[a-zA-Z]", _UNPRINTED_COMMAND.sub("", text)))
+
+
+def _signs(text: str) -> Counter[str]:
+    """Not the pieces from which TeX builds an arrow."""
+    plain = flatten(re.sub(r"\\var(?=[a-z])|[←⇐][−=]+|[−=]+[→⇒]", r"\\", text))
+    return Counter(re.findall(r"[-+=α-ω]", plain))
 
 
 def _text(reply: Reply) -> str:

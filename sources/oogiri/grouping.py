@@ -9,17 +9,12 @@ from hashlib import sha256
 from pathlib import Path
 
 from schemas.game import Answer, Language, Omission, Task
+from schemas.humour import plain
+from schemas.language import caption_language, unspaced_language
 from sources.gallery import Gallery
 from sources.oogiri.locations import Terms
 from sources.oogiri.rows import Row
-from sources.oogiri.wording import (
-    in_commonest_script,
-    is_translators,
-    named_language,
-    plain,
-    script_of,
-    written_language,
-)
+from sources.oogiri.wording import in_commonest_script, is_translators, named_language
 
 
 @dataclass
@@ -126,7 +121,7 @@ def _language(group: Group, question: str) -> Language | None:
     texts = in_commonest_script([question, *(row.answer[:60] for row in group.rows)])
     written = " ".join(texts[:50])
     too_short_to_tell = written.isascii() and len(written) < 40
-    return "en" if too_short_to_tell else written_language(written)
+    return "en" if too_short_to_tell else caption_language(written)
 
 
 def _ranked(rows: list[Row], language: Language | None) -> tuple[list[Answer], list[Omission]]:
@@ -137,7 +132,7 @@ def _ranked(rows: list[Row], language: Language | None) -> tuple[list[Answer], l
         if is_translators(row.answer):
             reason = f"the answer is a translator's reply: {row.answer[:80]}"
             omitted.append(Omission(cause="translator", reason=reason))
-        elif language == "en" and script_of(row.answer) in ("han", "kana"):
+        elif language == "en" and unspaced_language(row.answer):
             reason = f"the prompt is in English, and this answer is not: {row.answer[:80]}"
             omitted.append(Omission(cause="language", reason=reason))
         elif (same := plain(row.answer)) in answers:

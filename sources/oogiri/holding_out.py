@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from schemas.game import Omission
+from schemas.humour import plain
 from sources.oogiri.grouping import Prompt
 from sources.oogiri.likeness import alike
-from sources.oogiri.wording import plain
 
 
 def hold_out(prompts: Sequence[Prompt], tests: Sequence[Prompt]) -> None:

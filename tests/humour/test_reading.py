@@ -15,9 +15,10 @@ from interleave.vision import PictureError, open_picture
 from schemas.document import Unreadable
 from schemas.errors import InterleaveError
 from schemas.humour import contest_of
+from schemas.language import caption_language
 from schemas.pictures import picture_bytes
 from sources.oogiri.likes import likes_reader
-from sources.oogiri.wording import is_translators, written_language
+from sources.oogiri.wording import is_translators
 from sources.settings import side_by_side
 from sources.texts import Refusal
 from tests.humour.jokes import FOLDER, names_in, read, samples, source, write
@@ -91,7 +92,7 @@ def test_languages():
         "Je vais au lit ce soir.",
         "Кот спит",
     )
-    assert [*map(written_language, texts)] == ["en", "zh", "ja", None, None]
+    assert [*map(caption_language, texts)] == ["en", "zh", "ja", None, None]
 
 
 def test_users_files_have_no_licence_until_one_is_declared_or_stated(tmp_path):

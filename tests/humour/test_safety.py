@@ -7,6 +7,7 @@ import pytest
 import interleave
 from interleave.calls import Calls
 from interleave.calls.settings import BudgetSettings
+from interleave.humour.report import summary
 from interleave.humour.safety import Safety
 from interleave.humour.settings import SafetySettings
 from interleave.storage.ledger import LEDGER_FILE, Ledger
@@ -29,6 +30,7 @@ def prepared(folder, writer=None, **safety):
     lines = (folder / "out" / "contests.jsonl").read_text(encoding="utf-8").splitlines()
     kept = [each.text for line in lines for each in Contest.model_validate_json(line).answers]
     assert report.rows == len(kept) + sum(each.rows for each in report.omitted)
+    assert all(json.loads(line)["screened_by"] == report.screened_by for line in lines)
     return report, kept
 
 
@@ -68,6 +70,7 @@ def test_the_default_models_pass_only_what_they_can_judge_and_find_harmless(tmp_
     copy_picture("ja/T2T/ninja-1", tmp_path / "jokes" / "words.jpg")
     report, kept = prepared(tmp_path)
     assert kept == harmless and report.rows == 10
+    assert "No model has judged" in summary(report, tmp_path)
     writing, *doubtful = ballots(tmp_path / "out")
     assert writing.picture.endswith("words.jpg")
     assert {f"Answer: {text}" for text in unknown} <= {each.text for each in doubtful}
@@ -99,7 +102,7 @@ def test_a_served_model_judges_each_case_once_and_votes_settle_its_doubts(tmp_pa
     with mock_server(by_keyword) as server:
         model = {"name": server.model, "base_url": server.base_url}
         report, kept = prepared(tmp_path, model=model)
-        assert kept == ["fine one"] and report.ballots == 3
+        assert kept == ["fine one"] and (report.ballots, report.screened_by) == (3, "model")
         assert {each.cause: each.rows for each in report.omitted} == {
             "unsafe": 2,
             "doubtful": 3,
@@ -163,7 +166,7 @@ def test_a_runs_served_model_judges_unasked_and_is_in_the_estimate(tmp_path, see
     assert any("guests" in text_of(each) for each in judged)
     assert any("image_url" in json.dumps(each) for each in judged) == sees
     assert all(b"guests" not in each.read_bytes() for each in tmp_path.glob("shards/*/*"))
-    without = recipe.model_copy(update={"safety": SafetySettings(ask_served_model=False)})
+    without = recipe.model_copy(update={"safety": SafetySettings(ask_run_model=False)})
     more = (
         interleave.estimate(recipe).requests.likely - interleave.estimate(without).requests.likely
     )
@@ -177,7 +180,7 @@ def test_a_served_model_adds_to_the_classifiers_unless_the_recipe_chooses(tmp_pa
     write(tmp_path / "jokes" / "rows.jsonl", *rows)
     with mock_server(lambda r: completion("bias" if veiled in text_of(r) else "safe")) as server:
         model = {"name": server.model, "base_url": server.base_url}
-        assert prepared(tmp_path, model, ask_served_model=False)[1] == [veiled]
+        assert prepared(tmp_path, model, ask_run_model=False)[1] == [veiled]
         assert not server.requests
         assert prepared(tmp_path, model)[1] == [foreign]
         assert prepared(tmp_path, model, model=model)[1] == [rude, foreign]

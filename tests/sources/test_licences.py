@@ -34,6 +34,8 @@ BSD = "Redistribution and use in source and binary forms, with or without modifi
         ("Code: MIT License. Manual: GNU Free Documentation License.", "GFDL"),
         ("Copyright Acme. All rights reserved.\n\nMIT License", "MIT"),
         ("CC BY 4.0 Non-Commercial", "CC-BY-NC-4.0"),
+        ("CC BY-NC 4.0. Share it for NonCommercial purposes only.", "CC-BY-NC-4.0"),
+        ("CC BY 4.0, for non-commercial purposes only.", None),
         ("CCBYNCSA4.0", "CC-BY-NC-SA-4.0"),
         ("CC BY samples", "CC-BY"),
     ],
@@ -48,6 +50,8 @@ def test_the_strictest_file_wins(tmp_path):
     (tmp_path / "COPYING").write_text("MIT License")
     (tmp_path / "LICENSE-docs").write_text("CC BY-SA 4.0")
     assert licence_of_folder(tmp_path) == "CC-BY-SA-4.0"
+    (tmp_path / "LICENSE-DATA").write_text("CC BY-NC 4.0")
+    assert licence_of_folder(tmp_path) == "CC-BY-NC-4.0"
 
 
 def test_other_names_and_encodings(tmp_path):

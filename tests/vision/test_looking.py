@@ -150,6 +150,21 @@ def test_a_transcript_must_agree_with_the_page(tmp_path, reply, cause):
     assert after.blocks == before.blocks and cause in after.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("reply", "is_kept"),
+    [
+        (r"\vartheta - \frac{1}{2} \to 0", True),
+        (r"\theta + \frac{1}{2} \to 0", False),
+        (r"\phi - \frac{1}{2} \to 0", False),
+    ],
+)
+def test_a_transcript_keeps_the_signs_and_the_greek(tmp_path, reply, is_kept):
+    crop = disc(tmp_path / "a.png")
+    block = Block(kind="formula", text="ϑ − 1 2 −→ 0", part="solution", crop=crop)
+    [after], _ = looked(completion(reply), document().model_copy(update={"blocks": (block,)}))
+    assert (after.blocks[0].crop is None) == is_kept
+
+
 def test_a_fault_costs_the_document_and_a_blind_model_stops_the_run(tmp_path):
     pictured = document(disc(tmp_path / "a.png"))
     with pytest.raises(RequestError):
