@@ -10,20 +10,22 @@ from sources.texts import Refusal
 
 Columns = Mapping[Column, str]
 
-# Each role's usual names, the likeliest first. Two of one rank are rivals.
+# Each role's usual names, the likeliest first. Two of one rank are rivals, but a row may have
+# several pictures and several pieces of context.
 USUAL: dict[Column, tuple[str, ...]] = {
     "problem": (
+        "annotattext",  # Geometry3K's. Its `problem_text` has lost its dollars and some givens.
         "(problem|question)(s|text|statement)?|题目|问题",
         "instructionlist|prompt|query|instruction|exercise",
     ),
     "solution": (
-        "(worked)?solutions?|textreasoningtrace|outputtextlist|解析|解答",
+        "(worked|detailed)?solutions?|textreasoningtrace|outputtextlist|解析|解答",
         "rationale|explanation|reasoning|working",
         "response|output",
     ),
     "answer": ("finalanswer", "(correct|expected|short)answer|answerkey", "answers?|答案|correct"),
     "choices": ("choices|options|选项",),
-    "context": ("context|passage", "hint"),
+    "context": ("context|passage|body|input|table(title)?", "hint"),
     "picture": (
         r"((problem|question)?(image|img|picture|figure|diagram)s?(list|path|file|url)?|图片)\d*",
         "filename",
@@ -32,11 +34,14 @@ USUAL: dict[Column, tuple[str, ...]] = {
     "licence": ("licen[cs]e",),
     "attribution": ("attribution|credit", "authors?"),
     "id": ("id", "(p|q|problem|question)id"),
-    "split": ("split",),
+    "split": ("split", "datatype"),
 }
 _CHOICE = re.compile(r"(?:choice|option)?([a-j])")
 _NUMBERED = re.compile(r"rea?soning(thought|image)(\d+)")
 _DESCRIBED = re.compile(r"(\w+\d)(?:description|caption)")
+_VALIDITY = "problemisvalid", "solutionisvalid"
+"""NuminaMath's verdicts on its own rows."""
+_SCIENCEQA = {"question", "choices", "answer", "hint", "lecture", "skill"}
 
 
 class Cells(NamedTuple):
@@ -48,6 +53,9 @@ class Cells(NamedTuple):
     thoughts: dict[int, Any]
     drawings: dict[int, Any]
     descriptions: dict[str, Any]
+    validity: dict[str, Any]
+    counts_from_zero: bool
+    """The layout is one that is known to number its choices so."""
 
 
 class Layout:
@@ -56,6 +64,7 @@ class Layout:
         plain = [plain_name(name) for name in names]
         found = {role: _places(role, plain, columns) for role in USUAL}
         self._pictures = {plain[place]: place for place in found.pop("picture")}
+        self._context = found.pop("context")
         for role, places in found.items():
             if len(places) > 1:
                 rivals = " or ".join(repr(names[place]) for place in places)
@@ -67,21 +76,27 @@ class Layout:
         self._choices = {m[1]: at for at, m in enumerate(map(_CHOICE.fullmatch, plain)) if m}
         if "choices" in columns or not self._choices.keys() >= {"a", "b"}:
             self._choices = {}
-        self._numbered = [(m, at) for at, m in enumerate(map(_NUMBERED.fullmatch, plain)) if m]
+        numbered = [(m, at) for at, m in enumerate(map(_NUMBERED.fullmatch, plain)) if m]
+        self._thoughts = {int(m[2]): at for m, at in numbered if m[1] == "thought"}
+        self._drawings = {int(m[2]): at for m, at in numbered if m[1] == "image"}
+        self._validity = {names[at]: at for at, name in enumerate(plain) if name in _VALIDITY}
+        self._counts_from_zero = set(plain) >= _SCIENCEQA
         self._described = {m[1]: at for at, m in enumerate(map(_DESCRIBED.fullmatch, plain)) if m}
 
     def cells(self, row: Sequence[Any]) -> Cells:
         def filled(places: Mapping[Any, int]) -> dict[Any, Any]:
             return {key: row[at] for key, at in places.items() if _is_filled(row[at])}
 
-        def numbered(kind: str) -> dict[int, Any]:
-            return filled({int(match[2]): at for match, at in self._numbered if match[1] == kind})
-
         roles = filled(self._roles)
         if lettered := filled(self._choices):
             roles.setdefault("choices", lettered)
-        pictures, descriptions = filled(self._pictures), filled(self._described)
-        return Cells(roles, pictures, numbered("thought"), numbered("image"), descriptions)
+        if context := [row[at] for at in self._context if _is_filled(row[at])]:
+            roles["context"] = context
+        groups = self._pictures, self._thoughts, self._drawings, self._described, self._validity
+        pictures, thoughts, drawings, descriptions, validity = (x and filled(x) for x in groups)
+        return Cells(
+            roles, pictures, thoughts, drawings, descriptions, validity, self._counts_from_zero
+        )
 
 
 def is_column(columns: Columns, name: str, roles: Iterable[Column] = USUAL) -> bool:

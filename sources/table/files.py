@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import chain, islice
+from math import isclose
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,7 +17,7 @@ MAX_WHOLE_BYTES = 128 << 20
 _MAX_LINE = 64 << 20
 _HEAD_CHARACTERS = 1 << 20
 _HEAD_ROWS = 50
-_BATCH = 64
+_BATCH_ROWS, _BATCH_BYTES = 256, 16 << 20
 
 
 class Row(NamedTuple):
@@ -121,13 +122,14 @@ def _separated(path: Path, columns: Columns) -> Iterator[Row]:
     with path.open(encoding=encoding_of(path)) as stream:
         separator = separator_of(stream.read(_HEAD_CHARACTERS), partial(is_column, columns))
     rows = streamed_rows(_lines(path), separator, _MAX_LINE)
-    return _below_header(((f"line {line}", row) for line, row in rows), columns)
+    return _without_total(_below_header(((f"line {line}", row) for line, row in rows), columns))
 
 
 def _sheet(path: Path, columns: Columns) -> Iterator[Row]:
     known = partial(is_column, columns)
     rows = read_sheet(path, MAX_WHOLE_BYTES, lambda rows: header_of(rows, known).known > 1)
-    return _below_header(((f"row {number}", row) for number, row in enumerate(rows, 1)), columns)
+    placed = ((f"row {number}", row) for number, row in enumerate(rows, 1))
+    return _without_total(_below_header(placed, columns))
 
 
 def _below_header(rows: Iterator[tuple[str, Sequence[Any]]], columns: Columns) -> Iterator[Row]:
@@ -147,6 +149,35 @@ def _below_header(rows: Iterator[tuple[str, Sequence[Any]]], columns: Columns) -
             yield Row(place, "it has more cells than the header; quote its text")
 
 
+def _without_total(rows: Iterator[Row]) -> Iterator[Row]:
+    """A last row with no working, whose answer is the sum of those above it, is a sheet's total."""
+    total, terms = 0.0, 0
+    if (last := next(rows, None)) is None:
+        return
+    for row in rows:
+        if (answer := _number(last)) is not None:
+            total, terms = total + answer, terms + 1
+        yield last
+        last = row
+    is_sum = terms > 1 and (answer := _number(last)) is not None and isclose(answer, total)
+    if is_sum and not isinstance(cells := last.cells, str) and _is_only_a_label(cells):
+        last = Row(last.place, "it is the last, and its answer is the total of those above it")
+    yield last
+
+
+def _number(row: Row) -> float | None:
+    try:
+        return None if isinstance(row.cells, str) else float(row.cells.roles["answer"])
+    except (KeyError, TypeError, ValueError):
+        return None
+
+
+def _is_only_a_label(cells: Cells) -> bool:
+    posed = str(cells.roles.get("problem", ""))
+    has_more = cells.pictures or cells.roles.keys() & {"solution", "choices", "context"}
+    return not (has_more or any(each.isdecimal() or each in "?？" for each in posed))
+
+
 def _parquet(path: Path, columns: Columns) -> Iterator[Row]:
     import pyarrow as pa  # type: ignore[import-untyped, unused-ignore]
     import pyarrow.parquet as pq  # type: ignore[import-untyped, unused-ignore]
@@ -155,7 +186,11 @@ def _parquet(path: Path, columns: Columns) -> Iterator[Row]:
         with pq.ParquetFile(path, buffer_size=1 << 20, pre_buffer=False) as table:
             refuse_absent(names := table.schema_arrow.names, columns)
             layout = Layout(names, columns)
-            batches = table.iter_batches(_BATCH, use_threads=False)
+            groups = map(table.metadata.row_group, range(table.num_row_groups))
+            # A row of Zebra-CoT may hold dozens of pictures.
+            widest = max((x.total_byte_size // (x.num_rows or 1) for x in groups), default=0)
+            size = min(_BATCH_BYTES // (widest + 1) + 1, _BATCH_ROWS)
+            batches = table.iter_batches(size, use_threads=False)
             rows = (row for batch in batches for row in batch.to_pylist())
             for number, row in enumerate(rows, 1):
                 yield Row(f"row {number}", layout.cells([row[name] for name in names]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -106,6 +107,7 @@ def stated_licence(location: Location, table: Path) -> str | None:
     return None
 
 
+@lru_cache(256)
 def spdx(name: str) -> str:
     """From an id in any case, a name or an address."""
     if found := licence_of_text(name) or licence_of_text(f"{name} license"):

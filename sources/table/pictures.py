@@ -28,6 +28,10 @@ def each_picture(cell: Any) -> list[Any]:
     return [each for each in (cell if isinstance(cell, list) else [cell]) if each]
 
 
+def numbered(number: int, **fields: Any) -> Figure:
+    return Figure(id=f"figure-{number}", label=f"Figure {number}", **fields)
+
+
 class Pictures:
     def __init__(self, location: Location) -> None:
         self._location, self._gallery = location, Gallery(location.root)
@@ -50,8 +54,7 @@ class Pictures:
                 digest = sha256(picture_bytes(file)).hexdigest()
             except OSError as error:
                 raise Refusal(f"its picture {name} cannot be read: {error.strerror}") from None
-        label = f"Figure {number}"
-        return Figure(id=f"figure-{number}", label=label, files=(file,), sha256=(digest,))
+        return numbered(number, files=(file,), sha256=(digest,))
 
     def _named(self, name: str, table: Path, own_folder: str) -> str:
         root = self._location.root

@@ -1,36 +1,39 @@
 """Tables in, Documents out, a row at a time."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from xxhash import xxh3_64_hexdigest
 
 from schemas.chain import ANSWER_LEAD, Chain, Part, Step
-from schemas.document import Block, Document, Figure, Item, Unreadable
+from schemas.document import REDRAWN, Block, Document, Figure, Item, Unreadable
 from schemas.errors import InterleaveError
 from schemas.language import language_of
 from sources.credentials import without_secrets
 from sources.licences import Inherited
 from sources.notices import Passage, licence_under, notices_in
 from sources.paths import LINKED_FOLDER, inside, is_linked_folder
-from sources.settings import SourceSettings
+from sources.settings import Column, SourceSettings
 from sources.table import wording
 from sources.table.columns import USUAL, Cells
 from sources.table.files import Row, read_rows
 from sources.table.locations import Location, locate, spdx, stated_licence
-from sources.table.pictures import Pictures
+from sources.table.pictures import Pictures, numbered
 from sources.table.traces import Drawing, trace_of
-from sources.table.wording import PLACEHOLDER, plain, with_maths
+from sources.table.wording import PLACEHOLDER, as_formula, plain, with_maths
 from sources.texts import Refusal
 
 _HELD_OUT = frozenset(("test", "testmini", "minitest", "validation", "valid", "val", "dev"))
 _LINKED_PICTURE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]+\)|<img\s|\\includegraphics")
+_ASYMPTOTE = re.compile(r"\[asy\]((?:(?!\[asy\]).)*?)\[/asy\]", re.DOTALL)
 _GEOMETRY3K_PICTURE = "img_diagram.png"
-_SAMPLED_ROWS = 64
+_PROSE: tuple[Column, ...] = "problem", "solution", "answer"
+_SAMPLED_ROWS = 500
 
 
 def read(settings: SourceSettings) -> Iterator[Item]:
@@ -77,9 +80,8 @@ class _Table:
         self.location.fetch(self.path)
         self._licence = stated_licence(self.location, self.path) or self.settings.licence
         rows = read_rows(self.path, self.settings.columns)
-        if not (head := list(islice(rows, _SAMPLED_ROWS))):
+        if not (head := list(islice(rows, 1))):
             raise Refusal("it has no rows")
-        self._first = wording.first_index(x.cells for x in head if not isinstance(x.cells, str))
         try:
             yield from map(self._item, chain(head, rows))
         except Refusal as error:
@@ -97,56 +99,52 @@ class _Table:
         where = f"{self.name} {place}".strip()
         return Unreadable(id=f"table:{where}", source="table", reason=f"{where}: {cause}")
 
+    @cached_property
+    def _first_choice(self) -> int | None:
+        """Read apart from the stream, so that no rows wait in memory with their pictures."""
+        rows = islice(read_rows(self.path, self.settings.columns), _SAMPLED_ROWS)
+        return wording.first_index(x.cells for x in rows if not isinstance(x.cells, str))
+
     def _document(self, row: Row, cells: Cells) -> Document:
         said = {role: plain(cell) for role, cell in cells.roles.items() if role != "choices"}
-        trace, draft = trace_of(cells), _Draft()
-        own_id = said.get("id") or row.key
+        if wording.has_only_money(said.get("solution") or said.get("answer", "")):
+            said |= {
+                x: said[x].replace("\\$", "$").replace("$", "\\$") for x in _PROSE if x in said
+            }
+        trace, own_id = trace_of(cells), said.get("id") or row.key
         if not (problem := PLACEHOLDER.sub("", said.get("problem", "")).strip()):
             raise Refusal("its problem is empty")
         if self.path.name == "data.json" and self.path.with_name(_GEOMETRY3K_PICTURE).is_file():
             trace.given.append(Drawing(_GEOMETRY3K_PICTURE))
         # ScienceQA keeps each problem's picture in a folder of its own.
         folder = f"{said['split']}/{own_id}" if own_id and "split" in said else ""
-
-        def show(drawing: Drawing, part: Part) -> None:
-            try:
-                found = self.pictures.figure(
-                    len(draft.figures) + 1, drawing.cell, self.path, folder
-                )
-                draft.show(found.model_copy(update={"description": drawing.description}), part)
-            except Refusal as error:
-                draft.holes.append(str(error))
-
+        draft = _Draft(lambda number, cell: self.pictures.figure(number, cell, self.path, folder))
         choices = wording.choices_of(cells.roles.get("choices"))
-        draft.say(said.get("context", ""), "context")
-        draft.say(problem, "problem")
-        draft.say("\n".join(f"({key}) {text}" for key, text in choices.items()), "problem", "list")
+        listed = "\n".join(f"({key}) {as_formula(text)}" for key, text in choices.items())
+        draft.add(said.get("context", ""), "context")
+        draft.add(problem, "problem")
+        draft.add(listed, "problem", "list")
         for each in trace.given:
-            show(each, "problem")
+            draft.add(each, "problem")
         working = "" if trace.steps else said.get("solution", "")
         working, answer = wording.worked(working, said.get("answer") or trace.answer)
         if choices and answer and ("answer" in said or not working):
-            answer = wording.chosen(answer, choices, self._first)
+            first = self._first_choice if answer.isdecimal() else None
+            answer = wording.chosen(answer, choices, first)
+        answer = as_formula(answer)
         for step in trace.steps or [working]:
-            show(step, "solution") if isinstance(step, Drawing) else draft.say(step, "solution")
+            draft.add(step, "solution")
         if answer:
-            draft.say(f"{ANSWER_LEAD}{answer}" if working or trace.steps else answer, "solution")
-        if not trace.given and (
-            _LINKED_PICTURE.search(problem) or PLACEHOLDER.search(said["problem"])
-        ):
-            draft.holes.append("its problem shows a picture that the row does not have")
-        if (split := said.get("split", "").lower()) in _HELD_OUT:
-            draft.holes.append(f'it is of the {split} split; set columns.split = "" to read it')
+            draft.add(f"{ANSWER_LEAD}{answer}" if working or trace.steps else answer, "solution")
         stated = spdx(said["licence"]) if "licence" in said else self._licence
         notices = notices_in((Passage(each.text) for each in draft.blocks), is_wary=False)
-        posed = xxh3_64_hexdigest(
-            repr([problem, choices, [x.sha256 for x in draft.figures]]).encode()
-        )
+        posed = [said.get("context"), problem, choices, [x.sha256 for x in draft.figures]]
+        digest = xxh3_64_hexdigest(repr(posed).encode())
         short = with_maths(answer) or None
         return Document(
-            id=f"table:{self.name}:{own_id or posed}".replace("#", "-"),
+            id=f"table:{self.name}:{own_id or digest}".replace("#", "-"),
             source="table",
-            section=f"table:{posed}",
+            section=f"table:{digest}",
             licence=licence_under(notices, Inherited(stated, frozenset()))[0],
             attribution=said.get("attribution") or self.location.name,
             origin=f"{self.location.url}{self.name}#{row.place.replace(' ', '-')}",
@@ -154,22 +152,45 @@ class _Table:
             blocks=tuple(draft.blocks),
             figures=tuple(draft.figures),
             answer=short,
-            holes=tuple(draft.holes),
+            holes=(*draft.holes, *_holes(said, cells, bool(trace.given))),
             chain=draft.chain(short) if trace.steps else None,
         )
 
 
+def _holes(said: Mapping[Column, str], cells: Cells, has_picture: bool) -> Iterator[str]:
+    asked = f"{said.get('context', '')}\n{said['problem']}"
+    if not has_picture and (_LINKED_PICTURE.search(asked) or PLACEHOLDER.search(asked)):
+        yield "its problem shows a picture that the row does not have"
+    if (split := said.get("split", "").lower()) in _HELD_OUT:
+        yield f'it is of the {split} split; set columns.split = "" to read it'
+    for name, cell in cells.validity.items():
+        if str(cell).strip().lower() not in ("yes", "true"):
+            yield f"its {name} is {str(cell)[:60]!r}"
+
+
 class _Draft:
-    def __init__(self) -> None:
+    def __init__(self, figure: Callable[[int, Any], Figure]) -> None:
+        self._figure = figure
         self.blocks: list[Block] = []
         self.figures: list[Figure] = []
         self.holes: list[str] = []
 
-    def say(self, text: str, part: Part, kind: Any = "text") -> None:
-        if text:
-            self.blocks.append(Block(kind=kind, text=with_maths(text), part=part))
+    def add(self, what: str | Drawing, part: Part, kind: Literal["text", "list"] = "text") -> None:
+        if isinstance(what, Drawing):
+            try:
+                found = self._figure(len(self.figures) + 1, what.cell)
+                self._show(found.model_copy(update={"description": what.description}), part)
+            except Refusal as error:
+                self.holes.append(str(error))
+            return
+        for place, piece in enumerate(_ASYMPTOTE.split(what)):
+            if place % 2:
+                markup = f"{REDRAWN}Asymptote:\n{piece.strip()}"
+                self._show(numbered(len(self.figures) + 1, markup=markup), part)
+            elif text := piece.strip():
+                self.blocks.append(Block(kind=kind, text=with_maths(text), part=part))
 
-    def show(self, figure: Figure, part: Part) -> None:
+    def _show(self, figure: Figure, part: Part) -> None:
         self.figures.append(figure)
         self.blocks.append(Block(kind="figure", text=figure.label, part=part, figure=figure.id))
 

@@ -27,6 +27,9 @@ _CALCULATOR = re.compile(r"<<[^<>=]*=[^<>]*>>")
 _BOXED = re.compile(r"\\boxed\s*\{")
 _LETTER = re.compile(r"\(?([A-Za-z])[.):]?")
 _LETTERED = re.compile(r"\(?([A-Za-z]) ?[.):] *(.+)", re.DOTALL)
+_COMMAND = re.compile(r"\\[A-Za-z]{2}|[\^_] ?\{")
+_DELIMITER = re.compile(r"[$`\n]|\\[(\[]|(?<![\\A-Za-z])[A-Za-z]{4}(?![^{}]*\})")
+"""With a word outside braces, it is prose."""
 _NO_ANSWER = "proof", "notfound"
 _LONGEST_ANSWER = 300
 
@@ -60,21 +63,35 @@ def with_maths(text: str) -> str:
             return f"${match['inline'].strip()}$"
         return f"$${match['display']}$$" if match["display"] else match["kept"] or "\\$"
 
-    return _DOLLARS.sub(spelt, text)
+    return _DOLLARS.sub(spelt, text) if "$" in text or "\\" in text else text
+
+
+def has_only_money(solution: str) -> bool:
+    """GSM8K has no LaTeX, so that its `$ 9 = $33` is two prices."""
+    return "\\" not in solution and _final(solution) is not None
+
+
+def as_formula(text: str) -> str:
+    """Short answers and choices are often LaTeX without its dollars."""
+    return f"${text}$" if _COMMAND.search(text) and not _DELIMITER.search(text) else text
 
 
 def worked(solution: str, answer: str) -> tuple[str, str]:
     """The working and the short answer, whichever column holds which."""
     answer = "" if answer.lower() in _NO_ANSWER else answer
-    if not solution and (_FINAL.search(answer) or len(answer) > _LONGEST_ANSWER):
+    if not solution and (_final(answer) or len(answer) > _LONGEST_ANSWER):
         solution, answer = answer, ""
-    if final := _FINAL.search(solution):  # GSM8K's way.
+    if final := _final(solution):  # GSM8K's way.
         solution = _CALCULATOR.sub("", solution[: final.start()]).strip()
         answer = answer or final[1]
     if not answer and len(boxed := set(_boxed(solution))) == 1:
         answer = f"${boxed.pop()}$"
     is_bare = solution == answer or (solution.isascii() and len(solution.split()) == 1)
     return ("", answer or solution) if is_bare else (solution, answer)
+
+
+def _final(text: str) -> re.Match[str] | None:
+    return _FINAL.search(text, max(text.rfind("####") - 1, 0)) if "####" in text else None
 
 
 def _boxed(text: str) -> Iterable[str]:
@@ -111,6 +128,8 @@ def first_index(rows: Iterable[Cells]) -> int | None:
     """From what number a table counts its choices. None if its answers are no such numbers."""
     answers = []
     for row in rows:
+        if row.counts_from_zero:
+            return 0
         with suppress(Refusal):
             choices = choices_of(row.roles.get("choices"))
             if choices and plain(answer := row.roles.get("answer")).isdecimal():
@@ -122,8 +141,7 @@ def first_index(rows: Iterable[Cells]) -> int | None:
     has_zero = any(int(plain(answer)) == 0 for answer, _ in answers)
     if has_zero != any(int(plain(answer)) == len(choices) for answer, choices in answers):
         return 0 if has_zero else 1
-    # Hugging Face's class labels count from 0.
-    return 0 if not has_zero and all(isinstance(each, int) for each, _ in answers) else None
+    return None
 
 
 def chosen(answer: str, choices: dict[str, str], first: int | None) -> str:
@@ -146,4 +164,4 @@ def chosen(answer: str, choices: dict[str, str], first: int | None) -> str:
         )
     if not found:
         raise Refusal(f"its answer {answer[:60]!r} is no choice; give the letter or the text")
-    return f"({found[0]}) {choices[found[0]]}"
+    return f"({found[0]}) {as_formula(choices[found[0]])}"

@@ -17,6 +17,7 @@ import interleave
 import sources
 from gates.answer import against_source
 from schemas.chain import Chain
+from schemas.document import REDRAWN
 from schemas.errors import InterleaveError
 from sources.table.wording import with_maths
 from tests import roles
@@ -115,7 +116,8 @@ def test_money_is_not_maths(typed, spelt):
 
 def test_scienceqa_and_geometry3k_as_their_authors_ship_them(tmp_path):
     row = {"question": "Which is north?", "choices": ["Ohio", "Utah"], "answer": 1, "hint": "Look."}
-    row |= {"image": "image.png", "lecture": "Maps.", "solution": "Utah is higher on the map."}
+    row |= {"skill": "Read a map", "image": "image.png", "lecture": "Maps."}
+    row |= {"solution": "Utah is higher on the map."}
     (tmp_path / "problems.json").write_text(
         json.dumps({"7": row | {"split": "train"}, "8": row | {"split": "test", "image": None}})
     )
@@ -144,6 +146,41 @@ def test_a_choice_by_number_is_read_only_if_the_table_shows_how_it_counts(tmp_pa
     rows = [{"question": f"Q{n}", "A": "x", "B": "y", "C": "z", "answer": n} for n in (1, 3)]
     assert [each.answer for each in read(saved(tmp_path / "a.csv", rows))] == ["(A) x", "(C) z"]
     assert "give the letter" in read(saved(tmp_path / "a.csv", rows[:1]))[0].reason
+
+
+def test_a_typed_number_alone_does_not_show_how_choices_count(tmp_path):
+    rows = [{"question": "Q", "choices": ["x", "y", "z"], "answer": 1}]
+    assert "give the letter" in read(saved(tmp_path / "a.jsonl", rows))[0].reason
+
+
+def test_what_well_known_layouts_keep_beside_the_question(tmp_path):
+    rows = [
+        {"question": "Al pays $ 9 of $12. Left?", "answer": "12 - $ 9 = $3\n#### 3"},
+        {"table_title": "Pies", "table": "Mon | 3", "question": "How many?", "answer": "3"},
+        {"problem": "Find the area.\n[asy]\ndraw(unitcircle);\n[/asy]", "answer": r"\pi"},
+        {"problem": "Sum them.", "solution": "So we", "solution_is_valid": "Incomplete"},
+        {"problem_text": r"Find \angle A.", "annotat_text": r"Find $\angle A$.", "answer": "B"}
+        | {"choices": ["2", r"2 \sqrt { 3 }"], "data_type": "val"},
+    ]
+    money, tabled, drawn, invalid, geometry = read(saved(tmp_path / "a.jsonl", rows))
+    assert said(money, "solution")[0] == r"12 - \$ 9 = \$3"
+    assert said(tabled, "context") == ["Pies\nMon | 3"]
+    assert (said(drawn, "problem"), drawn.answer) == (["Find the area.", "Figure 1"], r"$\pi$")
+    assert drawn.figures[0].markup == f"{REDRAWN}Asymptote:\ndraw(unitcircle);"
+    assert invalid.holes == ("its solution_is_valid is 'Incomplete'",)
+    assert said(geometry, "problem")[0] == r"Find $\angle A$."
+    assert geometry.answer == r"(B) $2 \sqrt { 3 }$" and "val split" in geometry.holes[0]
+
+
+@pytest.mark.parametrize("suffix", ["csv", "xlsx"])
+@pytest.mark.parametrize(
+    ("label", "answer", "is_total"),
+    [("合计", 0.3, True), ("Name a share", 0.4, False), ("What share is left?", 0.3, False)],
+)
+def test_a_closing_total_is_counted_and_is_no_problem(tmp_path, suffix, label, answer, is_total):
+    rows = [{"problem": f"Share {n}?", "answer": x} for n, x in enumerate([0.1, "none", 0.2])]
+    *_, last = read(saved(tmp_path / f"a.{suffix}", [*rows, {"problem": label, "answer": answer}]))
+    assert ("the total" in getattr(last, "reason", "")) == is_total
 
 
 def test_pictures_are_embedded_or_within_the_folder(tmp_path):
