@@ -1,6 +1,7 @@
 """Open books and repositories of designs, each pinned to a commit whose licence was checked."""
 
 import tomllib
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -14,6 +15,12 @@ class Entry(NamedTuple):
     commit: str
     licence: str
     documents: int
+    eligible: Sequence[int] = ()
+    """Of a book's problems: worked with a figure, worked without one, and only answered."""
+
+    @property
+    def has_problems(self) -> bool:
+        return any(self.eligible or [self.documents])
 
     @property
     def url(self) -> str:

@@ -124,6 +124,11 @@ class SourceSettings(Frozen):
     def is_generated(self) -> bool:
         return self.kind == "tasks"
 
+    @staticmethod
+    def is_read(name: str, kind: str) -> bool:
+        """Whether a kind of ours does anything with a setting."""
+        return name not in ("reader", "options") and kind in _READ_ONLY_BY.get(name, (kind,))
+
     @model_validator(mode="before")
     @classmethod
     def _known(cls, given: Any) -> Any:

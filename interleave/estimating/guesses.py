@@ -14,7 +14,7 @@ from interleave.prompts import load_prompt
 from interleave.publishing.decisions import samples_of
 from interleave.recipes.recipe import Recipe
 from interleave.writing.asking import Prompts
-from interleave.writing.kinds import EXAMPLE, FINISHED, IMPORTED, kind_of
+from interleave.writing.kinds import DESIGN, EXAMPLE, FINISHED, IMPORTED, kind_of
 from interleave.writing.material import MAX_PICTURES
 from interleave.writing.sources import figures_in, whole
 from interleave.writing.triage import GROUP, excerpt
@@ -65,15 +65,17 @@ class _Task(NamedTuple):
     """The share that is accepted as printed, with no model."""
 
 
-# A strong model's shares on 574 real documents. `printed` and the last two rows are judgement.
+# A strong model's shares on 574 real documents and 330 variants, and its English chains' lengths.
+# `printed` and the last two rows are judgement.
 _TASKS = {
-    "pictured": _Task(0.67, 700, 0.01, 0.03, 0.28, 0.94, 0.8, 0.4),
-    "example": _Task(0.07, 700, 0.05, 0.05, 0.2, 0.8, 0.55, 0),
+    "pictured": _Task(0.67, 600, 0.01, 0.03, 0.28, 0.94, 0.8, 0.4),
+    "example": _Task(0.07, 600, 0.05, 0.05, 0.2, 0.8, 0.55, 0),
     "exercise": _Task(0.2, 500, 0.05, 0.03, 0, 0.9, 0.75, 0),
     "paper": _Task(1, 1700, 0.02, 0.25, 0, 0.88, 0, 0.2),
-    "design": _Task(0.37, 1150, 0.02, 0.12, 0, 0.96, 0.75, 0.1),
+    "illustrated": _Task(0.5, 1000, 0.02, 0.12, 0, 0.96, 0.7, 0.15),
+    "design": _Task(0.13, 1000, 0.02, 0.12, 0, 0.96, 1, 0),
+    "variant": _Task(1, 580, 0, 0.3, 0, 0.93, 1, 0),
     "imported": _Task(1, 600, 0, 0, 0, 0.7, 0, 0),
-    "variant": _Task(1, 600, 0.02, 0.2, 0, 0.75, 1.2, 0),
     "joke": _Task(1, 200, 0.1, 0.2, 0, 0.7, 0, 0),
 }
 # In tokens.
@@ -113,7 +115,9 @@ def task_of(document: Document) -> str:
     """Documents of one task take alike and yield alike, so a pilot measures each task apart."""
     kind = kind_of(document)
     pictured = any(block.figure and block.part == "solution" for block in document.blocks)
-    return "pictured" if pictured and kind is EXAMPLE else kind.name
+    if pictured and kind in (EXAMPLE, DESIGN):
+        return "pictured" if kind is EXAMPLE else "illustrated"
+    return kind.name
 
 
 class Guesser:

@@ -83,8 +83,9 @@ class Pilot:
         for source, shelf in shelves.items():
             sent = project(shelf, source, self._recipe.quotas, np.random.default_rng(0)).sent
             # What the run is least sure to need is left out, lest it be paid for in vain.
-            end = int(np.quantile(sent, 0.25))
-            shares.update((source, task) for task in shelf.tasks[:end])
+            end = int(np.searchsorted(np.cumsum(shelf.weights), np.quantile(sent, 0.25), "right"))
+            for task, weight in zip(shelf.tasks[:end], shelf.weights, strict=False):
+                shares[source, task] += weight
             for _, place, pickled in sorted(shelf.candidates):
                 if place < end and (source, place) not in self._taken:
                     queues.setdefault((source, shelf.tasks[place]), []).append(

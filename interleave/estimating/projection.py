@@ -4,6 +4,7 @@ For each task, the pilot gives the ratio of what documents took to what was gues
 totals are worked out again for many ratios that would explain the pilot as well.
 """
 
+from math import ceil, floor
 from typing import NamedTuple
 
 import numpy as np
@@ -62,23 +63,33 @@ def project(
     # Running sums, so that a total up to any place is one look-up.
     known_sums = _running(known)
     guessed_sums = np.zeros((len(names), *known_sums.shape))
+    documents = np.concatenate([[0], np.cumsum(shelf.weights)])
+    unknown = np.array(shelf.weights) - is_known
+    reach = (
+        documents[-1] if quota is None else max(quota, documents[max(shelf.measured, default=0)])
+    )
     ratios = np.ones((DRAWS + 1, len(names), len(COLUMNS)))
     for task in range(len(names)):
-        piloted, rest = (tasks == task) & is_known, (tasks == task) & ~is_known
+        piloted, rest = (tasks == task) & is_known, (tasks == task) * unknown
         guessed_sums[task] = _running(guesses * rest[:, None])
         if names[task] == FINISHED.name:  # Its source made the chain, so nothing is in doubt.
             continue
-        others = int(rest[: None if quota is None else max(quota, *shelf.measured, 0)].sum())
+        others = int(rest[documents[:-1] < reach].sum())
         ratios[:, task] = _ratios(known[piloted], guesses[piloted], others, random)
         chance = guesses[tasks == task, _ACCEPTED].max() or 1
         ratios[:, task, _ACCEPTED] = np.minimum(ratios[:, task, _ACCEPTED], 1 / chance)
-    sent, totals = np.full(DRAWS + 1, len(guesses)), np.zeros((DRAWS + 1, len(COLUMNS)))
+    sent, totals = np.full(DRAWS + 1, documents[-1]), np.zeros((DRAWS + 1, len(COLUMNS)))
     for draw, ratio in enumerate(ratios):
         for column, wanted in (_ACCEPTED, quota), (_CORPUS, tokens):
             if wanted is not None:
                 filled = known_sums[:, column] + ratio[:, column] @ guessed_sums[:, :, column]
-                sent[draw] = min(np.searchsorted(filled, wanted - 1e-6), sent[draw])
-        totals[draw] = known_sums[sent[draw]] + (ratio * guessed_sums[:, sent[draw]]).sum(0)
+                sent[draw] = min(np.ceil(np.interp(wanted - 1e-3, filled, documents)), sent[draw])
+        # The run may end within a row.
+        row = np.interp(sent[draw], documents, np.arange(len(documents)))
+        before, after = (
+            known_sums[at] + (ratio * guessed_sums[:, at]).sum(0) for at in (floor(row), ceil(row))
+        )
+        totals[draw] = before + (after - before) * (row % 1)
     totals[:, _ACCEPTED] = np.minimum(totals[:, _ACCEPTED], np.inf if quota is None else quota)
     return Projection(sent.astype(float), totals)
 

@@ -16,6 +16,7 @@ from interleave.running.stages import models_of
 from interleave.storage.ledger import Spend
 from interleave.writing.kinds import FINISHED
 from interleave.writing.variants import SOURCE as VARIANTS
+from schemas.counting import counted
 
 # Of the decisions on the scarcer side, the share that finds a match. 13 of 31 did in a small run.
 _PAIRED = 0.4, 0.7, 1.0
@@ -40,7 +41,7 @@ def summarise(recipe: Recipe, found: Survey, pilot: Pilot | None) -> Estimate:
         SourceEstimate(
             source=name,
             documents=shelves[name].documents,
-            eligible=len(shelves[name].tasks),
+            eligible=shelves[name].eligible,
             sent=_range(part.sent),
             accepted=_range(kept[name]),
             corpus_tokens=_range(part.totals[:, COLUMNS["corpus"]]),
@@ -122,6 +123,11 @@ def _notes(estimate: Estimate, recipe: Recipe, found: Survey, pilot: Pilot | Non
         quota = recipe.quotas.of(each.source)
         if quota and each.eligible == READ_FOR_A_QUOTA * quota:
             yield f"Reading {each.source} stopped at {READ_FOR_A_QUOTA} times its quota."
+    if found.unfetched:
+        yield (
+            f"{counted(found.unfetched, 'source')} not fetched: typical documents stand in, in the "
+            "numbers that the catalogue or the recipe gives. A pilot reads them all."
+        )
     main = estimate.cost if estimate.cost and estimate.cost.likely else estimate.tokens
     width = (main.high - main.low) / 2 / (main.likely or 1)
     if not any(map(_is_guessed, found.shelves.values())):

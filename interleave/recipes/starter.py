@@ -9,6 +9,7 @@ from pydantic_core import to_jsonable_python
 from interleave.config.settings_tree import tables
 from interleave.recipes.recipe import Recipe
 from sources.catalogue import shelf
+from sources.settings import SourceSettings
 
 _MODEL = {"name": "Qwen/Qwen3-32B", "base_url": "http://localhost:8000/v1", "concurrency": 128}
 _PAPERS = "top:2500:cs.CV", "top:2500:cs.LG", "top:1500:cs.CL", "top:1500:cs.RO"
@@ -47,8 +48,8 @@ def full_job(openstax: bool = True) -> str:
 
 
 def _books(openstax: bool) -> list[dict[str, Any]]:
-    """Without those of OpenStax that have no worked example."""
-    names = [name for name, each in shelf("openstax").items() if openstax and each.documents]
+    """Without those of OpenStax that work no problem."""
+    names = [name for name, each in shelf("openstax").items() if openstax and each.has_problems]
     names = [name.removesuffix("-bundle") for name in names] + [*shelf("cnxml")]
     books: list[dict[str, Any]] = [{"kind": "openstax", "location": name} for name in names]
     for name in shelf("pretext"):
@@ -65,6 +66,8 @@ def _written(title: str, given: dict[str, Any]) -> str:
         is_off = table.field is not None and table.field.default is None
         lines += ["", f"{'# ' * is_off}{table.header}"] if table.path else [""]
         for name, field in table.keys.items():
+            if table.path == ("sources",) and not SourceSettings.is_read(name, first["kind"]):
+                continue
             default = None if field.is_required() else field.default
             setting = _assignment(name, first.get(name, default))
             lines += [f"## {field.description}", setting if name in first else f"# {setting}"]

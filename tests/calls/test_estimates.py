@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -119,11 +120,31 @@ def test_a_pilot_without_replies_is_an_error(tmp_path):
 
 
 def test_a_quota_spares_the_time_of_reading_the_rest(chat):
-    shelf = Shelf(documents=1000, tasks=["example"] * 1000)
-    shelf.guesses.extend(Figures(1, 1, 1, 1, 1, 1, 1, 0.5) * 1000)
+    shelf = Shelf(documents=1000)
+    shelf.add("example", Figures(1, 1, 1, 1, 1, 1, 1, 0.5), 1000)
     found = Survey({"openstax": shelf}, seconds=1000, left_out=Counter())
     estimate = summarise(recipe(chat, quotas={"openstax": 100}), found, None)
     assert estimate.seconds.likely == pytest.approx(200, rel=0.05)
+
+
+def test_a_few_documents_stand_for_the_rest(chat, tmp_path, monkeypatch):
+    rows = (
+        {"problem": f"Ship {n} sails {n * n} km. " * (n % 7 + 1), "solution": "It is far. " * 9}
+        for n in range(300)
+    )
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    table = {"kind": "table", "location": str(tmp_path), "licence": "MIT"}
+    job = recipe(chat, sources=[table], quotas={"table": 1000})
+    whole = interleave.estimate(job)
+    monkeypatch.setattr(import_module("interleave.estimating.survey"), "_GUESSED", 20)
+    sampled = interleave.estimate(job)
+    assert (sampled.eligible, sampled.accepted) == (whole.eligible, whole.accepted)
+    assert 0 < abs(sampled.prompt_tokens.likely / whole.prompt_tokens.likely - 1) < 0.05
+
+
+def test_the_tasks_of_a_large_job_are_not_made_to_be_counted(chat):
+    given = [{"kind": "openstax", "location": str(SAMPLES)}, {"kind": "tasks", "location": "die"}]
+    assert interleave.estimate(recipe(chat, sources=given, limit=10**5)).documents == 10**5
 
 
 def test_the_command_prints_json():
@@ -138,9 +159,9 @@ def test_intervals_hold_the_truth(quota):
     took = sizes * 1.4 * random.choice([1, 2, 3], count, p=[0.85, 0.1, 0.05])
     accepted = random.random(count) < 0.6
     sent = np.searchsorted(accepted.cumsum(), quota) + 1 if quota else count
-    shelf = Shelf(tasks=["example"] * count)
+    shelf = Shelf()
     for size in sizes:
-        shelf.guesses.extend(Figures(1, size, 1, 1, 1, 1, 1, 0.3))
+        shelf.add("example", Figures(1, size, 1, 1, 1, 1, 1, 0.3))
     for _ in range(40):
         places = random.choice(sent, 100, replace=False)
         shelf.measured = {p: Figures(1, took[p], 1, 1, 1, 1, 1, accepted[p]) for p in places}
