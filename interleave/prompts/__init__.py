@@ -11,5 +11,9 @@ class _Prompt(Frozen):
     messages: tuple[Message, ...]
 
 
+def built_in(name: str) -> Path:
+    return Path(__file__).with_name(f"{name}.toml")
+
+
 def load_prompt(name: str, override: Path | None = None) -> tuple[Message, ...]:
-    return load_toml(override or Path(__file__).with_name(f"{name}.toml"), _Prompt).messages
+    return load_toml(override or built_in(name), _Prompt).messages

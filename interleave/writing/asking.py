@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from interleave.prompts import load_prompt
+from interleave.prompts import built_in, load_prompt
 from schemas.errors import InterleaveError
 from schemas.models import Ask, ChatRequest, Message, Picture, Reply
 
@@ -33,13 +33,7 @@ class NoReplyError(Exception):
 
 class Prompts:
     def __init__(self, folder: Path | None = None) -> None:
-        own = {name: folder / f"{name}.toml" for name in PROMPTS} if folder else {}
-        own = {name: file for name, file in own.items() if file.is_file()}
-        if folder and not own:
-            raise InterleaveError(
-                f"writer.prompts: {folder} is not a folder with one of {'.toml, '.join(PROMPTS)}"
-                ".toml. Prompts for the plans of 0.1.0 no longer apply: see the changelog"
-            )
+        own = _own_prompts(folder) if folder else {}
         self._messages = {name: load_prompt(name, own.get(name)) for name in PROMPTS}
 
     def opening(self, *names: str) -> tuple[Message, ...]:
@@ -48,6 +42,29 @@ class Prompts:
         system = "\n\n".join(each.content for each in messages if each.role == "system")
         turns = (each for each in messages if each.role != "system")
         return *[Message(role="system", content=system)] * bool(system), *turns
+
+
+def _own_prompts(folder: Path) -> dict[str, Path]:
+    """By name, whatever its case and hyphens, and the `.txt` that Notepad adds."""
+    own: dict[str, Path] = {}
+    for file in sorted(folder.glob("*")):
+        name, _, ending = file.name.lower().replace("-", "_").partition(".")
+        if ending not in ("toml", "toml.txt") or not built_in(name).is_file():
+            continue
+        if name in own:
+            raise InterleaveError(f"writer.prompts: {own[name]} and {file} are one prompt")
+        if name in PROMPTS:
+            own[name] = file
+        elif file.read_bytes().split() != built_in(name).read_bytes().split():
+            raise InterleaveError(
+                f"writer.prompts: {file} differs from the built-in prompt, which no file replaces"
+            )
+    if not own:
+        raise InterleaveError(
+            f"writer.prompts: {folder} is not a folder with one of {'.toml, '.join(PROMPTS)}"
+            ".toml. Prompts for the plans of 0.1.0 no longer apply: see the changelog"
+        )
+    return own
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,14 @@
 """Reading what the writer and the critic reply."""
 
+import shutil
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from interleave.writing.asking import UnreadableError
+from interleave import InterleaveError
+from interleave.prompts import built_in
+from interleave.writing.asking import Prompts, UnreadableError
 from interleave.writing.critic import read_verdicts
 from interleave.writing.replies import SkippedError
 from schemas.document import Block, Figure
@@ -108,3 +112,16 @@ def test_any_objection_of_the_critic_is_a_fault(reply, found):
 def test_silence_of_the_critic_accepts_nothing(reply):
     with pytest.raises(UnreadableError):
         read_verdicts(chain(), reply)
+
+
+def test_no_change_to_a_copied_prompt_is_passed_over(tmp_path):
+    shutil.copytree(built_in("write").parent, tmp_path, dirs_exist_ok=True)
+    own = '\ufeff[[messages]]\r\nrole = "system"\r\ncontent = "Be brief."'
+    (tmp_path / "Write-Example.TOML.txt").write_text(own, "utf-8")
+    with pytest.raises(InterleaveError, match="are one prompt"):
+        Prompts(tmp_path)
+    (tmp_path / "write_example.toml").unlink()
+    assert Prompts(tmp_path).opening("write_example")[0].content == "Be brief."
+    (tmp_path / "drawing.toml").write_text(own, "utf-8")
+    with pytest.raises(InterleaveError, match=r"drawing\.toml differs"):
+        Prompts(tmp_path)
