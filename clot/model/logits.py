@@ -7,7 +7,10 @@ from torch import Tensor
 
 
 def picked(logits: Tensor, rows: Tensor, targets: Tensor) -> Tensor:
-    """`logits.float().log_softmax(-1)[rows, targets]`, without a float32 copy of the logits."""
+    """`logits.float().log_softmax(-1)[rows, targets]`, without a float32 copy of the logits.
+
+    No pair of a row and a target may come twice.
+    """
     found: Tensor = _Picked.apply(logits, rows, targets)  # type: ignore[no-untyped-call]
     return found
 
@@ -25,23 +28,28 @@ def sharpen(rows: Tensor, targets: Tensor, head: Any, inputs: Any, logits: Tenso
 class _Picked(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, logits: Tensor, rows: Tensor, targets: Tensor) -> Tensor:
+        # One kernel finds a row's total this way, and `logsumexp` takes five.
         totals = torch.cat(
-            [part.float().logsumexp(-1) for part in torch.split(logits, _chunk(logits))]
+            [
+                part[:, 0] - part.log_softmax(-1, dtype=torch.float32)[:, 0]
+                for part in torch.split(logits, _chunk(logits))
+            ]
         )
-        context.save_for_backward(logits, rows, targets)
-        return logits[rows, targets].float() - totals[rows]
+        found = logits[rows, targets].float() - totals[rows]
+        context.save_for_backward(logits, rows, targets, found)
+        return found
 
     @staticmethod
     def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
-        (gradient,), (logits, rows, targets) = gradients, context.saved_tensors
+        (gradient,), (logits, rows, targets, found) = gradients, context.saved_tensors
         weights = gradient.new_zeros(len(logits)).index_add_(0, rows, -gradient)
         result, size = torch.empty_like(logits), _chunk(logits)
-        for start in range(0, len(logits), size):
-            part = slice(start, start + size)
-            exact = logits[part].softmax(-1, dtype=torch.float32).mul_(weights[part, None])
-            own = (rows >= start) & (rows < start + size)
-            places = rows[own] - start, targets[own]
-            result[part] = exact.index_put_(places, gradient[own], accumulate=True)
+        for part, weight, out in zip(
+            *(it.split(size) for it in (logits, weights, result)), strict=True
+        ):
+            torch.mul(part.softmax(-1), weight[:, None], out=out)
+        # In float32, since the two terms all but cancel where the model is sure.
+        result[rows, targets] = (weights[rows] * found.exp() + gradient).to(result.dtype)
         return result, None, None
 
 

@@ -23,9 +23,6 @@ from clot.model.start import identity
 from clot.model.tree import Places, Tree, divide, grow
 from schemas.pretrained import load_config, load_tokenizer, load_weights, loading
 
-# These take features alone. Any other needs more of what its processor gives, so it gets it all.
-REUSED_FEATURES = ("gemma3", "idefics3", "internvl", "llava", "llava_next")
-
 
 class Network:
     def __init__(self, base: str, settings: RuntimeSettings, copies: int = 1) -> None:
@@ -46,6 +43,7 @@ class Network:
         self.packs = packing_obstacle(config, vision=True) is None
         if self.packs:
             self.model.get_decoder().set_attn_implementation(attention.NAME)
+            _fuse_norms(self.model.get_decoder())
 
     def passes(self, samples: Sequence[Sample], processes: int = 1) -> list[list[int]]:
         """The samples' numbers in groups, as many for each process. Some may be empty."""
@@ -88,7 +86,7 @@ class Network:
             accepted = signature(self.model.forward).parameters
             for name in {"token_type_ids", "mm_token_type_ids"} & set(accepted):
                 inputs[name] = self.tensor(tokens < 0)[None]
-            if self.model.config.model_type in REUSED_FEATURES:
+            if self.pictures.gives_features:
                 inputs["mm_encoder_outputs"] = {"image": self.pictures.features(shown)}
             else:
                 inputs |= self.pictures.pixels(shown)
@@ -107,10 +105,11 @@ class Network:
         self, model: Any, inputs: dict[str, Any], kept: Places, rows: Places, targets: Tokens
     ) -> Tensor:
         """Logits are computed at the `kept` places only. `rows` picks one for each target."""
-        picks = self.tensor(rows), self.tensor(targets)
+        pairs, repeats = np.unique(rows << 32 | targets, return_inverse=True)
+        picks, order = (self.tensor(pairs >> 32), self.tensor(pairs % 2**32)), self.tensor(repeats)
         with self.model.get_output_embeddings().register_forward_hook(partial(sharpen, *picks)):
             logits: Tensor = model(**inputs, logits_to_keep=self.tensor(kept)).logits
-        return picked(logits.squeeze(0), *picks)
+        return picked(logits.squeeze(0), *picks)[order]
 
     def _ids(self, tokens: Tokens) -> Tensor:
         placeholder = self.pictures.placeholder if self.pictures else 0
@@ -134,3 +133,15 @@ class Network:
                 mm_token_type_ids=self.tensor(tokens < 0)[None],
                 image_grid_thw=torch.cat(grids).to(self.model.device),
             )[0]
+
+
+def _fuse_norms(decoder: Any) -> None:
+    """transformers spells Llama's norm out in eight passes over its input. Gemma's is another."""
+    for norm in decoder.modules():
+        if hasattr(norm, "variance_epsilon"):
+            norm.forward = partial(_normalise, norm)
+
+
+def _normalise(norm: Any, inputs: Tensor) -> Tensor:
+    weight = norm.weight
+    return torch.rms_norm(inputs.to(weight.dtype), weight.shape, weight, norm.variance_epsilon)

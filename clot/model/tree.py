@@ -29,6 +29,10 @@ class Tree(NamedTuple):
     branches: list[int]
     """Where each run of new tokens starts."""
 
+    def seen_by(self, run: Places) -> Places:
+        """The ancestors of a run of places, and the run itself."""
+        return np.concatenate([np.flatnonzero(self.ends[: run[0]] > run[0]), run])
+
 
 def grow(sequences: Sequence[Tokens], least_shared: int = _LEAST_SHARED) -> Tree:
     order, shares = _walk(sequences, least_shared)

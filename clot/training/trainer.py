@@ -10,6 +10,7 @@ from torch import Tensor
 from transformers import PrinterCallback, Trainer, TrainerCallback, TrainingArguments
 
 from clot.model.network import Network
+from clot.model.sample import Sample
 from clot.model.scoring import score
 from clot.training.plan import Plan
 from clot.training.settings import TrainSettings
@@ -17,6 +18,7 @@ from schemas.errors import InterleaveError
 from schemas.pretrained import choose_device
 
 _VALIDATIONS = 4
+_SAMPLES_AHEAD = 64
 
 
 def arguments(settings: TrainSettings, folder: Path, autocast: bool) -> TrainingArguments:
@@ -59,8 +61,6 @@ def arguments(settings: TrainSettings, folder: Path, autocast: bool) -> Training
 class PackedTrainer(Trainer):
     """A row of its data set is one process's turn at one step."""
 
-    loss_is_scaled_for_ga = True
-
     def __init__(
         self,
         model: Any,
@@ -80,28 +80,40 @@ class PackedTrainer(Trainer):
         )
         self.remove_callback(PrinterCallback)
         self._network, self.plan = network, plan
+        self._foreseen = 0
 
     def training_step(self, model: Any, inputs: Any, num_items_in_batch: Any = None) -> Tensor:
-        processes = self.args.world_size
-        step, rank = divmod(inputs["turn"], processes)
-        samples = self.plan.steps[step]
-        passes = self._network.passes(samples, processes)[rank::processes]
+        step, network = inputs["turn"] // self.args.world_size, self._network
+        # Setting the mode visits every module, which takes as long as a small model's pass.
+        if not network.model.training:
+            model.train()
+        self._look_ahead(step)
+        samples, passes = self.plan.steps[step], self._passes(step)
         # Gradients are averaged over the processes, and the loss is a mean over the step's tokens.
-        weight = processes / sum(int(sample.scored.sum()) for sample in samples)
-        loss = torch.zeros((), device=self.args.device)
-        for left, group in zip(range(len(passes), 0, -1), passes, strict=True):
-            # A process with nothing to read must still take part in the exchange of gradients.
-            work = {"samples": [samples[index] for index in group or [0]]}
+        weight = self.args.world_size / sum(int(sample.scored.sum()) for sample in samples)
+        total = torch.zeros((), device=self.args.device)
+        for left, own in zip(range(len(passes), 0, -1), passes, strict=True):
             with self.accelerator.no_sync(model) if left > 1 else nullcontext():
-                loss += super().training_step(model, work | {"weight": weight * bool(group)})
-        return loss
+                # A process with nothing to read must still take part in the exchange of gradients.
+                scores = network.log_probabilities(own or samples[:1], model)
+                loss = scores.sum() * -weight * bool(own)
+                self.accelerator.backward(loss)
+            total += loss.detach()
+        return total
 
-    def compute_loss(self, model: Any, inputs: Any, *_: Any, **__: Any) -> Tensor:
-        weight: float = inputs["weight"]
-        return self._network.log_probabilities(inputs["samples"], model).sum() * -weight
+    def _passes(self, step: int) -> list[list[Sample]]:
+        """This process's."""
+        samples, processes = self.plan.steps[step], self.args.world_size
+        groups = self._network.passes(samples, processes)[self.args.process_index :: processes]
+        return [[samples[index] for index in group] for group in groups]
 
-    def _prepare_inputs(self, inputs: Any) -> Any:
-        return inputs
+    def _look_ahead(self, step: int) -> None:
+        if pictures := self._network.pictures:
+            steps = self.plan.steps
+            end = min(step + 2 + _SAMPLES_AHEAD // len(steps[step]), len(steps))
+            for later in range(max(step, self._foreseen), end):
+                pictures.expect(each.needed() for own in self._passes(later) for each in own)
+            self._foreseen = max(end, self._foreseen)
 
     def evaluate(self, *_: Any, **__: Any) -> dict[str, float]:
         own = self.plan.validation[self.args.process_index :: self.args.world_size]

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rich.console import Console
 
-from clot.example import Conversation, Example
+from clot.example import Conversation, Example, Shown
 from clot.libraries import require_training
 from clot.model.sample import Sample, UnusableError
 from clot.training.plan import Plan, example_steps, reading
@@ -69,6 +69,10 @@ def _plan(
     plan = Plan(notes=list(notes))
 
     def examples(rows: Rows) -> Iterator[list[Sample]]:
+        if network.pictures:
+            turns = (turn for row in rows.values() if isinstance(row, tuple) for turn in row)
+            parts = (part for turn in turns for part in turn.parts)
+            network.pictures.survey(part.picture for part in parts if isinstance(part, Shown))
         for where, row in reading(rows.items(), console):
             try:
                 yield _samples(row, network, min(settings.max_length, network.context))

@@ -183,7 +183,7 @@ def test_failures_are_one_line(llama, tmp_path, monkeypatch):
         train(WORDS, llama, tmp_path, targets=["query"])
     with pytest.raises(InterleaveError, match="diverged at step"):
         train(WORDS, llama, tmp_path, learning_rate=1e30)
-    monkeypatch.setattr(PackedTrainer, "compute_loss", lambda *_, **__: torch.empty(2**50))
+    monkeypatch.setattr(PackedTrainer, "training_step", lambda *_: torch.empty(2**50))
     with pytest.raises(InterleaveError, match="does not fit in memory: set checkpointing"):
         train(WORDS, llama, tmp_path)
     assert not Path(tmp_path, "adapter").exists()
