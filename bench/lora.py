@@ -1,23 +1,21 @@
-"""LoRA training beside TRL's SFTTrainer: the same model, examples, batches, adapter and optimiser.
+"""LoRA training beside TRL's SFTTrainer: the same model, examples, steps, adapter and optimiser.
 
-Each time runs from loading the model to the saved adapter: CPU seconds or, on a GPU, where the
-batches are larger, wall seconds. Rounding to bfloat16 moves a step's loss by a percent or two, so
-a short run in float32 must show first that the losses agree.
-`python bench/lora.py [MODEL]` takes another text model.
+One epoch, in which no example or picture comes twice. Each time runs from loading the model to the
+saved adapter: CPU seconds or, on a GPU, wall seconds. TRL is timed in each of its quick settings,
+and its best counts. A short run must show first that the losses agree. `ratio` is the lowest.
 """
 
+import argparse
 import gc
 import json
+import os
 import sys
-import tempfile
 import time
-from collections import defaultdict
-from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from io import BytesIO
-from itertools import cycle, islice
+from itertools import cycle
 from pathlib import Path
-from random import Random
+from tempfile import TemporaryDirectory
 
 import datasets
 import numpy as np
@@ -25,137 +23,146 @@ import torch
 import transformers
 from peft import LoraConfig, get_peft_model
 from PIL import Image
+from torch.optim.optimizer import register_optimizer_step_post_hook
 from trl import SFTConfig, SFTTrainer
 
 from clot.example import Example
-from clot.model.sample import Sample
 from clot.training import MidtrainSettings, TuneSettings, midtrain, read_record, tune
-from clot.training.plan import example_steps
-from schemas.pictures import picture_bytes
+from schemas.pretrained import choose_device, has_bfloat16
 
 ROOT = Path(__file__).parents[1]
-HUMOUR = ROOT / "samples" / "humour"
-TEXT_MODEL = sys.argv[1] if sys.argv[1:] else "HuggingFaceTB/SmolLM2-135M-Instruct"
+TEXT_MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 VISION_MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
+TASKS = "pictures", "text", "chains"
 ON_GPU = torch.cuda.is_available()
-BATCH, STEPS = (32, 16) if ON_GPU else (8, 3)
-CHECKED_BATCH, CHECKED_STEPS, PER_PROMPT = 2, 2, 8
+DTYPE = "bfloat16" if has_bfloat16(choose_device("auto")) else "float32"
 SHARED = {"learning_rate": 5e-4, "schedule": "constant", "warmup": 0}
-MOST_LOSS_GAP = 0.001
-
-Trainers = tuple[Callable, Callable]
-"""Ours and TRL's. Each takes a folder and settings, and returns its losses."""
-
-_LEAN = {"activation_checkpointing": False, "dtype": "bfloat16"}
-_SINGLY = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": BATCH}
-# The quickest that were found: a CPU gains nothing from a batch, and pays for its padding.
-BEST = (
-    {"lean, padded": _LEAN, "lean, padding_free": _LEAN | {"padding_free": True}}
-    if ON_GPU
-    else {"lean, unpadded": _LEAN | _SINGLY}
-)
-PEERS = {"defaults": {}, **BEST}
+MOST_LOSS_GAP = {"float32": 0.001, "bfloat16": 0.02}
+PACKED_LENGTH = 1024
+# cuDNN's attention plans anew for each length, so TRL pads to multiples of 128 for it.
+WITHOUT_CUDNN = {"cudnn": False, "pad_to_multiple_of": None}
 
 
-def instructions(task: str) -> list[Example]:
-    """For each prompt, requests for an answer and choices among four, as CLoT has them."""
-    lines = (HUMOUR / "en.jsonl").read_text(encoding="utf-8").splitlines()
-    answers = defaultdict(list)
-    for row in (row for row in map(json.loads, lines) if row["type"] == task):
-        answers[row["question"] or row["image"]].append(row["text"].strip())
-    random, made = Random(0), []
-    for key in islice(cycle(answers), BATCH * STEPS // PER_PROMPT):
-        picture = f"{HUMOUR}/images.zip/images/{key}.jpg" if task == "I2T" else None
-        scene = "This picture needs a funny caption." if picture else f"Answer amusingly: {key}"
-        others = [text for other in answers if other != key for text in answers[other]]
-        for number, true in enumerate(random.choices(answers[key], k=PER_PROMPT)):
-            options = random.sample([true, *random.sample(others, 3)], 4)
-            listed = [f"{letter}. {text}" for letter, text in zip("ABCD", options, strict=True)]
-            choice = "\n".join([scene, "Which is the most creative and funny?", *listed])
-            prompt, response = (
-                (choice, listed[options.index(true)])
-                if number % 4
-                else (f"{scene}\nWrite a surprising one.", true)
-            )
-            made.append(Example(prompt=prompt, response=response, picture=picture))
+@dataclass
+class Job:
+    task: str
+    model: str
+    examples: list[Example]
+    batch: int
+    epochs: int = 1
+    dtype: str = DTYPE
+
+    def texts(self) -> list[str]:
+        return [f"{each.prompt}\n{each.response}" for each in self.examples]
+
+    def batch_tokens(self) -> int:
+        """What gives as many steps as `batch` examples do."""
+        encoded = transformers.AutoTokenizer.from_pretrained(self.model)(self.texts()).input_ids
+        return sum(len(ids) + 2 for ids in encoded) * self.batch // len(encoded) + 1
+
+
+def examples(count: int, pictures: Path | None) -> list[Example]:
+    """Each is numbered and has its picture turned its own way, so that we can share nothing."""
+    lines = (ROOT / "bench/data/chains-tuning.jsonl").read_text(encoding="utf-8").splitlines()
+    figures = sorted((ROOT / "samples/textbook/media").glob("*.png"))
+    made = []
+    for number, row, figure in zip(range(count), cycle(map(json.loads, lines)), cycle(figures)):
+        file = pictures and pictures / f"{number}.jpg"
+        if file:
+            image = Image.open(figure).convert("RGB").resize((640, 480))
+            image.rotate(number * 359 / count, fillcolor="white").save(file)
+        reply = f"[IMAGE] <{row['images'][0]['description']}>\n{row['after']}"
+        prompt = f"{number}. {row['before']}"
+        made.append(Example(prompt=prompt, response=reply, picture=file and str(file)))
     return made
 
 
-def in_our_order(examples: list[Example], settings: TuneSettings) -> list[Example]:
-    pictures = [each.picture for each in examples]
-    stubs = [
-        Sample(np.array([number, ~pictures.index(picture) if picture else 0]), np.ones(2, bool))
-        for number, picture in enumerate(pictures)
-    ]
-    return [examples[stub.tokens[0]] for step in example_steps(stubs, settings) for stub in step]
-
-
-def completion(example: Example, processor) -> dict:
-    """Rendered here, as TRL would else score the line break after the end of the turn too."""
-    parts = [{"type": "image"}, {"type": "text", "text": example.prompt}]
-    asked = [{"role": "user", "content": parts if example.picture else example.prompt}]
-    render = partial(processor.apply_chat_template, tokenize=False)
-    prompt = render(asked, add_generation_prompt=True)
-    whole = render([*asked, {"role": "assistant", "content": example.response}])
-    row = {"prompt": prompt, "completion": whole.removeprefix(prompt).removesuffix("\n")}
-    if example.picture:
-        # Converted, or `datasets` would compress the JPEG a second time.
-        row["images"] = [Image.open(BytesIO(picture_bytes(example.picture))).convert("RGB")]
-    return row
-
-
-def chains() -> list[str]:
-    lines = (ROOT / "bench/data/chains-tuning.jsonl").read_text(encoding="utf-8").splitlines()
-    return [
-        f"{row['before']}\n[IMAGE] <{row['images'][0]['description']}>\n{row['after']}"
-        for row in map(json.loads, lines)
-    ]
-
-
-def ours_on_chains(texts: list[str], steps: int, out: Path, **settings) -> list[float]:
-    shard = out / "run/shards/open/train-00000.jsonl"
-    shard.parent.mkdir(parents=True)
-    rows = (json.dumps({"id": str(at), "text": text}) for at, text in enumerate(texts))
-    shard.write_text("\n".join(rows), encoding="utf-8")
-    chosen = MidtrainSettings(**SHARED, **settings, epochs=steps, batch_tokens=10**9)
-    midtrain([out / "run"], TEXT_MODEL, chosen, out, progress=False)
+def ours(job: Job, tokens: int, out: Path) -> list[float]:
+    shared = SHARED | {"epochs": job.epochs, "dtype": job.dtype}
+    if job.task == "chains":
+        shard = out / "run/shards/open/train-00000.jsonl"
+        shard.parent.mkdir(parents=True)
+        rows = (json.dumps({"id": str(at), "text": text}) for at, text in enumerate(job.texts()))
+        shard.write_text("\n".join(rows), encoding="utf-8")
+        settings = MidtrainSettings(**shared, batch_tokens=tokens)
+        midtrain([out / "run"], job.model, settings, out, progress=False)
+    else:
+        settings = TuneSettings(**shared, batch_size=job.batch)
+        tune(job.examples, job.model, settings, out, progress=False)
     return [*read_record(out).losses.values()]
 
 
-def ours_on(examples: list[Example], name: str, batch: int, out: Path, **settings) -> list[float]:
-    tune(examples, name, TuneSettings(**SHARED, **settings, batch_size=batch), out, progress=False)
-    return [*read_record(out).losses.values()]
+def peer_settings(job: Job, tokens: int) -> dict[str, dict]:
+    """TRL neither packs nor flattens examples that have pictures."""
+    if not ON_GPU:
+        # A CPU gains nothing from a batch, and pays for its padding.
+        singly = {"per_device_train_batch_size": 1, "gradient_accumulation_steps": job.batch}
+        flat = {} if job.task == "pictures" else {"padding_free": {"padding_free": True}}
+        return {"one at a time": singly} | flat
+    if job.task == "pictures":
+        workers = {"dataloader_num_workers": max(1, os.cpu_count() - 2)}
+        return {"workers": workers, "workers, no cuDNN": workers | WITHOUT_CUDNN}
+    rows = max(1, round(tokens / PACKED_LENGTH))
+    packing = {"packing": True, "max_length": PACKED_LENGTH, "per_device_train_batch_size": rows}
+    return {
+        "by length": {"train_sampling_strategy": "group_by_length"} | WITHOUT_CUDNN,
+        "padding_free": {"padding_free": True} | WITHOUT_CUDNN,
+        "packing": packing,
+    }
 
 
-def peer(name: str, rows: Callable, batch: int, steps: int, out: Path, **options) -> list[float]:
-    sees, ours = name == VISION_MODEL, TuneSettings(**SHARED)
+def peer_rows(job: Job, processor) -> datasets.Dataset:
+    if job.task == "chains":
+        texts = [processor.bos_token + text for text in job.texts()]
+        return datasets.Dataset.from_dict({"text": texts})
+    # Rendered here, as TRL would else score the line break after the end of the turn too.
+    render, rows = partial(processor.apply_chat_template, tokenize=False), []
+    for each in job.examples:
+        asked, said = each.prompt, each.response
+        if each.picture:
+            asked = [{"type": "image"}, {"type": "text", "text": asked}]
+            said = [{"type": "text", "text": said}]
+        turns = [{"role": "user", "content": asked}, {"role": "assistant", "content": said}]
+        prompt = render(turns[:1], add_generation_prompt=True)
+        row = {"prompt": prompt, "completion": render(turns).removeprefix(prompt).rstrip("\n")}
+        rows.append(row | ({"images": [each.picture]} if each.picture else {}))
+    made = datasets.Dataset.from_list(rows)
+    is_shown = job.task == "pictures"
+    return made.cast_column("images", datasets.List(datasets.Image())) if is_shown else made
+
+
+def peer(job: Job, options: dict, out: Path) -> list[float]:
+    options = dict(options)
+    torch.backends.cuda.enable_cudnn_sdp(options.pop("cudnn", True))
+    sees, own = job.task == "pictures", TuneSettings(**SHARED)
     kind = transformers.AutoModelForImageTextToText if sees else transformers.AutoModelForCausalLM
-    model = kind.from_pretrained(name, dtype=options.pop("dtype", "float32"), use_kernels=False)
-    processor = transformers.AutoProcessor.from_pretrained(name)
+    model = kind.from_pretrained(job.model, dtype=job.dtype, use_kernels=False)
+    processor = transformers.AutoProcessor.from_pretrained(job.model)
     if sees:
         processor.image_processor.do_image_splitting = False
-    transformers.set_seed(ours.seed)
+    transformers.set_seed(own.seed)
     layers = r"model\.(text_model\.)?layers\..*_proj"
     lora = LoraConfig(
-        r=ours.rank, lora_alpha=ours.alpha, target_modules=layers, task_type="CAUSAL_LM"
+        r=own.rank, lora_alpha=own.alpha, target_modules=layers, task_type="CAUSAL_LM"
     )
     config = {
         "use_cpu": not ON_GPU,
-        "per_device_train_batch_size": batch,
-        "max_steps": steps,
+        "bf16": job.dtype == "bfloat16",
+        "activation_checkpointing": False,
+        "per_device_train_batch_size": job.batch,
+        "num_train_epochs": job.epochs,
         "max_length": None,
-        "train_sampling_strategy": "sequential",
-        "learning_rate": ours.learning_rate,
-        "adam_beta2": ours.betas[1],
+        "learning_rate": own.learning_rate,
+        "adam_beta2": own.betas[1],
         "lr_scheduler_type": "constant",
-        "logging_steps": 1,
+        "logging_steps": 1 if job.epochs > 1 else 10,
         "save_strategy": "no",
         "disable_tqdm": True,
     }
     trainer = SFTTrainer(
         get_peft_model(model, lora),
         SFTConfig(str(out), **config | options),
-        train_dataset=datasets.Dataset.from_list(rows(processor)),
+        train_dataset=peer_rows(job, processor),
         processing_class=processor,
     )
     trainer.remove_callback(transformers.PrinterCallback)
@@ -164,60 +171,60 @@ def peer(name: str, rows: Callable, batch: int, steps: int, out: Path, **options
     return [row["loss"] for row in trainer.state.log_history if "loss" in row]
 
 
-def on_instructions(task: str, batch: int, steps: int) -> Trainers:
-    name = VISION_MODEL if task == "I2T" else TEXT_MODEL
-    examples = instructions(task)[: batch * steps]
-    ordered = in_our_order(examples, TuneSettings(batch_size=batch))
-    theirs = partial(
-        peer, name, lambda it: [completion(each, it) for each in ordered], batch, steps
-    )
-    return partial(ours_on, examples, name, batch), theirs
-
-
-def on_chains(batch: int, steps: int) -> Trainers:
-    texts = [*islice(cycle(chains()), batch)]
-    theirs = partial(
-        peer, TEXT_MODEL, lambda it: [{"text": it.bos_token + t} for t in texts], batch, steps
-    )
-    return partial(ours_on_chains, texts, steps), theirs
-
-
-def timed(label: str, train: Callable, **options) -> tuple[float, list[float]]:
-    clock = time.perf_counter if ON_GPU else time.process_time
+def timed(label: str, train) -> tuple[float, list[float]]:
+    clock, ends = time.perf_counter if ON_GPU else time.process_time, []
     gc.collect()
-    with tempfile.TemporaryDirectory() as folder:
+    with (
+        TemporaryDirectory() as folder,
+        register_optimizer_step_post_hook(lambda *_: ends.append(clock())),
+    ):
         began = clock()
-        losses = train(Path(folder), **options)
+        losses = train(Path(folder))
         seconds = clock() - began
-    shown = " ".join(f"{loss:.4f}" for loss in losses[:3])
-    print(f"  {label:<24}{seconds:6.1f} s   losses {shown}", flush=True)
+    late = np.diff(ends)[(len(ends) - 1) // 2 :].mean()
+    print(f"  {label:<20}{seconds:6.1f} s, {len(ends)} steps, later ones {late:.3f} s", flush=True)
     return seconds, losses
 
 
-def compare(task: str, trainers: Callable[..., Trainers], peers: list[str]) -> dict[str, float]:
-    print(task)
-    # This also keeps downloads, and what libraries load on first use, out of the later times.
-    ours, theirs = trainers(CHECKED_BATCH, CHECKED_STEPS)
-    _, expected = timed("float32: TRL", theirs, bf16=False, activation_checkpointing=False)
-    _, found = timed("float32: ours", ours, dtype="float32")
-    if (gap := float(np.abs(np.divide(found, expected) - 1).max())) > MOST_LOSS_GAP:
-        sys.exit(f"the losses differ by {gap:.2%}, so the work is not the same")
-    ours, theirs = trainers(BATCH, STEPS)
-    own, _ = timed("ours", ours)
-    ratios = {each: timed(f"TRL {each}", theirs, **PEERS[each])[0] / own for each in peers}
-    ratios["best"] = min(ratios.values())
-    return {key: round(ratio, 2) for key, ratio in ratios.items()} | {"loss_gap": round(gap, 6)}
+def loss_gap(job: Job) -> float:
+    """Over steps on one small batch. This also keeps what loads on first use out of the times."""
+    small = Job(job.task, job.model, job.examples[:2], batch=2, epochs=4 if ON_GPU else 2)
+    _, expected = timed("check: TRL", partial(peer, small, {}))
+    _, found = timed("check: ours", partial(ours, small, small.batch_tokens()))
+    gap = float(np.abs(np.divide(found, expected) - 1).max())
+    if not gap <= MOST_LOSS_GAP[job.dtype]:
+        sys.exit(f"the work is not the same: our losses are {found}, and TRL's {expected}")
+    return gap
+
+
+def compare(job: Job) -> dict[str, float]:
+    print(job.task)
+    gap, tokens = loss_gap(job), job.batch_tokens()
+    own, _ = timed("ours", partial(ours, job, tokens))
+    best = min(
+        timed(f"TRL {name}", partial(peer, job, options))[0]
+        for name, options in peer_settings(job, tokens).items()
+    )
+    found = {"ours": own, "trl": best, "ratio": best / own}
+    return {name: round(value, 2) for name, value in found.items()} | {"loss_gap": round(gap, 6)}
 
 
 def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=TASKS)
+    parser.add_argument("--model", default=TEXT_MODEL, help="for text and chains")
+    parser.add_argument("--batch", type=int, default=32 if ON_GPU else 4)
+    parser.add_argument("--steps", type=int, default=64 if ON_GPU else 2)
+    given, results = parser.parse_args(), {}
     datasets.disable_progress_bars()
-    results = {
-        "text": compare("Text instructions", partial(on_instructions, "T2T"), [*PEERS]),
-        "chains": compare("Mid-training", on_chains, [*PEERS]),
-        # TRL's other settings are slower with pictures, or do not take them.
-        "images": compare("Pictures", partial(on_instructions, "I2T"), [*BEST][:1]),
-    }
-    print(json.dumps({"ratio": results["images"]["best"], **results}))
+    for task in given.tasks:
+        with TemporaryDirectory() as folder:
+            model, shown = (
+                (VISION_MODEL, Path(folder)) if task == "pictures" else (given.model, None)
+            )
+            made = examples(given.batch * given.steps, shown)
+            results[task] = compare(Job(task, model, made, given.batch))
+    print(json.dumps({"ratio": min(each["ratio"] for each in results.values()), **results}))
 
 
 if __name__ == "__main__":
