@@ -15,6 +15,7 @@ from clot.data.quiz import CHOICES, Choice, Quiz
 from clot.data.rows import read_rows
 from clot.data.words import nouns, phrases
 from clot.example import Example
+from clot.execution.context import StageContext
 from clot.prompts import MASK, generation_prompt, mask_prompt, shown_picture
 from schemas.base import Frozen
 from schemas.humour import Contest
@@ -55,6 +56,18 @@ def read_instructions(file: Path, left_out: Counter[str]) -> list[Instruction]:
         row.model_copy(update={"picture": str(file.parent / row.picture)}) if row.picture else row
         for row in read_rows(file, Instruction, left_out)
     ]
+
+
+def write_instructions(file: Path, rows: Sequence[Instruction], context: StageContext) -> None:
+    """Pictures in the file's own folder are named from there, so that the folder can move."""
+    folder = file.parent.absolute()
+
+    def placed(row: Instruction) -> Instruction:
+        if not (row.picture and Path(row.picture).is_relative_to(folder)):
+            return row
+        return row.model_copy(update={"picture": Path(row.picture).relative_to(folder).as_posix()})
+
+    context.write_rows(file, map(placed, rows))
 
 
 def instructions(

@@ -1,6 +1,7 @@
 """Working as one of several processes, under torchrun or accelerate. Only the first one writes."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +9,16 @@ from clot.libraries import require_training
 from schemas.files import write_lines
 from schemas.pretrained import choose_device
 
+# The others wait while the first one makes a corpus. The launcher ends them all if one fails.
+_LONGEST_WAIT = timedelta(days=14)
+
 
 class Processes:
     def __init__(self, device: str) -> None:
         require_training()
         from accelerate import PartialState  # type: ignore[import-untyped]
 
-        state = PartialState(cpu=choose_device(device).type == "cpu")
+        state = PartialState(cpu=choose_device(device).type == "cpu", timeout=_LONGEST_WAIT)
         self.index: int = state.process_index
         self.count: int = state.num_processes
         self.first = self.index == 0

@@ -17,6 +17,8 @@ from schemas.extras import require
 from schemas.files import replacing
 from schemas.pretrained import choose_device, loading
 
+_PAINTED = ".painted"
+
 
 class CloudSettings(Frozen):
     diffusion: str = Field(
@@ -40,7 +42,10 @@ class CloudSettings(Frozen):
 def paint_clouds(
     masks: Path, out: Path, settings: CloudSettings, context: StageContext, seed: int
 ) -> list[Path]:
-    """A picture's name stands for all that decides it, so one that exists is not painted again."""
+    """A picture's name stands for all that decides it, so none is painted twice.
+
+    Nor is one that the user has deleted.
+    """
     require("diffusion", "diffusers", "accelerate")
     planned = {}
     for shape, file in pictures_by_shape(masks):
@@ -50,7 +55,10 @@ def paint_clouds(
         for number in range(settings.pictures):
             planned[out / shape / f"{name}-{number:03}.png"] = mask, int(name, 16) + number
     processes = context.processes
-    missing = [file for file in planned if not file.exists()]
+    log = out / _PAINTED
+    done = set(log.read_text(encoding="utf-8").splitlines()) if log.is_file() else set()
+    names = {file: file.relative_to(out).as_posix() for file in planned}
+    missing = [file for file in planned if not (names[file] in done or file.exists())]
     processes.gather([])
     pipeline = _pipeline(settings, context.runtime.device) if missing else None
     for batch in context.batches(missing, processes.count, "Painting clouds"):
@@ -62,7 +70,7 @@ def paint_clouds(
             elif processes.first:
                 with replacing(file) as scratch:
                     picture.save(scratch, "PNG")
-    processes.gather([])
+    processes.write(log, sorted(done | {names[file] for file in planned if file.exists()}))
     return [file for file in planned if file.exists()]
 
 

@@ -1,6 +1,7 @@
 """How a model is led to its answer, and how the answer is taken from it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
 from pydantic import Field, PositiveInt
@@ -41,7 +42,10 @@ def answers(
     seed: int,
 ) -> dict[int, Order]:
     """By the quiz's index. One that the model cannot take is absent."""
-    leads = _leads(model, quizzes, label, method, settings, seed)
+    reason = partial(
+        model.write, label=f"{label} (reasoning)", max_tokens=settings.reasoning_tokens, seed=seed
+    )
+    leads = _leads(quizzes, method, settings.chains, reason)
     asked = [(at, quizzes[at], lead) for at, each in leads.items() for lead in each]
     prompts = [(quiz, quiz.prompt(*lead, quiz.request)) for _, quiz, lead in asked]
     found: dict[int, list[Order]] = {}
@@ -73,23 +77,19 @@ def majority(orders: Sequence[Order], picks: int) -> Order:
 
 
 def _leads(
-    model: RecordedModel,
     quizzes: Sequence[Quiz],
-    label: str,
     method: Method,
-    settings: AnswerSettings,
-    seed: int,
+    voters: int,
+    reason: Callable[..., list[list[str] | None]],
 ) -> dict[int, list[tuple[str, ...]]]:
     """For each quiz and each time that it is asked, what stands between options and request."""
     wording = WORDING["baselines"]
     if method in ("plain", "plot"):
         lead = (wording["leap"],) if method == "plot" else ()
         return {at: [lead] for at in range(len(quizzes))}
-    chains, temperature = (settings.chains, _TEMPERATURE) if method == "cot-sc" else (1, 0)
+    chains, temperature = (voters, _TEMPERATURE) if method == "cot-sc" else (1, 0)
     jobs = [Job(quiz.picture, (quiz.prompt(wording["cot"]),) * chains) for quiz in quizzes]
-    written = model.write(
-        jobs, f"{label} (reasoning)", settings.reasoning_tokens, temperature, seed
-    )
+    written = reason(jobs, temperature=temperature)
     return {
         at: [(wording["reasoning"].format(reasoning=one_line(chain)),) for chain in each]
         for at, each in enumerate(written)

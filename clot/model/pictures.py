@@ -125,6 +125,10 @@ class Pictures:
     def features(self, pictures: Sequence[Known]) -> ModelOutput:
         """As the model's `get_image_features` gives them."""
         held = {picture.key: self._recall(picture.key) for picture in pictures}
+        for picture in pictures:
+            # Another process may have stored it meanwhile.
+            if held[picture.key]:
+                self._forget(picture)
         new = self._encode([*{each.key: each for each in pictures if not held[each.key]}.values()])
         encoded = [held[picture.key] or new[picture.key] for picture in pictures]
 
@@ -141,6 +145,12 @@ class Pictures:
 
     def pixels(self, pictures: Sequence[Known]) -> Tensors:
         return self._vision_inputs(self._process(*(picture.path for picture in pictures)))
+
+    def record_splitting(self) -> None:
+        """In the processor, so that others who load it read pictures as they were read here."""
+        if self._tiling and self.known:
+            splits = any(self._splits(self._size(each.path)) for each in self.known)
+            setattr(self._processor.image_processor, self._tiling.switch, splits)
 
     def _splits(self, size: tuple[int, int]) -> bool:
         if self._settings.image_splitting is None and self._tiling:
@@ -174,14 +184,19 @@ class Pictures:
             self._coming[picture.key] = self._threads.submit(self._process, picture.path)
             self._coming_tokens += len(picture.tokens)
 
+    def _forget(self, picture: Known) -> None:
+        self._expected.pop(picture.key, None)
+        if self._coming.pop(picture.key, None):
+            self._coming_tokens -= len(picture.tokens)
+
     def _encode(self, pictures: Sequence[Known]) -> dict[str, Tensors]:
         """By key. Pictures of one shape go through the tower together."""
         for picture in pictures:
             self._start(picture)
         alike: dict[Any, dict[str, Tensors]] = defaultdict(dict)
         for picture in pictures:
-            self._coming_tokens -= len(picture.tokens)
-            processed = self._coming.pop(picture.key).result()
+            processed = self._coming[picture.key].result()
+            self._forget(picture)
             alike[tuple(each.shape for each in processed.values())][picture.key] = processed
         self._queue(())
         encoded: dict[str, Tensors] = {}

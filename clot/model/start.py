@@ -38,11 +38,17 @@ def resolve(start: str) -> Start:
     if not isinstance(base, str):
         raise InterleaveError(f"{config} names no base model")
     stated = folder / BASE_FILE
-    if stated.is_file() and stated.read_text(encoding="utf-8").strip() != identity(base):
-        raise InterleaveError(
-            f"the base model {base} has moved or changed since the adapter {folder} was trained"
-        )
-    return Start(base, folder)
+    if not stated.is_file():
+        return Start(base, folder)
+    # A folder that holds both the base and the adapter may have been moved as a whole.
+    moved = (above.joinpath(*Path(base).parts[-2:]) for above in folder.resolve().parents)
+    for place in base, *map(str, filter(Path.is_dir, moved)):
+        if identity(place) == stated.read_text(encoding="utf-8").strip():
+            return Start(place, folder)
+    raise InterleaveError(
+        f"the base model {base} has moved or changed since the adapter {folder} was trained: "
+        f"put it back, or give its new place as base_model_name_or_path in {config}"
+    )
 
 
 def identity(start: str) -> str:

@@ -26,8 +26,9 @@ def instructions(
     distractors = Distractors(str(model), recipe.distractors, context, left_out, held_out)
     made = lessons.instructions(train, recipe.instructions, distractors, recipe.seed, left_out)
     needed(made, "no example could be made", left_out)
-    context.write_rows(folder / INSTRUCTIONS_FILE, made)
-    context.write_rows(folder / DIRECT_FILE, lessons.direct(train, recipe.instructions))
+    lessons.write_instructions(folder / INSTRUCTIONS_FILE, made, context)
+    direct = lessons.direct(train, recipe.instructions)
+    lessons.write_instructions(folder / DIRECT_FILE, direct, context)
     pool = noun_pool(train, recipe.instructions.answers)
     for language, nouns in pool.items():
         context.processes.write(pool_file(folder / NOUNS_FOLDER, language), nouns)

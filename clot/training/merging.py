@@ -23,12 +23,17 @@ def merge(adapter: Path, out: Path, dtype: Literal["float32", "bfloat16"] = "flo
 
     from clot.model.lora import load_adapter
     from clot.model.network import Network
+    from clot.model.processors import picture_processor
 
     network = Network(base, RuntimeSettings(device="cpu", dtype="float32"))
     merged = load_adapter(network.model, folder).merge_and_unload(safe_merge=True)
+    processor = network.processor
+    if network.pictures and (folder / "processor_config.json").is_file():
+        # It says whether the training split its pictures.
+        processor = picture_processor(str(folder), network.model.config)
     with whole_folder(target) as scratch:
         merged.to(getattr(torch, dtype)).save_pretrained(scratch)
-        network.processor.save_pretrained(scratch)
+        processor.save_pretrained(scratch)
         if target.exists():
             target.rmdir()
     return Path(out)

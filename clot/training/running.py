@@ -78,6 +78,8 @@ def train(
             trainer.train(resume_from_checkpoint=str(checkpoint) if checkpoint else None)
         if main:
             write_record(out, _completed(record, trainer))
+            if network.pictures:
+                network.pictures.record_splitting()
             with whole_folder(result) as scratch:
                 model.save_pretrained(scratch)
                 network.processor.save_pretrained(scratch)

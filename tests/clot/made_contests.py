@@ -47,7 +47,7 @@ class RuledModel:
     def __init__(self, taste, reply=lambda prompt, number: f"idea {number}"):
         self.taste, self.reply, self.prompts = taste, reply, []
 
-    def write(self, jobs, *_):
+    def write(self, jobs, *_, **__):
         self.prompts += [text for job in jobs for text in job.texts]
         return [[self.reply(text, at) for at, text in enumerate(job.texts)] for job in jobs]
 

@@ -101,8 +101,11 @@ def test_clouds_are_painted_once_and_then_guessed(tmp_path):
     files = clot.clouds(masks, out, recipe=clot.Recipe(clouds=settings))
     assert len(files) == 6 and len({file.read_bytes() for file in files}) == 2
     times = [file.stat().st_mtime_ns for file in files]
+    unclear = files[0].rename(tmp_path / "unclear.png")
     more = clot.clouds(masks, out, recipe=clot.Recipe(clouds=settings | {"pictures": 3}))
-    assert len(more) == 9 and times == [file.stat().st_mtime_ns for file in files]
+    assert not files[0].exists()
+    unclear.rename(files[0])
+    assert len(more) == 8 and times == [file.stat().st_mtime_ns for file in files]
 
     quizzes = cloud_quizzes(out, 0)
     assert {q.options[q.gains.index(1)] for q in quizzes} == {"egg", "sea lion", "cat"}

@@ -6,11 +6,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from clot import Recipe
 from clot.data.choices import Chooser
 from clot.data.conditions import noun_pool, read_pool
 from clot.data.contests import read_contests
 from clot.data.distractors import first_line
-from clot.data.instructions import InstructionSettings, instructions, read_instructions
+from clot.data.instructions import (
+    InstructionSettings,
+    instructions,
+    read_instructions,
+    write_instructions,
+)
 from clot.data.words import nouns, phrases
 from schemas.errors import InterleaveError
 from schemas.humour import Answer
@@ -157,6 +163,15 @@ def test_only_a_higher_format_asks_for_a_newer_version(tmp_path):
     file.write_text(row % "2")
     with pytest.raises(InterleaveError, match="format 2, which needs a newer"):
         read_instructions(file, left_out)
+
+
+def test_a_folder_moves_with_its_pictures(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    contests = [pictured(out, "inside", "train", 1), pictured(tmp_path, "outside", "train", 2)]
+    write_instructions(out / "rows.jsonl", made(contests), Recipe().context(out, False))
+    moved = out.rename(tmp_path / "moved")
+    found = {each.picture for each in read_instructions(moved / "rows.jsonl", Counter())}
+    assert found == {str(moved / "inside.png"), str(tmp_path / "outside.png")}
 
 
 def test_an_empty_pool_of_nouns_is_refused(tmp_path):

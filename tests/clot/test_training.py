@@ -143,6 +143,15 @@ def test_a_change_trains_anew_and_keeps_the_earlier_result(tmp_path):
     torch.testing.assert_close(weights(out / "earlier-1" / "adapter"), first)
 
 
+def test_an_adapter_moves_with_its_base_and_keeps_its_way_to_read_pictures(tmp_path):
+    base = vision_model(tmp_path / "old/mid/model", "idefics3")
+    seen = Example(prompt="a", response="b", picture=noise(tmp_path / "a.png", 0))
+    train([seen], base, tmp_path / "old/tuned")
+    merged = merge((tmp_path / "old").rename(tmp_path / "new") / "tuned", tmp_path / "merged")
+    processors = map(tf.AutoProcessor.from_pretrained, (tmp_path / "new/mid/model", merged))
+    assert [each.image_processor.do_image_splitting for each in processors] == [True, False]
+
+
 def test_bad_examples_are_counted(tmp_path, capsys):
     (tmp_path / "text.png").write_text("no picture")
     bad = [
