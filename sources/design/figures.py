@@ -19,17 +19,6 @@ _CAPTION = re.compile(
     rf"(?i:fig(?:ure|\.)?|图) ?{_NUMBER}"
     r"(?:\s*[.:：、–—-]\s*|\s+(?![a-z]|[展显所是中给描])|$)(?P<words>.*)"
 )
-_PICTURE = r"\b(diagram|figure|picture|image|illustrat|chart|graph|plot|drawing|screenshot|depict)"
-_AHEAD = re.compile(rf"{_PICTURE}|\b(below|following|follows)\b|[:：]$|下图|如图|如下|图所示", re.I)
-_BEHIND = re.compile(
-    rf"{_PICTURE}\w* above|\b(above|this|previous|preceding) (\w+ )?{_PICTURE}"
-    rf"|\b(shown|seen|illustrated|depicted) above|^(in |as )?the {_PICTURE}|上图|图中",
-    re.I,
-)
-_FURTHER_AHEAD = re.compile(
-    rf"{_PICTURE}\w* below|\b(following|below) (\w+ )?{_PICTURE}|下图", re.I
-)
-_REACH = 4
 
 
 def with_captions(pieces: list[Piece]) -> list[Piece]:
@@ -91,7 +80,7 @@ def labelled(pieces: list[Piece]) -> tuple[list[Piece], dict[int, Figure]]:
             description=_without_number(piece.description),
             files=(piece.file,) if piece.file else (),
             markup=piece.markup,
-            cited_by=tuple(sorted(citing.get(number, set()) | _pointing_at(index, pieces))),
+            cited_by=tuple(sorted(citing.get(number, set()))),
         )
     return result, figures
 
@@ -146,20 +135,3 @@ def _rewritten(piece: Piece, numbers: dict[str, str]) -> Piece:
 def _without_number(text: str) -> str:
     caption = _CAPTION.match(text)
     return caption["words"] if caption else text
-
-
-def _pointing_at(index: int, pieces: list[Piece]) -> set[int]:
-    """The paragraphs around a picture that point at it without a number."""
-    found = set()
-    for step, near, far in ((-1, _AHEAD, _FURTHER_AHEAD), (1, _BEHIND, _BEHIND)):
-        pattern = near
-        for place in range(index + step, index + step * _REACH, step):
-            if not 0 <= place < len(pieces) or pieces[place].kind == "heading":
-                break
-            if pieces[place].is_prose:
-                if pattern.search(pieces[place].text):
-                    found.add(place)
-                pattern = far
-            elif _is_drawn(pieces[place]) and (pattern is far or step > 0):
-                break
-    return found

@@ -2,12 +2,13 @@
 
 import re
 from dataclasses import replace
+from itertools import count
 from typing import Literal
 
 from lxml import etree
 
 from sources.design.pieces import Link, Piece
-from sources.texts import without_controls
+from sources.texts import Refusal, without_controls
 
 Element = etree._Element
 
@@ -17,6 +18,7 @@ _UNSEEN = ("script", "style", "nav", "head", "del", "s", "strike", "svg", "video
 _BLOCKS = ("p", "pre", "table", "ul", "ol", *_HEADINGS)
 _HAN = "\u3000-\u303f\u4e00-\u9fff\uff00-\uffef"
 _WRAPPED_HAN = re.compile(f"(?<=[{_HAN}])\n(?=[{_HAN}])")
+_MAX_REPEATED = 100_000
 _SYMBOL = re.compile(r"`[^`]+`|\$[^$]+\$")
 _EMOJI_NAME = re.compile(r"(?<!\S):[a-z_]{3,30}:(?!\S)")
 
@@ -143,9 +145,10 @@ class _Flow:
             self._end_block()
 
     def _table(self, element: Element) -> None:
-        rows = [[_Flow().read(cell) for cell in row] for row in element.iter("tr")]
-        inner = [piece for row in rows for cell in row for piece in cell]
-        texts = [[_prose(cell).replace("|", r"\|") for cell in row] for row in rows]
+        cells = {cell: _Flow().read(cell) for row in element.iter("tr") for cell in row}
+        inner = [piece for pieces in cells.values() for piece in pieces]
+        words = {cell: _prose(pieces).replace("|", r"\|") for cell, pieces in cells.items()}
+        texts = _grid(list(element.iter("tr")), words)
         lines = [f"| {' | '.join(row)} |" for row in texts if any(row)]
         if len(lines) > 1:
             lines.insert(1, "|" + " --- |" * max(map(len, texts)))
@@ -197,6 +200,24 @@ def _is_grid(table: Element) -> bool:
     """One that is never closed holds the paragraphs after it, outside its cells."""
     loose = ".//text()[normalize-space()][not(ancestor::td or ancestor::th or ancestor::caption)]"
     return not _holds(table, "pre", "table", *_HEADINGS) and not table.xpath(loose)
+
+
+def _grid(rows: list[Element], words: dict[Element, str]) -> list[list[str]]:
+    """A cell's words stand in each place that it spans, so that no later cell slips sideways."""
+    grid: list[dict[int, str]] = [{} for _ in rows]
+    size = 0
+    for top, row in enumerate(rows):
+        free = (column for column in count() if column not in grid[top])
+        for cell in row:
+            left = next(free)
+            spans = (re.match(r" *([1-9]\d{0,2})", cell.get(s, "")) for s in ("colspan", "rowspan"))
+            width, height = (int(span[1]) if span else 1 for span in spans)
+            spanned = grid[top : top + height]
+            if (size := size + (width * len(spanned) - 1) * (len(words[cell]) + 1)) > _MAX_REPEATED:
+                raise Refusal(f"a table's spans expand to over {_MAX_REPEATED:,} characters")
+            for each in spanned:
+                each.update(dict.fromkeys(range(left, left + width), words[cell]))
+    return [[row.get(column, "") for column in range(max(row, default=-1) + 1)] for row in grid]
 
 
 def _raw(element: Element) -> str:

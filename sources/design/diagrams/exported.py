@@ -7,7 +7,7 @@ from lxml import etree
 from PIL.PngImagePlugin import PngImageFile
 
 from sources.design.diagrams import drawio, plantuml, svg
-from sources.design.diagrams.drawing import Drawing
+from sources.design.diagrams.drawing import Drawing, plain
 
 _MAX_BYTES = 16 << 20
 
@@ -36,7 +36,10 @@ def _of_svg(file: Path) -> str:
     except etree.XMLSyntaxError:
         return ""
     drawing = drawio.read(root.get("content", ""))
-    return _described(drawing) if drawing and drawing.steps else svg.labels(root)
+    # The source holds the whole page, even if only a selection was exported.
+    if drawing and drawing.steps and svg.shows(root, map(plain, drawing.names.values())):
+        return _described(drawing)
+    return svg.labels(root)
 
 
 def _described(drawing: Drawing | None) -> str:

@@ -1,5 +1,7 @@
 """The labels in an SVG file."""
 
+from collections.abc import Iterable
+
 from lxml import etree
 
 from sources.design.diagrams.drawing import listed
@@ -18,6 +20,17 @@ def labels(root: etree._Element) -> str:
         if any(map(str.isalnum, label)) and not label.startswith(_EDITOR_NOTICES)
     ]
     return f"Labels: {listed(found)}." if found else ""
+
+
+def shows(root: etree._Element, wanted: Iterable[str]) -> bool:
+    """Whether it has all these labels, however they are wrapped, or has no text to tell by."""
+    texts = (text for each in root.iter("{*}text", "{*}foreignObject") for text in each.itertext())
+    shown = _letters("".join(texts))
+    return not shown or all(_letters(label) in shown for label in wanted)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text))
 
 
 def text_of(label: etree._Element) -> str:

@@ -1,7 +1,8 @@
 """AsciiDoc's blocks. The Python processors for it run macros and includes, so none is used."""
 
 import re
-from collections import deque
+from collections import Counter, deque
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -16,6 +17,8 @@ _ITEM = re.compile(r"\s*(\*{1,5}|-|\.{1,5}|\d+\.|<\d+>) +(\S.*)")
 _TERM = re.compile(r"(\S.{0,200}?):{2,4}(?: +(.*))?")
 _ATTRIBUTE = re.compile(r":(!?[\w-]+!?):(?: +(.*))?")
 _MACRO = re.compile(r"(\w+)::([^\[]*)\[(.*)\]")
+_CONDITIONAL = re.compile(r"(ifn?def|ifeval|endif)::([^\[]*)\[(.*)\]")
+_SPAN = re.compile(r"(?:(?P<columns>\d{1,2})?(?:\.(?P<rows>\d{1,3}))?\+|(?P<times>\d{1,2})\*)?")
 _TITLED_PICTURE = re.compile(
     r"^(?P<before>(?:\[.*\]\n){0,3})\.(?P<title>[^.\s].*)(?P<after>\n(?:\[.*\]\n){0,3}image::)",
     re.M,
@@ -27,8 +30,33 @@ _PLAIN_STYLES = ("", "source", "listing", "literal")
 
 def parse(text: str) -> Page:
     attributes: dict[str, str] = {}
-    html = _Blocks(deque(_with_figure_numbers(text).split("\n")), attributes).html()
-    return Page(html, attributes)
+    shown = _with_figure_numbers("\n".join(_shown_lines(text)))
+    return Page(_Blocks(deque(shown.split("\n")), attributes).html(), attributes)
+
+
+def _shown_lines(text: str) -> Iterator[str]:
+    """Follows `ifdef` and `ifndef` by the file's own attributes. No `ifeval` holds."""
+    defined: set[str] = set()
+    conditions: list[bool] = []
+    for line in text.split("\n"):
+        if directive := _CONDITIONAL.fullmatch(line.rstrip()):
+            kind, names, line = directive.groups()
+            if kind == "endif":
+                del conditions[-1:]
+                continue
+            found = [name.lower() in defined for name in re.split("[,+]", names)]
+            is_set = all(found) if "+" in names else any(found)
+            holds = kind != "ifeval" and is_set == (kind == "ifdef")
+            if kind == "ifeval" or not line:
+                conditions.append(holds and all(conditions[-1:]))
+                continue
+            if not holds:
+                continue
+        if all(conditions[-1:]):
+            if attribute := _ATTRIBUTE.fullmatch(line.rstrip()):
+                change = defined.discard if "!" in attribute[1] else defined.add
+                change(attribute[1].strip("!").lower())
+            yield line
 
 
 def _with_figure_numbers(text: str) -> str:
@@ -48,6 +76,15 @@ def _with_figure_numbers(text: str) -> str:
         return f"Figure {number}" if number else reference[0]
 
     return re.sub(r"<<([\w-]+)>>|xref:([\w-]+)\[\]", cited, _TITLED_PICTURE.sub(numbered, text))
+
+
+def _cells(parts: list[str]) -> Iterator[tuple[str, int, int]]:
+    """Each cell's text, and the columns and rows that it spans, from a table split at borders."""
+    for opening, text in zip(parts[1::2], parts[2::2], strict=True):
+        span = _SPAN.match(opening or "")
+        assert span, "it may match nothing"
+        columns, rows, times = (max(int(each), 1) for each in span.groups("1"))
+        yield from [(text, columns, rows)] * times
 
 
 @dataclass
@@ -129,15 +166,18 @@ class _Blocks:
 
     def _table(self, separator: str, body: list[str]) -> str:
         # A cell may open with a span or a style, as in `2+|` and `a|`.
-        border = re.compile(rf"(?:(?<!\S)[\d.+*<>^]*[adehlms]?)?(?<!\\)[{separator}]")
+        border = re.compile(rf"((?<!\S)[\d.+*<>^]*[adehlms]?)?(?<!\\)[{separator}]")
         body = [("," if separator == "," else "") + line for line in body if line.strip()]
-        cells = border.split("\n".join(body))[1:]
-        width = self._columns() or (len(border.findall(body[0])) if body else 0) or 1
-        rows = (
-            "".join(f"<td>{self._cell(cell)}</td>" for cell in cells[start : start + width])
-            for start in range(0, len(cells), width)
-        )
-        return f"{self._caption()}<table>{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"
+        first = _cells(border.split(body[0])) if body else ()
+        width = self._columns() or sum(columns for _, columns, _ in first) or 1
+        filled, row, html = Counter[int](), 0, []
+        for text, columns, rows in _cells(border.split("\n".join(body))):
+            html.append(tags.cell(self._cell(text), columns, rows))
+            filled.update(dict.fromkeys(range(row, row + rows), columns))
+            while filled[row] >= width:
+                row += 1
+                html.append("</tr><tr>")
+        return f"{self._caption()}<table><tr>{''.join(html)}</tr></table>"
 
     def _cell(self, text: str) -> str:
         lines = deque(text.strip().replace("\\|", "|").split("\n"))

@@ -37,7 +37,6 @@ _TAGS = {
     "field_body": "dd",
     "table": "table",
     "row": "tr",
-    "entry": "td",
     "figure": "figure",
     "caption": "figcaption",
     "line": "p",
@@ -145,6 +144,8 @@ def _html(node: nodes.Node, depth: int, targets: Targets) -> str:
     inner = "".join(_html(child, depth, targets) for child in node.children)
     if isinstance(node, nodes.caption):
         inner = _lead(node.parent) + inner
+    if isinstance(node, nodes.entry):
+        return tags.cell(inner, 1 + node.get("morecols", 0), 1 + node.get("morerows", 0))
     tag = _TAGS.get(node.tagname or "", "span")
     if isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
         tag = f"h{min(depth, 6)}"

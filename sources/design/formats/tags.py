@@ -17,6 +17,10 @@ def figure(content: str, caption: str) -> str:
     return f"<figure>{content}<figcaption>{caption}</figcaption></figure>"
 
 
+def cell(content: str, columns: int, rows: int) -> str:
+    return f'<td colspan="{columns}" rowspan="{rows}">{content}</td>'
+
+
 def maths(latex: str, display: bool = False) -> str:
     tag = "tex-block" if display else "tex-inline"
     return f"<{tag}>{escape(latex)}</{tag}>"

@@ -48,9 +48,15 @@ def test_a_png_is_described_by_the_source_in_it(project, key, source, descriptio
 
 
 @pytest.mark.parametrize(
-    ("source", "description"), [("", "Labels: Cache tier."), (mxfile(PACKED), ARROWS)]
+    ("source", "rest", "description"),
+    [
+        ("", "", "Labels: Cache tier."),
+        (mxfile(PACKED), "<text>Shop</text><text>Store</text>", ARROWS),
+        (mxfile(PACKED), "", "Labels: Cache tier."),
+    ],
+    ids=["no source", "the whole page", "a selection"],
 )
-def test_a_drawio_svg_never_gives_its_fallback_text(project, source, description):
-    svg = f'<svg xmlns="http://www.w3.org/2000/svg" content="{escape(source)}">{SHOWN}</svg>'
+def test_a_drawio_svg_is_described_by_what_it_shows(project, source, rest, description):
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" content="{escape(source)}">{SHOWN}{rest}</svg>'
     project.write("design/a.svg", svg)
     assert project.document("![](a.svg)").figures[0].description == description

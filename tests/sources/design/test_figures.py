@@ -62,7 +62,7 @@ def test_mentions_agree_with_labels(project):
         "![](a.png)\n\nFigure 2.1: Writes\n\n如图2所示。"
     )
     assert [(f.label, f.caption, f.description, f.cited_by) for f in document.figures] == [
-        ("Figure 3", "", "", (2,)),
+        ("Figure 3", "", "", ()),
         ("Figure 2", "Reads", "", (4, 8)),
         ("Figure 4", "Writes", "", (4,)),
     ]

@@ -110,6 +110,29 @@ def test_asciidoc(project):
     ]
 
 
+def test_asciidoc_shows_only_what_its_conditions_allow(project):
+    document = project.parse(
+        "= Cache\n:public:\n:draft:\n:draft!:\n\nifdef::internal,draft[]\nSecret.\n"
+        "ifndef::other[]\nSecret too.\nendif::[]\nendif::[]\nifndef::internal[It caches.]\n\n"
+        "ifdef::public+draft[Secret.]\nifdef::public[]\nKeys are hashed.\nendif::public[]\n",
+        ".adoc",
+    )
+    assert [block.text for block in document.blocks] == ["It caches.", "Keys are hashed."]
+
+
+@pytest.mark.parametrize(
+    ("suffix", "table"),
+    [
+        (".adoc", "|===\n.2+| a 2+| b\n| 1 | 2\n|==="),
+        (".md", "<table><tr><td rowspan=2>a<td colspan=2>b<tr><td>1<td>2</table>"),
+        (".rst", "+---+-------+\n| a | b     |\n|   +---+---+\n|   | 1 | 2 |\n+---+---+---+"),
+    ],
+)
+def test_a_cell_that_spans_moves_no_other(project, suffix, table):
+    text = project.parse(f"It caches.\n\n{table}\n", suffix).blocks[-1].text
+    assert text == "| a | b | b |\n| --- | --- | --- |\n| a | 1 | 2 |"
+
+
 @pytest.mark.parametrize(
     ("suffix", "text"),
     [

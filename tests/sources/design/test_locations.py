@@ -101,7 +101,7 @@ def test_the_sample(project):
         "State diagram",
         "Sequence diagram",
     ]
-    assert all(each.caption and each.cited_by for each in document.figures)
+    assert all(each.caption for each in document.figures)
     assert sum(bool(block.origin) for block in document.blocks) == 3
 
 
