@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Callable, Iterator
-from pathlib import Path
+from pathlib import Path, PurePath
 
 # Windows also drops a space or a dot from the end of a name, other than `.` and `..`.
 _FORBIDDEN = re.compile(r'[:*?"<>|\x01-\x1f]| (?=/|$)|(?<=[^/])(?<!^\.)(?<!/\.)\.(?=/|$)')
@@ -65,6 +65,11 @@ def is_linked_folder(path: Path) -> bool:
 def folded(name: str) -> str:
     """The same for names that differ in case, or in how macOS stores accents."""
     return unicodedata.normalize("NFC", name).casefold()
+
+
+def shown_path(path: PurePath) -> str:
+    """A file's name may hold bytes that no JSON can."""
+    return os.fsencode(path.as_posix()).decode(errors="replace")
 
 
 def portable(name: str) -> str:

@@ -1,6 +1,5 @@
 """Tables of rated answers in; a Document for each prompt in each language out."""
 
-import os
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -15,7 +14,7 @@ from sources.oogiri.holding_out import hold_out
 from sources.oogiri.likeness import fingerprints
 from sources.oogiri.locations import locate, terms
 from sources.oogiri.rows import BadRow, Row, read_rows
-from sources.paths import LINKED_FOLDER, is_linked_folder
+from sources.paths import LINKED_FOLDER, is_linked_folder, shown_path
 from sources.settings import SourceSettings
 from sources.texts import Refusal
 
@@ -44,7 +43,7 @@ def _read(settings: SourceSettings) -> _Reading:
     groups: dict[object, Group] = {}
     unreadable, faults = [], []
     for table in location.tables:
-        name = _shown(table, location.root)
+        name = shown_path(table.relative_to(location.root))
         try:
             if is_linked_folder(table):
                 raise Refusal(f"it {LINKED_FOLDER}")
@@ -95,7 +94,7 @@ def _documents(reading: _Reading, settings: SourceSettings) -> Iterator[Document
             section=f"oogiri:{digest(prompt.key).hex()[:16]}",
             licence=prompt.group.terms.licence,
             attribution=prompt.group.terms.attribution,
-            origin=_shown(prompt.group.table, reading.root),
+            origin=shown_path(prompt.group.table.relative_to(reading.root)),
             task=prompt.task,
             language=prompt.language,
             split="test" if prompt.is_test else "train",
@@ -111,7 +110,3 @@ def _documents(reading: _Reading, settings: SourceSettings) -> Iterator[Document
 
 def _name(prompt: Prompt) -> str:
     return f"{prompt.language}/{prompt.task}/{prompt.name}"
-
-
-def _shown(table: Path, root: Path) -> str:
-    return os.fsencode(table.relative_to(root).as_posix()).decode(errors="replace")

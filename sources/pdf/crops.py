@@ -5,11 +5,11 @@ from hashlib import sha256
 from io import BytesIO
 from itertools import groupby
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from PIL import Image
 
+from schemas.files import write_cached
 from sources.pdf.geometry import Box, around
 from sources.pdf.lines import Line
 from sources.pdf.rendering import render
@@ -57,7 +57,5 @@ class Cropper:
         image.save(png := BytesIO(), "PNG")
         path = self._folder / f"{sha256(png.getvalue()).hexdigest()}.png"
         if not path.exists():
-            with NamedTemporaryFile(dir=self._folder, suffix=".partial", delete=False) as scratch:
-                scratch.write(png.getvalue())
-            Path(scratch.name).replace(path)
+            write_cached(path, png.getvalue())
         return str(path)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from sources.isolation import DecodeError
+from sources.texts import LFS_ADVICE, LFS_POINTER
 
 _MAX_PIXELS = 80_000_000
 
@@ -15,8 +16,8 @@ def read_bytes(path: Path, limit: int) -> bytes:
     data = path.read_bytes()
     if not data:
         raise DecodeError("is empty")
-    if data.startswith(b"version https://git-lfs"):
-        raise DecodeError("is a Git LFS pointer; run `git lfs pull`")
+    if data.startswith(LFS_POINTER.encode()):
+        raise DecodeError(LFS_ADVICE)
     return data
 
 

@@ -1,6 +1,5 @@
 """A PDF, or a folder of them, in; a Document for each worked example out."""
 
-import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,7 +9,7 @@ import platformdirs
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.isolation import DecodeError, isolated
-from sources.paths import LINKED_FOLDER, files_under, inside, is_linked_folder
+from sources.paths import LINKED_FOLDER, files_under, inside, is_linked_folder, shown_path
 from sources.pdf.book import MAX_PAGES, count_pages, read_book
 from sources.pieces import Piece
 from sources.settings import SourceSettings
@@ -36,7 +35,7 @@ def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
         crops.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise InterleaveError(f"{crops}: {error.strerror}") from error
-    shown = ((_shown(name), path) for name, path in files)
+    shown = ((shown_path(name), path) for name, path in files)
     return (
         Unreadable(id=f"pdf:{name}", source="pdf", reason=f"{name}: {LINKED_FOLDER}")
         if is_linked_folder(location / name)
@@ -60,10 +59,6 @@ def _pdfs(folder: Path) -> list[Path]:
     )
     # Windows would compare the paths themselves without their case.
     return sorted(found, key=lambda path: path.parts)
-
-
-def _shown(name: Path) -> str:
-    return os.fsencode(name.as_posix()).decode(errors="replace")
 
 
 def _read_file(

@@ -38,6 +38,16 @@ def pixels(page: Any, zoom: float) -> Any:
     return np.frombuffer(drawn.samples, np.uint8).reshape(drawn.height, drawn.width, 3)
 
 
+def without_text(page: Any) -> Any:
+    """A copy of the page with only its pictures and drawings."""
+    copy = mupdf.open()
+    copy.insert_pdf(page.parent, from_page=page.number, to_page=page.number, annots=False)
+    bare = copy[0]
+    bare.add_redact_annot(bare.rect, fill=False)
+    bare.apply_redactions(mupdf.PDF_REDACT_IMAGE_NONE, mupdf.PDF_REDACT_LINE_ART_NONE)
+    return bare
+
+
 def _drawn(page: Any, area: Sequence[float], zoom: float) -> Any:
     for _, _, width, height, *_ in page.get_images():
         check_pixels(width, height)

@@ -2,6 +2,9 @@
 
 import pymupdf
 import pytest
+from PIL import Image
+
+from schemas.pictures import to_png
 
 PROBLEM = [
     "A cart rolls along a level track at a steady speed. It covers all of 120 m",
@@ -63,7 +66,8 @@ def printed(read, tmp_path):
         body(page)
         pdf.save(tmp_path / "notes.pdf")
         [document] = read(tmp_path / "notes.pdf")
-        return " ".join(block.text for block in document.blocks if block.kind != "figure")
+        texts = [block.text for block in document.blocks if block.kind != "figure"]
+        return " ".join([*texts, *(each.description for each in document.figures)]).strip()
 
     return printed
 
@@ -71,6 +75,26 @@ def printed(read, tmp_path):
 @pytest.mark.parametrize("name", EXTRAS)
 def test_the_problem_is_read_as_printed(printed, name):
     assert printed(EXTRAS[name]) == " ".join([*PROBLEM, SOLUTION])
+
+
+def test_text_under_a_correction_is_not_read(printed):
+    def corrected(page):
+        say(page)
+        box(page, WHITE)
+        say(page, text="The units are m/s.")
+
+    assert "cart. The units are m/s. The speed" in printed(corrected)
+
+
+@pytest.mark.parametrize("opacity", [255, 40])
+def test_text_under_a_picture_is_read_only_if_it_shows_through(printed, opacity):
+    def pasted(page):
+        say(page, (110, 210))
+        noise = Image.effect_noise((200, 100), 60).convert("RGBA")
+        noise.putalpha(opacity)
+        page.insert_image((100, 198, 220, 258), stream=to_png(noise))
+
+    assert ("99" in printed(pasted)) == (opacity < 255)
 
 
 def test_white_text_on_a_dark_ground_is_read(printed):
