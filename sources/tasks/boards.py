@@ -22,7 +22,7 @@ def column(x: float) -> str:
 
 
 def name(cell: complex) -> str:
-    return f"{chr(64 + int(cell.real))}{int(cell.imag)}"
+    return f"{column(cell.real)}{int(cell.imag)}"
 
 
 def names(some: Iterable[complex]) -> list[str]:

@@ -16,6 +16,9 @@ _LEAD = re.compile(
 _FRACTION = re.compile(r"\\[dt]?frac\{(-?\d+)\}\{(\d+)\}")
 _POWER_OF_A_UNIT = re.compile(r"(?<=[a-z}])(?:\^\{?-?\d\}?|2)")
 _NUMBER = re.compile(r"(-?\d{1,30}(?:\.\d{1,30})?)(?: ?/ ?([1-9]\d{0,30}))?")
+_THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
+_MARKUP = re.compile(r"\\(?:text|mathrm|cdot|[,; ])|[{}$^~·*]| (?=s\b|/)|(?<=/) ")
+_UNIT = re.compile(r"\d *([kcmμM]??[mAΩVNs](?:/[sh]2?|s-[12])?|rad|°)(?![A-Za-z/])")
 _INTERVAL = re.compile(r"([\[(])([-+]?(?:\d+|∞)),([-+]?(?:\d+|∞))([\])])")
 _MOVE = re.compile(r"\b(?:up|down|left|right)\b|\b[udlr]+\b|[上下左右]")
 _STEPS = {"u": -1j, "d": 1j, "l": -1, "r": 1, "上": -1j, "下": 1j, "左": -1, "右": 1}
@@ -43,8 +46,19 @@ def _values(text: str) -> list[Fraction]:
     return [Fraction(top) / int(bottom or 1) for top, bottom in _NUMBER.findall(plain)]
 
 
+def _unit(text: str) -> str:
+    """The symbol after the last number. A unit that is spelt out, or left out, gives none."""
+    units = _UNIT.findall(_MARKUP.sub("", text.replace(r"\Omega", "Ω")))
+    return units[-1].replace("s-", "/s").replace("/s1", "/s") if units else ""
+
+
 def _numbers(reply: str, answer: str, check: Check) -> bool:
-    given, wanted, within = _values(reply), _values(answer), check.get("within", 0)
+    unit, stated = _unit(answer), _unit(reply)
+    if unit and stated and unit != stated:
+        return False
+    wanted, within = _values(answer), check.get("within", 0)
+    # In a pair such as (1,200), the comma parts two numbers.
+    given = _values(reply if wanted[1:] else _THOUSANDS.sub("", reply))
     return len(given) == len(wanted) and all(
         abs(a - b) <= within for a, b in zip(given, wanted, strict=True)
     )

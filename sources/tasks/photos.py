@@ -4,16 +4,19 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from math import isclose
 from pathlib import Path
 from typing import NamedTuple
 
-from PIL import Image
-from pydantic import BaseModel, ValidationError
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageOps
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from schemas.document import Unreadable
 from schemas.errors import InterleaveError, first_line
-from sources.licences import licence_files, licence_of_folder, licence_of_text
-from sources.paths import inside
+from sources.licences import inherited_from, licence_of_text
+from sources.paths import files_under, folded, inside
 from sources.texts import Refusal, read_text
 
 _SUFFIXES = ".jpg", ".jpeg", ".png", ".webp", ".bmp"
@@ -22,6 +25,10 @@ _MAX_JSON_BYTES = 512 << 20
 _ORIENTATION = 0x0112
 _TAG_ROOM = 5
 """In percent. A box must be this large to hold a tag, and tags must be this far apart."""
+
+
+class UnfitPhotoError(Exception):
+    """The task would say of the photo what it does not show, so it is made without one."""
 
 
 class Box(NamedTuple):
@@ -49,25 +56,46 @@ class Photo(NamedTuple):
     licence: str
     boxes: tuple[Box, ...]
     """Of the things that their name alone picks out."""
+    address: str = ""
+    """Where it was published, which its licence may ask us to credit."""
+
+    def pixels(self, width: int, height: int) -> NDArray[np.float32]:
+        """As it is shown, stretched to that size."""
+        try:
+            with Image.open(self.path) as image:
+                image.draft("RGB", (max(width, height),) * 2)
+                shown = ImageOps.exif_transpose(image).convert("RGB").resize((width, height))
+        except OSError:
+            raise UnfitPhotoError from None
+        return np.asarray(shown, np.float32)
 
 
-class _Image(BaseModel):
-    id: int | str
+class _Record(BaseModel):
+    """Some tools write an id as 7 in one list and as "7" in another."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+
+class _Image(_Record):
+    id: str
     file_name: str
-    license: int | str | None = None
+    license: str | None = None
+    width: float | None = None
+    height: float | None = None
+    flickr_url: str | None = None
 
 
-class _Annotation(BaseModel):
-    image_id: int | str
-    category_id: int | str
-    bbox: tuple[float, float, float, float] | None = None
+class _Annotation(_Record):
+    image_id: str
+    category_id: str
+    bbox: tuple[float, float, float, float] | tuple[()] | None = None
     iscrowd: bool = False
 
 
-class _Named(BaseModel):
-    id: int | str
-    name: str = ""
-    url: str = ""
+class _Named(_Record):
+    id: str
+    name: str | None = None
+    url: str | None = None
 
 
 class _Coco(BaseModel):
@@ -80,21 +108,29 @@ class _Coco(BaseModel):
 class _Notes(NamedTuple):
     licence: str | None = None
     things: tuple[tuple[str, _Annotation], ...] = ()
+    size: complex = 0
+    """That of the picture on which the boxes were drawn, if it is stated."""
+    address: str = ""
 
 
 def read_photos(folder: Path, licence: str | None) -> tuple[list[Photo], list[Unreadable]]:
     if not folder.is_dir():
         raise InterleaveError(f"the pictures for tasks must be a folder, and {folder} is none")
-    files = sorted(each for each in folder.rglob("*") if inside(folder, each.absolute()))
+    files = sorted(each for each in files_under(folder) if inside(folder, each.absolute()))
     files = [each for each in files if each.is_file() and not each.name.startswith(".")]
     notes = dict(pair for each in files if each.suffix.lower() == ".json" for pair in _notes(each))
-    stated = licence_of_folder(folder) if licence_files(folder) else licence
     pictures = [each for each in files if each.suffix.lower() in _SUFFIXES]
-    namesakes = Counter(each.name for each in pictures)
+    namesakes = Counter(folded(each.name) for each in pictures)
+    stated = {
+        parent: inherited_from(
+            (e for e in (parent, *parent.parents) if e.is_relative_to(folder)), licence
+        )
+        for parent in {each.parent for each in pictures}
+    }
     photos, refused = [], []
     for file in pictures:
         name = file.relative_to(folder).as_posix()
-        by_name = notes.get(file.name) if namesakes[file.name] == 1 else None
+        by_name = notes.get(folded(file.name)) if namesakes[folded(file.name)] == 1 else None
         known = notes.get(str(file)) or by_name or _Notes()
         try:
             size, is_turned = _size(file)
@@ -102,10 +138,12 @@ def read_photos(folder: Path, licence: str | None) -> tuple[list[Photo], list[Un
             reason = f"{name}: {error}"
             refused.append(Unreadable(id=f"tasks:{name}", source="tasks", reason=reason))
             continue
-        # Boxes on a turned picture may be meant either way round.
-        boxes = () if is_turned else _boxes(known, size)
-        terms = known.licence or stated or "unknown"
-        photos.append(Photo(file.resolve(), name, size.real / size.imag, terms, boxes))
+        boxed, shape = known.size or size, size.real / size.imag
+        # Boxes follow a picture that was resized, but not one that was cropped or turned.
+        fits = not is_turned and isclose(boxed.real / boxed.imag, shape, rel_tol=0.01)
+        terms = known.licence or stated[file.parent].licence or "unknown"
+        boxes = _boxes(known, boxed) if fits else ()
+        photos.append(Photo(file.resolve(), name, shape, terms, boxes, known.address))
     if not photos:
         why = refused[0].reason if refused else f"none ends in {', '.join(_SUFFIXES)}"
         raise InterleaveError(f"{folder} has no picture that tasks can use ({why})")
@@ -139,16 +177,22 @@ def _notes(file: Path) -> Iterator[tuple[str, _Notes]]:
         raise InterleaveError(f"{file} is not in COCO's layout: {where}: {fault['msg']}") from None
     except (Refusal, ValueError) as error:
         raise InterleaveError(f"{file} cannot be read as JSON: {error}") from None
-    names = {each.id: each.name for each in coco.categories}
-    terms = {each.id: licence_of_text(f"{each.url} {each.name}") for each in coco.licenses}
+    names = {each.id: each.name or "" for each in coco.categories}
+    # Labelling tools write one licence that is left blank.
+    terms = {
+        each.id: licence_of_text(f"{each.url} {each.name} license") or "unknown"
+        for each in coco.licenses
+        if each.url or each.name
+    }
     things = defaultdict(list)
     for each in coco.annotations:
         things[each.image_id].append((" ".join(names.get(each.category_id, "").split()), each))
     for image in coco.images:
-        licence = (terms[image.license] or "unknown") if image.license in terms else None
         path = file.parent / image.file_name.replace("\\", "/")
-        notes = _Notes(licence, tuple(things[image.id]))
-        yield from ((str(path), notes), (path.name, notes))
+        size = complex(image.width, image.height) if image.width and image.height else 0
+        licence = terms.get(image.license or "")
+        notes = _Notes(licence, tuple(things[image.id]), size, image.flickr_url or "")
+        yield from ((str(path), notes), (folded(path.name), notes))
 
 
 def _boxes(notes: _Notes, size: complex) -> tuple[Box, ...]:

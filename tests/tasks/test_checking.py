@@ -20,9 +20,16 @@ CASES = [
         NUMBER,
         "12 m",
         ["12", "First 3, then 9.\n**Answer:** 12.0 metres", r"\boxed{12}", "答案：１２"],
-        ["13", "12 or 13", "-12", "12\nor perhaps 5"],
+        ["13", "12 cm", r"$12\,\text{m/s}$", "12 or 13", "-12", "12\nor perhaps 5"],
     ),
-    (NUMBER | {"within": 0.011}, "2.45 m/s²", ["2.45", "The answer is 2.445 m/s^2."], ["2.5"]),
+    (
+        NUMBER | {"within": 0.011},
+        "2.45 m/s²",
+        ["2.45", "The answer is 2.445 m/s^2.", r"2.45\ \mathrm{m\,s^{-2}}"],
+        ["2.5", "2.45 m/s"],
+    ),
+    (NUMBER, "1250", ["1,250"], ["1, 250"]),
+    (NUMBER, "8 Ω", ["8 ohms", r"$8\,\Omega$"], ["8 kΩ", "8 A"]),
     (
         NUMBER | {"within": 0.0005},
         "5/12",

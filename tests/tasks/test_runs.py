@@ -17,6 +17,7 @@ from schemas.document import Unreadable
 from schemas.errors import InterleaveError
 from sources.tasks.checking import is_right
 from sources.tasks.families import FAMILIES
+from sources.tasks.photos import read_photos
 from tests.servers import completion, mock_server
 from tests.tasks.made import pictures
 
@@ -139,6 +140,30 @@ def test_the_right_order_puts_a_photo_together(photos):
         chain, drawn = document.chain, pictures(document.chain, document.figures[0])
         is_whole = [is_ramp(png) for png in drawn[1:]]
         assert is_whole == [False] * (len(is_whole) - 1) + ["the original." in chain.steps[-2].text]
+
+
+def test_a_photo_whose_seams_do_not_show_makes_no_jigsaw(photos):
+    Image.new("RGB", (400, 300), "skyblue").save(photos / "yard.JPG")
+    assert not any(each.figures for each in read("jigsaw", 5, pictures=photos)[1:])
+
+
+def test_boxes_follow_a_resized_photo_and_a_blank_licence_says_nothing(photos):
+    [before], _ = read_photos(photos, None)
+    coco = json.loads((photos / "boxes.json").read_bytes())
+    coco["images"][0] |= {"id": "7", "width": 400, "height": 300}
+    coco["licenses"] = [{"id": 1, "name": "", "url": ""}]
+    (photos / "boxes.json").write_text(json.dumps(coco))
+    for size, boxes in (((800, 600), before.boxes), ((400, 400), ())):
+        Image.new("RGB", size).save(photos / "yard.JPG")
+        assert [each[3:5] for each in read_photos(photos, "MIT")[0]] == [("MIT", boxes)]
+
+
+def test_a_photo_has_the_licence_of_the_nearest_folder(photos):
+    (photos / "boxes.json").unlink()
+    (photos / "lent").mkdir()
+    (photos / "lent/yard.jpg").write_bytes((photos / "yard.JPG").read_bytes())
+    (photos / "lent/LICENSE").write_text("CC BY-NC 4.0")
+    assert [each.licence for each in read_photos(photos, "MIT")[0]] == ["CC-BY-NC-4.0", "MIT"]
 
 
 def test_photos_of_unknown_licence_stay_out(photos, tmp_path):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sources.tasks.boards import column, extent, name, names, rows_of
+from sources.tasks.boards import cells, column, extent, name, names, rows_of
 from sources.tasks.script import Script, Solved, count, mark
 
 _EDGES: dict[complex, tuple[str, str]] = {
@@ -142,8 +142,7 @@ def _folded(
     s: Script, side: int, creases: int, punches: int
 ) -> tuple[list[_Fold], frozenset[complex], list[complex]] | None:
     """None unless every fold adds a hole."""
-    span, folds = range(1, side + 1), []
-    paper, axis = frozenset(complex(x, y) for x in span for y in span), s.rng.choice((1, 1j))
+    paper, axis, folds = frozenset(cells(side, side)), s.rng.choice((1, 1j)), []
     for _ in range(creases):
         axis, sign = 1j if axis == 1 else 1, s.rng.choice((1, -1))
         lines = sorted({(cell / axis).real for cell in paper})[::sign]

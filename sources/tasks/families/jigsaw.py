@@ -3,6 +3,7 @@
 from itertools import product
 from random import Random
 
+from sources.tasks.photos import Photo, UnfitPhotoError
 from sources.tasks.script import Script, Solved, an, cap, mark
 
 _SIDES: dict[complex, tuple[str, str]] = {
@@ -14,6 +15,9 @@ _SIDES: dict[complex, tuple[str, str]] = {
 _LOOKS = list(
     product(("red", "blue", "green", "purple", "orange"), ("circle", "diamond", "star", "square"))
 )
+_PIECE_PIXELS = 96
+_LEAST_BREAK = 12
+"""Of 255: the mean difference between the two sides of a seam."""
 _Order = tuple[int, ...]
 _Halves = dict[tuple[int, complex], tuple[str, str]]
 """The colour and kind of the shape that is cut at a piece's side."""
@@ -32,6 +36,11 @@ def make(s: Script) -> Solved:
             _faults(_joins(each, spots), right) for each in orders if each != truth
         ):
             break
+    unseen = _unseen(s.photo, spots, truth) if s.photo else set()
+    for order in orders:
+        wrong = _faults(_joins(order, spots), right) or _wrong_seams(order, spots, right)
+        if order != truth and unseen.issuperset(wrong):
+            raise UnfitPhotoError
     size = complex(100 / columns, 100 / rows)
 
     def at(spot: complex) -> complex:
@@ -61,7 +70,7 @@ def make(s: Script) -> Solved:
     if s.level == 1:
         _in_words(s, truth, halves)
     else:
-        _lay_out(s, options, right, halves, spots, columns)
+        _lay_out(s, options, right, unseen, halves, spots, columns)
     (answer,) = (letter for letter, order in options.items() if order == truth)
     state = {"options": options, "columns": columns, "marks": marks}
     return Solved(state, answer, {"rule": "set", "among": list(options)})
@@ -89,6 +98,33 @@ def _joins(order: _Order, spots: list[complex]) -> list[_Join]:
 def _faults(joins: list[_Join], right: set[_Join]) -> list[_Join]:
     """The seams at which a side that was cut meets the wrong piece."""
     return [each for each in joins if each[2] and not {each, (*each[:2], None)} & right]
+
+
+def _wrong_seams(order: _Order, spots: list[complex], right: set[_Join]) -> list[_Join]:
+    return [each for each in _joins(order, spots) if each[2] and each not in right]
+
+
+def _unseen(photo: Photo, spots: list[complex], truth: _Order) -> set[_Join]:
+    """The wrong seams that show no plainer break than the photo's own, as in a clear sky."""
+    columns, rows = round(spots[-1].real) + 1, round(spots[-1].imag) + 1
+    pixels = photo.pixels(columns * _PIECE_PIXELS, rows * _PIECE_PIXELS)
+    pieces = pixels.reshape(rows, _PIECE_PIXELS, columns, _PIECE_PIXELS, 3)
+    edges = {}
+    for piece, spot in zip(truth, spots, strict=True):
+        cut = pieces[round(spot.imag), :, round(spot.real)]
+        lines = cut[0], cut[:, -1], cut[-1], cut[:, 0]
+        edges |= {(piece, side): line for side, line in zip(_SIDES, lines, strict=True)}
+    breaks = {
+        (piece, side, other): float(abs(line - edges[other, -side]).mean())
+        for (piece, side), line in edges.items()
+        for other in truth
+    }
+    own = {join[:2]: breaks[*join[:2], join[2]] for join in _joins(truth, spots) if join[2]}
+    return {
+        join
+        for join, size in breaks.items()
+        if size < max(_LEAST_BREAK, 1.5 * own.get(join[:2], 0))
+    }
 
 
 def _written(order: _Order, columns: int) -> str:
@@ -182,6 +218,7 @@ def _lay_out(
     s: Script,
     options: dict[str, _Order],
     right: set[_Join],
+    unseen: set[_Join],
     halves: _Halves,
     spots: list[complex],
     columns: int,
@@ -202,7 +239,7 @@ def _lay_out(
             "«各块没挨在一起，很难判断接缝|边要靠在一起才好比较|为了同时看到所有接缝»，"
             f"«把({letter})拼出来看看|按({letter})摆一遍»。",
         )
-        faults = _faults(joins, right)
+        faults = [each for each in _faults(joins, right) if each not in unseen]
         order = _written(options[letter], columns)
         layout = mark(
             "rearrange", columns, len(spots) // columns, text=" ".join(map(str, options[letter]))

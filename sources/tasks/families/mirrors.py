@@ -2,7 +2,7 @@
 
 from random import Random
 
-from sources.tasks.boards import WAYS, cells, column, extent, name, names, way
+from sources.tasks.boards import WAYS, cells, column, extent, name, names, rows_of, way
 from sources.tasks.script import Script, Solved, mark
 
 _Mirrors = dict[complex, str]
@@ -23,9 +23,7 @@ def make(s: Script) -> Solved:
         f"一道{ray}从红点沿箭头方向射出。每条斜线都是双面镜，会使它转过90°。"
         "«它离开方格前经过的最后一格是哪一格|它从哪一格射出方格»？",
     )
-    rows = [
-        "".join(mirrors.get(complex(x + 1, y + 1), ".") for x in range(side)) for y in range(side)
-    ]
+    rows = rows_of(mirrors, side)
     rising, falling = (
         s.series(names(cell for cell in mirrors if mirrors[cell] == sign)) for sign in "/\\"
     )

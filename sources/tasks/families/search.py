@@ -3,6 +3,7 @@
 from itertools import product
 from typing import NamedTuple
 
+from sources.tasks.boards import cells
 from sources.tasks.script import Script, Solved, an, mark, total
 
 _LOOKS = list(
@@ -38,7 +39,7 @@ def make(s: Script) -> Solved:
     if s.level < 3 and not s.photo:
         return _nine(s)
     columns, rows = s.by_level((5, 4), (7, 5), (7, 5), (8, 6), (9, 6))
-    spots = [complex(x, y) for y in range(1, rows + 1) for x in range(1, columns + 1)]
+    spots = cells(columns, rows)
     single, common, neighbour, *rest = s.rng.sample(_LOOKS, len(_LOOKS))
     # Many share the colour or the kind that is sought, so that it does not stand out.
     crowd = rest + [each for each in rest if set(each) & set(common)] * 3
