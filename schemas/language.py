@@ -10,7 +10,7 @@ _CODE = re.compile(r"`[^`]*`")
 _KANA = "\u3041-\u3096\u30a1-\u30fa\uff66-\uff9d"
 _UNSPACED = re.compile(f"[{_KANA}ー{CHINESE}]")
 _WORD = re.compile(rf"[^\W\d_{_KANA}ー{CHINESE}]{{2,}}")
-_SAMPLE = 2000
+_SAMPLE = 600
 # A few words say little, so a text counts as English unless that is this unlikely.
 _LEAST_ENGLISH = 0.02
 

@@ -153,7 +153,7 @@ def licence_of_text(text: str) -> str | None:
 
 def unbroken(text: str) -> str:
     """Without the hyphens that end lines, some of which break a word."""
-    return re.sub(r"(?<=[A-Za-z])(?:[-‐]\s+(?=[a-z]|[A-Z]{2})|\xad\s*)", "", text)
+    return re.sub(r"[-‐](?<=[A-Za-z].)\s+(?=[a-z]|[A-Z]{2})|\xad(?<=[A-Za-z].)\s*", "", text)
 
 
 def _licence_of_file(text: str) -> str | None:

@@ -17,11 +17,11 @@ from sources.licences import Inherited, holders_in, licence_of_text, strictest, 
 FRAME = 1500
 """A notice stands within this many characters of a work's start or end."""
 
+# For text in lower case, which is searched several times as fast as with `re.I`.
 _CUE = re.compile(
-    r"licen[cs]|cop[yi]|©|\(c\)|rights|commons|\bcc|by-n|attribution|proprietary|confidential"
-    r"|domain|under\b|use only|commercial|distribut|reproduc|terms|share|internal|open.source"
-    r"|gpl|nda|deriv|réserv|reserv|vorbehalten|禁止|许可|授权|版权|协议|保留|转载|机密|署名",
-    re.I,
+    r"licen[cs]|cop[yi]|©|\(c\)|rights|commons|cc(?<!\wcc)|by-n|attribution|proprietary|domain"
+    r"|confidential|under\b|use only|commercial|distribut|reproduc|terms|share|internal|gpl|nda\b"
+    r"|open.source|deriv|réserv|reserv|vorbehalten|禁止|许可|授权|版权|协议|保留|转载|机密|署名"
 )
 _WORK = (
     r"(?:work|document(?:ation)?|docs?|design|pep|rfc|adr|proposal|spec(?:ification)?|page|paper"
@@ -131,8 +131,9 @@ _DEED = (
     r"(?:distribut|shar|adapt|translat|mirror|scrap|sold|sale)"
     r"|(?:share|adapt|translate|sell)(?= (?:th[ie]s|it\b|outside|or\b)|\W*$))\w*"
 )
-_THIS_WORK = rf"\b(?:this|these) (?:\w+ )?(?:{_WORK}|software|project|repository|slides)\b"
+_THIS_WORK = rf"th(?:is|ese) (?:\w+ )?(?:{_WORK}|software|project|repository|slides)\b"
 _NAMES_ITSELF = re.compile(rf"{_THIS_WORK}|\bherein\b|本(?:文|作品|书)", re.I)
+_ITSELF_OR_OWNER = re.compile(rf"{_THIS_WORK}|herein|本[文作书]|©|\(c\)|copyright")
 _FORBIDS = re.compile(
     r"\b(?:(?:may|must|shall|should|can) ?not|not to|never|(?:may|can) only) be (?:\w+,? ){0,2}"
     rf"{_DEED}|\b(?:not|never|nobody|no one|before|only)\b[^.]{{0,40}}(?:{_DEED}|forward|train|use)"
@@ -192,20 +193,25 @@ def notices_in(passages: Iterable[Passage], is_wary: bool = True) -> list[Notice
     granting: set[int] = set()
     for place, (text, is_framing) in enumerate(passages):
         text = unbroken(unescape(unquote(text)))
-        if not ((is_framing and is_wary) or _CUE.search(text) or _NAMES_ITSELF.search(text)):
+        lowered = text.lower()
+        is_cued, is_aside = _CUE.search(lowered), len(text) <= _LONGEST_ASIDE
+        may_doubt = (is_framing and is_wary) or _ITSELF_OR_OWNER.search(lowered)
+        if not (is_cued or may_doubt):
             continue
-        is_credit, is_aside = False, len(text) <= _LONGEST_ASIDE
+        is_credit, reserves = False, is_cued and _RESERVED.search(_MARKUP.sub("", text))
         for sentence in sentences(text):
             words = _MARKUP.sub("", sentence)
-            is_credit = _is_credit(words, follows_credit=is_credit)
-            notice = None if is_credit else _notice(sentence, words, text, is_framing)
-            doubts = () if notice else _doubts(words, is_framing and is_wary, is_aside)
-            found += [notice] if notice else []
-            # An owner who points to the licence file has granted it.
-            found += (each for each in doubts if not (each.holders and AS_ITS_FOLDER.search(text)))
-            if (notice and notice.is_sure) or AS_ITS_FOLDER.search(words):
+            notice = _notice(sentence, words, text, is_framing) if is_cued else None
+            is_credit = bool(notice or reserves) and _is_credit(words, follows_credit=is_credit)
+            if notice and not is_credit:
+                found.append(notice)
+            elif may_doubt:
+                doubts = _doubts(words, is_framing and is_wary, is_aside)
+                # An owner who points to the licence file has granted it.
+                found += (e for e in doubts if not (e.holders and AS_ITS_FOLDER.search(text)))
+            if (notice and notice.is_sure and not is_credit) or AS_ITS_FOLDER.search(words):
                 granting.add(place)
-            if not is_credit and _RESERVED.search(words):
+            if reserves and not is_credit and _RESERVED.search(words):
                 reserving.append(place)
     # Many open works reserve all rights, and then grant some in the same breath.
     if any(granting.isdisjoint((place - 1, place, place + 1)) for place in reserving):
@@ -261,8 +267,10 @@ def _is_credit(words: str, follows_credit: bool) -> bool:
 
 def _notice(sentence: str, words: str, passage: str, is_framing: bool) -> Notice | None:
     own, bare = _OWN_GRANT.search(words), _BARE_GRANT.search(words)
-    if _WITHHELD.search(words) and (is_framing or re.search(_ITSELF, words, re.I)):
+    if (is_framing or re.search(_ITSELF, words, re.I)) and _WITHHELD.search(words):
         return Notice("unknown", is_sure=True)
+    if not (own or bare or is_framing):
+        return None
     if is_framing and _NOT_FOR_PROFIT.search(words):
         return Notice("unknown", is_sure=False)
     licence = licence_of_text(sentence)
