@@ -65,7 +65,7 @@ def test_a_served_name_stays_as_typed_though_a_folder_has_it(tmp_path, monkeypat
 
 
 def test_book_and_chapter_options_pass_over_other_sources():
-    book, design = recipe_from([SOURCE, "design:docs"], None, ["a-book"], [2], {}).sources
+    book, design = recipe_from([SOURCE, "design:docs"], books=["a-book"], chapters=[2]).sources
     assert (book.books, book.chapters) == (("a-book",), (2,))
     assert not {"books", "chapters"} & design.model_fields_set
 

@@ -8,7 +8,7 @@ from heapq import nsmallest
 from itertools import chain
 
 from schemas.document import Document, Unreadable
-from schemas.licence import licence_class
+from sources.licences import strictest
 from sources.lots import lot
 from sources.openstax.assemble import assemble
 from sources.openstax.books import Book, stated_licence, unreadable
@@ -19,8 +19,6 @@ from sources.openstax.selection import Selected, select
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 from sources.textbook.naming import slug
-
-_STRICTNESS = ["open", "share-alike", "non-commercial", "restricted"]
 
 
 def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
@@ -114,7 +112,8 @@ def _terms(books: list[Book], module: Module, declared: str | None) -> tuple[Boo
     offers = [(book, book.licence or own or declared or "unknown") for book in books]
     if own:
         offers.append((books[0], own))
-    return max(offers, key=lambda offer: _STRICTNESS.index(licence_class(offer[1])))
+    licence = strictest(name for _, name in offers)
+    return next(offer for offer in offers if offer[1] == licence)
 
 
 def _section(heading: str, module: Module) -> str:

@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from lxml import etree
 
-from sources.licences import licence_files, licence_of_folder, licence_of_text, strictest
+from sources.licences import inherited_from, licence_of_text, strictest
 from sources.notices import Passage, notices_in
 from sources.paths import existing
 from sources.pieces import revived
@@ -76,8 +76,7 @@ class Book:
         own += (x.licence for x in notices if x.is_sure)
         own = own or [x.licence for x in notices if x.doubt and not x.holders]
         folders = (x for x in self.project.main.parents if x.is_relative_to(self.project.root))
-        if stating := next(filter(licence_files, folders), None):
-            beside = licence_of_folder(stating) or "unknown"
+        if beside := inherited_from(folders, strictest(own) if own else None).licence:
             own += [beside] if not own or beside.startswith(("CC-", "GFDL")) else []
         return strictest(own) if own else None
 

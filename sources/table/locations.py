@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from schemas.errors import InterleaveError, first_line
 from schemas.licence import licence_class
-from sources.licences import licence_files, licence_of_folder, licence_of_text, strictest
+from sources.licences import inherited_from, licence_files, licence_of_text, strictest
 from sources.paths import inside
 from sources.table.files import READERS
 from sources.tables import tables_under
@@ -96,15 +96,15 @@ def _on_hub(name: str, revision: str | None, within: str) -> Location:
     return Location(root, tables, name, url, fetch)
 
 
-def stated_licence(location: Location, table: Path) -> str | None:
-    """That of the nearest folder with a licence file or a data set's card."""
+def stated_licence(location: Location, table: Path, declared: str | None) -> str | None:
+    """That of the nearest folder with a licence file or a data set's card, or else the user's."""
+    folders, on_card = list[Path](), list[str]()
     for folder in (each for each in table.parents if each.is_relative_to(location.root)):
-        stated = _of_card(folder / CARD)
-        if licence_files(folder):
-            stated.append(licence_of_folder(folder) or "unknown")
-        if stated:
-            return strictest(stated)
-    return None
+        folders.append(folder)
+        if (on_card := _of_card(folder / CARD)) or licence_files(folder):
+            break
+    inherited = inherited_from(folders, strictest(on_card) if on_card else declared).licence
+    return inherited and strictest([*on_card, inherited])
 
 
 @lru_cache(256)

@@ -78,7 +78,7 @@ class _Table:
     def items(self) -> Iterator[Item]:
         """Raises only before the first."""
         self.location.fetch(self.path)
-        self._licence = stated_licence(self.location, self.path) or self.settings.licence
+        self._licence = stated_licence(self.location, self.path, self.settings.licence)
         rows = read_rows(self.path, self.settings.columns)
         if not (head := list(islice(rows, 1))):
             raise Refusal("it has no rows")

@@ -224,6 +224,9 @@ def test_a_row_beats_its_folder_which_beats_the_setting(tmp_path):
     found = read(file, licence="MIT")
     assert [x.licence for x in found] == ["CC-BY-SA-4.0", "unknown", "unknown", "CC-BY-NC-4.0"]
     assert "aB3d" not in found[3].model_dump_json()
+    (tmp_path / "LICENSE").write_text("MIT License")
+    (tmp_path / "README.md").write_text("The data set is licensed under CC BY-NC-SA 4.0.")
+    assert read(file)[0].licence == "CC-BY-NC-SA-4.0"
 
 
 def test_a_data_set_comes_down_a_file_at_a_time(tmp_path, monkeypatch):
