@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from itertools import count
 from typing import Literal
+from unicodedata import normalize
 
 from lxml import etree
 
@@ -58,7 +59,7 @@ class _Flow:
 
     def _write(self, text: str | None) -> None:
         if text:
-            self.words.append(_EMOJI_NAME.sub("", text).replace("$", r"\$"))
+            self.words.append(_EMOJI_NAME.sub("", normalize("NFC", text)).replace("$", r"\$"))
 
     def _element(self, element: Element) -> None:
         tag = element.tag

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from schemas.game import Task
 from sources.oogiri.columns import Columns
@@ -73,6 +74,8 @@ def _text(role: str, cell: object) -> str:
     if cell is None or cell != cell:
         return ""
     text = without_controls(str(cell)).strip()
+    if role != "picture":  # A file's name stays as it is spelt.
+        text = normalize("NFC", text).replace("\xa0", " ")
     if len(text) > _MAX_CHARACTERS:
         raise ValueError(f"its {role} is over {_MAX_CHARACTERS:,} characters long")
     return text

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from unicodedata import normalize
 
 from schemas.game import Language
 from schemas.language import unspaced_language
@@ -36,7 +37,7 @@ def is_translators(text: str) -> bool:
 
 
 def named_language(name: str) -> Language | None:
-    return _NAMES.get(re.split("[-_]", name.casefold())[0])
+    return _NAMES.get(re.split("[-_.]", normalize("NFKC", name).casefold())[0])
 
 
 def in_commonest_script(texts: list[str]) -> list[str]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from math import isclose
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -88,7 +89,7 @@ class _Image(_Record):
 class _Annotation(_Record):
     image_id: str
     category_id: str
-    bbox: tuple[float, float, float, float] | tuple[()] | None = None
+    bbox: list[float] | None = None
     iscrowd: bool = False
 
 
@@ -177,7 +178,7 @@ def _notes(file: Path) -> Iterator[tuple[str, _Notes]]:
         raise InterleaveError(f"{file} is not in COCO's layout: {where}: {fault['msg']}") from None
     except (Refusal, ValueError) as error:
         raise InterleaveError(f"{file} cannot be read as JSON: {error}") from None
-    names = {each.id: each.name or "" for each in coco.categories}
+    names = {each.id: normalize("NFC", each.name or "") for each in coco.categories}
     # Labelling tools write one licence that is left blank.
     terms = {
         each.id: licence_of_text(f"{each.url} {each.name} license") or "unknown"
@@ -203,7 +204,8 @@ def _boxes(notes: _Notes, size: complex) -> tuple[Box, ...]:
     every = [
         (Box(name, percent(x, y), percent(x + width, y + height)), each.iscrowd)
         for name, each in notes.things
-        for x, y, width, height in filter(None, [each.bbox])
+        if each.bbox and len(each.bbox) == 4
+        for x, y, width, height in [each.bbox]
     ]
     kept: list[Box] = []
     for box, is_crowd in every:

@@ -112,6 +112,13 @@ def test_a_spreadsheet_with_a_title_and_its_own_names(tmp_path):
     assert "line 8: has more cells" in wide.reason
 
 
+def test_how_a_row_was_typed_splits_no_contest(tmp_path):
+    typed = ("Café?", "No\xa0milk", "ＥＮ"), ("Cafe\u0301?", "Cafe\u0301", "en.")
+    rows = (dict(zip(("question", "answer", "lang"), row, strict=True)) for row in typed)
+    [contest] = read(write(tmp_path / "rows.jsonl", *rows))
+    assert answers(contest) == [("No milk", None), ("Café", None)]
+
+
 def test_excels_unicode_text_and_workbooks(tmp_path):
     rows = [
         ["Jokes 2026"],

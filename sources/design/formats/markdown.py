@@ -47,6 +47,7 @@ def parse(text: str, mdx: bool = False) -> Page:
     fields: dict[str, str] = {}
     if front := _FRONT_MATTER.match(text):
         fields, text = _fields(front[2]), text[front.end() :]
+    text = re.sub(r"(?m)^(#+)\xa0", r"\1 ", text)  # As typed on a Mac, or copied from a page.
     # The tags that are markup, and not words, where they open a line.
     markup = {*re.findall(r"</(\w+)>", text.lower()), *_NEVER_CLOSED, *_OFTEN_UNCLOSED}
     env = {"mdx": mdx, "markup": markup, "imports": dict(_IMPORT.findall(text))}

@@ -153,6 +153,7 @@ def test_how_a_file_is_saved_changes_nothing(project, suffix, text):
     [
         '---\nFeature Name: "Cache"\nStart Date: 2024\nAuthor: "Ada <ada@example.org>"\n---\n',
         "---\ntitle: Cache\nauthor: Ada\nreviewer: @bob\n---\n",
+        "#\xa0Cache\n\nAuthor: Ada\n",
         "##### [Issue 4]\n\n# Cache\n\nAuthor: Ada\n",
         "# Cache\n\n[comment]: # Name it.\n[a]: ../a page.md\n\nAuthor: Ada\n",
     ],
