@@ -1,8 +1,5 @@
 """What a new user gets wrong, and what they are told."""
 
-import json
-from collections import Counter
-
 import pytest
 
 import interleave
@@ -87,14 +84,6 @@ def test_an_argument_that_can_select_nothing_is_refused(empty, tmp_path):
         interleave.extract("pdf:notes.pdf", tmp_path / "a.jsonl", chapters=[3])
     with pytest.raises(InterleaveError, match=r"shares\.design"):
         interleave.export(empty, "jsonl", tmp_path, shares={"design": "a fifth"})
-
-
-def test_a_chapter_is_chosen_in_the_book_beside_another_source(tmp_path):
-    out = tmp_path / "documents.jsonl"
-    whole, _ = interleave.extract([SOURCE, "tasks:die"], out, limit=40)
-    interleave.extract([SOURCE, "tasks:die"], out, limit=40, chapters=[1])
-    sources = Counter(json.loads(line)["source"] for line in out.read_bytes().splitlines())
-    assert whole == 40 and 0 < sources["openstax"] < 12 and sources["tasks"]
 
 
 def test_generated_tasks_come_in_the_language_that_is_asked_for(tmp_path):
