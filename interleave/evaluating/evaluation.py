@@ -19,6 +19,7 @@ from interleave.models.tokens import public_name
 from interleave.solving.answers import judged, plain
 from interleave.solving.local import saved
 from interleave.solving.loop import Attempt, Drawing, Question, Tamper, attempt, picture_of
+from interleave.solving.pencil import Drawn
 from interleave.solving.settings import SolveSettings
 from interleave.solving.solver import Solver, open_solver
 from interleave.storage.ledger import LEDGER_FILE
@@ -56,6 +57,7 @@ class _Tried(NamedTuple):
     problem: Problem
     question: Question
     attempts: dict[str, list[Attempt]]
+    drawn: Drawn
 
 
 async def evaluate(
@@ -123,7 +125,7 @@ async def evaluate(
 def _posed(problems: Sequence[Problem], solver: Solver, left_out: Counter[str]) -> Iterator[_Tried]:
     for problem in problems:
         try:
-            yield _Tried(problem, problem.pose(solver.settings.style), {})
+            yield _Tried(problem, problem.pose(solver.settings.style), {}, {})
         except RequestError as error:
             left_out[f"because {error}"] += 1
 
@@ -135,7 +137,7 @@ async def _try(
 
     async def once(each: _Tried, name: str, sample: int) -> Attempt:
         tamper = _swapping(each, tried) if name == "swapped" else _TAMPERS[name]
-        made = await attempt(solver, each.question, sample, tamper, name != "forbidden")
+        made = await attempt(solver, each.question, sample, tamper, name != "forbidden", each.drawn)
         progress.advance()
         return made
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
@@ -79,36 +79,28 @@ def of_run(
 def of_sources(
     recipe: Recipe, limit: int | None, left_out: Counter[str], seen: Collection[str]
 ) -> list[Problem]:
-    items = [
-        item
-        for each in recipe.admitting()
-        for item in (_fresh(each, limit or TASKS) if each.is_generated else select([each], None))
-    ]
-    outcomes = []
-    for item in items:
-        if isinstance(item, Unreadable) or item.holes:
-            left_out["unreadable"] += 1
-        elif item.section in seen:
-            left_out["trained on"] += 1
-        else:
-            outcomes.append(_outcome(item))
-    return _spread(_problems(((each, {}) for each in outcomes), left_out), limit)
+    def usable(source: sources.SourceSettings) -> Iterator[tuple[Outcome, _Stored]]:
+        items = _fresh(source, limit or TASKS) if source.is_generated else select([source], None)
+        for item in items:
+            if isinstance(item, Unreadable) or item.holes:
+                left_out["unreadable"] += 1
+            elif item.section in seen:
+                left_out["trained on"] += 1
+            else:
+                yield _outcome(item), {}
+
+    found = (islice(_problems(usable(each), left_out), limit) for each in recipe.admitting())
+    return _spread([problem for own in found for problem in own], limit)
 
 
 def _fresh(settings: sources.SourceSettings, count: int) -> Iterator[Document]:
     """Only instances that any run would validate on, since a small family repeats itself."""
     update = {"recipe_limit": count * _MOST_TRIES_EACH, "seed": settings.seed + FRESH_SEED}
     share = ShardSettings().validation_share
-    families = families_in(settings.location)
-    room = Counter(islice(cycle(families), count))
-    for each in sources.read(settings.model_copy(update=update)):
-        if isinstance(each, Unreadable) or not each.chain:
-            continue
-        if room[family := str(each.chain.family)] and split_of(each.section, share) == "validation":
-            yield each
-            room[family] -= 1
-        if not room.total():
-            return
+    for family, room in Counter(islice(cycle(families_in(settings.location)), count)).items():
+        made = sources.read(settings.model_copy(update=update | {"location": family}))
+        tasks = (each for each in made if isinstance(each, Document))
+        yield from islice((it for it in tasks if split_of(it.section, share) == "validation"), room)
 
 
 def _outcome(document: Document) -> Outcome:
@@ -137,8 +129,9 @@ def _outcome(document: Document) -> Outcome:
 _Stored = dict[int, tuple[str | None, Path]]
 
 
-def _problems(found: Iterable[tuple[Outcome, _Stored]], left_out: Counter[str]) -> list[Problem]:
-    problems = []
+def _problems(
+    found: Iterable[tuple[Outcome, _Stored]], left_out: Counter[str]
+) -> Iterator[Problem]:
     for outcome, stored in found:
         assert outcome.chain and outcome.document, "an accepted outcome has both"
         chain, answer = outcome.chain, example_of(outcome).checkable_answer()
@@ -146,11 +139,10 @@ def _problems(found: Iterable[tuple[Outcome, _Stored]], left_out: Counter[str]) 
             left_out[_UNJUDGED] += 1
             continue
         family, pose = chain.family or outcome.source, partial(_posed, outcome, stored)
-        problems.append(Problem(outcome.id, family, chain.difficulty, answer, chain.check, pose))
-    return problems
+        yield Problem(outcome.id, family, chain.difficulty, answer, chain.check, pose)
 
 
-def _spread(problems: Sequence[Problem], limit: int | None) -> list[Problem]:
+def _spread(problems: Iterable[Problem], limit: int | None) -> list[Problem]:
     """Each family and difficulty gives its share, and then they stand together."""
     groups: dict[tuple[str, int], list[Problem]] = {}
     for each in problems:

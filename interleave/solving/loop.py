@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from interleave.drawing import Earlier, SpecError
 from interleave.solving.answers import answer_in
-from interleave.solving.pencil import Pencil
+from interleave.solving.pencil import Drawn, Pencil
 from interleave.solving.settings import IN_WORDS
 from interleave.solving.solver import Solver
 from interleave.solving.tool import (
@@ -68,6 +68,7 @@ async def attempt(
     sample: int = 0,
     tamper: Tamper = lambda drawing: drawing,
     may_draw: bool = True,
+    drawn: Drawn | None = None,
 ) -> Attempt:
     settings = solver.settings
     parts = [part if isinstance(part, str) else picture_of(part.png) for part in question]
@@ -90,7 +91,7 @@ async def attempt(
 
     async def in_pixels() -> None:
         messages, errors = [_posed(parts)], 0
-        pencil = Pencil(part for part in question if isinstance(part, Earlier))
+        pencil = Pencil((part for part in question if isinstance(part, Earlier)), drawn)
         for left in range(settings.rounds, -1, -1):
             reply = await ask(messages)
             text, call = Said(reply.text, reply.call) if reply.call else first_call(reply.text)

@@ -109,8 +109,8 @@ def _tasks(
             yield Task(family, level, language, seed, index, lot.choice(photos) if lot else None)
 
 
-def _documents(tasks: Sequence[Task]) -> list[Document]:
-    return list(map(generate, tasks))
+def _documents(tasks: Sequence[Task]) -> Iterator[Document]:
+    return map(generate, tasks)
 
 
 def generate(task: Task) -> Document:
