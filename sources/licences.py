@@ -20,9 +20,10 @@ _FILE = re.compile(
 _README = re.compile(f"readme{_ENDING}", re.I)
 _HOLDER = re.compile(
     r"(?:©|(?:\bcopyright|\(c\))(?=[ :(c)©]*(?:(?-i:[A-Z])[\w.]*,? ){0,3}(?:19|20)\d\d))"
-    r"(?:[\W\d_]|\b(?:c|copyright|present|by|the)\b)*+(\w+)",
+    r"(?:[\W\d_]|\b(?:c|copyright|present|by|the)\b){0,60}+(\w+)",
     re.I,
 )
+_AUTHORS = {"author", "authors"}
 _MAX_CHARACTERS = 100_000
 
 # Every pattern reads lowered text in which each run of punctuation and space is one space.
@@ -99,7 +100,7 @@ class Inherited(NamedTuple):
     """Those whose work the licence is known to cover. None if it covers anyone's."""
 
     def covers(self, holders: frozenset[str]) -> bool:
-        return bool(holders) and (self.holders is None or holders <= self.holders)
+        return bool(holders) and (self.holders is None or holders - _AUTHORS <= self.holders)
 
 
 def inherited_from(folders: Iterable[Path], declared: str | None) -> Inherited:

@@ -242,7 +242,7 @@ def _doubts(words: str, is_wary: bool, is_aside: bool) -> Iterator[Notice]:
         forbids = _FORBIDS.search(each)
         named = (None if forbids else licence_of_text(each)) or "unknown"
         if licence_class(named) != "open" and (forbids or not AS_ITS_FOLDER.search(each)):
-            is_bare = not speaks and len(rest.split()) <= _LONGEST_OWNER_LINE
+            is_bare = named == "unknown" and not speaks and len(rest.split()) <= _LONGEST_OWNER_LINE
             yield Notice(named, False, each, holders if is_bare else frozenset())
 
 

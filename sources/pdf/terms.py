@@ -18,17 +18,23 @@ _RUNS_ON = re.compile(
 
 def stated_terms(pdf: Any) -> list[Notice]:
     """On these pages, any licence for prose that is no picture's credit is the book's."""
-    passages = list(_passages(pdf))
-    found = [each._replace(is_sure=not each.doubt) for each in notices_in(map(Passage, passages))]
-    if any(map(_OPENCOURSEWARE.search, passages)):
+    fields, printed = list(_metadata(pdf)), list(_printed(pdf))
+    # The metadata also holds the terms of the program that wrote the file.
+    notices = [each for each in notices_in(map(Passage, fields)) if not each.doubt]
+    notices += notices_in(map(Passage, printed))
+    found = [each._replace(is_sure=not each.doubt) for each in notices]
+    if any(map(_OPENCOURSEWARE.search, printed)):
         found.append(Notice(_OPENCOURSEWARE_LICENCE, is_sure=True))
     return found
 
 
-def _passages(pdf: Any) -> Iterator[str]:
+def _metadata(pdf: Any) -> Iterator[str]:
     metadata = pdf.get_xml_metadata()[:100_000]
     yield from filter(str.strip, re.split(r"[<>]", metadata))
     yield from (pdf.metadata.get(key) or "" for key in ("subject", "keywords"))
+
+
+def _printed(pdf: Any) -> Iterator[str]:
     pages = range(pdf.page_count)
     for number in sorted({*pages[:_FRONT_PAGES], *pages[-_BACK_PAGES:]}):
         passage = ""

@@ -90,6 +90,8 @@ def test_a_design_s_own_terms_beat_its_repository_s(tmp_path, notice, licence, p
         "© Source unknown. All rights reserved.",
         "Photo © Ada. All rights reserved.",
         "This document is published under the same terms as the repository.",
+        "Copyright 2021 by the author(s).",
+        "Reads do not share a lock, and no node is distributed.",
         "This design is under review, and is subject to change.",
         "This page is available in two languages.",
     ],
@@ -172,12 +174,14 @@ def test_a_paper_s_own_terms_beat_its_repository_s(tmp_path, preamble, body, kin
         (["Licensed under CC BY-NC-ND 4.0. Cover photo by Ada."], ND),
         (["No part of this book may be copied."], "unknown"),
         (["For enrolled students only."], "unknown"),
+        (["© 2024 Ada", "How many license plates are there?"], "MIT"),
         (["Copyright Ada. All rights re-", "served."], "unknown"),
     ],
 )
 def test_a_pdf_s_own_terms(tmp_path, monkeypatch, lines, licence, leading):
     monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
     pdf = pymupdf.open()
+    pdf.set_xml_metadata("<pdf:Producer>Writer ©2018 Writer NV (AGPL-version)</pdf:Producer>")
     page = pdf.new_page()
     for place, line in enumerate(lines):
         page.insert_text((72, 200 + place * leading), line)

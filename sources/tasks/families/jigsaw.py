@@ -2,6 +2,7 @@
 
 from itertools import product
 from random import Random
+from typing import Any
 
 from sources.tasks.photos import Photo, UnfitPhotoError
 from sources.tasks.script import Script, Solved, an, cap, mark
@@ -109,7 +110,7 @@ def _unseen(photo: Photo, spots: list[complex], truth: _Order) -> set[_Join]:
     columns, rows = round(spots[-1].real) + 1, round(spots[-1].imag) + 1
     pixels = photo.pixels(columns * _PIECE_PIXELS, rows * _PIECE_PIXELS)
     pieces = pixels.reshape(rows, _PIECE_PIXELS, columns, _PIECE_PIXELS, 3)
-    edges = {}
+    edges: dict[tuple[int, complex], Any] = {}
     for piece, spot in zip(truth, spots, strict=True):
         cut = pieces[round(spot.imag), :, round(spot.real)]
         lines = cut[0], cut[:, -1], cut[-1], cut[:, 0]
