@@ -82,7 +82,7 @@ def judge(expected: str, given: str, problem_text: str) -> Comparison:
     problem = _Problem(problem_text)
     verdicts = []
     # Models also put units and words between dollars, so the markup gets a second reading.
-    for trust_markup in (True, False):
+    for trust_markup in (True, False) if any(map(str.isalpha, given)) else (True,):
         with suppress(Unreadable):
             verdicts.append(_answers(read(expected), read(given, trust_markup), problem))
         if "equal" in verdicts:
