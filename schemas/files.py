@@ -22,6 +22,11 @@ def user_path(path: str | Path) -> Path:
     return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
+def one_or_many(given: str | Path | Iterable[str | Path]) -> list[str | Path]:
+    """A string is iterable too, so one path in place of a list needs care."""
+    return [given] if isinstance(given, str | Path) else list(given)
+
+
 def rows_file(name: str | Path, shape: type[BaseModel]) -> Path:
     """Where to write rows of `shape`. They replace earlier such rows, and nothing else."""
     path = user_path(name)

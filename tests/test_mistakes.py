@@ -7,6 +7,7 @@ from interleave import InterleaveError
 from interleave.commands.printing import print_report
 from interleave.storage.ledger import LEDGER_FILE
 from interleave.terminal import progress
+from schemas.extras import require
 from schemas.files import user_path
 from tests.audit.helpers import eventually
 from tests.samples import SOURCE
@@ -109,3 +110,8 @@ def test_a_log_shows_that_a_slow_stage_is_alive(capsys, monkeypatch):
     with progress.run_progress(True) as display:
         display.stage("Writing", 1200)
         eventually(lambda: "Writing 0 of 1,200\n" in capsys.readouterr().err)
+
+
+def test_a_missing_library_names_its_extra():
+    with pytest.raises(InterleaveError, match=r'needs absent, .* install "interleave\[ray\]"$'):
+        require("ray", "json", "absent")

@@ -9,7 +9,7 @@ from typing import Any, get_args
 
 from clot import training
 from interleave.api.inputs import Inputs, unchanged_recipe
-from interleave.api.training import FileOrKeys, training_settings
+from interleave.api.training import FileOrKeys, keys_of, training_settings
 from interleave.api.waiting import finish
 from interleave.config.toml_files import given, validated
 from interleave.evaluating import comparison, evaluation
@@ -17,14 +17,13 @@ from interleave.evaluating.page import is_ours, write_solution
 from interleave.evaluating.problems import Problem, of_run, of_sources, trained_sections
 from interleave.evaluating.scores import Ablation
 from interleave.exports import CONTROLS
-from interleave.recipes.recipe import load_settings
 from interleave.solving.loop import Attempt, attempt
 from interleave.solving.pencil import read_picture
 from interleave.solving.settings import IN_WORDS, SolveSettings
 from interleave.solving.solver import open_solver
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
-from schemas.files import user_path
+from schemas.files import one_or_many, user_path
 from sources import is_source
 
 ABLATIONS: tuple[Ablation, ...] = get_args(Ablation)
@@ -47,7 +46,7 @@ def solve(
     chosen = _settings(settings, model, base_url, api_key_env, style=style, rounds=rounds)
     if not question.strip():
         raise InterleaveError("the question is empty")
-    shown = [*map(read_picture, [pictures] if isinstance(pictures, str | Path) else pictures)]
+    shown = [*map(read_picture, one_or_many(pictures))]
 
     async def solved(folder: Path) -> Attempt:
         async with open_solver(chosen, folder) as solver:
@@ -188,9 +187,7 @@ def _among(names: Sequence[str], known: Sequence[Any], what: str) -> list[Any]:
 def _settings(
     settings: FileOrKeys, model: str | Path, base_url: str | None, key: str | None, **options: Any
 ) -> SolveSettings:
-    if isinstance(settings, str | Path):
-        settings = load_settings(settings, SolveSettings).model_dump(exclude_unset=True)
-    keys = {**(settings or {}), **given(**options)}
+    keys = keys_of(settings, SolveSettings) | given(**options)
     served = given(name=str(model), base_url=base_url, api_key_env=key)
     return validated(
         keys | {"model": {**keys.get("model", {}), **served}}, SolveSettings, "settings"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
-from schemas.files import user_path
+from schemas.files import one_or_many, user_path
 
 if TYPE_CHECKING:
     from interleave.exports.summary import Exported
@@ -33,7 +33,7 @@ def export(
     from interleave.exports.job import run_export
     from interleave.exports.options import Options
 
-    if not (runs := [*map(user_path, [folder] if isinstance(folder, str | Path) else folder)]):
+    if not (runs := [*map(user_path, one_or_many(folder))]):
         raise InterleaveError("name a run to export")
     if tokenizer and user_path(tokenizer).exists():
         # So that the card does not take it for a Hub name.

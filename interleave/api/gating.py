@@ -19,7 +19,7 @@ from interleave.terminal.progress import run_progress
 from schemas.chain import Chain
 from schemas.document import Document
 from schemas.errors import InterleaveError
-from schemas.files import rows_file, user_path
+from schemas.files import one_or_many, rows_file, user_path
 from schemas.outcome import Outcome
 
 
@@ -107,7 +107,7 @@ def calibrate(
 def _runs_and_recipe(inputs: Inputs) -> tuple[list[Path], Recipe | None]:
     if isinstance(inputs, Recipe):
         return [], inputs
-    named = [inputs] if isinstance(inputs, str | Path) else inputs
+    named = one_or_many(inputs)
     # `Path.is_dir` raises on a source that is a long list of ids.
     runs = [each for each in named if os.path.isdir(user_path(each))]  # noqa: PTH112
     rest = [each for each in named if each not in runs]

@@ -6,6 +6,7 @@ from pathlib import Path
 from interleave.config.toml_files import given, validated
 from interleave.recipes.recipe import Recipe, load_settings
 from schemas.errors import InterleaveError
+from schemas.files import one_or_many
 from sources import is_source, parse_source
 
 Inputs = Recipe | str | Path | Sequence[str | Path]
@@ -43,7 +44,7 @@ def recipe_from(
 def unchanged_recipe(inputs: Inputs, is_served: bool = False) -> Recipe:
     if isinstance(inputs, Recipe):
         return inputs
-    names = [str(inputs)] if isinstance(inputs, str | Path) else [str(each) for each in inputs]
+    names = [*map(str, one_or_many(inputs))]
     if any(map(_is_recipe, names)):
         if len(names) > 1:
             raise InterleaveError("give either one recipe or sources, not both")

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from interleave.storage.reviews import reviewer_name
 from interleave.terminal.progress import run_progress
 from schemas.errors import InterleaveError
-from schemas.files import user_path, write_lines
+from schemas.files import one_or_many, user_path, write_lines
 from schemas.outcome import Outcome
 
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ def review_import(
     from interleave.audit.importing import import_reviews
     from interleave.audit.keeper import refresh_shards
 
-    paths = [user_path(files)] if isinstance(files, str | Path) else list(map(user_path, files))
+    paths = [*map(user_path, one_or_many(files))]
     imported = import_reviews(_audited(folder), paths, reviewer, encoding, withdraw)
     return imported.model_copy(update={"shard_error": refresh_shards(user_path(folder), progress)})
 

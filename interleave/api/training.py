@@ -10,7 +10,7 @@ from clot.libraries import require_training
 from interleave.config.toml_files import given, validated
 from interleave.recipes.recipe import load_settings
 from schemas.errors import InterleaveError
-from schemas.files import user_path
+from schemas.files import one_or_many, user_path
 
 Settings = TypeVar("Settings", bound=BaseModel)
 FileOrKeys = str | Path | Mapping[str, Any] | None
@@ -45,7 +45,7 @@ def midtrain(
         max_steps=max_steps,
         learning_rate=learning_rate,
     )
-    folders = [user_path(runs)] if isinstance(runs, str | Path) else [*map(user_path, runs)]
+    folders = [*map(user_path, one_or_many(runs))]
     for folder in folders:
         apply_reviews(folder)
     return training.midtrain(folders, str(model), chosen, user_path(out), progress=progress)
@@ -97,6 +97,12 @@ def apply_reviews(run: Path) -> None:
         republish(run)
 
 
+def keys_of(settings: FileOrKeys, shape: type[BaseModel]) -> dict[str, Any]:
+    if isinstance(settings, str | Path):
+        return load_settings(settings, shape).model_dump(exclude_unset=True)
+    return dict(settings or {})
+
+
 def training_settings(
     shape: type[Settings],
     settings: FileOrKeys,
@@ -106,10 +112,8 @@ def training_settings(
 ) -> Settings:
     """An option that is not None takes the place of the file's key."""
     require_training()
-    if isinstance(settings, str | Path):
-        settings = load_settings(settings, shape).model_dump(exclude_unset=True)
     classes = [licences] if isinstance(licences, str) else licences or None
-    keys = {**(settings or {}), **given(licences=classes, **options)}
+    keys = keys_of(settings, shape) | given(licences=classes, **options)
     if mixture:
         keys["mixture"] = {**keys.get("mixture", {}), **mixture}
     return validated(keys, shape, "settings")

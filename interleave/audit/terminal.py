@@ -1,27 +1,15 @@
 """An audit's results for a terminal."""
 
-from collections.abc import Sequence
-
-from rich.cells import cell_len, set_cell_size
-
 from interleave.audit import phrases
 from interleave.audit.ballots import Tally
 from interleave.audit.comparison import Comparison
 from interleave.audit.importing import Imported
 from interleave.audit.phrases import points, rate, share, words
 from interleave.audit.summary import ReviewSummary
-from interleave.terminal.display import say
+from interleave.terminal.display import print_table, say
 from schemas.counting import counted
 
 _LISTED = 20
-
-
-def _print_table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
-    cells = [list(map(str, row)) for row in (header, *rows)]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for number, row in enumerate(cells if rows else ()):
-        line = "  ".join(map(set_cell_size, row, widths))
-        say(("" if number else "\n") + line.rstrip(), None if number else "bold")
 
 
 def print_summary(summary: ReviewSummary) -> None:
@@ -31,32 +19,32 @@ def print_summary(summary: ReviewSummary) -> None:
         f"{overall.judged:,} judged of a batch of {overall.drawn:,}, drawn from "
         f"{counted(overall.population, 'chain')} with seed {summary.seed}."
     )
-    _print_table(
+    print_table(
         ["Source", "Chains", "Judged", "Accepted", "Rate"],
         [
             [name, f"{e.population:,}", f"{e.judged} of {e.drawn}", e.accepted, rate(e.rate)]
             for name, e in summary.sources.items()
         ],
     )
-    _print_table(["Fault", "Chains"], [[words(name), n] for name, n in summary.faults.items()])
-    _print_table(
+    print_table(["Fault", "Chains"], [[words(name), n] for name, n in summary.faults.items()])
+    print_table(
         ["Reviewer", "Judged", "Accepted"],
         [[each.name, each.judged, each.accepted] for each in summary.reviewers],
     )
-    _print_table(
+    print_table(
         ["Reviewers", "Chains", "Agreement", "Cohen's kappa"],
         [
             [", ".join(each.reviewers), each.chains, rate(each.agreement), phrases.kappa(each)]
             for each in summary.pairs
         ],
     )
-    _print_table(
+    print_table(
         ["Reviewers accept", ""],
         [[name, share(found)] for name, found in phrases.critic_rows(summary)],
     )
     gates = [[e.gate, share(e.passed), share(e.rejected), share(e.pruned)] for e in summary.gates]
     columns = 4 if any(each.pruned for each in summary.gates) else 3
-    _print_table(
+    print_table(
         ["Gate", "Passes upheld", "Rejections upheld", "Pruned images upheld"][:columns],
         [row[:columns] for row in gates],
     )
@@ -84,11 +72,11 @@ def print_comparison(found: Comparison) -> None:
         return say(phrases.paired(found))
     rows = [("all", before.overall, after.overall, found.change)]
     rows += [(n, before.sources[n], after.sources[n], e) for n, e in found.sources.items()]
-    _print_table(
+    print_table(
         ["Source", "Before", "After", "Change"],
         [[name, rate(old.rate), rate(new.rate), points(change)] for name, old, new, change in rows],
     )
-    _print_table(
+    print_table(
         ["Fault", "Before", "After"],
         [
             [
@@ -98,14 +86,14 @@ def print_comparison(found: Comparison) -> None:
             for name in before.faults | after.faults
         ],
     )
-    _print_table(["Critic", "Before", "After"], phrases.critic_changes(found))
+    print_table(["Critic", "Before", "After"], phrases.critic_changes(found))
     return say(f"\n{phrases.paired(found)}")
 
 
 def print_tally(tally: Tally) -> None:
     voters = counted(len(tally.reviewers), "reviewer")
     say(f"{tally.voted:,} of {counted(tally.ballots, 'ballot')} have votes, from {voters}.")
-    _print_table(
+    print_table(
         ["Choice", "Won", "Share, with 95% interval"],
         [[key, f"{e.won:g} of {e.offered}", rate(e.share)] for key, e in tally.choices.items()],
     )

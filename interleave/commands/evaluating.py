@@ -8,7 +8,7 @@ import typer
 import interleave
 from interleave.commands.options import BaseUrl, Folder, Json, KeyVariable
 from interleave.exports import CONTROLS
-from interleave.terminal.display import say
+from interleave.terminal.display import print_table, say
 from schemas.counting import counted
 
 app = typer.Typer()
@@ -42,6 +42,13 @@ _Ablations = Annotated[
         "Repeatable. Unset: all three.",
     ),
 ]
+_ENDINGS = {
+    "length": "the reply reached max_tokens",
+    "rounds": "the model used up its rounds of drawing",
+    "errors": "the model's calls to draw kept failing",
+    "refusal": "the model refused",
+    "failed": "a request failed",
+}
 
 
 @app.command()
@@ -87,7 +94,7 @@ def solve(
         elif "picture" in event or event["kind"] in ("text", "error"):
             say(event.get("text") or f"  {out / event['picture']}")
     if made.ending != "answer":
-        say(f"It gave no answer ({made.ending})", stderr=True)
+        say(f"No answer, as {_ENDINGS[made.ending]}.", stderr=True)
     say(f"With its pictures: {out / 'index.html'}", stderr=True)
 
 
@@ -134,11 +141,11 @@ def evaluate(
     say(f"{done.model}: {done.accuracy:.1%} right of {counted(done.problems, 'problem')}", "bold")
     _print(table([it for it in done.scores if it.family == whole or not it.difficulty]))
     notes = {f"left out {cause}": count for cause, count in done.left_out.items()}
-    notes |= {f"no answer ({why})": n for why, n in done.endings.items() if why != "answer"}
+    notes |= {f"no answer, as {why}": done.endings.get(code, 0) for code, why in _ENDINGS.items()}
     notes["answers that could not be compared, and count as wrong"] = done.unverified
     for note in filter(notes.get, notes):
         say(f"note: {note}: {notes[note]:,}", stderr=True)
-    say(f"Asked in the style {done.style}. Plots and transcripts: {done.page}")
+    say(f"Asked with --style {done.style}. Plots and transcripts: {done.page}")
 
 
 @app.command()
@@ -217,7 +224,5 @@ def _chosen(ablations: list[str] | None) -> dict[str, Any]:
 
 
 def _print(rows: list[list[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        say("  ".join(map(str.ljust, row, widths)).rstrip())
+    print_table(rows[0], rows[1:])
     say("In percent, with 95% intervals. Differences are paired.")

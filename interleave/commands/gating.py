@@ -27,7 +27,7 @@ def check(
 
     With a model, a critic judges them. Without one, a score catches only crude fakes.
     """
-    from interleave.commands.printing import print_check
+    from interleave.commands.printing_gates import print_check
 
     try:
         rows, accepted, errors = interleave.check(
@@ -67,7 +67,7 @@ def calibrate(
     ] = False,
 ) -> None:
     """Pick the image score's threshold for your corpus. Only work with no model uses it."""
-    from interleave.commands.printing import print_calibration, print_fit
+    from interleave.commands.printing_gates import print_calibration, print_fit
 
     result = interleave.calibrate(
         inputs,

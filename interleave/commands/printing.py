@@ -1,26 +1,21 @@
-"""Reports and chains for a terminal. Source and model text is never read as markup."""
+"""What became of the documents, for a terminal."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gates.gain.thresholds import Calibration
 from interleave.publishing.report import Cause, Problem, Report
-from interleave.terminal.display import say
-from schemas.chain import Verdict
+from interleave.terminal.display import STATUS_STYLES, say
 from schemas.counting import counted, plural
 from schemas.document import Unreadable
-from schemas.outcome import Outcome
-from schemas.tagged import to_tagged
 
 _LISTED = 5
 _GOOD_CRITIC = 0.9
 _FEWEST_PAIRS = 50  # For their statistics to mean anything.
-_STYLES = {"accepted": "green", "rejected": "yellow", "failed": "red", "skipped": "dim"}
 
 
 def print_report(report: Report, folder: Path) -> None:
     say(f"{report.documents:>7,} {plural(report.documents, 'document')}", "bold")
-    for status, style in _STYLES.items():
+    for status, style in STATUS_STYLES.items():
         say(f"{getattr(report, status):>7,} {status}", style)
         for cause in report.causes:
             if cause.status == status:
@@ -141,96 +136,3 @@ def print_extraction(count: int, unreadable: Sequence[Unreadable], out: Path) ->
     for item in unreadable:
         say(f"unreadable: {item.reason}", "red", stderr=True)
     say(f"Wrote {counted(count, 'document')} to {out}; {len(unreadable):,} unreadable")
-
-
-def print_check(rows: int, accepted: int, errors: Sequence[str], out: Path) -> None:
-    for error in errors[:_LISTED]:
-        say(f"not checked: {error}", "red", stderr=True)
-    rejected = rows - accepted - len(errors)
-    say(f"Wrote {out}: {accepted:,} accepted, {rejected:,} rejected, {len(errors):,} not checked")
-
-
-def print_calibration(calibration: Calibration, out: Path) -> None:
-    say(f"{'Control':<18}{'Images':>6}  {'AUC (95% interval)':<20}{'Accepted':>8}", "bold")
-    for name, found in calibration.controls.items():
-        quality = "{:.2f} ({:.2f}-{:.2f})".format(found.auc, *found.interval)
-        say(f"{name:<18}{found.images:>6}  {quality:<20}{found.accepted:>8.0%}")
-    say(
-        f"\nThreshold {calibration.threshold:.3f} for {calibration.scorer} lets at most "
-        f"{calibration.false_accept_rate:.0%} of these fakes through, neighbours aside. It keeps "
-        f"{calibration.real_accepted:.0%} of {calibration.real_images} real images, needed or not."
-    )
-    say(f"Plot: {out / 'calibration.png'}")
-    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")
-
-
-def print_outcome(outcome: Outcome, pictures: Mapping[int, Path]) -> None:
-    ending = f" ({outcome.cause}): {outcome.reason}" if outcome.cause else ""
-    say(f"{outcome.id}: {outcome.status}{ending}", f"bold {_STYLES[outcome.status]}")
-    if outcome.document:
-        say(f"{outcome.document.attribution} [{outcome.document.licence}]", "dim")
-        for warning in outcome.document.warnings:
-            say(f"note: {warning}", "dim")
-    if outcome.chain:
-        say()
-        for step in outcome.chain.steps:
-            say(to_tagged([step]), "cyan" if step.author == "model" else None)
-            if step.id in pictures:
-                say(f"        {pictures[step.id]}", "dim")
-        say()
-        notes = {
-            "Short answer": outcome.chain.answer,
-            "The source's mistake": outcome.chain.source_error,
-        }
-        for name, note in notes.items():
-            if note:
-                say(f"{name}: {note}", "bold")
-        _print_graph(outcome)
-    for verdict in outcome.draft_verdicts:
-        say(_verdict_line(verdict, "in draft"), "dim")
-    is_pruned = outcome.chain and outcome.chain.is_pruned
-    for verdict in outcome.verdicts:
-        failure = "pruned" if is_pruned and verdict.step is not None else "rejected"
-        if not verdict.passed or verdict.scores or verdict.reason or verdict.step is None:
-            line = _verdict_line(verdict, "passed" if verdict.passed else failure)
-            say(line, "green" if verdict.passed else "yellow")
-
-
-def _print_graph(outcome: Outcome) -> None:
-    """Each figure, numbered as in its source, under it those that build on it."""
-    assert outcome.document and outcome.chain, "a chain has its document"
-    uses: dict[str, dict[str, list[str]]] = {}
-    for each in (*outcome.document.graph, *outcome.chain.graph):
-        uses.setdefault(each.earlier, {}).setdefault(each.later, []).append(each.by)
-    here = {figure.label: " *" for figure in outcome.document.figures}
-    if uses:
-        say("\nThe source's figures (* is in this passage):", "bold")
-    for earlier, later in uses.items():
-        name = f"{earlier}{here.get(earlier, '')}"
-        for row, (label, evidence) in enumerate(later.items(), start=1):
-            branch = ("─", "┬")[len(later) > 1] if row == 1 else ("├", "└")[row == len(later)]
-            stem = f"{name} ".ljust(14, "─") if row == 1 else " " * 14
-            say(f"  {stem}{branch}─▶ {label}{here.get(label, '')} ({', '.join(evidence)})")
-
-
-def _verdict_line(verdict: Verdict, word: str) -> str:
-    scores = ", ".join(f"{name} {score:g}" for name, score in verdict.scores.items())
-    judged = verdict.text and f'"{verdict.text[:70]}{"…" * (len(verdict.text) > 70)}"'
-    details = "; ".join(filter(None, [verdict.reason, scores, judged]))
-    return f"{word:>8} {verdict.gate}{': ' * bool(details)}{details}"
-
-
-def print_fit(calibration: Calibration, out: Path) -> None:
-    (bad,) = calibration.controls.values()
-    say(
-        f"Threshold {calibration.threshold:.3f} for {calibration.scorer} keeps "
-        f"{calibration.real_accepted:.0%} of the {calibration.real_images} images that reviewers "
-        f"found good, and {bad.accepted:.0%} of the {bad.images} that they found bad."
-    )
-    say(
-        "The score tells them apart with AUC {:.2f} ({:.2f}-{:.2f}).".format(bad.auc, *bad.interval)
-    )
-    if bad.interval[0] <= 0.5:
-        say("That may be chance. Mark more images before you rely on it.", "yellow")
-    say(f"Plot: {out / 'calibration.png'}")
-    say(f"To use it, set calibration = '{out / 'calibration.json'}' under [gates].")

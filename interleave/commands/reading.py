@@ -28,7 +28,7 @@ def show(
     as_json: Json = False,
 ) -> None:
     """Show one chain, its verdicts and its pictures' files."""
-    from interleave.commands.printing import print_outcome
+    from interleave.commands.printing_chains import print_outcome
     from interleave.rendering.store import read_images
     from schemas.files import user_path
 

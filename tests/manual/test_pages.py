@@ -12,7 +12,7 @@ from tests.manual.pages import Reader
 from tests.manual.replay import reply
 from tests.servers import mock_server
 
-EXTRAS = "accelerate", "diffusers", "peft", "ray"
+NOT_IN_THE_DEMO = "accelerate", "diffusers", "llguidance", "peft", "ray", "torch", "transformers"
 PRICES = "input_price = 2\noutput_price = 10"
 MODEL = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
@@ -70,8 +70,8 @@ def record(path):
     return json.loads(path.read_text(encoding="utf-8"))
 
 
-def test_the_readme_from_a_git_url_without_extras(source, base_url, tmp_path):
-    programs, _ = environment(tmp_path / "environment", without=EXTRAS)
+def test_the_readme_from_a_git_url_without_pytorch(source, base_url, tmp_path):
+    programs, _ = environment(tmp_path / "environment", without=NOT_IN_THE_DEMO)
     pip(programs, "install", f"git+{source.as_uri()}")
     (reader := Reader(programs, tmp_path / "work", base_url)).folder.mkdir()
     reader.follow("README.md")
@@ -79,6 +79,8 @@ def test_the_readme_from_a_git_url_without_extras(source, base_url, tmp_path):
     assert any(reader.folder.glob("sft/open/train/*.parquet"))
     said = reader.run("interleave", "clot", "run", "samples/clot.toml", "--out", "clot", status=1)
     assert said.count("\n") == 1 and 'pip install "interleave[train]"' in said
+    said = reader.run("interleave", "run", "openstax:samples/textbook", "--out", "a", status=1)
+    assert said.count("\n") == 1 and "`make torch`" in said
 
 
 def test_the_shards_guide_makes_chains_of_every_source(reader):
