@@ -43,8 +43,8 @@ $(VENV)/.demo: pyproject.toml
 # from pip's own sources if they have it, else from PyTorch's.
 $(VENV)/.torch: $(VENV)/.demo
 	if [ "$$(uname)" = Linux ] && ! nvidia-smi -L >/dev/null 2>&1; then \
-		$(PIP) $(CPU_TORCH) 2>/dev/null || \
-		$(PIP) $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu; \
+		$(PIP) --no-warn-conflicts $(CPU_TORCH) 2>/dev/null || \
+		$(PIP) --no-warn-conflicts $(CPU_TORCH) --index-url https://download.pytorch.org/whl/cpu; \
 	fi
 	$(PIP) --editable '.[train]'
 	touch $@

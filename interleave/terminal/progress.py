@@ -45,7 +45,8 @@ class RunProgress:
             for task in self._bar.tasks:
                 done = f" {task.completed:,.0f}" if task.completed or task.total else ""
                 total = f" of {task.total:,.0f}" if task.total else ""
-                left = task.time_remaining and f"{timedelta(seconds=task.time_remaining)} left"
+                seconds = task.time_remaining
+                left = f"{timedelta(seconds=seconds)} left" if seconds else ""
                 parts = f"{task.description}{done}{total}", task.fields["counts"], left
                 self.say(", ".join(filter(None, parts)))
 
