@@ -109,7 +109,8 @@ def _from_bibtex(body: str) -> Work | None:
         }
         year = _YEAR.search(fields.get("year") or fields.get("date") or "")
         people = split_multiple_persons_names(fields.get("author") or fields.get("editor") or "")
-        names = [_surname(each) for each in people[:3]] or [plain(fields.get("title", ""))]
+        names = [_surname(each) for each in (people if len(people) < 3 else [people[0], "others"])]
+        names = names or [plain(fields.get("title", ""))]
         if names[0]:
             return Work(_short(names), year[0] if year else "")
     return None

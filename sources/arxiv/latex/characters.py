@@ -22,7 +22,6 @@ _OWN = {
     "dag": "†",
 }
 _LIGATURES = {"---": "—", "--": "–", "``": "“", "''": "”", "`": "‘"}
-_LIGATURE = re.compile("|".join(_LIGATURES))
 
 
 @cache
@@ -40,7 +39,9 @@ def dingbat(code: str) -> str:
 
 
 def punctuate(text: str) -> str:
-    return _LIGATURE.sub(lambda match: _LIGATURES[match[0]], text)
+    for typed, printed in _LIGATURES.items():
+        text = text.replace(typed, printed)
+    return text
 
 
 @lru_cache(maxsize=4096)

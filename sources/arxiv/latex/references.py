@@ -10,7 +10,8 @@ _RANGE = re.compile(
     rf"{REFERENCE}(\)?)(?:\s*[-–—]+\s*(?:{_NOUN}\s*)?|\s+(?:to|through)\s+)\(?{REFERENCE}\)?"
 )
 _MENTION = re.compile(
-    rf"(?P<noun>{_NOUN}\s*)?(?P<open>\()?{REFERENCE}(?P<close>(?(open)\)?))"
+    # The lookahead lets the search skip to where a mention can start.
+    rf"(?=[(SsFfTtEe{REFERENCE[0]}])(?P<noun>{_NOUN}\s*)?(?P<open>\()?{REFERENCE}(?P<close>(?(open)\)?))"
     rf"(?:(?P<letter>[a-h])\b| ?\((?P<bracketed>[a-h])\))?"
 )
 _TYPED = re.compile(r"\b([Ff]igure|Fig\.|Table|Equation) ?(\d{1,3})(?!\.?\d)([a-h]\b)?")
