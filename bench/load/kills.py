@@ -58,7 +58,6 @@ def main():
     with TemporaryDirectory() as scratch:
         mixture.write_sources(SAMPLES, library := Path(scratch, "library"), _SAMPLES)
         tables = mixture.tables(library, _SAMPLES)
-        tables["quotas"]["tokens.tasks"] = 500 * tables["quotas"].pop("tasks")
         for kills in (0, _KILLS):
             with load_server(0.02) as server:
                 settings = server.recipe(library, _CONCURRENCY, **tables)

@@ -92,6 +92,9 @@ def _chain(prompt: str) -> str:
     a, b, c, d, *_ = [*dict.fromkeys(it for it in words[::-1] if len(it) > 4), *["quantity"] * 4]
     figure = re.search(r"(?ms)^PASSAGE$.*?^\((Figure \d+)\)", source)
     lines = [f"[QUESTION] {' '.join(words[:150])}?"]
+    if not lot % 3:
+        lines += [f"[DECISION] I need no picture of the {c}, {d} or {a} for the {_DECIDED}"]
+        lines += [f"[TEXT] The {d} is given, and so is the {b}."]
     lines += [f"[DECISION] I weigh how the {a} stands to the {b} for the {_DECIDED}"]
     if figure or lot % 7:
         lines.append(
@@ -113,7 +116,7 @@ def _ruling(prompt: str) -> str:
     for number, tag, line in steps:
         if line == _SLIP or (tag == "DECISION" and not line.endswith(_DECIDED)):
             return rejecting(number, "wrong")
-        if tag == "IMAGE" and number != "3":
+        if tag == "IMAGE" and number == steps[-2][0]:
             return rejecting(number, "needless-image")
     return accepting(prompt)
 
