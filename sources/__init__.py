@@ -2,16 +2,19 @@
 
 from collections.abc import Iterator
 from importlib import import_module
+from typing import TypeVar
 
 from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from schemas.plugins import plugin
 from sources.git import without_credentials
 from sources.kinds import READERS, kinds
-from sources.pieces import Piece
+from sources.pieces import Packed, Piece
 from sources.settings import SourceSettings
 
 __all__ = ["SourceSettings", "ended", "find", "is_source", "parse_source", "read"]
+
+T = TypeVar("T", Document, Packed)
 
 
 def is_source(text: str) -> bool:
@@ -57,9 +60,7 @@ def read(settings: SourceSettings) -> Iterator[Document | Unreadable]:
     return ended(items, settings)
 
 
-def ended(
-    items: Iterator[Document | Unreadable], settings: SourceSettings
-) -> Iterator[Document | Unreadable]:
+def ended(items: Iterator[T | Unreadable], settings: SourceSettings) -> Iterator[T | Unreadable]:
     """`find` gives generated tasks without end. This keeps as many as are wanted."""
     if not settings.is_generated:
         return items

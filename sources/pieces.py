@@ -1,10 +1,13 @@
 """A source is found in one process, and parsed piece by piece in any."""
 
+import zlib
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from xxhash import xxh3_128_hexdigest
 
 from schemas.document import Document, Unreadable
 
@@ -21,10 +24,46 @@ class Piece:
     root: Path | None
     """While nothing in it changes, neither do the documents. None if they might."""
     seconds: float = 120
+    opens_afresh: bool = False
+    """`parse` opens, in Python, each file that it draws on, licences aside, and keeps none for
+    the next piece. Then an edit to any other file under `root` leaves this piece as it is."""
 
 
 class Interrupted(Unreadable):
     """Another try might read it."""
+
+
+def picture_files(document: Document) -> list[str]:
+    files = [file for figure in document.figures for file in figure.files]
+    return files + [block.crop for block in document.blocks if block.crop]
+
+
+class Packed(NamedTuple):
+    """A document as it travels from a worker. A rerun has no need to unpack most."""
+
+    id: str
+    source: str
+    form: str
+    origin: str
+    digest: str
+    files: list[str]
+    """Its pictures."""
+    data: bytes
+
+    @classmethod
+    def of(cls, document: Document) -> "Packed":
+        data = document.model_dump_json(exclude_defaults=True).encode()
+        names = document.id, document.source, document.form, document.origin
+        return cls(
+            *names, xxh3_128_hexdigest(data), picture_files(document), zlib.compress(data, 1)
+        )
+
+    def unpacked(self) -> Document:
+        document = Document.model_validate_json(zlib.decompress(self.data))
+        return document if document.id == self.id else document.model_copy(update={"id": self.id})
+
+
+Parsed = Packed | Unreadable
 
 
 @lru_cache(maxsize=4)

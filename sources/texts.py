@@ -21,8 +21,9 @@ def encoding_of(file: Path) -> str:
 
 def read_text(file: Path, max_bytes: int) -> str:
     try:
+        encoding = encoding_of(file)  # Opened first, so that a rerun sees it shrink.
         check_size(file.stat().st_size, max_bytes)
-        text = file.read_text(encoding=encoding_of(file))
+        text = file.read_text(encoding=encoding)
     except OSError as error:
         raise Refusal(f"it cannot be read: {error.strerror}") from None
     except UnicodeDecodeError as error:

@@ -80,7 +80,9 @@ def _book(folder: Path, chapters: range, prose) -> None:
         _write(folder / f"{number}.ptx", f"<chapter><title>{prose(1)}</title>{examples}</chapter>")
     included = "".join(f'<xi:include href="{number}.ptx"/>' for number in chapters)
     opening = '<pretext xmlns:xi="http://www.w3.org/2001/XInclude">'
-    _write(folder / "main.ptx", f"{opening}<book><title>{prose(1)}</title>{included}</book></pretext>")
+    _write(
+        folder / "main.ptx", f"{opening}<book><title>{prose(1)}</title>{included}</book></pretext>"
+    )
     _write(folder / "LICENSE", _TERMS)
 
 

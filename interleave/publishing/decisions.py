@@ -5,17 +5,18 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache, cached_property
-from itertools import takewhile
+from itertools import groupby, takewhile
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
-from gates.duplicates import Duplicates
+from gates.duplicates import Duplicates, fingerprint_of
 from gates.shingles import words
 from gates.verdicts import text_of
 from interleave.models.tokens import CountTokens
 from interleave.recipes.recipe import Recipe
 from interleave.storage.corpus import Corpus
 from interleave.storage.shards import provenance, shard_files, split_of
+from interleave.storage.stamps import stamp_of
 from schemas.base import Frozen
 from schemas.chain import Chain, Step
 from schemas.files import write_lines
@@ -61,16 +62,53 @@ class Sample(NamedTuple):
     steps: list[Step]
 
 
+class Offer(NamedTuple):
+    """What choosing takes from one sample."""
+
+    name: str
+    step: int
+    draws: bool
+    length: int
+    lot: int
+    stratum: tuple[object, ...]
+    section: str
+    maker: Literal["writer", "task", "0.1.0"]
+    reason: str
+    """A stamp of its words."""
+    fingerprint: bytes
+
+
 class _Candidate(NamedTuple):
     length: int
     place: int
     step: int
     draws: bool
-    reason: str
+    lot: int
+
+
+def offers_of(outcome: Outcome) -> Iterator[Offer]:
+    chain, document = outcome.chain, outcome.document
+    if not (chain and document) or (chain.family and lot(outcome.id)[0] % _TASKS_FOR_EACH_SAMPLED):
+        return
+    for step, before, draws, steps in samples_of(outcome):
+        length, terms = len(steps[0].text), (document.attribution, licence_class(document.licence))
+        has_image = any(each.tag == "IMAGE" for each in before)
+        # A generated task is a new instance, though its reasons are its family's.
+        is_written = not (chain.family or chain.is_pruned)
+        yield Offer(
+            *(f"{outcome.id}#{step.id}", step.id, draws, length),
+            # Under a quota, the writers' samples come first, since tasks repeat their reasons.
+            int.from_bytes(bytes([bool(chain.family)]) + lot(f"{step.text} {length}")[:6]),
+            (*terms, chain.solved, chain.language, chain.family, has_image),
+            document.section,
+            "writer" if is_written else "task" if chain.family else "0.1.0",
+            stamp_of(words(step.text)) if is_written else "",
+            fingerprint_of(to_tagged(steps)) if is_written else b"",
+        )
 
 
 class Decisions:
-    """Offer it every outcome, in order, before asking for anything."""
+    """Give it every outcome's offers, in order, then take the rows, and last the summary."""
 
     def __init__(
         self, corpus: Corpus, recipe: Recipe, earlier: Callable[[], Collection[str]]
@@ -81,61 +119,55 @@ class Decisions:
         self._validation_share = recipe.shards.validation_share
         self._duplicates = Duplicates(recipe.screen.duplicate_jaccard)
         self._groups: dict[tuple[object, ...], list[_Candidate]] = defaultdict(list)
-        self._uses = Counter[tuple[int, ...]]()
+        self._uses = Counter[str]()
         self._offered = Counter[bool]()
+        self._reasons: list[str] = []
 
-    def offer(self, place: int, outcome: Outcome) -> None:
-        # A generated task is a new instance, though its reasons are its family's.
-        is_task = bool(outcome.chain and outcome.chain.family)
-        is_pruned = bool(outcome.chain and outcome.chain.is_pruned)
-        if is_task and lot(outcome.id)[0] % _TASKS_FOR_EACH_SAMPLED:
-            return
-        for step, before, draws, steps in samples_of(outcome):
-            name = f"{outcome.id}#{step.id}"
-            if is_pruned:
-                is_wanted = name in self._earlier()
-            else:
-                is_wanted = is_task or self._is_fresh(name, step.text, steps)
-            if is_wanted:
-                self._offered[draws] += 1
-                candidate = _Candidate(len(steps[0].text), place, step.id, draws, step.text)
-                self._groups[_stratum(outcome, before, self._validation_share)].append(candidate)
+    def offer(self, place: int, offer: Offer) -> None:
+        if self._is_wanted(offer):
+            self._offered[offer.draws] += 1
+            group = self._groups[*offer.stratum, split_of(offer.section, self._validation_share)]
+            group.append(_Candidate(offer.length, place, offer.step, offer.draws, offer.lot))
 
-    def _is_fresh(self, name: str, reason: str, steps: Sequence[Step]) -> bool:
-        phrase = words(reason)
-        self._uses[phrase] += 1
-        is_worn = self._uses[phrase] > _MOST_USES_OF_A_REASON
-        return not is_worn and self._duplicates.offer(name, to_tagged(steps)).passed
+    def _is_wanted(self, offer: Offer) -> bool:
+        if offer.maker != "writer":
+            return offer.maker == "task" or offer.name in self._earlier()
+        self._uses[offer.reason] += 1
+        if self._uses[offer.reason] > _MOST_USES_OF_A_REASON:
+            return False
+        return self._duplicates.offer_fingerprint(offer.name, offer.fingerprint).passed
 
     @cached_property
     def _chosen(self) -> list[_Candidate]:
         pairs = [pair for group in self._groups.values() for pair in _paired(group)]
         if self._quota:
-            pairs.sort(key=lambda pair: lot(f"{pair[0].reason} {pair[0].length}"))
+            pairs.sort(key=lambda pair: pair[0].lot)
             del pairs[self._quota // 2 :]
         chosen = (each for pair in pairs for each in pair)
         return sorted(chosen, key=lambda each: (each.place, each.step))
 
     def rows(self, count_tokens: CountTokens) -> Iterator[dict[str, Any]]:
-        for chosen in self._chosen:
-            outcome = self._corpus.at(chosen.place)
-            assert outcome.chain and outcome.document, "a candidate comes from a chain"
-            (sample,) = (each for each in samples_of(outcome) if each.decision.id == chosen.step)
-            text = defused(to_tagged(sample.steps))
-            yield {
-                "id": f"{outcome.id}#{chosen.step}",
-                "text": text,
-                "tokens": count_tokens(text),
-                "draws": chosen.draws,
-                **provenance(outcome),
-            }
+        for place, of_one in groupby(self._chosen, lambda each: each.place):
+            outcome, steps = self._corpus.at(place), {each.step for each in of_one}
+            assert outcome.document, "a candidate comes from a chain"
+            for sample in (each for each in samples_of(outcome) if each.decision.id in steps):
+                self._reasons.append(sample.decision.text)
+                text = defused(to_tagged(sample.steps))
+                yield {
+                    "id": f"{outcome.id}#{sample.decision.id}",
+                    "text": text,
+                    "tokens": count_tokens(text),
+                    "draws": sample.draws,
+                    **provenance(outcome),
+                }
 
     def summary(self) -> DecisionSummary:
         chosen = self._chosen
         lengths = [[each.length for each in chosen if each.draws == side] for side in (True, False)]
-        reasons = [words(each.reason) for each in chosen]
-        trigrams = [each[at : at + 3] for each in reasons for at in range(len(each) - 2)]
-        openings = Counter(each[:3] for each in reasons)
+        trigrams, openings = list[int](), Counter[tuple[int, ...]]()
+        for reason in map(words, self._reasons):
+            trigrams += (hash(reason[at : at + 3]) for at in range(len(reason) - 2))
+            openings[reason[:3]] += 1
         return DecisionSummary(
             pairs=len(chosen) // 2,
             could_draw=self._offered[True],
@@ -188,20 +220,6 @@ def _context(before: Sequence[Step], chain: Chain) -> str:
         picture.format(step.text) if step.tag == "IMAGE" else step.text
         for step in before
         if step.tag != "DECISION"
-    )
-
-
-def _stratum(outcome: Outcome, before: Sequence[Step], share: float) -> tuple[object, ...]:
-    document, chain = outcome.document, outcome.chain
-    assert document and chain, "a candidate comes from a chain"
-    return (
-        document.attribution,
-        licence_class(document.licence),
-        split_of(document.section, share),
-        chain.solved,
-        chain.language,
-        chain.family,
-        any(step.tag == "IMAGE" for step in before),
     )
 
 

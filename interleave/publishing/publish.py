@@ -4,19 +4,19 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from filelock import FileLock
 
 from interleave.models.tokens import token_counter
-from interleave.publishing.decisions import Decisions, earlier_samples
+from interleave.publishing.decisions import Decisions, Offer, earlier_samples, offers_of
 from interleave.publishing.rejections import read_rejections, review_verdict
-from interleave.publishing.report import REPORT_FILE, Replaced, Report, Tally, read_report
+from interleave.publishing.report import REPORT_FILE, Counted, Replaced, Report, Tally, read_report
 from interleave.publishing.run_folder import locked, stored_recipe
 from interleave.recipes.recipe import Recipe
 from interleave.storage.corpus import Corpus, read_corpus
 from interleave.storage.ledger import Spend
-from interleave.storage.shards import Shard, shard_row, write_shards
+from interleave.storage.replay import Facts, Replay, read_replay
+from interleave.storage.shards import Line, Shard, shard_row, write_shards
 from interleave.storage.stamps import stamp_of
 from schemas.files import write_lines
 from schemas.outcome import Outcome
@@ -28,7 +28,7 @@ def shipped(folder: Path) -> Iterator[Outcome]:
 
 
 def shipped_places(folder: Path, corpus: Corpus) -> list[int]:
-    spurned = _spurned(folder, corpus)
+    spurned = spurned_places(folder, corpus)
     return [place for place in corpus.places("accepted") if place not in spurned]
 
 
@@ -42,45 +42,52 @@ def publish(
 ) -> Report:
     """The caller holds the folder's lock."""
 
-    def write(rows: Iterable[dict[str, Any]], name: str) -> list[Shard]:
-        return write_shards(rows, folder / name, recipe.shards)
+    def write(lines: Iterable[Line], name: str) -> list[Shard]:
+        return write_shards(lines, folder / name, recipe.shards)
 
-    with read_corpus(folder) as corpus:
-        spurned = _spurned(folder, corpus)
-        facts, earlier = (
-            (recipe, spent, unsought_questions, waiting),
-            partial(earlier_samples, folder),
-        )
-        report = report_of(corpus, *facts, spurned, write, earlier)
+    with read_corpus(folder) as corpus, read_replay(folder) as replay:
+        facts = recipe, spent, unsought_questions, waiting
+        earlier = partial(earlier_samples, folder)
+        report = report_of(corpus, replay, *facts, spurned_places(folder, corpus), write, earlier)
     return _written(folder, report.model_copy(update={"replaced": replaced}))
+
+
+def entry_of(outcome: Outcome) -> Facts:
+    """All that publishing takes from it: its counts, its line in a shard, and its samples."""
+    line = tuple(Line.of(shard_row(outcome))) if outcome.status == "accepted" else None
+    return tuple(Counted.of(outcome)), line, [*map(tuple, offers_of(outcome))]
 
 
 def report_of(
     corpus: Corpus,
+    replay: Replay | None,
     recipe: Recipe,
     spent: Spend,
     unsought_questions: Sequence[str],
     waiting: Sequence[str],
     spurned: dict[int, str] | None = None,
-    write: Callable[[Iterable[dict[str, Any]], str], list[Shard]] = lambda rows, name: [],
+    write: Callable[[Iterable[Line], str], list[Shard]] = lambda lines, name: _unwritten(lines),
     earlier: Callable[[], set[str]] = set,
 ) -> Report:
-    """`write` gets the rows of each folder of shards, on the same pass through the corpus."""
+    """`write` gets the lines of each folder of shards, on the same pass through the corpus."""
     spurned, tally, decisions = spurned or {}, Tally(), Decisions(corpus, recipe, earlier)
+    entries = replay.entries() if replay else ((at, entry_of(x)) for at, x in corpus.placed())
 
-    def counted() -> Iterator[Outcome]:
-        for place, outcome in corpus.placed():
-            if place not in spurned:
-                decisions.offer(place, outcome)
-            elif outcome.status == "accepted":
-                outcome = outcome.ended_by(review_verdict(spurned[place]))
-            tally.add(outcome)
-            yield outcome
+    def lines() -> Iterator[Line]:
+        for place, (counted, line, offers) in entries:
+            if place in spurned and line:
+                tally.add(Counted.of(corpus.at(place).ended_by(review_verdict(spurned[place]))))
+                continue
+            tally.add(Counted._make(counted))
+            for offer in offers if place not in spurned else ():
+                decisions.offer(place, Offer._make(offer))
+            if line:
+                yield Line._make(line)
 
-    rows = (shard_row(each) for each in counted() if each.status == "accepted")
-    shards = write(rows, "shards")
-    deque(rows, maxlen=0)  # They are counted, written or not.
-    shards += write(decisions.rows(token_counter(recipe.shards.tokenizer)), "decisions")
+    count = token_counter(recipe.shards.tokenizer)
+    if replay:
+        count = partial(replay.tokens, tokenizer=recipe.shards.tokenizer_stamp(), count=count)
+    shards = write(lines(), "shards") + write(map(Line.of, decisions.rows(count)), "decisions")
     return tally.report(
         recipe.quotas,
         decisions.summary(),
@@ -93,6 +100,11 @@ def report_of(
         shard_settings=recipe.shards,
         shards=shards,
     )
+
+
+def _unwritten(lines: Iterable[Line]) -> list[Shard]:
+    deque(lines, maxlen=0)  # They are still counted.
+    return []
 
 
 def republish(folder: Path) -> Report:
@@ -126,7 +138,7 @@ def unchanged_report(folder: Path) -> Report:
 def _current_report(folder: Path) -> Report | None:
     with read_corpus(folder) as corpus:
         report = read_report(folder)
-        return report if report.reviews == stamp_of(_spurned(folder, corpus)) else None
+        return report if report.reviews == stamp_of(spurned_places(folder, corpus)) else None
 
 
 def _written(folder: Path, report: Report) -> Report:
@@ -134,7 +146,7 @@ def _written(folder: Path, report: Report) -> Report:
     return report
 
 
-def _spurned(folder: Path, corpus: Corpus) -> dict[int, str]:
+def spurned_places(folder: Path, corpus: Corpus) -> dict[int, str]:
     """The place of each chain that reviewers keep out, and why."""
     rejections = read_rejections(folder)
     found = corpus.summaries() if rejections.texts else ()

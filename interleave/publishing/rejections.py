@@ -1,7 +1,7 @@
 """What reviewers have taken out of a run."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,7 +19,6 @@ from interleave.storage.reviews import (
 )
 from schemas.chain import Verdict
 from schemas.outcome import Outcome
-from schemas.tagged import review_key
 
 HELD = "held"
 """The code of a chain that waits to be judged, because its document's earlier one was rejected."""
@@ -70,7 +69,8 @@ class Heirs:
 
     def __init__(self, folder: Path, rejections: Rejections, shipped: Iterable[str | None]) -> None:
         """A text that `shipped` beside a rejected one is no successor of it."""
-        self._folder, self._rejections, self._shipped = folder, rejections, set(shipped)
+        self._folder, self._rejections = folder, rejections
+        self._shipped = set(shipped if rejections.texts else ())
         self._rejected: dict[str, list[str]] = {}
         self._links: set[tuple[str, str]] = set()
         self._panels = read_reviews(folder) if rejections.texts else {}
@@ -86,14 +86,14 @@ class Heirs:
                     if is_rejected and (document := stored.at(each.place).document):
                         yield from ((str(each.text_hash), mark) for mark in marks(document))
 
-    def is_spurned(self, made: Outcome) -> bool:
-        assert made.document and made.chain, "an accepted outcome has both"
-        text, links = review_key(made.chain), set[tuple[str, str]]()
-        if self._rejected and text not in self._shipped:
-            found = (self._rejected.get(mark, ()) for mark in marks(made.document))
-            self._links |= (links := {(each, made.id) for texts in found for each in texts})
+    def is_spurned(self, name: str, text: str, outcome: Callable[[], Outcome]) -> bool:
+        """By a chain's id and the hash of its text."""
+        links = set[tuple[str, str]]()
+        if self._rejected and text not in self._shipped and (document := outcome().document):
+            found = (self._rejected.get(mark, ()) for mark in marks(document))
+            self._links |= (links := {(each, name) for texts in found for each in texts})
         is_held = bool(links) and not is_accepted(self._panels.get(text, {}))
-        return is_held or bool(self._rejections.code(made.id, text))
+        return is_held or bool(self._rejections.code(name, text))
 
     def record(self) -> None:
         """Just before the new corpus takes its place, as an id may mean another passage in each."""

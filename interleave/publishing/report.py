@@ -1,10 +1,10 @@
 """The report: where every document went, and what it cost."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from pydantic import ConfigDict, Field, computed_field
 
@@ -142,64 +142,88 @@ class _Sum:
     cost: float = 0
 
 
+class Counted(NamedTuple):
+    """What the report takes from one outcome."""
+
+    id: str
+    source: str
+    status: Status
+    cause: str
+    reason: str
+    tokens: int
+    prompt_tokens: int
+    completion_tokens: int
+    cost: float
+    warnings: list[str]
+    counts: list[tuple[str, str]]
+    """Each is a table of the report, and the row of it that gains one."""
+
+    @classmethod
+    def of(cls, made: Outcome) -> "Counted":
+        warnings = made.document.warnings if made.document and made.status != "skipped" else ()
+        return cls(
+            *(made.id, made.source, made.status, made.cause, made.reason, made.tokens),
+            *(made.prompt_tokens, made.completion_tokens, made.cost),
+            [each for each in warnings if COVERAGE not in each],
+            [*_counts(made)],
+        )
+
+
+def _counts(outcome: Outcome) -> Iterator[tuple[str, str]]:
+    for each in (*outcome.draft_verdicts, *outcome.verdicts):
+        if each.gate == "direct":
+            yield "direct", "helped" if each.scores["with_image"] > each.scores["without"] else "no"
+    if outcome.planted:
+        yield "caught" if outcome.planted.passed else "missed", outcome.planted.code
+    if not (chain := outcome.chain) or not outcome.document:
+        return
+    is_kept, first = (
+        outcome.status == "accepted",
+        faults(outcome.draft_verdicts or outcome.verdicts),
+    )
+    for step in chain.steps if is_kept else ():
+        if step.tag == "IMAGE":
+            yield "images", f"{step.role}/{'source' if step.figure else 'new'}"
+    if chain.is_pruned:
+        yield from (("pruned", f"{v.gate}/{v.code}") for v in first if v.step is not None)
+    elif outcome.completion_tokens:
+        codes = dict.fromkeys(f"{v.gate}/{v.code}" for v in first if v.gate not in _LATER_GATES)
+        yield from (("faults", code) for code in codes)
+        writing = {
+            "drafts": True,
+            "repairs": outcome.draft,
+            "repaired": is_kept and outcome.draft,
+            "in_words": is_kept and not draws(chain) and kind_of(outcome.document).chooses,
+            "source_errors": is_kept and chain.source_error,
+        }
+        yield from (("writing", name) for name, holds in writing.items() if holds)
+
+
 class Tally:
     def __init__(self) -> None:
         self._endings: dict[tuple[Status, str], _Sum] = {}
         self._documents, self._accepted = Counter[str](), Counter[str]()
-        self._pruned, self._images = Counter[str](), Counter[str]()
         self._failures: list[Problem] = []
         self._warnings: list[Problem] = []
         self._tokens = Counter[str]()
-        self._helped = Counter[bool]()
-        self._writing, self._faults = Counter[str](), Counter[str]()
-        self._planted = {True: Counter[str](), False: Counter[str]()}
+        self._tables = defaultdict[str, Counter[str]](Counter)
 
-    def add(self, outcome: Outcome) -> None:
-        example = f"{outcome.id}: {outcome.reason}"
-        ending = self._endings.setdefault((outcome.status, outcome.cause), _Sum(example))
+    def add(self, made: Counted) -> None:
+        if not (ending := self._endings.get((made.status, made.cause))):
+            ending = self._endings[made.status, made.cause] = _Sum(f"{made.id}: {made.reason}")
         ending.documents += 1
-        ending.prompt_tokens += outcome.prompt_tokens
-        ending.completion_tokens += outcome.completion_tokens
-        ending.cost += outcome.cost
-        self._documents[outcome.source] += 1
-        self._add_verdicts(outcome)
-        if outcome.status == "accepted" and outcome.chain:
-            self._accepted[outcome.source] += 1
-            self._tokens[outcome.source] += outcome.tokens
-            self._images.update(
-                f"{step.role}/{'source' if step.figure else 'new'}"
-                for step in outcome.chain.steps
-                if step.tag == "IMAGE"
-            )
-        if outcome.status == "failed":
-            self._failures.append(Problem(id=outcome.id, reason=outcome.reason))
-        if outcome.document and outcome.status != "skipped":
-            warnings = (each for each in outcome.document.warnings if COVERAGE not in each)
-            self._warnings += [Problem(id=outcome.id, reason=text) for text in warnings]
-
-    def _add_verdicts(self, outcome: Outcome) -> None:
-        first = faults(outcome.draft_verdicts or outcome.verdicts)
-        self._helped.update(
-            each.scores["with_image"] > each.scores["without"]
-            for each in (*outcome.draft_verdicts, *outcome.verdicts)
-            if each.gate == "direct"
-        )
-        if outcome.planted:
-            self._planted[outcome.planted.passed][outcome.planted.code] += 1
-        if not (chain := outcome.chain) or not outcome.document:
-            return
-        if chain.is_pruned:
-            self._pruned.update(f"{v.gate}/{v.code}" for v in first if v.step is not None)
-        elif outcome.completion_tokens:
-            is_kept = outcome.status == "accepted"
-            self._faults.update({f"{v.gate}/{v.code}" for v in first if v.gate not in _LATER_GATES})
-            self._writing.update(
-                drafts=1,
-                repairs=bool(outcome.draft),
-                repaired=is_kept and bool(outcome.draft),
-                in_words=is_kept and not draws(chain) and kind_of(outcome.document).chooses,
-                source_errors=is_kept and bool(chain.source_error),
-            )
+        ending.prompt_tokens += made.prompt_tokens
+        ending.completion_tokens += made.completion_tokens
+        ending.cost += made.cost
+        self._documents[made.source] += 1
+        for table, row in made.counts:
+            self._tables[table][row] += 1
+        if made.status == "accepted":
+            self._accepted[made.source] += 1
+            self._tokens[made.source] += made.tokens
+        if made.status == "failed":
+            self._failures.append(Problem(id=made.id, reason=made.reason))
+        self._warnings += [Problem(id=made.id, reason=text) for text in made.warnings]
 
     def report(
         self, quotas: QuotaSettings, decisions: DecisionSummary, waiting: Sequence[str], **run: Any
@@ -209,7 +233,8 @@ class Tally:
         for (status, _), ending in self._endings.items():
             statuses[status] += ending.documents
         commonest = sorted(self._endings.items(), key=lambda pair: -pair[1].documents)
-        tested = self._helped.total()
+        tables = self._tables
+        tested, helped = tables["direct"].total(), tables["direct"]["helped"]
         sums = self._endings.values()
         made = {**self._accepted, "decisions": 2 * decisions.pairs}
         lacking = {name: quota - made.get(name, 0) for name, quota in quotas.counts.items()}
@@ -234,13 +259,13 @@ class Tally:
             ),
             failures=tuple(self._failures),
             warnings=tuple(self._warnings),
-            pruned_steps=dict(self._pruned.most_common()),
-            images=dict(self._images.most_common()),
+            pruned_steps=dict(tables["pruned"].most_common()),
+            images=dict(tables["images"].most_common()),
             decisions=decisions,
-            direct_test=Agreement(images=tested, helped=self._helped[True]) if tested else None,
-            writing=Writing(**self._writing, faults=dict(self._faults.most_common())),
+            direct_test=Agreement(images=tested, helped=helped) if tested else None,
+            writing=Writing(**tables["writing"], faults=dict(tables["faults"].most_common())),
             planted=Planted(
-                caught=self._planted[True], missed=self._planted[False], waiting=tuple(waiting)
+                caught=tables["caught"], missed=tables["missed"], waiting=tuple(waiting)
             ),
             prompt_tokens=sum(each.prompt_tokens for each in sums),
             completion_tokens=sum(each.completion_tokens for each in sums),

@@ -9,7 +9,7 @@ from typing import Any
 from interleave.models.server.endpoint import Endpoint
 from interleave.publishing.report import REPORT_FILE
 from interleave.recipes.recipe import Recipe, anchored
-from interleave.storage import corpus, outcome_cache, parse_cache
+from interleave.storage import corpus, outcome_cache, parse_cache, replay
 from interleave.storage.finished import run_file
 from interleave.storage.ledger import LEDGER_FILE
 from interleave.storage.shards import shard_files
@@ -25,7 +25,7 @@ RECIPE_FILE = "recipe.json"
 def claimed(folder: Path) -> Iterator[None]:
     """Makes it a run's folder, unless that would overwrite a file of the user's."""
     ours = [folder / name for name in (REPORT_FILE, corpus.FILE, outcome_cache.FILE, RECIPE_FILE)]
-    ours += [folder / parse_cache.FILE]
+    ours += [folder / parse_cache.FILE, folder / replay.FILE]
     ours += [*shard_files(folder / "shards"), *shard_files(folder / "decisions")]
     if not (folder / LEDGER_FILE).exists() and (taken := [path for path in ours if path.exists()]):
         raise InterleaveError(f"{taken[0]} would be overwritten, and {folder} is not a run folder")

@@ -1,20 +1,22 @@
 """Tells, without reading a document, that a finished run would come out the same again."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from interleave.publishing.rejections import Rejections
 from interleave.publishing.report import REPORT_FILE, Report
 from interleave.recipes.recipe import Recipe, existing
 from interleave.storage import corpus
+from interleave.storage.parse_cache import Stamps
 from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
-from schemas.document import Document
+from schemas.document import Document, Item
 from schemas.files import write_lines
 from schemas.outcome import WAITING
 from schemas.pictures import archive_of
 from sources.licences import licence_files
-from sources.pieces import Interrupted, Piece
+from sources.pieces import Interrupted, Piece, picture_files
+from sources.settings import SourceSettings
 
 FILE = ".finished.json"
 _OUTPUTS = "shards", "decisions", "ballots", corpus.FILE
@@ -28,26 +30,38 @@ class Freshness:
         # Each input is stamped before it is read, so a change during the run shows next time.
         self._inputs: dict[str, str] = {}
         self._is_repeatable = not any(each.reader for each in recipe.sources)
-        for path in _named_paths(recipe):
-            self._watch(path.expanduser().resolve())
+        for source in recipe.sources:
+            self.named_by(source)
+        self._watch(_named_paths(recipe))
 
     def holds(self) -> bool:
         if not (self._folder / FILE).is_file() or not (self._folder / REPORT_FILE).is_file():
             return False
         stored = (self._folder / FILE).read_text(encoding="utf-8")
-        for name in json.loads(stored)["inputs"]:
-            self._watch(Path(name))
-        return stored.strip() == self._state()
+        return self.still(json.loads(stored)["inputs"]) and stored.strip() == self._state()
 
-    def note(self, found: object) -> None:
+    def still(self, inputs: Stamps) -> bool:
+        return all(self._stamp(name) == stamp for name, stamp in inputs.items())
+
+    def named_by(self, source: SourceSettings) -> Stamps:
+        """A remote source is fetched once and kept, so its name stands for it."""
+        names = filter(None, (source.location, source.metadata_snapshot))
+        paths = [*filter(None, map(existing, names))]
+        if (file := existing(source.location)) and file.is_file():
+            paths += (*licence_files(file.parent), file.with_name("README.md"))
+        return self._watch(paths)
+
+    def note(self, found: Piece | Item) -> Stamps | None:
+        """What it rests on. None if another reading might differ though no file does."""
         if isinstance(found, Piece) and found.root:
-            self._watch(found.root)
-        elif isinstance(found, Piece | Interrupted):
+            return self._watch([found.root])
+        row = found if isinstance(found, Document) and found.source == "table" else None
+        # A row's missing picture may come.
+        if isinstance(found, Piece | Interrupted) or (row and row.holes):
             self._is_repeatable = False
-        elif isinstance(found, Document) and found.source == "table":
-            self._is_repeatable &= not found.holes  # A missing picture may come.
-            for file in (Path(file) for each in found.figures for file in each.files):
-                self._watch(archive_of(file) or file)
+            return None
+        files = picture_files(row) if row else ()
+        return self._watch(archive_of(file) or file for file in map(Path, files))
 
     def forget(self) -> None:
         """Before the corpus is replaced: the old report no longer describes the folder."""
@@ -59,9 +73,19 @@ class Freshness:
         if self._is_repeatable and not (unfinished or report.planted.waiting):
             write_lines(self._folder / FILE, [self._state()])
 
-    def _watch(self, path: Path) -> None:
-        if not any(str(each) in self._inputs for each in (path, *path.parents)):
-            self._inputs[str(path)] = path_stamp(path, ignoring=self._folder)
+    def _watch(self, paths: Iterable[Path]) -> Stamps:
+        """The stamp of each, or of a folder around it that is watched already."""
+        stamps = {}
+        for path in (each.expanduser().resolve() for each in paths):
+            names = (str(each) for each in (*path.parents[::-1], path))
+            name = next(filter(self._inputs.__contains__, names), str(path))
+            stamps[name] = self._stamp(name)
+        return stamps
+
+    def _stamp(self, name: str) -> str:
+        if name not in self._inputs:
+            self._inputs[name] = path_stamp(Path(name), ignoring=self._folder)
+        return self._inputs[name]
 
     def _state(self) -> str:
         outputs = [path_stamp(self._folder / name) for name in _OUTPUTS]
@@ -70,13 +94,7 @@ class Freshness:
 
 
 def _named_paths(recipe: Recipe) -> Iterator[Path]:
-    """A remote source is fetched once and kept, so its name stands for it."""
-    names = [each.location for each in recipe.sources]
-    names += [each.metadata_snapshot for each in recipe.sources if each.metadata_snapshot]
-    yield from filter(None, map(existing, (*names, recipe.shards.tokenizer)))
-    for file in filter(None, (existing(each.location) for each in recipe.sources)):
-        if file.is_file():
-            yield from (*licence_files(file.parent), file.with_name("README.md"))
+    yield from filter(None, [existing(recipe.shards.tokenizer)])
     yield from (*recipe.screen.benchmarks, *recipe.gates.own_files())
     yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
     yield from filter(None, (recipe.writer.prompts, recipe.gates.calibration))

@@ -1,13 +1,14 @@
 """A rerun takes no accepted chain out of a folder unasked, and deletes none."""
 
 from collections import Counter
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
 from interleave.publishing.lineage import marks
-from interleave.publishing.publish import publish, shipped_places
+from interleave.publishing.publish import publish, spurned_places
 from interleave.publishing.report import Replaced
 from interleave.publishing.run_folder import RECIPE_FILE, store_recipe, stored_recipe
 from interleave.recipes.recipe import Recipe, anchored
@@ -58,24 +59,28 @@ class Earlier:
     def __init__(self, folder: Path, recipe: Recipe) -> None:
         self._folder, self._new = folder, recipe
         self._old = stored_recipe(folder) if (folder / RECIPE_FILE).is_file() else recipe
-        self.chains: list[Summary] = []
+        self._kinds = Counter(each.source for each in self.chains())
+        self.count = self._kinds.total()
         self._unreadable: set[str] = set()
-        if (folder / FILE).is_file():
+        if self.count:
             with read_corpus(folder) as corpus:
-                places = set(shipped_places(folder, corpus))
-                self.chains = [e for e in corpus.summaries("accepted") if e.place in places]
                 failed = corpus.summaries("failed")
                 self._unreadable = {each.id for each in failed if each.cause == _UNREADABLE}
 
+    def chains(self) -> Iterator[Summary]:
+        """From the disk, since a long run's would take a third of a gigabyte."""
+        if (self._folder / FILE).is_file():
+            with read_corpus(self._folder) as corpus:
+                spurned = spurned_places(self._folder, corpus)
+                yield from (x for x in corpus.summaries("accepted") if x.place not in spurned)
+
     def refuse_another_job(self) -> None:
         """What can be told before anything is paid for."""
-        if not self.chains:
+        if not self.count:
             return
-        with read_corpus(self._folder) as corpus:
-            chain = corpus.at(self.chains[0].place).chain
-        if chain and chain.is_pruned:
-            raise UpgradeError(len(self.chains))
-        written = sum(each.source != "tasks" for each in self.chains)
+        if self._is_of_first_release():
+            raise UpgradeError(self.count)
+        written = self.count - self._kinds["tasks"]
         if written and self._old.model.is_named and not self._new.model.is_named:
             why = f"by {self._old.model.name}, and this run names no model"
             raise ReplaceError(self._folder, written, why)
@@ -84,11 +89,16 @@ class Earlier:
             advice = "name the earlier sources too, or give another --out"
             raise ReplaceError(self._folder, len(missing), f"{why}; {advice}")
 
+    def _is_of_first_release(self) -> bool:
+        with read_corpus(self._folder) as corpus:
+            chain = corpus.at(next(corpus.summaries("accepted")).place).chain
+        return bool(chain and chain.is_pruned)
+
     def _not_given(self) -> list[Summary]:
         """By their content, since a source may have moved or grown."""
         before, now = (_sources(each) for each in (self._old, self._new))
         kinds = {each.kind for each in before if each not in now}
-        wanted = [each for each in self.chains if each.source in kinds]
+        wanted = [each for each in self.chains() if each.source in kinds] if kinds else []
         same_kinds = tuple(each for each in self._new.sources if each.kind in kinds)
         if not (wanted and same_kinds):
             return wanted
@@ -104,15 +114,20 @@ class Earlier:
 
     def losses(self, corpus: Corpus) -> list[Loss]:
         """The chains that the new corpus lacks, or has in other words."""
-        if not self.chains:
+        if not self.count:
             return []
         texts = {each.text_hash for each in corpus.summaries("accepted")}
-        if not (gone := [each for each in self.chains if each.text_hash not in texts]):
+        if not (gone := [each for each in self.chains() if each.text_hash not in texts]):
             return []
-        now = {each.id: each for each in corpus.summaries()}
+        theirs = {work_of(each.id) for each in gone}
+        now, stuck = dict[str, Summary](), dict[str, Summary]()
+        for each in corpus.summaries():
+            if work_of(each.id) in theirs:
+                now[each.id] = each
+            # A source that waits, or has a file that no longer opens, may not reach a document.
+            if self._is_stuck(each):
+                stuck[each.source] = each
         now |= self._renamed([each for each in gone if each.id not in now], corpus)
-        # A source that waits, or has a file that no longer opens, may not reach a document.
-        stuck = {each.source: each for each in corpus.summaries() if self._is_stuck(each)}
         works = {work_of(each.id) for each in now.values() if each.cause != _UNREADABLE}
         capped = self._capped(corpus)
 
@@ -130,8 +145,9 @@ class Earlier:
         """By its earlier id, what became of each document that has another now."""
         if not absent:
             return {}
-        holders, known = self._holders(absent), {each.id for each in self.chains}
-        others = (each for each in corpus.summaries() if each.id not in known)
+        holders, kinds = self._holders(absent), {each.source for each in absent}
+        known = {each.id for each in self.chains() if each.source in kinds}
+        others = (x for x in corpus.summaries() if x.source in kinds and x.id not in known)
         documents = ((each, corpus.at(each.place).document) for each in others)
         return {
             chain.id: made
@@ -148,12 +164,14 @@ class Earlier:
         """The kinds of source that the limit or a quota cut short."""
         recipe, accepted = self._new, Counter(e.source for e in corpus.summaries("accepted"))
         if recipe.limit and sum(1 for _ in corpus.summaries()) >= recipe.limit:
-            return {each.source for each in self.chains}
+            return set(self._kinds)
         filled = {name for name, quota in recipe.quotas.counts.items() if accepted[name] >= quota}
-        for name, quota in recipe.quotas.tokens.items():
-            tokens = sum(each.tokens for each in corpus.outcomes("accepted") if each.source == name)
-            filled |= {name} if tokens >= quota else set()
-        return filled | {"tasks", "variants"}
+        filled |= {"tasks", "variants"}
+        for name in recipe.quotas.tokens.keys() - filled:
+            places = (each.place for each in corpus.summaries("accepted") if each.source == name)
+            if sum(corpus.at(place).tokens for place in places) >= recipe.quotas.tokens[name]:
+                filled.add(name)
+        return filled
 
     def may_go(self, losses: list[Loss], corpus: Corpus, replace: bool) -> bool:
         """False while their successors wait. Raises if they would be lost to a fault."""

@@ -61,5 +61,5 @@ def _judging_stamp(recipe: Recipe, models: list[str]) -> str:
         [each.model_dump(exclude=reaching) for each in served],
         recipe.model_dump(include={"writer", "exercises", "gates"}),
         [path_stamp(each) for each in files if each],
-        recipe.shards.tokenizer,
+        recipe.shards.tokenizer_stamp(),
     )

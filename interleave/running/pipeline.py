@@ -13,12 +13,13 @@ from interleave.running.keeping import Earlier
 from interleave.running.opening import open_stages
 from interleave.running.planted_faults import PlantedFaults
 from interleave.running.quotas import Quotas
+from interleave.running.rows import Rows, rebuild_rows
 from interleave.running.scheduler import Scheduler
 from interleave.running.screening import Screen
-from interleave.running.selection import run_documents
+from interleave.running.selection import cached_documents
 from interleave.running.splits import Settled
 from interleave.running.spool import Spool
-from interleave.storage.corpus import rebuild_corpus
+from interleave.running.stages import Stages
 from interleave.storage.parse_cache import ParseCache
 from interleave.terminal.progress import RunProgress
 from schemas.errors import InterleaveError
@@ -46,7 +47,7 @@ async def run_pipeline(
         try:
             return await _run(recipe, out, progress, freshness, earlier, replace)
         except _UnfinishedError as unfinished:
-            return unfinished.report.model_copy(update={"earlier_chains": len(earlier.chains)})
+            return unfinished.report.model_copy(update={"earlier_chains": earlier.count})
 
 
 async def _run(
@@ -57,27 +58,23 @@ async def _run(
     earlier: Earlier,
     replace: bool,
 ) -> Report:
-    heirs = Heirs(out, read_rejections(out), (each.text_hash for each in earlier.chains))
+    heirs = Heirs(out, read_rejections(out), (each.text_hash for each in earlier.chains()))
     settled = Settled(out)
     async with open_stages(recipe, out, progress) as stages:
-        with rebuild_corpus(out) as corpus, closing(ParseCache(out)) as parsed:
+        with rebuild_rows(out, recipe, stages.cache.settings) as rows:
             # One round does it, unless replies come in batches.
             while True:
-                progress.stage("Making chains", restart=True)
-                quotas, screen = Quotas(recipe.quotas), Screen(recipe, settled)
-                planted = PlantedFaults(recipe.gates)
-                documents = run_documents(recipe, quotas.is_full, freshness.note, parsed)
-                with closing(Spool(documents, out)) as spool:
-                    await Scheduler(
-                        spool, screen, stages, quotas, corpus, heirs, planted, progress
-                    ).run()
+                unsought, waiting = await _round(
+                    stages, out, rows, freshness, settled, heirs, progress
+                )
                 progress.stage("Waiting for batches")
                 if not await stages.calls.next_round(progress.reach):
                     break
-                corpus.clear()
-            facts = recipe, stages.calls.spend, screen.unsought_questions, planted.waiting
+                rows.clear()
+            corpus, replay = rows.finished()
+            facts = recipe, stages.calls.spend, unsought, waiting
             if not earlier.may_go(losses := earlier.losses(corpus), corpus, replace):
-                raise _UnfinishedError(report_of(corpus, *facts))
+                raise _UnfinishedError(report_of(corpus, replay, *facts))
             replaced = earlier.set_aside(losses)
             heirs.record()
             settled.record(corpus)
@@ -88,3 +85,24 @@ async def _run(
     report = publish(out, *facts, replaced)
     freshness.record(report)
     return report
+
+
+async def _round(
+    stages: Stages,
+    out: Path,
+    rows: Rows,
+    freshness: Freshness,
+    settled: Settled,
+    heirs: Heirs,
+    progress: RunProgress,
+) -> tuple[list[str], list[str]]:
+    """Fills the rows. Gives the unsought benchmark questions, and what planted faults wait for."""
+    progress.stage("Making chains", restart=True)
+    recipe = stages.recipe
+    quotas, screen = Quotas(recipe.quotas), Screen(recipe, settled)
+    planted = PlantedFaults(recipe.gates)
+    with closing(ParseCache(out)) as parsed:
+        documents = cached_documents(recipe, quotas.is_full, parsed, freshness)
+        with closing(Spool(documents, out, quotas.endless)) as spool:
+            await Scheduler(spool, screen, stages, quotas, rows, heirs, planted, progress).run()
+    return screen.unsought_questions, planted.waiting

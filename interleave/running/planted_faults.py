@@ -19,12 +19,12 @@ class PlantedFaults:
         self.waiting: list[str] = []
         """Why each planted fault that has no verdict yet must wait."""
 
-    def chooses(self, made: Outcome) -> bool:
+    def chooses(self, name: str, source: str) -> bool:
         """A source's first chains, and a few later ones. Ask in source order."""
-        self._seen[made.source] += 1
+        self._seen[source] += 1
         first = self._settings.planted_faults
-        is_drawn = not int.from_bytes(lot(made.id)[:4]) % LATER_EVERY
-        return self._seen[made.source] <= first or (is_drawn and first > 0)
+        is_drawn = not int.from_bytes(lot(name)[:4]) % LATER_EVERY
+        return self._seen[source] <= first or (is_drawn and first > 0)
 
     def record(self, tested: Outcome) -> None:
         if tested.planted:

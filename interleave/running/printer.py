@@ -1,6 +1,7 @@
 """A run with no model: each document as printed, through the exact checks and the score."""
 
 import asyncio
+from collections.abc import Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
 from contextlib import AsyncExitStack
 
@@ -9,6 +10,7 @@ from gates.gain.gate import InformationGain
 from gates.judge import exact_checks, faults
 from gates.quoting import real_figures
 from gates.structure import interleaved
+from gates.verdicts import Gate
 from interleave.calls import Calls
 from interleave.models.server.scorer import ServerScorer
 from interleave.recipes.recipe import Recipe
@@ -31,7 +33,9 @@ class Printer:
         self._opening = asyncio.Lock()
         self._scoring: tuple[InformationGain, Executor] | None = None
 
-    async def judged(self, document: Document) -> tuple[Outcome, Attempts]:
+    async def judged(
+        self, document: Document, own_gates: Sequence[Gate]
+    ) -> tuple[Outcome, Attempts]:
         vision = self._recipe.vision
         replies: list[Reply] = []
         needs_pixels = document.is_narrative or vision
@@ -44,8 +48,7 @@ class Printer:
         if not (legible := legibility(document, sees=False)).passed:
             return outcome, Attempts(verdicts=(legible,))
         chain = printed_chain(document)
-        checks = real_figures, interleaved, *self._recipe.gates.own_gates()
-        verdicts = exact_checks(chain, document, checks)
+        verdicts = exact_checks(chain, document, (real_figures, interleaved, *own_gates))
         if not faults(verdicts):
             gain, threads = await self._gain()
             loop = asyncio.get_running_loop()

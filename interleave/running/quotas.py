@@ -2,12 +2,14 @@
 
 import asyncio
 from collections import Counter
+from collections.abc import Mapping
 from math import ceil
 
 from interleave.recipes.selection import QuotaSettings
 
 # A quota in tokens is filled in legs. The first is short, since no chain's length is known yet.
 _FIRST_LEG, _LONG_CHAIN = 200, 4000
+_USUAL_TASK = 600
 _CAUTION = 1.25
 """How much longer than those so far a leg's chains may be, and still not pass the quota."""
 
@@ -61,11 +63,22 @@ class Quotas:
                 self._full.add(source)
         self._changed.set()
 
-    def expected(self, source: str, read: int, done: int) -> int:
-        """How many of the documents that have been read will be needed, at the yield so far."""
-        quotas = self._settings.of(source), self._settings.tokens.get(source)
-        pairs = zip(quotas, (self._filled[source], self._tokens[source]), strict=True)
-        return min([read, *(done * quota // filled for quota, filled in pairs if quota and filled)])
+    @property
+    def endless(self) -> set[str]:
+        """The sources of which only the chains' lengths will tell how many are needed."""
+        return {"tasks"} & self._settings.tokens.keys()
+
+    def expected(self, read: Mapping[str, int], done: Counter[str]) -> int:
+        """How many documents will be needed, of those that have been read, at the yield so far."""
+        total = 0
+        for source, count in read.items():
+            quotas = self._settings.of(source), self._settings.tokens.get(source)
+            pairs = zip(quotas, (self._filled[source], self._tokens[source]), strict=True)
+            needed = [done[source] * quota // filled for quota, filled in pairs if quota and filled]
+            if source in self.endless:
+                needed = needed or [self._settings.tokens[source] // _USUAL_TASK]
+            total += min(needed if source in self.endless else [count, *needed])
+        return total
 
     def _reached(self, source: str, more: int = 0) -> bool:
         return self._filled[source] + more == self._goals.get(source)

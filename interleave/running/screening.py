@@ -7,8 +7,8 @@ from math import ceil
 from typing import NamedTuple
 
 from gates.contamination import Contamination
-from gates.drills import Drills
-from gates.duplicates import Duplicates, document_text
+from gates.drills import Drills, family_of
+from gates.duplicates import Duplicates, document_text, fingerprint_of
 from gates.equivalence import is_checkable
 from gates.licence import licence
 from gates.structure import draws
@@ -16,14 +16,18 @@ from gates.verdicts import Fault, source_text, verdict
 from interleave.gating.benchmarks import read_questions
 from interleave.publishing.decisions import OVER_SHARE, samples_of
 from interleave.recipes.recipe import Recipe
-from interleave.running.splits import Sections, split_documents
+from interleave.running.splits import Placing, Sections, is_used, placings
 from interleave.storage.corpus import read_corpus
+from interleave.storage.replay import Facts
 from interleave.writing.kinds import FINISHED, VARIANT, Kind, kind_of
+from interleave.writing.variants import is_seed
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
 from schemas.models import Reply
 from schemas.outcome import Outcome, Status
-from schemas.tagged import to_tagged
+from schemas.tagged import review_key, to_tagged
+
+Ending = tuple[Verdict, Status]
 
 
 class Admitted(NamedTuple):
@@ -34,8 +38,54 @@ class Admitted(NamedTuple):
     """What it has cost so far."""
 
 
+class Screened(NamedTuple):
+    """What the checks before the model take from a document."""
+
+    fault: tuple[str, Status] | None
+    """Of a check that looks at no other document: its verdict as JSON, and how that ends it."""
+    fingerprint: bytes = b""
+    family: bytes | None = None
+    is_triaged: bool = False
+
+
+class Settling(NamedTuple):
+    """What the run takes from an outcome once it is made. Most of it is only for a used one."""
+
+    id: str
+    source: str
+    status: Status
+    is_waiting: bool
+    tokens: int
+    paid_tokens: int
+    text_hash: str = ""
+    is_judged: bool = False
+    is_seed: bool = False
+    is_in_words: bool = False
+    contamination: str = ""
+    """The verdict as JSON, if it is one of fault."""
+    instance: str = ""
+    """A generated task's origin names its state. Its words are much like its siblings'."""
+    fingerprint: bytes = b""
+    placing: Facts = ()
+
+
+class Ruling(NamedTuple):
+    """What the checks after the model change in an outcome."""
+
+    section: str | None = None
+    ending: Ending | None = None
+
+    def applied(self, outcome: Outcome) -> Outcome:
+        if self.section and outcome.document:
+            moved = outcome.document.model_copy(update={"section": self.section})
+            outcome = outcome.model_copy(update={"document": moved})
+        return outcome.ended_by(*self.ending) if self.ending else outcome
+
+
 class Screen:
-    def __init__(self, recipe: Recipe, placed: Iterable[Document] = ()) -> None:
+    """What each check reads of a document is apart from its judgement, so a rerun can keep it."""
+
+    def __init__(self, recipe: Recipe, placed: Iterable[tuple[str, Placing]] = ()) -> None:
         """The `placed` documents keep their splits, and their twins join them."""
         self._recipe, settings = recipe, recipe.screen
         self._drills = Drills(recipe.exercises.family_cap)
@@ -46,8 +96,8 @@ class Screen:
         self._instances: dict[str, str] = {}
         self._chains = Duplicates(settings.duplicate_jaccard)
         self._sections = Sections(recipe.shards.validation_share)
-        for document in itertools.chain(*map(split_documents, settings.earlier_runs), placed):
-            self._sections.of(document)
+        for _, placing in itertools.chain(*map(placings, settings.earlier_runs), placed):
+            self._sections.place(placing)
         for folder in settings.earlier_runs:
             with read_corpus(folder) as corpus:
                 for earlier in corpus.outcomes("accepted"):
@@ -61,22 +111,43 @@ class Screen:
 
     def before_model(self, item: Document | Unreadable) -> Admitted | Outcome:
         if isinstance(item, Unreadable):
-            return Outcome(**item.model_dump(), status="failed", cause="source/unreadable")
-        ending = next((pair for pair in self._checks(item) if not pair[0].passed), None)
+            return unread(item)
+        ending = self.admit(item.id, item.form, self.screened(item))
         return Outcome.of(item).ended_by(*ending) if ending else Admitted(item)
 
-    def _checks(self, document: Document) -> Iterator[tuple[Verdict, Status]]:
-        """Lazy, so that a document which fails one check takes no place in a later one."""
-        kind = kind_of(document)
+    def after_model(self, outcome: Outcome) -> Outcome:
+        ruling = self.settle(self.settling(outcome))
+        return ruling.applied(outcome) if ruling else outcome
+
+    def screened(self, document: Document) -> Screened:
+        for check, status in self._checks(document):
+            if not check.passed:
+                return Screened((check.model_dump_json(), status))
+        if kind_of(document) is FINISHED:  # `settle` checks the chain itself.
+            return Screened(None)
+        fingerprint = fingerprint_of(document_text(document))
+        return Screened(None, fingerprint, family_of(document), is_triaged(self._recipe, document))
+
+    def admit(self, name: str, form: str, screened: Screened) -> Ending | None:
+        """A document that fails one check takes no place in a later one."""
+        if screened.fault:
+            return Verdict.model_validate_json(screened.fault[0]), screened.fault[1]
+        if not screened.fingerprint:
+            return None
+        if not (check := self._documents.offer_fingerprint(name, screened.fingerprint)).passed:
+            return check, "rejected"
+        check = self._drills.offer_family(name, form, screened.family)
+        return None if check.passed else (check, "skipped")
+
+    def _checks(self, document: Document) -> Iterator[Ending]:
         yield licence(document, self._recipe.screen.licences), "skipped"
-        if kind is FINISHED:  # `after_model` checks the chain itself.
+        if (kind := kind_of(document)) is FINISHED:
             return
         yield from ((check(document), status) for check, status in kind.screens)
         if kind is not VARIANT:  # Its answer is yet to be found.
             yield self._can_be_written(document, kind), "skipped"
-        yield self._contamination.check(source_text(document)), "rejected"
-        yield self._documents.offer(document.id, document_text(document)), "rejected"
-        yield self._drills.offer(document), "skipped"
+        if self._recipe.screen.benchmarks:
+            yield self._contamination.check(source_text(document)), "rejected"
 
     def _can_be_written(self, document: Document, kind: Kind) -> Verdict:
         exercises, fault = self._recipe.exercises, None
@@ -91,45 +162,62 @@ class Screen:
             fault = Fault("unverified", reason)
         return verdict(kind.name, fault)
 
-    def _is_new(self, outcome: Outcome, text: str) -> Verdict:
-        """A generated task's origin names its state. Its words are much like its siblings'."""
-        assert outcome.chain and outcome.document, "an accepted outcome has both"
-        if not outcome.chain.family:
-            return self._chains.offer(outcome.id, text)
-        first = self._instances.setdefault(outcome.document.origin, outcome.id)
-        twin = Fault("exact", f"the same instance as {first}")
-        return verdict("duplicate", None if first == outcome.id else twin)
+    def settling(self, made: Outcome) -> Settling:
+        paid = made.prompt_tokens + made.completion_tokens
+        basics = made.id, made.source, made.status, made.is_waiting, made.tokens, paid
+        chain, document = made.chain, made.document
+        if not (chain and document and is_used(made.status, made.cause)):
+            return Settling(*basics)
+        return Settling(
+            *basics,
+            text_hash=review_key(chain),
+            is_judged=any(each.gate == "critic" for each in made.verdicts),
+            is_seed=is_seed(made),
+            is_in_words=kind_of(document).chooses and not draws(chain),
+            contamination=self._benchmark_in(made) if self._recipe.screen.benchmarks else "",
+            instance=document.origin if chain.family else "",
+            fingerprint=b"" if chain.family else fingerprint_of(to_tagged(chain.steps)),
+            placing=tuple(Placing.of(document)),
+        )
 
-    def _in_its_section(self, outcome: Outcome) -> Outcome:
-        assert outcome.document, "an outcome with a chain has one"
-        if (section := self._sections.of(outcome.document)) is None:
+    def _benchmark_in(self, made: Outcome) -> str:
+        assert made.chain, "a used outcome has one"
+        texts = (to_tagged(each.steps) for each in (made.chain, *samples_of(made)))
+        checks = map(self._contamination.check, texts)
+        return next((each.model_dump_json() for each in checks if not each.passed), "")
+
+    def settle(self, made: Settling) -> Ruling | None:
+        """Of an accepted outcome. None if it stays as it is."""
+        if made.contamination:
+            return Ruling(ending=(Verdict.model_validate_json(made.contamination), "rejected"))
+        if twin := self._twin(made):
+            return Ruling(ending=(twin, "rejected"))
+        if (section := self._sections.place(placing := Placing._make(made.placing))) is None:
             fault = Fault("both-splits", "problems much like it are in train and in validation")
-            return outcome.ended_by(verdict("duplicate", fault))
-        if section == outcome.document.section:
-            return outcome
-        moved = outcome.document.model_copy(update={"section": section})
-        return outcome.model_copy(update={"document": moved})
-
-    def after_model(self, outcome: Outcome) -> Outcome:
-        assert outcome.chain and outcome.document, "an accepted outcome has both"
-        chain, source = outcome.chain, outcome.source
-        texts = [to_tagged(chain.steps)]
-        if self._recipe.screen.benchmarks:
-            texts += (to_tagged(sample.steps) for sample in samples_of(outcome))
-        for text in texts:
-            if not (check := self._contamination.check(text)).passed:
-                return outcome.ended_by(check)
-        if not (check := self._is_new(outcome, texts[0])).passed:
-            return outcome.ended_by(check)
-        chooses = kind_of(outcome.document).chooses
-        if (outcome := self._in_its_section(outcome)).status != "accepted":
-            return outcome
-        if not draws(chain) and chooses:
+            return Ruling(ending=(verdict("duplicate", fault), "rejected"))
+        moved, source = None if section == placing.section else section, made.source
+        if made.is_in_words:
             share = self._recipe.writer.words_share
             if self._in_words[source] >= ceil(share * (self._kept[source] + 1)):
                 reason = "it is sound, but writer.words_share allows no more that do not draw"
                 gate, _, code = OVER_SHARE.partition("/")
-                return outcome.ended_by(verdict(gate, Fault(code, reason)), "skipped")
+                return Ruling(moved, (verdict(gate, Fault(code, reason)), "skipped"))
             self._in_words[source] += 1
         self._kept[source] += 1
-        return outcome
+        return Ruling(moved) if moved else None
+
+    def _twin(self, made: Settling) -> Verdict | None:
+        if not made.instance:
+            check = self._chains.offer_fingerprint(made.id, made.fingerprint)
+            return None if check.passed else check
+        if (first := self._instances.setdefault(made.instance, made.id)) == made.id:
+            return None
+        return verdict("duplicate", Fault("exact", f"the same instance as {first}"))
+
+
+def is_triaged(recipe: Recipe, document: Document) -> bool:
+    return recipe.model.is_named and recipe.writer.triage and kind_of(document).triaged
+
+
+def unread(item: Unreadable) -> Outcome:
+    return Outcome(**item.model_dump(), status="failed", cause="source/unreadable")

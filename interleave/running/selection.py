@@ -1,67 +1,71 @@
 """Reads the recipe's sources as one stream."""
 
-from collections import Counter, defaultdict, deque
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from functools import partial
-from itertools import chain
+
+from xxhash import xxh3_64_intdigest
 
 import sources
 from interleave.recipes.recipe import Recipe
+from interleave.running.freshness import Freshness
+from interleave.running.parsing import Split
+from interleave.running.reading import CachingReader, Reader, Step
 from interleave.running.spread import Placed, spread
 from interleave.storage.parse_cache import ParseCache
-from interleave.workers import WorkError, Workers, open_workers
-from interleave.writing.passages import passages
-from schemas.document import Document, Item, Unreadable
-from sources.pieces import Interrupted, Piece
+from interleave.workers import Workers, open_workers
+from schemas.document import Item, Unreadable
+from sources.pieces import Packed, Parsed
 
-Found = Piece | Item
-Opened = list[tuple[sources.SourceSettings, Iterator[Found]]]
-Split = Callable[[Document], Iterable[Document]]
-
-_PIECES_PER_WORKER = 4
+Opened = list[tuple[sources.SourceSettings, Iterator[Step]]]
 
 
 def select(settings: Iterable[sources.SourceSettings], limit: int | None) -> Iterator[Item]:
     """Whole documents, parsed by this machine's workers."""
-    opened = [(each, sources.find(each)) for each in settings]
-
-    def parsed(some: Opened) -> Iterator[Item]:
-        found = chain.from_iterable(pieces for _, pieces in some)
-        return _parsed(found, _whole, Workers(), lambda lost: None)
-
-    return _limited(opened, parsed, limit)
+    return map(_unpacked, _stream(Reader(Split(), Workers()), settings, limit))
 
 
 def run_documents(
-    recipe: Recipe,
-    is_full: Callable[[str], bool] = lambda source: False,
-    note: Callable[[Found], None] = lambda found: None,
-    cache: ParseCache | None = None,
+    recipe: Recipe, is_full: Callable[[str], bool] = lambda source: False
 ) -> Iterator[Item]:
     """What a run works on, in its order: long documents as passages, parsed by the workers.
 
-    A wrong source raises before the first document. One whose kind `is_full`
-    is read no further. `note` sees each piece before it is parsed, and each that is lost.
+    A wrong source raises before the first document. One whose kind `is_full` is read no further.
     """
-    opened = [(each, sources.find(each)) for each in _examples_first(recipe)]
+    reader = Reader(Split(recipe.writer.passage_characters), open_workers(recipe.workers))
+    yield from map(_unpacked, _stream(reader, _examples_first(recipe), recipe.limit, is_full))
 
-    def found(some: Opened) -> Iterator[Found]:
-        for source, pieces in some:
-            while not is_full(source.kind) and (piece := next(pieces, None)):
-                note(piece)
-                yield piece
 
-    split = partial(passages, size=recipe.writer.passage_characters)
-    workers = open_workers(recipe.workers)
-    yield from _limited(
-        opened, lambda some: _parsed(found(some), split, workers, note, cache), recipe.limit
-    )
+def cached_documents(
+    recipe: Recipe, is_full: Callable[[str], bool], cache: ParseCache, freshness: Freshness
+) -> Iterator[Parsed]:
+    """Those of `run_documents`, still packed."""
+    split, workers = Split(recipe.writer.passage_characters), open_workers(recipe.workers)
+    reader = CachingReader(split, workers, cache, freshness)
+    yield from _stream(reader, _examples_first(recipe), recipe.limit, is_full)
+
+
+def _unpacked(item: Parsed) -> Item:
+    return item.unpacked() if isinstance(item, Packed) else item
+
+
+def _stream(
+    reader: Reader,
+    settings: Iterable[sources.SourceSettings],
+    limit: int | None,
+    is_full: Callable[[str], bool] = lambda source: False,
+) -> Iterator[Parsed]:
+    def steps(some: Opened) -> Iterator[Step]:
+        for source, left in some:
+            while not is_full(source.kind) and (step := next(left, None)) is not None:
+                yield step
+
+    opened = [(each, reader.steps(each)) for each in settings]
+    return _limited(opened, lambda some: reader.parsed(steps(some)), limit)
 
 
 def _limited(
-    opened: Opened, parsed: Callable[[Opened], Iterator[Item]], limit: int | None
-) -> Iterator[Item]:
+    opened: Opened, parsed: Callable[[Opened], Iterator[Parsed]], limit: int | None
+) -> Iterator[Parsed]:
     """Generated tasks come last. They are an even mix already, and need no spreading."""
     read = [each for each in opened if not each[0].is_generated]
     generated = [each for each in opened if each[0].is_generated]
@@ -105,71 +109,23 @@ def _examples_first(recipe: Recipe) -> list[sources.SourceSettings]:
     return first + last
 
 
-def _parsed(
-    found: Iterator[Found],
-    split: Split,
-    workers: Workers,
-    note: Callable[[Found], None],
-    cache: ParseCache | None = None,
-) -> Iterator[Item]:
-    def parse(each: Found) -> list[Item]:
-        if not isinstance(each, Piece):
-            return _split([each], split)
-        key = cache.key(each, split) if cache else None
-        if cache and key and (known := cache.get(key)) is not None:
-            return known
-        try:
-            items = workers.run(each.seconds, _parse, each, split)
-        except WorkError as error:
-            source = each.id.partition(":")[0]
-            note(lost := Interrupted(id=each.id, source=source, reason=f"{each.shown}: {error}"))
-            return [lost]
-        if cache and key:
-            cache.put(key, items)
-        return items
-
-    threads = ThreadPoolExecutor(workers.size)
-    waiting = deque[Future[list[Item]]]()
-    try:
-        for each in found:
-            waiting.append(threads.submit(parse, each))
-            while waiting and (
-                waiting[0].done() or len(waiting) >= _PIECES_PER_WORKER * workers.size
-            ):
-                yield from waiting.popleft().result()
-        while waiting:
-            yield from waiting.popleft().result()
-    finally:
-        threads.shutdown(wait=False, cancel_futures=True)
-
-
-def _whole(document: Document) -> list[Document]:
-    return [document]
-
-
-def _parse(piece: Piece, split: Split) -> list[Item]:
-    return _split(piece.parse(), split)
-
-
-def _split(items: Iterable[Item], split: Split) -> list[Item]:
-    return [
-        part for item in items for part in (split(item) if isinstance(item, Document) else [item])
-    ]
-
-
 class _OnceEach:
     """Two sources can give the same id. The later one is renamed, and left to the gates."""
 
     def __init__(self) -> None:
-        self._seen = Counter[str]()
+        self._seen = Counter[int]()  # By hash, in half the memory.
         self._faults: set[Unreadable] = set()
 
-    def __call__(self, items: Iterable[Item]) -> Iterator[Item]:
+    def __call__(self, items: Iterable[Parsed]) -> Iterator[Parsed]:
         for item in items:
             if isinstance(item, Unreadable):
                 if item in self._faults:  # A book under a quota is read twice.
                     continue
                 self._faults.add(item)
-            self._seen[item.id] += 1
-            count = self._seen[item.id]
-            yield item if count == 1 else item.model_copy(update={"id": f"{item.id}~{count}"})
+            self._seen[key := xxh3_64_intdigest(item.id.encode(errors="replace"))] += 1
+            if (count := self._seen[key]) == 1:
+                yield item
+            elif isinstance(item, Packed):
+                yield item._replace(id=f"{item.id}~{count}")
+            else:
+                yield item.model_copy(update={"id": f"{item.id}~{count}"})

@@ -16,7 +16,7 @@ from interleave.models.settings import ModelSettings
 from interleave.models.tokens import CountTokens
 from interleave.recipes.recipe import Recipe
 from interleave.running.printer import Printer
-from interleave.running.screening import Admitted
+from interleave.running.screening import Admitted, Ending, is_triaged
 from interleave.storage.ledger import Ledger
 from interleave.storage.outcome_cache import OutcomeCache
 from interleave.vision import look, verified
@@ -70,25 +70,36 @@ class Stages:
         return self.recipe.gates.own_gates()
 
     def is_triaged(self, document: Document) -> bool:
-        return bool(self.chats) and self.recipe.writer.triage and kind_of(document).triaged
+        return is_triaged(self.recipe, document)
 
     async def triage(self, documents: Sequence[Document]) -> list[Admitted | Outcome]:
         try:
-            model = self._model("writer", [])
-            identity = self.chats["writer"].identity
-            shares = await Triage(model, self.prompts, self.ledger, identity).sort(documents)
+            shares = await self.sort(documents)
         except SETBACKS as error:
-            return [_set_back(Outcome.of(each), error) for each in documents]
-        prices = prices_of(self.recipe.model)  # Stored shares count at the present prices.
-        shares = [each.model_copy(update={"cost": prices.cost(usage_of(each))}) for each in shares]
-        sent = chosen(documents, [each.text for each in shares], self.recipe.writer.words_share)
+            return [set_back(Outcome.of(each), error) for each in documents]
+        endings = self.passed_over([each.id for each in documents], shares)
         return [
-            Admitted(document, (share,))
+            Outcome.of(document).charged([share]).ended_by(*ending)
+            if ending
+            else Admitted(document, (share,))
+            for document, share, ending in zip(documents, shares, endings, strict=True)
+        ]
+
+    async def sort(self, documents: Sequence[Document]) -> list[Reply]:
+        """Each one's label, with its share of what the request took. It may raise a `Setback`."""
+        model, identity = self._model("writer", []), self.chats["writer"].identity
+        shares = await Triage(model, self.prompts, self.ledger, identity).sort(documents)
+        prices = prices_of(self.recipe.model)  # Stored shares count at the present prices.
+        return [each.model_copy(update={"cost": prices.cost(usage_of(each))}) for each in shares]
+
+    def passed_over(self, ids: Sequence[str], shares: Sequence[Reply]) -> list[Ending | None]:
+        labels = [each.text for each in shares]
+        sent = chosen(ids, labels, self.recipe.writer.words_share)
+        return [
+            None
             if is_sent
-            else Outcome.of(document)
-            .charged([share])
-            .ended_by(verdict("triage", Fault(share.text, _TRIAGE_REASONS[share.text])), "skipped")
-            for document, share, is_sent in zip(documents, shares, sent, strict=True)
+            else (verdict("triage", Fault(label, _TRIAGE_REASONS[label])), "skipped")
+            for label, is_sent in zip(labels, sent, strict=True)
         ]
 
     async def pose(self, seed: Outcome) -> list[Admitted | Outcome]:
@@ -99,7 +110,7 @@ class Stages:
                 first, *rest = await pose(seed, count, self._model("writer", replies), self.prompts)
         except SETBACKS as error:
             unposed = (Outcome.of(variant(seed, n)) for n in range(1, count + 1))
-            lost = [_set_back(each, error) for each in unposed]
+            lost = [set_back(each, error) for each in unposed]
             return [lost[0].charged(replies), *lost[1:]]
         return [Admitted(first, tuple(replies)), *map(Admitted, rest)]
 
@@ -119,7 +130,7 @@ class Stages:
                 self.cache.put(key, safe, made)
             made = await self.safety.screen_chain(made)
         except SETBACKS as error:
-            made = _set_back(Outcome.of(document), error)
+            made = set_back(Outcome.of(document), error)
         return made.charged(replies)
 
     async def test_critic(self, made: Outcome) -> Outcome:
@@ -146,7 +157,7 @@ class Stages:
             except NoReplyError:
                 pass  # Its own words are sound.
             except SETBACKS as error:
-                return _set_back(outcome, error).charged(replies)
+                return set_back(outcome, error).charged(replies)
         verdicts = (each for gate in self._own_gates for each in gate(chain, document))
         made = self._ruled(outcome, Attempts(chain, tuple(verdicts)))
         return made.charged(replies) if replies else made
@@ -171,11 +182,11 @@ class Stages:
                 critic = Critic(judging, self.prompts, kind, Material(document))
                 verdicts += await critic.judge(chain, imported.NOTE)
         except SETBACKS as error:
-            return _set_back(Outcome.of(document), error).charged(replies)
+            return set_back(Outcome.of(document), error).charged(replies)
         return self._ruled(Outcome.of(document), Attempts(chain, tuple(verdicts))).charged(replies)
 
     async def _printed(self, document: Document) -> Outcome:
-        outcome, attempts = await self.printer.judged(document)
+        outcome, attempts = await self.printer.judged(document, self._own_gates)
         return self._ruled(outcome, attempts)
 
     async def _written(self, document: Document) -> Outcome:
@@ -208,7 +219,7 @@ class Stages:
                 declined = verdict("writer", Fault("skip", str(error)))
                 return Outcome.of(document).ended_by(declined, "skipped").charged(replies)
         except SETBACKS as error:
-            return _set_back(Outcome.of(document), error).charged(replies)
+            return set_back(Outcome.of(document), error).charged(replies)
         return self._ruled(Outcome.of(document), attempts).charged(replies)
 
     def _ruled(self, outcome: Outcome, attempts: Attempts) -> Outcome:
@@ -239,7 +250,7 @@ def models_of(recipe: Recipe) -> dict[Job, ModelSettings]:
     return models | ({"vision": recipe.vision} if recipe.vision else {})
 
 
-def _set_back(outcome: Outcome, error: Setback) -> Outcome:
+def set_back(outcome: Outcome, error: Setback) -> Outcome:
     if isinstance(error, PostponedError):
         waiting = {"status": "skipped", "cause": WAITING + error.code, "reason": str(error)}
         return outcome.model_copy(update=waiting)

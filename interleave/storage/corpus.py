@@ -17,6 +17,8 @@ from schemas.tagged import review_key
 FORMAT = 1
 FILE = "corpus.sqlite"
 REPAIRED = "repaired"
+_CACHE_KB = 32_000
+"""Holds the index of ids, which fills in no order."""
 _TABLES = """
     CREATE TABLE outcomes (
         place INTEGER PRIMARY KEY, id TEXT NOT NULL, status TEXT NOT NULL, outcome TEXT NOT NULL
@@ -72,6 +74,16 @@ class Corpus:
         self._connection.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?, ?, ?)", row)
         marks = ", ".join("?" * len(summary := _summary(place, outcome)))
         self._connection.execute(f"INSERT OR REPLACE INTO summaries VALUES ({marks})", summary)
+
+    def copy(self, places: range, shift: int) -> None:
+        """From the corpus that this one will replace."""
+        kept = {"outcomes": "id, status, outcome", "summaries": ", ".join(Summary._fields[1:])}
+        for table, columns in kept.items():
+            self._connection.execute(
+                f"INSERT INTO {table} SELECT place + ?, {columns} FROM earlier.{table} "
+                "WHERE place >= ? AND place < ?",
+                (shift, places.start, places.stop),
+            )
 
     def summaries(self, status: Status | None = None) -> Iterator[Summary]:
         query = "SELECT * FROM summaries WHERE status = coalesce(?, status) ORDER BY place"
@@ -133,12 +145,15 @@ def read_corpus(folder: Path) -> Iterator[Corpus]:
 @contextmanager
 def rebuild_corpus(folder: Path) -> Iterator[Corpus]:
     """The earlier corpus stays readable until the new one is complete."""
-    if (folder / FILE).exists():
+    if has_earlier := (folder / FILE).exists():
         connect(folder / FILE, FORMAT, _TABLES).close()
     with (
         replacing(folder / FILE) as scratch,
         closing(connect(scratch, FORMAT, _TABLES)) as database,
     ):
         database.executescript("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; BEGIN")
+        database.execute(f"PRAGMA cache_size = -{_CACHE_KB}")
+        if has_earlier:
+            database.execute("ATTACH ? AS earlier", (str(folder / FILE),))
         yield Corpus(database)
         database.execute("COMMIT")

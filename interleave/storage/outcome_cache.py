@@ -3,9 +3,10 @@
 from pathlib import Path
 
 from interleave.storage.database import connect
-from interleave.storage.stamps import path_stamp, stamp_of
+from interleave.storage.stamps import file_state, stamp_of
 from schemas.document import Document
 from schemas.outcome import Outcome
+from sources.pieces import picture_files
 
 FORMAT = 1
 FILE = "judged.sqlite"
@@ -15,9 +16,17 @@ _TABLES = """
 """
 
 
+def is_final(made: Outcome, document: Document) -> bool:
+    """A new warning is of a picture that did not decode, and it may next time."""
+    assert made.document, "an outcome keeps its document"
+    is_judged = made.status != "failed" and not made.is_waiting
+    return is_judged and made.document.warnings == document.warnings
+
+
 class OutcomeCache:
     def __init__(self, folder: Path, settings: str) -> None:
         """`settings` stamps everything but the document that decides an outcome."""
+        self.settings = settings
         self._database = database = connect(folder / FILE, FORMAT, _TABLES)
         database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
         if database.execute("SELECT stamp FROM settings").fetchall() != [(settings,)]:
@@ -25,9 +34,8 @@ class OutcomeCache:
             database.execute("INSERT INTO settings VALUES (?)", (settings,))
 
     def key(self, document: Document) -> str:
-        pictures = [file for figure in document.figures for file in figure.files]
-        pictures += [block.crop for block in document.blocks if block.crop]
-        return stamp_of(document.model_dump_json(), [path_stamp(Path(each)) for each in pictures])
+        states = [file_state(each) for each in picture_files(document)]
+        return stamp_of(document.model_dump_json(), states)
 
     def get(self, key: str, document: Document) -> Outcome | None:
         row = self._database.execute("SELECT outcome FROM judged WHERE key = ?", (key,)).fetchone()
@@ -37,10 +45,7 @@ class OutcomeCache:
         return made if made.document else made.model_copy(update={"document": document})
 
     def put(self, key: str, document: Document, made: Outcome) -> None:
-        assert made.document, "an outcome keeps its document"
-        # A new warning is of a picture that did not decode, and it may next time.
-        is_final = made.status != "failed" and not made.is_waiting
-        if is_final and made.document.warnings == document.warnings:
+        if is_final(made, document):
             same = {"document"} if made.document == document else None
             stored = made.model_dump_json(exclude=same, exclude_defaults=True)
             self._database.execute("INSERT OR REPLACE INTO judged VALUES (?, ?)", (key, stored))

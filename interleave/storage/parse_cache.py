@@ -1,71 +1,99 @@
-"""Parsed documents, so that a rerun reads only the works that changed. It can always be deleted."""
+"""Parsed documents, so that a rerun reads only the files that changed. It can always be deleted."""
 
+import json
 import pickle
-import zlib
+from collections.abc import Mapping
 from functools import cache
 from io import BytesIO
 from pathlib import Path
 from threading import Lock
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from uuid import UUID
 
-from pydantic import TypeAdapter
 from xxhash import xxh3_128_hexdigest
 
 from interleave.storage.database import connect
-from interleave.storage.stamps import code_stamp, path_stamp, stamp_of
-from schemas.document import Document, Item
-from sources.pieces import Piece
+from interleave.storage.stamps import code_stamp, file_state, layout_stamp, path_stamp, stamp_of
+from schemas.document import Unreadable
+from schemas.pictures import archive_of
+from sources.pieces import Packed, Parsed, Piece
 
 FORMAT = 1
 FILE = "parsed.sqlite"
-_TABLE = "CREATE TABLE parsed (piece TEXT PRIMARY KEY, files TEXT NOT NULL, items BLOB NOT NULL)"
-_ITEMS = TypeAdapter(list[Item])
+END = ""
+"""Stands in a source's list after its last piece."""
+_TABLES = """
+    CREATE TABLE IF NOT EXISTS pieces (name TEXT PRIMARY KEY, stamp, opened, heads, bodies);
+    CREATE TABLE IF NOT EXISTS lists (source, number, piece, inputs, PRIMARY KEY (source, number))
+"""
+
+Stamps = Mapping[str, str]
+"""By path."""
 
 
 class Key(NamedTuple):
-    piece: str
-    files: str
+    name: str
+    stamp: str = ""
 
 
 class _Fingerprinter(pickle.Pickler):
-    def persistent_id(self, value: object) -> str | None:
+    def reducer_override(self, value: object) -> Any:
         """A token only tells a worker's copies apart, and is new in each run."""
-        return "token" if isinstance(value, UUID) else None
+        return (str, ()) if isinstance(value, UUID) else NotImplemented
 
 
 class ParseCache:
-    """For any thread. A piece is read again if a file of its book, paper or repository changed."""
+    """For any thread. It holds each piece's documents, and each source's list of pieces."""
 
     def __init__(self, folder: Path) -> None:
-        self._database = connect(folder / FILE, FORMAT, _TABLE)
-        self._database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
+        self._database = connect(folder / FILE, FORMAT, _TABLES)
+        self._database.executescript(
+            f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {_TABLES}"
+        )
         self._lock, self._is_open = Lock(), True
-        self._stamp = cache(lambda root: path_stamp(root, ignoring=folder.resolve()))
+        own = folder.resolve()
+        self._stamp = cache(lambda root, by_name: (path_stamp, layout_stamp)[by_name](root, own))
 
     def key(self, piece: Piece, split: object) -> Key | None:
         """Take it before the piece is parsed, so that a change meanwhile shows next time."""
         if piece.root is None:
             return None
-        pickler = _Fingerprinter(file := BytesIO())
-        pickler.dump((piece, split))
+        _Fingerprinter(file := BytesIO()).dump((piece, split))
         with self._lock:
-            files = self._stamp(piece.root)
+            files = self._stamp(piece.root, piece.opens_afresh)
         return Key(xxh3_128_hexdigest(file.getvalue()), stamp_of(code_stamp(), files))
 
-    def get(self, key: Key) -> list[Item] | None:
-        query = "SELECT items FROM parsed WHERE piece = ? AND files = ?"
-        with self._lock:
-            row = self._is_open and self._database.execute(query, key).fetchone()
-        items = _ITEMS.validate_json(zlib.decompress(row[0])) if row else None
-        return items if items is not None and all(map(_has_its_files, items)) else None
+    def get(self, name: str, stamp: str | None = None) -> list[Parsed] | None:
+        """Without a `stamp`, the caller knows that no file has changed."""
+        rows = self._run("SELECT stamp, opened, heads, bodies FROM pieces WHERE name = ?", name)
+        for stored, opened, heads, bodies in rows:
+            states = json.loads(opened).items() if stamp else ()
+            if stamp in (None, stored) and all(file_state(file) == was for file, was in states):
+                body = BytesIO(bodies)
+                items = [_item(head, body) for head in json.loads(heads)]
+                return items if all(map(_has_its_files, items)) else None
+        return None
 
-    def put(self, key: Key, items: list[Item]) -> None:
-        if all(isinstance(each, Document) for each in items):  # A fault may pass.
-            row = *key, zlib.compress(_ITEMS.dump_json(items, exclude_defaults=True), 1)
-            with self._lock:
-                if self._is_open:
-                    self._database.execute("INSERT OR REPLACE INTO parsed VALUES (?, ?, ?)", row)
+    def put(self, key: Key, items: list[Parsed], opened: Stamps) -> None:
+        heads = [[*x[:-1], len(x.data)] if isinstance(x, Packed) else dict(x) for x in items]
+        bodies = b"".join(each.data for each in items if isinstance(each, Packed))
+        row = *key, json.dumps(opened), json.dumps(heads), bodies
+        self._run("INSERT OR REPLACE INTO pieces VALUES (?, ?, ?, ?, ?)", *row)
+
+    def inputs_of(self, source: str) -> list[Stamps]:
+        """What the source's list rests on."""
+        rows = self._run("SELECT DISTINCT inputs FROM lists WHERE source = ?", source)
+        return [json.loads(inputs) for (inputs,) in rows]
+
+    def listed(self, source: str) -> dict[int, str]:
+        return dict(self._run("SELECT number, piece FROM lists WHERE source = ?", source))
+
+    def enlist(self, source: str, number: int, piece: str, inputs: Stamps) -> None:
+        row = source, number, piece, json.dumps(inputs)
+        self._run("INSERT OR REPLACE INTO lists VALUES (?, ?, ?, ?)", *row)
+
+    def unlist(self, source: str) -> None:
+        self._run("DELETE FROM lists WHERE source = ?", source)
 
     def close(self) -> None:
         """A reading thread may outlive the run."""
@@ -73,10 +101,18 @@ class ParseCache:
             self._is_open = False
             self._database.close()
 
+    def _run(self, query: str, *values: object) -> list[Any]:
+        with self._lock:
+            return self._database.execute(query, values).fetchall() if self._is_open else []
 
-def _has_its_files(item: Item) -> bool:
+
+def _item(head: Any, body: BytesIO) -> Parsed:
+    if isinstance(head, dict):
+        return Unreadable(**head)
+    return Packed._make([*head[:-1], body.read(head[-1])])
+
+
+def _has_its_files(item: Parsed) -> bool:
     """What a reader cut out of a PDF lies in the user's cache, which may be cleared."""
-    assert isinstance(item, Document), "only documents are stored"
-    files = [file for figure in item.figures for file in figure.files]
-    files += [block.crop for block in item.blocks if block.crop]
-    return all(Path(file).exists() for file in files)
+    files = item.files if isinstance(item, Packed) else ()
+    return all(file_state(file) or archive_of(Path(file)) for file in files)

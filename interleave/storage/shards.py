@@ -6,10 +6,11 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
-from typing import Any, BinaryIO, Literal, get_args
+from typing import Any, BinaryIO, Literal, NamedTuple, get_args
 
 from pydantic import Field, PositiveInt
 
+from interleave.storage.stamps import path_stamp, stamp_of
 from schemas.base import Frozen
 from schemas.files import json_line, replacing
 from schemas.licence import LicenceClass, licence_class
@@ -17,6 +18,7 @@ from schemas.outcome import Outcome
 from schemas.tagged import defused, to_tagged
 
 Split = Literal["train", "validation"]
+_BUFFER = 1 << 18
 _OUR_FILE = re.compile(r"(train|validation)-\d{5}\.jsonl")
 
 
@@ -31,6 +33,9 @@ class ShardSettings(Frozen):
     validation_share: float = Field(
         default=0.05, ge=0, le=1, description="The share of source sections that go to validation."
     )
+
+    def tokenizer_stamp(self) -> str:
+        return stamp_of(self.tokenizer, path_stamp(Path(self.tokenizer)))
 
 
 class Shard(Frozen):
@@ -64,6 +69,19 @@ def shard_row(outcome: Outcome) -> dict[str, Any]:
     }
 
 
+class Line(NamedTuple):
+    """A row as it is written, and what decides its shard."""
+
+    licence_class: str
+    section: str
+    tokens: int
+    data: bytes
+
+    @classmethod
+    def of(cls, row: dict[str, Any]) -> "Line":
+        return cls(licence_class(row["licence"]), row["section"], row["tokens"], json_line(row))
+
+
 @dataclass
 class _Open:
     path: str
@@ -72,26 +90,23 @@ class _Open:
     tokens: int = 0
 
 
-def write_shards(
-    rows: Iterable[dict[str, Any]], folder: Path, settings: ShardSettings
-) -> list[Shard]:
+def write_shards(lines: Iterable[Line], folder: Path, settings: ShardSettings) -> list[Shard]:
     """Every shard is written in full before any takes its place."""
     series: dict[str, list[_Open]] = {}
     with ExitStack() as stack:
-        for row in rows:
-            split = split_of(row["section"], settings.validation_share)
-            stem = f"{licence_class(row['licence'])}/{split}"
+        for line in lines:
+            stem = f"{line.licence_class}/{split_of(line.section, settings.validation_share)}"
             shards = series.setdefault(stem, [])
-            if not shards or shards[-1].tokens + row["tokens"] > settings.max_tokens:
+            if not shards or shards[-1].tokens + line.tokens > settings.max_tokens:
                 if shards:
                     shards[-1].file.close()
                 path = f"{stem}-{len(shards):05}.jsonl"
                 scratch = stack.enter_context(replacing(folder / path))
-                file = stack.enter_context(scratch.open("wb"))
+                file = stack.enter_context(scratch.open("wb", _BUFFER))
                 shards.append(_Open(path, file))
-            shards[-1].file.write(json_line(row))
+            shards[-1].file.write(line.data)
             shards[-1].rows += 1
-            shards[-1].tokens += row["tokens"]
+            shards[-1].tokens += line.tokens
         for shards in series.values():
             shards[-1].file.close()
         # A kill from here on may leave shards missing, but never old ones among the new.

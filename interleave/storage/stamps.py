@@ -8,6 +8,8 @@ from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from sources.licences import licence_files
+
 _NOT_ENTERED = {".git", ".venv", "node_modules", "__pycache__"}
 
 
@@ -15,16 +17,30 @@ def stamp_of(*parts: object) -> str:
     return xxh3_128_hexdigest(repr(parts).encode())
 
 
+def file_state(name: str) -> str:
+    try:
+        found = os.stat(name)  # noqa: PTH116  A Path for each would double the time.
+    except (OSError, ValueError):
+        return ""
+    return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+
+
 def path_stamp(path: Path, ignoring: Path | None = None) -> str:
     """Changes when a file at or under the path is written, replaced, added or removed."""
     digest = xxh3_128()
     for name in _names(str(path), str(ignoring)):
-        try:
-            found = os.stat(name)  # noqa: PTH116  A Path for each would double the time.
-            state = found.st_size, found.st_mtime_ns, found.st_ctime_ns
-        except OSError:
-            state = 0, 0, 0
-        digest.update(repr((name, state)).encode())
+        digest.update(repr((name, file_state(name))).encode())
+    return digest.hexdigest()
+
+
+def layout_stamp(folder: Path, ignoring: Path) -> str:
+    """Like `path_stamp`, but the only edits that it sees are to links, licences and `.git`."""
+    digest = xxh3_128()
+    for path in (folder, *map(Path, _names(str(folder), str(ignoring)))):
+        watched = licence_files(path) if path.is_dir() else []
+        watched += [path] * (path.name == ".git")
+        target = path.is_symlink() and path.readlink()
+        digest.update(repr((str(path), target, [file_state(str(x)) for x in watched])).encode())
     return digest.hexdigest()
 
 

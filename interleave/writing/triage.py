@@ -97,14 +97,14 @@ def excerpt(document: Document) -> str:
     return " ".join(said.split())
 
 
-def chosen(documents: Sequence[Document], labels: Sequence[str], words_share: float) -> list[bool]:
+def chosen(ids: Sequence[str], labels: Sequence[str], words_share: float) -> list[bool]:
     """All that draw, and enough others for a third of their share. The writer finds the rest."""
     room = len(labels)
     if words_share < 1:
         wanted = labels.count("draw") * words_share / (1 - words_share) / 3
-        room = int(wanted + lot(documents[0].id)[0] / 256)
+        room = int(wanted + lot(ids[0])[0] / 256)
     worded = [at for at, label in enumerate(labels) if label == "words"]
-    taken = sorted(worded, key=lambda at: lot(documents[at].id))[:room]
+    taken = sorted(worded, key=lambda at: lot(ids[at]))[:room]
     return [label == "draw" or at in taken for at, label in enumerate(labels)]
 
 

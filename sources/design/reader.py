@@ -56,7 +56,7 @@ def _piece(candidate: Candidate, declared: str | None) -> Piece | Unreadable | N
     except Refusal as refusal:
         return _unreadable(name, candidate, refusal) if is_design else None
     parse = partial(_parse, name, candidate, text, declared)
-    return Piece(name, _printable(candidate.shown), parse, repository.root)
+    return Piece(name, _printable(candidate.shown), parse, repository.root, opens_afresh=True)
 
 
 def _parse(

@@ -7,13 +7,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from uuid import uuid4
 
 from lxml import etree
 
 from sources.openstax.cnxml import CNXML, Element, plain, title
 from sources.paths import inside
-from sources.pieces import revived
 
 # The largest real module is under 1 MB.
 MAX_BYTES = 16 * 2**20
@@ -69,10 +67,9 @@ class Repository:
         # Links mostly lead to nearby modules, and a whole bundle's trees take gigabytes.
         self.module = lru_cache(maxsize=12)(self._module)
         self._real = cache(self._resolved)
-        self._token = uuid4()
 
     def __reduce__(self) -> tuple[object, ...]:
-        return revived, (self._token, Repository, self.folder, self.prefix)
+        return Repository, (self.folder, self.prefix)
 
     def file(self, path: str) -> Path:
         """The real path of an existing file, given relative to the repository."""

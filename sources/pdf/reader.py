@@ -43,7 +43,7 @@ def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
             f"pdf:{name}",
             name,
             partial(_read_file, path, name, settings.licence, crops),
-            location,
+            path or location,
             seconds=3 * SECONDS + _SECONDS_A_PAGE * MAX_PAGES,
         )
         for name, path in shown

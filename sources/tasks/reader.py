@@ -9,16 +9,18 @@ from importlib import import_module
 from itertools import chain, count, islice
 from pathlib import Path
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from schemas.chain import Chain
-from schemas.document import Document, Figure, Item, Unreadable
+from schemas.document import Document, Figure, Unreadable
 from schemas.errors import InterleaveError
-from sources.pieces import Piece
+from sources.pieces import Interrupted, Packed, Piece
 from sources.settings import SourceSettings
 from sources.tasks.families import FAMILIES, TAKE_PHOTOS
 from sources.tasks.photos import Photo, UnfitPhotoError, read_photos
 from sources.tasks.script import Script, Solved
+
+T = TypeVar("T", Document, Packed)
 
 DEFAULT_COUNT = 1000
 LICENCE = "CC0-1.0"
@@ -60,19 +62,19 @@ def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
     return chain(refused, pieces)
 
 
-def distinct(items: Iterable[Item], settings: SourceSettings) -> Iterator[Item]:
+def distinct(items: Iterable[T | Unreadable], settings: SourceSettings) -> Iterator[T | Unreadable]:
     """As many as are wanted, and each instance once, whatever its wording and language."""
     wanted, seen, repeats = settings.recipe_limit or DEFAULT_COUNT, set[str](), 0
     for item in items:
         is_new = isinstance(item, Unreadable) or item.origin not in seen
         if is_new:
             yield item
-        if is_new and isinstance(item, Document):
+        if is_new and not isinstance(item, Unreadable):
             seen.add(item.origin)
             repeats = 0
         else:
             # A lost piece counts too, or a fault in every piece would never end.
-            repeats += 1 if isinstance(item, Document) else _PIECE * (type(item) is not Unreadable)
+            repeats += _PIECE if isinstance(item, Interrupted) else not isinstance(item, Unreadable)
         if len(seen) == wanted or repeats >= _MOST_REPEATS:
             return
 

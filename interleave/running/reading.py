@@ -1,0 +1,146 @@
+"""Has the workers parse a source's pieces, unless a run's folder has them already."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from itertools import count, islice
+from pathlib import Path
+
+import sources
+from interleave.running.freshness import Freshness
+from interleave.running.parsing import Split, packed, parse
+from interleave.storage.parse_cache import END, Key, ParseCache, Stamps
+from interleave.storage.stamps import code_stamp, stamp_of
+from interleave.workers import WorkError, Workers
+from schemas.document import Item
+from sources.pieces import Interrupted, Packed, Parsed, Piece
+
+Step = list[Parsed] | Callable[[], list[Parsed]]
+"""Some documents, or the work that gives them."""
+Found = Piece | list[Item]
+
+_PIECES_PER_WORKER = 4
+_ITEMS_A_STEP = 100
+
+
+@dataclass(frozen=True)
+class Reader:
+    split: Split
+    workers: Workers
+
+    def steps(self, source: sources.SourceSettings) -> Iterator[Step]:
+        """A wrong source raises at the call."""
+        return (partial(self._read, each) for each in _grouped(sources.find(source)))
+
+    def parsed(self, steps: Iterable[Step]) -> Iterator[Parsed]:
+        threads = ThreadPoolExecutor(self.workers.size)
+        most = _PIECES_PER_WORKER * self.workers.size
+        waiting = deque[Future[list[Parsed]] | list[Parsed]]()
+        try:
+            for step in steps:
+                waiting.append(step if isinstance(step, list) else threads.submit(step))
+                while waiting and (len(waiting) >= most or _is_ready(waiting[0])):
+                    yield from _result(waiting.popleft())
+            while waiting:
+                yield from _result(waiting.popleft())
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _read(self, found: Found) -> list[Parsed]:
+        return self._parse(found)[0] if isinstance(found, Piece) else packed(found, self.split)
+
+    def _parse(self, piece: Piece) -> tuple[list[Parsed], Stamps]:
+        try:
+            return self.workers.run(piece.seconds, parse, piece, self.split)
+        except WorkError as error:
+            source = piece.id.partition(":")[0]
+            return [Interrupted(id=piece.id, source=source, reason=f"{piece.shown}: {error}")], {}
+
+
+@dataclass(frozen=True)
+class CachingReader(Reader):
+    """Opens no source whose files are as they were, and parses only a changed one's changes."""
+
+    cache: ParseCache
+    freshness: Freshness
+
+    def steps(self, source: sources.SourceSettings) -> Iterator[Step]:
+        named = self.freshness.named_by(source)
+        name = stamp_of(code_stamp(), Path.cwd(), source, sorted(named), self.split)
+        # A reader of the user's may read anything, and contests depend on the other sources.
+        is_listable = not source.reader and source.kind != "oogiri"
+        if not (is_listable and all(map(self.freshness.still, self.cache.inputs_of(name)))):
+            self.cache.unlist(name)
+        listed = self.cache.listed(name)
+        found = None if listed else sources.find(source)
+
+        def steps() -> Iterator[Step]:
+            for done in count():
+                if (piece := listed.get(done)) == END:
+                    return
+                if not piece or (items := self.cache.get(piece)) is None:
+                    break
+                yield items
+            rest = islice(_grouped(found or sources.find(source)), done, None)
+            for each in rest:
+                place = (name, done) if is_listable else None
+                yield self._step(each, place, named)
+                done += 1
+            if is_listable:
+                self.cache.enlist(name, done, END, named)
+
+        return steps()
+
+    def _step(self, found: Found, place: tuple[str, int] | None, named: Stamps) -> Step:
+        notes = [*map(self.freshness.note, [found] if isinstance(found, Piece) else found)]
+        if isinstance(found, Piece):
+            key = self.cache.key(found, self.split)
+        else:
+            key = Key(stamp_of(place)) if place and None not in notes else None
+
+        def enlist() -> None:
+            if key and place:
+                inputs = {name: stamp for x in (named, *notes) for name, stamp in (x or {}).items()}
+                self.cache.enlist(*place, key.name, inputs)
+
+        def read() -> list[Parsed]:
+            if isinstance(found, Piece):
+                items, opened = self._parse(found)
+            else:
+                items, opened = packed(found, self.split), {}
+            faults = [each for each in items if not isinstance(each, Packed)]
+            for each in faults:
+                self.freshness.note(each)
+            if key and not (faults and isinstance(found, Piece)):  # A parser's fault may pass.
+                self.cache.put(key, items, opened)
+                enlist()
+            return items
+
+        if key and key.stamp and (known := self.cache.get(*key)) is not None:
+            enlist()
+            return known
+        return read
+
+
+def _grouped(found: Iterator[Piece | Item]) -> Iterator[Found]:
+    items: list[Item] = []
+    for each in found:
+        if not isinstance(each, Piece):
+            items.append(each)
+        if items and (isinstance(each, Piece) or len(items) == _ITEMS_A_STEP):
+            yield items
+            items = []
+        if isinstance(each, Piece):
+            yield each
+    if items:
+        yield items
+
+
+def _is_ready(step: Future[list[Parsed]] | list[Parsed]) -> bool:
+    return isinstance(step, list) or step.done()
+
+
+def _result(step: Future[list[Parsed]] | list[Parsed]) -> list[Parsed]:
+    return step if isinstance(step, list) else step.result()
