@@ -1,11 +1,13 @@
-"""The full job's mixture against the load server, at two sizes, and what follows a run.
+"""The job that `init` writes, against the load server, at two sizes, and what follows a run.
 
-`python bench/scale.py` uses 1,150 and 11,500 samples; `python bench/scale.py 11500 115000` takes
-about an hour. `ratio` is the small run's CPU per sample over the large one's: 1 is linear.
+`python bench/scale.py` uses 230 and 2,300 samples; `python bench/scale.py 11500 115000` takes
+about an hour. Each size has its share of the generated tasks too, about four to a sample.
+`ratio` is the small run's CPU per sample over the large one's: 1 is linear.
 """
 
 import json
 import sys
+from argparse import ArgumentParser
 from multiprocessing import Process
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,6 +16,8 @@ from bench.common import SAMPLES, books
 from bench.load import mixture
 from bench.load.runs import timed, write_recipe
 from bench.load.server import load_server
+
+_RENDERED = 200
 
 
 def measure(samples: int, folder: Path) -> dict[str, dict]:
@@ -25,33 +29,44 @@ def measure(samples: int, folder: Path) -> dict[str, dict]:
     found = {}
 
     def record(name, *arguments):
-        found[name] = timed("-m", "interleave", *arguments)
+        server.forget()
+        found[name] = timed("-m", "interleave", *arguments) | {"requests": server.counts()["chats"]}
         print(samples, name, found[name], flush=True)
 
     with load_server() as server:
         tables = mixture.tables(library, samples)
         recipe = write_recipe(folder / "recipe.toml", server.recipe(library, 32, **tables))
         record("run", "run", recipe, "--out", out)
-        asked = server.counts()
         report = json.loads((out / "report.json").read_text(encoding="utf-8"))
-        counts = {name: report[name] for name in ("documents", "accepted", "shortfalls")}
-        print(samples, counts, flush=True)
+        found["made"] = {name: each["accepted"] for name, each in report["sources"].items()}
+        found["made"] |= {"decisions": 2 * report["decisions"]["pairs"]}
+        found["made"] |= {"tokens": sum(each["tokens"] for each in report["shards"])}
+        print(samples, found["made"], "short by", report["shortfalls"], flush=True)
         record("rerun", "run", recipe, "--out", out)
-        if server.counts() != asked:
-            sys.exit("the rerun called the server")
-        next(library.glob("papers/*/main.tex")).touch()
-        record("rerun after a source is touched", "run", recipe, "--out", out)
-        if server.counts() != asked:
-            sys.exit("that rerun called the server")
-    record("report", "report", out)
-    return found | {"counts": counts | asked}
+        record("report", "report", out)
+        _edit(library / "papers/00001/main.tex", "shows it.", "shows it, as it should.")
+        record("rerun after a paper is edited", "run", recipe, "--out", out)
+        _edit(library / "books/modules/m0x0/index.cnxml", " the ", " just the ")
+        record("rerun after a module is edited", "run", recipe, "--out", out)
+        record("export", "export", out, "--format", "jsonl", "--out", folder / "export")
+        record(f"render of {_RENDERED}", "render", out, "--limit", _RENDERED)
+    if report["shortfalls"] or found["rerun"]["requests"]:
+        sys.exit("a quota is not met, or the rerun called the server")
+    return found
+
+
+def _edit(file: Path, old: str, new: str) -> None:
+    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
 
 
 def main():
-    results = {}
-    for samples in map(int, sys.argv[1:] or (1_150, 11_500)):
+    parser = ArgumentParser(description=__doc__)
+    parser.add_argument("sizes", type=int, nargs="*", default=(230, 2_300))
+    parser.add_argument("--keep", type=Path, help="a new folder for the sources and the runs")
+    given, results = parser.parse_args(), {}
+    for samples in given.sizes:
         with TemporaryDirectory() as scratch:
-            results[samples] = measure(samples, Path(scratch))
+            results[samples] = measure(samples, Path(given.keep or scratch, str(samples)))
     each_sample = [each["run"]["cpu"] / samples for samples, each in results.items()]
     print(json.dumps(results | {"ratio": round(each_sample[0] / each_sample[-1], 2)}))
 

@@ -5,6 +5,10 @@ import os
 import subprocess
 import sys
 import time
+from contextlib import suppress
+from threading import Event, Thread
+
+import psutil
 
 
 def write_recipe(path, recipe):
@@ -25,17 +29,26 @@ def start(recipe_file, out, **options):
 
 
 def timed(*arguments) -> dict[str, float]:
-    """Of a Python process, and the workers that it waited for."""
-    began = time.monotonic()
+    """Of a Python process and its workers. `peak_mb` is the largest's; `sum_mb` is sampled."""
+    began, ended, sums = time.monotonic(), Event(), [0]
     command = [sys.executable, *map(str, arguments)]
+
+    def watch(parent):
+        while not ended.wait(0.5):
+            with suppress(psutil.Error):
+                sums.append(sum(x.memory_info().rss for x in (parent, *parent.children(True))))
+
     with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
+        Thread(target=watch, args=(psutil.Process(process.pid),), daemon=True).start()
         _, status, usage = os.wait4(process.pid, 0)
+        ended.set()
     if status:
         sys.exit(f"failed: {command}")
     return {
         "seconds": round(time.monotonic() - began, 2),
         "cpu": round(usage.ru_utime + usage.ru_stime, 2),
         "peak_mb": usage.ru_maxrss >> 10,
+        "sum_mb": max(*sums, usage.ru_maxrss << 10) >> 20,
     }
 
 
