@@ -44,9 +44,9 @@ def measure(samples: int, folder: Path) -> dict[str, dict]:
         print(samples, found["made"], "short by", report["shortfalls"], flush=True)
         record("rerun", "run", recipe, "--out", out)
         record("report", "report", out)
-        _edit(library / "papers/00001/main.tex", "shows it.", "shows it, as it should.")
+        _edit(library / "papers/00001/main.tex", "\\section", "shows it.", "shows it well.")
         record("rerun after a paper is edited", "run", recipe, "--out", out)
-        _edit(library / "books/modules/m0x0/index.cnxml", " the ", " just the ")
+        _edit(library / "books/modules/m0x0/index.cnxml", "<example", " the ", " just the ")
         record("rerun after a module is edited", "run", recipe, "--out", out)
         record("export", "export", out, "--format", "jsonl", "--out", folder / "export")
         record(f"render of {_RENDERED}", "render", out, "--limit", _RENDERED)
@@ -55,8 +55,10 @@ def measure(samples: int, folder: Path) -> dict[str, dict]:
     return found
 
 
-def _edit(file: Path, old: str, new: str) -> None:
-    file.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
+def _edit(file: Path, after: str, old: str, new: str) -> None:
+    head, tail = file.read_text(encoding="utf-8").split(after, 1)
+    assert old in tail
+    file.write_text(head + after + tail.replace(old, new, 1), encoding="utf-8")
 
 
 def main():
