@@ -192,6 +192,16 @@ def test_a_narrower_recipe_goes_through_and_keeps_what_left(go, out, change):
     assert go(BOOK, **change).replaced is None
 
 
+def test_a_released_runs_decision_samples_are_set_aside_with_its_chains(go, tmp_path):
+    def samples(folder):
+        return {each.name: each.read_bytes() for each in folder.glob("decisions/*/*.jsonl")}
+
+    before = samples(released := unpacked("0.1.0-decisions", tmp_path))
+    (released / "ledger.sqlite").touch()  # The stored copy leaves it out.
+    report = go(BOOK, replace=True, limit=1)
+    assert before and samples(released / report.replaced.folder) == before
+
+
 def test_a_released_run_is_replaced_only_once_the_cost_is_told(go, released, server):
     before, shipped = files(released), rows(released)
     priced = {"input_price": 2, "output_price": 10}

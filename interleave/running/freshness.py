@@ -52,16 +52,19 @@ class Freshness:
         return self._watch(paths)
 
     def note(self, found: Piece | Item) -> Stamps | None:
-        """What it rests on. None if another reading might differ though no file does."""
+        """The files that it rests on. None where that is not all, or they are not known."""
         if isinstance(found, Piece) and found.root:
             return self._watch([found.root])
-        row = found if isinstance(found, Document) and found.source == "table" else None
-        # A row's missing picture may come.
-        if isinstance(found, Piece | Interrupted) or (row and row.holes):
+        if isinstance(found, Piece | Interrupted):
             self._is_repeatable = False
             return None
-        files = picture_files(row) if row else ()
-        return self._watch(archive_of(file) or file for file in map(Path, files))
+        if not isinstance(found, Document):
+            return {}
+        if found.source != "table":  # A contest depends on the other sources too.
+            return None
+        self._is_repeatable &= not found.holes  # A missing picture may come.
+        stamps = self._watch(archive_of(file) or file for file in map(Path, picture_files(found)))
+        return None if found.holes else stamps
 
     def forget(self) -> None:
         """Before the corpus is replaced: the old report no longer describes the folder."""

@@ -1,5 +1,6 @@
 """A rerun takes no accepted chain out of a folder unasked, and deletes none."""
 
+import shutil
 from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
@@ -7,6 +8,7 @@ from itertools import count
 from pathlib import Path
 from typing import NamedTuple
 
+from interleave.publishing.decisions import EARLIER_FILE, earlier_samples
 from interleave.publishing.lineage import marks
 from interleave.publishing.publish import publish, spurned_places
 from interleave.publishing.report import Replaced
@@ -198,12 +200,21 @@ class Earlier:
         recipe = self._old.model_copy(update={"shards": shards, "quotas": QuotaSettings()})
         with whole_folder(self._folder / name) as aside:
             with read_corpus(self._folder) as old, rebuild_corpus(aside) as kept:
-                for each in losses:
-                    kept.put(each.chain.place, made := old.at(each.chain.place))
+                for place in {each.chain.place for each in losses} | self._sampled(old, aside):
+                    kept.put(place, made := old.at(place))
                     keep_copies(aside, with_copies(self._folder, made))
             store_recipe(aside, recipe)
             publish(aside, recipe, Spend(), (), ())
         return Replaced(chains=len(losses), folder=name)
+
+    def _sampled(self, old: Corpus, aside: Path) -> set[int]:
+        """The other chains that gave 0.1.0 decision samples. No later release chooses those."""
+        if not self._is_of_first_release():
+            return set()
+        names = {name.rpartition("#")[0] for name in earlier_samples(self._folder)}
+        shutil.copy(self._folder / EARLIER_FILE, aside)
+        places = {each.place for each in old.summaries() if each.id in names}
+        return places - spurned_places(self._folder, old).keys()
 
     def _holders(self, chains: list[Summary]) -> dict[str, list[Summary]]:
         """The chains whose documents have each mark."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
-from itertools import count, islice
+from itertools import islice
 from pathlib import Path
 
 import sources
@@ -32,7 +32,7 @@ class Reader:
 
     def steps(self, source: sources.SourceSettings) -> Iterator[Step]:
         """A wrong source raises at the call."""
-        return (partial(self._read, each) for each in _grouped(sources.find(source)))
+        return (partial(self._items, each) for each in _grouped(sources.find(source)))
 
     def parsed(self, steps: Iterable[Step]) -> Iterator[Parsed]:
         threads = ThreadPoolExecutor(self.workers.size)
@@ -48,8 +48,12 @@ class Reader:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _read(self, found: Found) -> list[Parsed]:
-        return self._parse(found)[0] if isinstance(found, Piece) else packed(found, self.split)
+    def _items(self, found: Found) -> list[Parsed]:
+        return self._read(found)[0]
+
+    def _read(self, found: Found) -> tuple[list[Parsed], Stamps]:
+        """With the files that it opened, if it is a piece that opens them afresh."""
+        return self._parse(found) if isinstance(found, Piece) else (packed(found, self.split), {})
 
     def _parse(self, piece: Piece) -> tuple[list[Parsed], Stamps]:
         try:
@@ -69,58 +73,47 @@ class CachingReader(Reader):
     def steps(self, source: sources.SourceSettings) -> Iterator[Step]:
         named = self.freshness.named_by(source)
         name = stamp_of(code_stamp(), Path.cwd(), source, sorted(named), self.split)
-        # A reader of the user's may read anything, and contests depend on the other sources.
-        is_listable = not source.reader and source.kind != "oogiri"
-        if not (is_listable and all(map(self.freshness.still, self.cache.inputs_of(name)))):
+        # A reader of the user's may read anything.
+        if source.reader or not all(map(self.freshness.still, self.cache.inputs_of(name))):
             self.cache.unlist(name)
         listed = self.cache.listed(name)
         found = None if listed else sources.find(source)
 
         def steps() -> Iterator[Step]:
-            for done in count():
-                if (piece := listed.get(done)) == END:
-                    return
-                if not piece or (items := self.cache.get(piece)) is None:
-                    break
+            done = 0
+            while listed.get(done) and (items := self.cache.get(listed[done])) is not None:
                 yield items
-            rest = islice(_grouped(found or sources.find(source)), done, None)
-            for each in rest:
-                place = (name, done) if is_listable else None
-                yield self._step(each, place, named)
                 done += 1
-            if is_listable:
+            if listed.get(done) != END:
+                for each in islice(_grouped(found or sources.find(source)), done, None):
+                    yield self._step(each, (name, done), named)
+                    done += 1
                 self.cache.enlist(name, done, END, named)
 
         return steps()
 
-    def _step(self, found: Found, place: tuple[str, int] | None, named: Stamps) -> Step:
+    def _step(self, found: Found, place: tuple[str, int], named: Stamps) -> Step:
+        """`place` is its source's list, and its number there."""
         notes = [*map(self.freshness.note, [found] if isinstance(found, Piece) else found)]
+        inputs = {name: stamp for each in (named, *notes) if each for name, stamp in each.items()}
         if isinstance(found, Piece):
             key = self.cache.key(found, self.split)
-        else:
-            key = Key(stamp_of(place)) if place and None not in notes else None
-
-        def enlist() -> None:
-            if key and place:
-                inputs = {name: stamp for x in (named, *notes) for name, stamp in (x or {}).items()}
+            if key and (known := self.cache.get(*key)) is not None:
                 self.cache.enlist(*place, key.name, inputs)
+                return known
+        else:
+            key = None if None in notes else Key(stamp_of(place))
 
         def read() -> list[Parsed]:
-            if isinstance(found, Piece):
-                items, opened = self._parse(found)
-            else:
-                items, opened = packed(found, self.split), {}
+            items, opened = self._read(found)
             faults = [each for each in items if not isinstance(each, Packed)]
             for each in faults:
                 self.freshness.note(each)
             if key and not (faults and isinstance(found, Piece)):  # A parser's fault may pass.
                 self.cache.put(key, items, opened)
-                enlist()
+                self.cache.enlist(*place, key.name, inputs)
             return items
 
-        if key and key.stamp and (known := self.cache.get(*key)) is not None:
-            enlist()
-            return known
         return read
 
 

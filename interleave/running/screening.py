@@ -182,8 +182,8 @@ class Screen:
 
     def _benchmark_in(self, made: Outcome) -> str:
         assert made.chain, "a used outcome has one"
-        texts = (to_tagged(each.steps) for each in (made.chain, *samples_of(made)))
-        checks = map(self._contamination.check, texts)
+        steps = made.chain.steps, *(each.steps for each in samples_of(made))
+        checks = (self._contamination.check(to_tagged(each)) for each in steps)
         return next((each.model_dump_json() for each in checks if not each.passed), "")
 
     def settle(self, made: Settling) -> Ruling | None:
