@@ -75,8 +75,8 @@ class Job:
             spy(Reader, "_parse", parsed, lambda piece: piece.shown)
             spy(Screen, "screened", screened, lambda document: document.id)
             made = self.run(self.out)
-        assert made == self.run(fresh := self.folder / "fresh")
-        shutil.rmtree(fresh)
+        assert made == self.run(self.folder / "fresh")
+        shutil.rmtree(self.folder / "fresh")
         # Under a quota, how far a source is read ahead depends on timing.
         kept = {each.id for each in made[1]}
         return (

@@ -12,7 +12,6 @@ from bench.common import SAMPLES
 from bench.load.library import write_library
 from bench.load.server import body_for
 from interleave import InterleaveError, Recipe
-from interleave.workers import Workers
 from schemas.plugins import registered
 from tests.manual.pages import blocks
 from tests.samples import SOURCE
@@ -118,21 +117,9 @@ def test_several_runs_export_without_twins(tmp_path):
     assert "rows left out as twins of an earlier run's: 3" in done.notes
 
 
-def test_a_rerun_parses_only_the_book_that_changed(tmp_path, model, monkeypatch):
-    books = [write_library(SAMPLES, tmp_path / name, 4) for name in ("one", "two")]
-    recipe = Recipe(sources=[{"kind": "openstax", "location": str(x)} for x in books], model=model)
-    interleave.run(recipe, tmp_path / "run")
+def test_a_run_and_its_copy_export_as_one(tmp_path, model):
+    source = {"kind": "openstax", "location": str(write_library(SAMPLES, tmp_path / "book", 4))}
+    interleave.run(Recipe(sources=[source], model=model), tmp_path / "run")
     shutil.copytree(tmp_path / "run", tmp_path / "copy")
-    before, parsed, run = list(interleave.outcomes(tmp_path / "run")), set(), Workers.run
-
-    def noted(self, seconds, function, piece, split):
-        parsed.add(piece.root.name)
-        return run(self, seconds, function, piece, split)
-
-    monkeypatch.setattr(Workers, "run", noted)
-    next(books[1].glob("modules/*/index.cnxml")).touch()
-    interleave.run(recipe, tmp_path / "run")
-    assert parsed == {"two"}
-    assert list(interleave.outcomes(tmp_path / "run")) == before
     done = interleave.export([tmp_path / "run", tmp_path / "copy"], "jsonl", tmp_path / "out")
     assert done.rows == interleave.export(tmp_path / "run", "jsonl", tmp_path / "alone").rows > 0
