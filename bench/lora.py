@@ -11,7 +11,7 @@ import json
 import os
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import cycle
 from pathlib import Path
@@ -37,7 +37,7 @@ TASKS = "pictures", "text", "chains"
 ON_GPU = torch.cuda.is_available()
 DTYPE = "bfloat16" if has_bfloat16(choose_device("auto")) else "float32"
 SHARED = {"learning_rate": 5e-4, "schedule": "constant", "warmup": 0}
-MOST_LOSS_GAP = {"float32": 0.001, "bfloat16": 0.02}
+MOST_LOSS_GAP = {"float32": 0.001, "bfloat16": 0.03}
 PACKED_LENGTH = 1024
 # cuDNN's attention plans anew for each length, so TRL pads to multiples of 128 for it.
 WITHOUT_CUDNN = {"cudnn": False, "pad_to_multiple_of": None}
@@ -182,31 +182,37 @@ def timed(label: str, train) -> tuple[float, list[float]]:
         losses = train(Path(folder))
         seconds = clock() - began
     late = np.diff(ends)[(len(ends) - 1) // 2 :].mean()
-    print(f"  {label:<20}{seconds:6.1f} s, {len(ends)} steps, later ones {late:.3f} s", flush=True)
+    print(f"  {label:<24}{seconds:6.1f} s, {len(ends)} steps, later ones {late:.3f} s", flush=True)
     return seconds, losses
 
 
-def loss_gap(job: Job) -> float:
-    """Over steps on one small batch. This also keeps what loads on first use out of the times."""
-    small = Job(job.task, job.model, job.examples[:2], batch=2, epochs=4 if ON_GPU else 2)
+def loss_gaps(job: Job) -> dict[str, float]:
+    """From TRL's in float32, on one small batch. This also loads what loads on first use."""
+    size, epochs = (2, 4) if ON_GPU else (1, 2)
+    small = Job(job.task, job.model, job.examples[:size], size, epochs, "float32")
     _, expected = timed("check: TRL", partial(peer, small, {}))
-    _, found = timed("check: ours", partial(ours, small, small.batch_tokens()))
-    gap = float(np.abs(np.divide(found, expected) - 1).max())
-    if not gap <= MOST_LOSS_GAP[job.dtype]:
-        sys.exit(f"the work is not the same: our losses are {found}, and TRL's {expected}")
-    return gap
+    if ON_GPU:
+        timed("warm-up: TRL", partial(peer, replace(small, dtype=job.dtype), {}))
+    gaps = {}
+    for dtype in dict.fromkeys(["float32", job.dtype]):
+        own = partial(ours, replace(small, dtype=dtype), small.batch_tokens())
+        _, found = timed(f"check: our {dtype}", own)
+        gaps[dtype] = round(float(np.abs(np.divide(found, expected) - 1).max()), 6)
+        if not gaps[dtype] <= MOST_LOSS_GAP[dtype]:
+            sys.exit(f"the work is not the same: our losses are {found}, and TRL's {expected}")
+    return gaps
 
 
-def compare(job: Job) -> dict[str, float]:
+def compare(job: Job) -> dict:
     print(job.task)
-    gap, tokens = loss_gap(job), job.batch_tokens()
+    gaps, tokens = loss_gaps(job), job.batch_tokens()
     own, _ = timed("ours", partial(ours, job, tokens))
     best = min(
         timed(f"TRL {name}", partial(peer, job, options))[0]
         for name, options in peer_settings(job, tokens).items()
     )
     found = {"ours": own, "trl": best, "ratio": best / own}
-    return {name: round(value, 2) for name, value in found.items()} | {"loss_gap": round(gap, 6)}
+    return {name: round(value, 2) for name, value in found.items()} | {"loss_gaps": gaps}
 
 
 def main() -> None:
@@ -217,6 +223,8 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=64 if ON_GPU else 2)
     given, results = parser.parse_args(), {}
     datasets.disable_progress_bars()
+    transformers.logging.disable_progress_bar()
+    transformers.logging.set_verbosity_error()
     for task in given.tasks:
         with TemporaryDirectory() as folder:
             model, shown = (

@@ -27,7 +27,7 @@ def use_lean_forward(model: Any) -> None:
             and type(layer.base_layer) is torch.nn.Linear
             and not (layer.lora_variant or layer.lora_bias["default"])
         ):
-            parts = (each["default"] for each in (layer.lora_A, layer.lora_B, layer.lora_dropout))
+            parts = layer.lora_A["default"], layer.lora_B["default"], layer.lora_dropout["default"]
             forward = partial(_forward, layer.base_layer, layer.scaling["default"], *parts)
             layer.forward = forward  # type: ignore[method-assign]
 

@@ -5,6 +5,7 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
@@ -76,7 +77,9 @@ class Pictures:
         self._held_bytes = 0
         self._sizes: dict[str, tuple[int, int]] = {}
         # Resizing takes longer than a GPU's vision tower.
-        self._threads = ThreadPoolExecutor(os.cpu_count())
+        self._threads = ThreadPoolExecutor(
+            os.cpu_count(), initializer=partial(_keep_to_one_core, model.device)
+        )
         self._expected: OrderedDict[str, Known] = OrderedDict()
         self._coming: dict[str, Future[Tensors]] = {}
         self._coming_tokens = 0
@@ -273,6 +276,12 @@ class Pictures:
         while self._held_bytes > _MEMORY_BYTES:
             self._held_bytes -= _bytes(self._held.popitem(last=False)[1])
         return tensors
+
+
+def _keep_to_one_core(device: torch.device) -> None:
+    """Else torchvision starts a thread for each core in each of ours. A CPU's model needs them."""
+    if device.type != "cpu":
+        torch.set_num_threads(1)
 
 
 def _tokens_and_grid(processed: Tensors) -> Tensors:

@@ -38,4 +38,5 @@ def instructions(
         examples=Counter(each.kind for each in made),
         nouns={language: len(nouns) for language, nouns in pool.items() if nouns},
         left_out=left_out,
+        unjudged=sum(each.screened_by != "model" for each in train),
     )

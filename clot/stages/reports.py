@@ -17,6 +17,8 @@ class Data(Frozen):
     examples: dict[str, int]
     nouns: dict[str, int]
     left_out: dict[str, int]
+    unjudged: int = 0
+    """Prompts whose answers no served model has screened."""
 
 
 class Tuning(Frozen):

@@ -26,6 +26,11 @@ def data(made: Data) -> Iterator[str]:
     yield f"{examples} of {counted(made.prompts, 'prompt')} in {made.file}"
     yield f"  {kinds}"
     yield f"  Nouns: {', '.join(f'{n:,} {language}' for language, n in made.nouns.items()) or 0}"
+    if made.unjudged:
+        yield (
+            f"  No model judged the safety of the answers to {counted(made.unjudged, 'prompt')}: "
+            "for that, give `clot prepare` a --model"
+        )
     yield from left_out(made.left_out)
 
 

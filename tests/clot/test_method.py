@@ -64,6 +64,7 @@ def home(tmp_path_factory):
 def report(home):
     printed = command("run", home / "recipe.toml", "--out", home / "out")
     assert "refined, pictures shuffled" in printed and "chance" in printed
+    assert "No model judged the safety of the answers to 4 prompts" in printed
     return json.loads((home / "out" / "clot.json").read_text(encoding="utf-8"))
 
 
