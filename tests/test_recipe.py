@@ -43,6 +43,16 @@ def test_the_catalogue_is_pinned_and_a_recipe_can_do_without_openstax(tmp_path):
         assert books == shelf("cnxml").keys()
 
 
+@pytest.mark.parametrize("openstax", [True, False])
+def test_the_full_job_reaches_its_tokens_and_is_estimated_offline(tmp_path, monkeypatch, openstax):
+    monkeypatch.setattr("sources.git.checkout", pytest.fail)
+    monkeypatch.setattr("sources.arxiv.locations.most_cited", pytest.fail)
+    estimate = interleave.estimate(interleave.init(tmp_path, openstax=openstax)[1])
+    short = {each.quota for each in estimate.shortfalls if each.expected.likely < each.wanted}
+    assert short == {"design", "variants"}
+    assert 350e6 <= estimate.corpus_tokens.likely < 355e6
+
+
 def test_a_windows_file_reads_alike_and_paths_start_at_the_recipe(tmp_path):
     (tmp_path / "book").mkdir()
     (tmp_path / "r.toml").write_text(CLEAN, encoding="utf-8-sig", newline="\r\n")

@@ -11,7 +11,7 @@ from interleave.humour.asking import VERDICT_TOKENS
 from interleave.models.settings import ModelSettings
 from interleave.models.tokens import token_counter
 from interleave.prompts import load_prompt
-from interleave.publishing.decisions import samples_of
+from interleave.publishing.decisions import TASKS_FOR_EACH_SAMPLED, samples_of
 from interleave.recipes.recipe import Recipe
 from interleave.writing.asking import Prompts
 from interleave.writing.kinds import DESIGN, EXAMPLE, FINISHED, IMPORTED, kind_of
@@ -65,15 +65,15 @@ class _Task(NamedTuple):
     """The share that is accepted as printed, with no model."""
 
 
-# A strong model's shares on 574 real documents and 330 variants, and its English chains' lengths.
+# A strong model's shares, and the lengths of its English chains: see Supply in docs/figures.md.
 # `printed` and the last two rows are judgement.
 _TASKS = {
     "pictured": _Task(0.67, 600, 0.01, 0.03, 0.28, 0.94, 0.8, 0.4),
     "example": _Task(0.07, 600, 0.05, 0.05, 0.2, 0.8, 0.55, 0),
-    "exercise": _Task(0.2, 500, 0.05, 0.03, 0, 0.9, 0.75, 0),
+    "exercise": _Task(0.17, 500, 0.05, 0.03, 0, 0.9, 0.75, 0),
     "paper": _Task(1, 1700, 0.02, 0.25, 0, 0.88, 0, 0.2),
     "illustrated": _Task(0.5, 1000, 0.02, 0.12, 0, 0.96, 0.7, 0.15),
-    "design": _Task(0.13, 1000, 0.02, 0.12, 0, 0.96, 1, 0),
+    "design": _Task(0.11, 1000, 0.02, 0.12, 0, 0.96, 1, 0),
     "variant": _Task(1, 580, 0, 0.3, 0, 0.93, 1, 0),
     "imported": _Task(1, 600, 0, 0, 0, 0.7, 0, 0),
     "joke": _Task(1, 200, 0.1, 0.2, 0, 0.7, 0, 0),
@@ -132,8 +132,9 @@ class Guesser:
         if kind_of(document) is FINISHED:
             made = Outcome.of(document).model_copy(update={"chain": document.chain})
             sides = [each.draws for each in samples_of(made)]
-            total = Figures(draws=sum(sides), declines=sides.count(False), accepted=1)
-            return total._replace(corpus=self._own_tokens(document))
+            draws, declines = (sides.count(each) / TASKS_FOR_EACH_SAMPLED for each in (True, False))
+            tokens = self._own_tokens(document)
+            return Figures(draws=draws, declines=declines, accepted=1, corpus=tokens)
         task = _TASKS[task_of(document)]
         if self._recipe.model.is_named:
             kept, chooses = task.triaged_in * task.accepted, kind_of(document).chooses

@@ -18,8 +18,11 @@ from sources.settings import SourceSettings
 _MOST_FETCHED = 10_000
 """Up to so many documents, reading them is quick enough, and exact."""
 _PASSAGES_A_PAPER = 2.4
-_PASSAGES_A_DESIGN = 0.16, 1.36
+_PASSAGES_A_DESIGN = 0.15, 1.36
 """With a figure, and without."""
+_ELEMENTARY = "prealgebra-bundle", "elementary-algebra", "fundamentals-of-mathematics"
+_ELEMENTARY_SHARE = 0.25
+"""Their problems need a picture a quarter as often as other books', so four count as one."""
 _PICTURED = 0.25
 """Of the worked examples of a book whose problems were not counted."""
 
@@ -75,9 +78,10 @@ def _instead_of(source: SourceSettings, recipe: Recipe) -> Iterator[StandIn]:
         else:
             examples = entry.documents * _PICTURED, entry.documents * (1 - _PICTURED), 0
             documents, counts = _PROBLEMS, entry.eligible or examples
-        is_admitted = licence_class(entry.licence) in recipe.screen.licences
+        share = _ELEMENTARY_SHARE if entry.repository.endswith(_ELEMENTARY) else 1
+        share *= licence_class(entry.licence) in recipe.screen.licences
         for document, count in zip(documents, counts, strict=True):
-            yield StandIn(kind, document, round(count) * is_admitted)
+            yield StandIn(kind, document, round(count * share))
 
 
 def _entry(kind: str, location: str) -> Entry | None:

@@ -15,6 +15,7 @@ from interleave.estimating.guesses import Figures, Guesser, task_of
 from interleave.estimating.stand_ins import stand_ins
 from interleave.models.settings import ModelSettings
 from interleave.recipes.recipe import Recipe
+from interleave.recipes.selection import QuotaSettings
 from interleave.running.screening import Admitted, Screen
 from interleave.running.selection import run_documents
 from interleave.terminal.progress import RunProgress
@@ -148,8 +149,8 @@ async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: i
         guesses = [guesser.guess(each) for each in map(screened, items) if each]
         # With fewer than were asked for, the families have run out.
         times = wanted / _TASKS_MADE if len(items) >= _TASKS_MADE else 1
-        shelf.documents += round(len(items) * times)
-        _add_tasks(shelf, guesses, round(len(guesses) * times), recipe)
+        shelf.documents += round((len(items) - len(guesses)) * times)
+        _add_tasks(shelf, guesses, round(len(guesses) * times), recipe.quotas)
     seconds += _SECONDS_A_TASK * shelves.get("tasks", Shelf()).eligible
     poses = recipe.variants.per_chain and recipe.model.is_named
     variant = guesser.variant() if poses else None
@@ -157,12 +158,13 @@ async def survey(recipe: Recipe, screen: Screen, progress: RunProgress, pilot: i
     return Survey(shelves, seconds, left_out, guesser.loads, variant, unfetched)
 
 
-def _add_tasks(shelf: Shelf, guesses: list[Figures], count: int, recipe: Recipe) -> None:
-    """Their mean, as many times as the quotas let a run make it."""
+def _add_tasks(shelf: Shelf, guesses: list[Figures], count: int, quotas: QuotaSettings) -> None:
+    """Those that were made, and then their mean, for as long as a run would go on."""
     if not guesses:
         return
     mean = Figures(*(sum(column) / len(guesses) for column in zip(*guesses, strict=True)))
-    by_tokens = (recipe.quotas.tokens.get("tasks", inf) - shelf.tokens) / mean.corpus
-    made = max(0, ceil(min(count, (recipe.quotas.tasks or inf) - shelf.eligible, by_tokens)))
-    shelf.documents -= count - made
-    shelf.add(FINISHED.name, mean, made)
+    for guess, most in (*((each, 1) for each in guesses), (mean, count - len(guesses))):
+        by_tokens = (quotas.tokens.get("tasks", inf) - shelf.tokens) / guess.corpus
+        if (made := ceil(min(most, (quotas.tasks or inf) - shelf.eligible, by_tokens))) > 0:
+            shelf.documents += made
+            shelf.add(FINISHED.name, guess, made)

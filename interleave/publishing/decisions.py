@@ -38,7 +38,7 @@ EARLIER_FILE = "decisions-0.1.0.json"
 _CONTINUED_STEPS = 2
 _LENGTH_TOLERANCE = 0.25
 _MOST_USES_OF_A_REASON = 3
-_TASKS_FOR_EACH_SAMPLED = 2
+TASKS_FOR_EACH_SAMPLED = 2
 """Tasks decide so often that all their samples would outweigh their chains."""
 
 
@@ -88,7 +88,7 @@ class _Candidate(NamedTuple):
 
 def offers_of(outcome: Outcome) -> Iterator[Offer]:
     chain, document = outcome.chain, outcome.document
-    if not (chain and document) or (chain.family and lot(outcome.id)[0] % _TASKS_FOR_EACH_SAMPLED):
+    if not (chain and document) or (chain.family and lot(outcome.id)[0] % TASKS_FOR_EACH_SAMPLED):
         return
     for step, before, draws, steps in samples_of(outcome):
         length, terms = len(steps[0].text), (document.attribution, licence_class(document.licence))

@@ -12,15 +12,19 @@ from sources.catalogue import shelf
 from sources.settings import SourceSettings
 
 _MODEL = {"name": "Qwen/Qwen3-32B", "base_url": "http://localhost:8000/v1", "concurrency": 128}
-_PAPERS = "top:2500:cs.CV", "top:2500:cs.LG", "top:1500:cs.CL", "top:1500:cs.RO"
+_PAPERS = "top:4000:cs.CV", "top:4000:cs.LG", "top:2500:cs.CL", "top:1500:cs.RO"
+"""A quarter more than the quota needs, since categories overlap."""
 _WITH_DRAFTS = ("orcca",)
 """Its main file includes only the first of its three parts."""
-_TEXTBOOK_CHAINS, _TASK_TOKENS = 50_000, 272_000_000
-_FULL = """The full job: 115,000 samples, and generated tasks to reach 350M tokens.
-# By tokens, about 11% is written from printed works (1% books, 10% papers and designs), 8% is
-# variants of the books' problems, 3% decision samples, and 78% generated tasks.
-# The listed designs may give only 6,000 of their 15,000 chains, so add your own repositories.
+_TEXTBOOK_CHAINS, _VARIANTS_A_CHAIN = 50_000, 11
+_FULL = """The full job: quotas for 115,000 samples, and generated tasks to reach 350M tokens.
+# By tokens, about 12% is written from printed works (1% books, 10% papers, 1% designs), 6% is
+# variants of the books' problems, 3% decision samples, and 79% generated tasks.
+# The books and their variants give about 40,000 of their 50,000 chains, and the listed designs
+# about 4,000 of their 15,000, so add your own problems and repositories.
 # These are projections; `estimate` says how far each source falls short."""
+_WITHOUT_OPENSTAX = """
+# Without OpenStax, the books give about 15,000 chains with their variants, and tasks are 83%."""
 _ADVICE = """# Name your model under [model], with its prices, and set a [budget]. Then:
 #   interleave estimate THIS_FILE --out DIR --pilot 200
 #   interleave run THIS_FILE --out DIR
@@ -40,11 +44,13 @@ def full_job(openstax: bool = True) -> str:
     designs = (f"{each.repository}#{each.commit}" for each in shelf("design").values())
     sources += [{"kind": "design", "location": each} for each in designs]
     sources.append({"kind": "tasks", "location": "all"})
-    printed = {"openstax": 3800 if openstax else 800, "pretext": 1700}
+    printed = {"openstax": 3200 if openstax else 300, "pretext": 1400}
     quotas = printed | {"variants": _TEXTBOOK_CHAINS - sum(printed.values())}
     quotas |= {"arxiv": 20_000, "design": 15_000, "decisions": 30_000}
-    recipe = {"sources": sources, "quotas": quotas | {"tokens": {"tasks": _TASK_TOKENS}}}
-    return _written(_FULL, recipe | {"variants": {"per_chain": 16}, "model": _MODEL})
+    tokens = {"tasks": 277_000_000 if openstax else 292_000_000}
+    recipe = {"sources": sources, "quotas": quotas | {"tokens": tokens}, "model": _MODEL}
+    title = _FULL if openstax else _FULL + _WITHOUT_OPENSTAX
+    return _written(title, recipe | {"variants": {"per_chain": _VARIANTS_A_CHAIN}})
 
 
 def _books(openstax: bool) -> list[dict[str, Any]]:

@@ -10,6 +10,8 @@ from types import SimpleNamespace
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from openpyxl import Workbook
 from PIL import Image, ImageDraw
 
@@ -112,6 +114,14 @@ def test_gsm8k_and_numinamath(tmp_path):
 )
 def test_money_is_not_maths(typed, spelt):
     assert with_maths(typed) == (spelt or typed)
+
+
+@settings(derandomize=True, max_examples=30, deadline=None)
+@given(st.lists(st.text('a1 ,;"\n\t中', min_size=1).map("Q{}?".format), min_size=1, max_size=5))
+def test_any_text_comes_back_from_a_csv_file(tmp_path_factory, problems):
+    file = tmp_path_factory.getbasetemp() / "any/a.csv"
+    found = read(saved(file, [{"problem": each, "answer": "x"} for each in problems]))
+    assert [said(each, "problem") for each in found] == [[each] for each in problems]
 
 
 def test_scienceqa_and_geometry3k_as_their_authors_ship_them(tmp_path):
