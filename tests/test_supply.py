@@ -95,10 +95,10 @@ def test_an_estimate_has_variants_and_rendering(model):
     priced = model | {"input_price": 1, "output_price": 1}
     tables = {"sources": [{"kind": "openstax", "location": SOURCE.partition(":")[2]}]}
     plain = interleave.estimate(Recipe(**tables, model=priced))
-    more = {"variants": {"per_chain": 8}, "quotas": {"variants": 3}}
+    more = {"variants": {"per_chain": 8}, "quotas": {"variants": 10}}
     varied = interleave.estimate(Recipe(**tables, **more, model=priced))
     variants = varied.sources[-1]
-    assert (variants.source, variants.accepted.likely, variants.sent.likely) == ("variants", 3, 4)
+    assert (variants.source, variants.accepted.likely, variants.sent.likely) == ("variants", 10, 11)
     assert varied.cost.likely > plain.cost.likely
     assert varied.corpus_tokens.likely > plain.corpus_tokens.likely + 3 * 500
     assert plain.render_cost.likely > 0

@@ -23,8 +23,8 @@ _PASSAGES_A_DESIGN = 0.15, 1.36
 _ELEMENTARY = "prealgebra-bundle", "elementary-algebra", "fundamentals-of-mathematics"
 _ELEMENTARY_SHARE = 0.25
 """Their problems need a picture a quarter as often as other books', so four count as one."""
-_PICTURED = 0.25
-"""Of the worked examples of a book whose problems were not counted."""
+_OF_EXAMPLES = 0.25, 0.75, 0
+"""A book's `eligible` problems, where only its worked examples were counted."""
 
 
 class StandIn(NamedTuple):
@@ -73,13 +73,12 @@ def _instead_of(source: SourceSettings, recipe: Recipe) -> Iterator[StandIn]:
     if kind == "arxiv" and (top := re.fullmatch(r"top:(\d+):.+", location)):
         yield StandIn(kind, _PAPER, round(int(top[1]) * _PASSAGES_A_PAPER))
     elif entry := _entry(kind, location):
-        if kind == "design":
-            documents, counts = _DESIGNS, [entry.documents * x for x in _PASSAGES_A_DESIGN]
-        else:
-            examples = entry.documents * _PICTURED, entry.documents * (1 - _PICTURED), 0
-            documents, counts = _PROBLEMS, entry.eligible or examples
         share = _ELEMENTARY_SHARE if entry.repository.endswith(_ELEMENTARY) else 1
         share *= licence_class(entry.licence) in recipe.screen.licences
+        documents, shares = (
+            (_DESIGNS, _PASSAGES_A_DESIGN) if kind == "design" else (_PROBLEMS, _OF_EXAMPLES)
+        )
+        counts = entry.eligible or [entry.documents * each for each in shares]
         for document, count in zip(documents, counts, strict=True):
             yield StandIn(kind, document, round(count * share))
 

@@ -93,7 +93,7 @@ class Layout:
         if context := [row[at] for at in self._context if _is_filled(row[at])]:
             roles["context"] = context
         groups = self._pictures, self._thoughts, self._drawings, self._described, self._validity
-        pictures, thoughts, drawings, descriptions, validity = (x and filled(x) for x in groups)
+        pictures, thoughts, drawings, descriptions, validity = map(filled, groups)
         return Cells(
             roles, pictures, thoughts, drawings, descriptions, validity, self._counts_from_zero
         )

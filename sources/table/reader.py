@@ -106,6 +106,7 @@ class _Table:
         return wording.first_index(x.cells for x in rows if not isinstance(x.cells, str))
 
     def _document(self, row: Row, cells: Cells) -> Document:
+        said: dict[Column, str]
         said = {role: plain(cell) for role, cell in cells.roles.items() if role != "choices"}
         if wording.has_only_money(said.get("solution") or said.get("answer", "")):
             said |= {
