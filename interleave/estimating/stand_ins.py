@@ -78,7 +78,7 @@ def _instead_of(source: SourceSettings, recipe: Recipe) -> Iterator[StandIn]:
         documents, shares = (
             (_DESIGNS, _PASSAGES_A_DESIGN) if kind == "design" else (_PROBLEMS, _OF_EXAMPLES)
         )
-        counts = entry.eligible or [entry.documents * each for each in shares]
+        counts = entry.eligible or [round(entry.documents * each) for each in shares]
         for document, count in zip(documents, counts, strict=True):
             yield StandIn(kind, document, round(count * share))
 

@@ -92,10 +92,14 @@ class Layout:
             roles.setdefault("choices", lettered)
         if context := [row[at] for at in self._context if _is_filled(row[at])]:
             roles["context"] = context
-        groups = self._pictures, self._thoughts, self._drawings, self._described, self._validity
-        pictures, thoughts, drawings, descriptions, validity = map(filled, groups)
         return Cells(
-            roles, pictures, thoughts, drawings, descriptions, validity, self._counts_from_zero
+            roles=roles,
+            pictures=filled(self._pictures),
+            thoughts=filled(self._thoughts),
+            drawings=filled(self._drawings),
+            descriptions=filled(self._described),
+            validity=filled(self._validity),
+            counts_from_zero=self._counts_from_zero,
         )
 
 
