@@ -17,7 +17,7 @@ class Raster:
     def __init__(self, width: int, height: int) -> None:
         self.size = width, height
         self._agg: Any = RendererAgg(width, height, 72)  # type: ignore[no-untyped-call]
-        self.pixels = np.asarray(self._agg.buffer_rgba())
+        self.pixels = np.asarray(self._agg.buffer_rgba())  # type: ignore[no-untyped-call]
         self.pixels.fill(255)
 
     def paint(
