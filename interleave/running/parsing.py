@@ -23,8 +23,12 @@ class Split(NamedTuple):
 def parse(piece: Piece, split: Split) -> tuple[list[Parsed], dict[str, str]]:
     if not piece.opens_afresh:
         return packed(piece.parse(), split), {}
-    (opened := _opened_files()).clear()
-    items = packed(piece.parse(), split)
+    opened: dict[str, str] = {}
+    _listeners().append(opened)
+    try:
+        items = packed(piece.parse(), split)
+    finally:
+        _listeners().pop()
     return items, {name: was for name, was in opened.items() if name.startswith(str(piece.root))}
 
 
@@ -36,13 +40,13 @@ def packed(items: Iterable[Item], split: Split) -> list[Parsed]:
 
 
 @cache
-def _opened_files() -> dict[str, str]:
-    """From now on, each file that this process opens, and its state just before."""
-    opened: dict[str, str] = {}
+def _listeners() -> list[dict[str, str]]:
+    """Each gets every file that this process opens, with its state just before."""
+    listeners: list[dict[str, str]] = []
 
     def hear(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(arguments[0], int):
+        for opened in listeners if event == "open" and not isinstance(arguments[0], int) else ():
             opened.setdefault(name := os.fsdecode(arguments[0]), file_state(name))
 
-    sys.addaudithook(hear)
-    return opened
+    sys.addaudithook(hear)  # A hook cannot be taken away again.
+    return listeners
