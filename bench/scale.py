@@ -66,7 +66,7 @@ def main():
     parser.add_argument("sizes", type=int, nargs="*", default=(230, 2_300))
     parser.add_argument("--keep", type=Path, help="a new folder for the sources and the runs")
     given, results = parser.parse_args(), {}
-    for samples in given.sizes:
+    for samples in sorted(given.sizes):
         with TemporaryDirectory() as scratch:
             results[samples] = measure(samples, Path(given.keep or scratch, str(samples)))
     each_sample = [each["run"]["cpu"] / samples for samples, each in results.items()]

@@ -42,7 +42,8 @@ def to_png(image: "Image") -> bytes:
 
 
 def archive_of(path: Path) -> Path | None:
-    return next((each for each in path.parents if each.is_file()), None)
+    nearest = next((each for each in path.parents if each.exists()), None)
+    return nearest if nearest and nearest.is_file() else None
 
 
 def _check_size(size: int, file: Path) -> None:

@@ -12,7 +12,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from threading import BoundedSemaphore, Timer
+from threading import BoundedSemaphore
 from time import monotonic
 from typing import TypeVar, TypeVarTuple
 
@@ -42,11 +42,10 @@ def isolated(seconds: float, function: Callable[[*Arguments], T], *arguments: *A
         child = _child()
         assert child.stdin and child.stdout, "both are pipes"
         deadline = monotonic() + seconds
-        timer = Timer(seconds, child.kill)
-        timer.start()
         result: T
         try:
-            pickle.dump((seconds, function, arguments), child.stdin)
+            pickle.dump(seconds, child.stdin)
+            pickle.dump((function, arguments), child.stdin)
             child.stdin.flush()
             result, cause = pickle.load(child.stdout)
         except BaseException as error:
@@ -56,8 +55,6 @@ def isolated(seconds: float, function: Callable[[*Arguments], T], *arguments: *A
             if monotonic() >= deadline:
                 raise DecodeError(f"takes over {seconds:g} s to decode") from None
             raise CrashError("crashes its decoder") from None
-        finally:
-            timer.cancel()
         _idle.append(child)
     if cause:
         raise DecodeError(cause)
@@ -105,9 +102,9 @@ def _serve() -> None:
     results = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
     while True:
-        seconds, function, arguments = pickle.load(sys.stdin.buffer)
-        # A parent that was killed cannot end a call that hangs.
-        faulthandler.dump_traceback_later(seconds + 1, exit=True)
+        # This ends a call that hangs, even in native code, and even if the parent was killed.
+        faulthandler.dump_traceback_later(pickle.load(sys.stdin.buffer), exit=True)
+        function, arguments = pickle.load(sys.stdin.buffer)
         try:
             outcome = function(*arguments), ""
         except DecodeError as error:

@@ -130,6 +130,11 @@ def licence_files(folder: Path) -> list[Path]:
     return _files(folder, _FILE)
 
 
+def terms_files(folder: Path) -> list[Path]:
+    """Each file of the folder that may have a say in a licence."""
+    return [*licence_files(folder), *_files(folder, _README)]
+
+
 def holders_in(text: str) -> frozenset[str]:
     """The first word of each name that a copyright line gives."""
     return frozenset(map(str.casefold, _HOLDER.findall(text)))

@@ -24,9 +24,9 @@ class Piece:
     root: Path | None
     """While nothing in it changes, neither do the documents. None if they might."""
     seconds: float = 120
-    opens_afresh: bool = False
-    """`parse` opens, in Python, each file that it draws on, licences aside, and keeps none for
-    the next piece. Then an edit to any other file under `root` leaves this piece as it is."""
+    opens_afresh: tuple[str, ...] = ()
+    """The endings of files that `parse` opens, in Python, whenever it draws on them, licences and
+    READMEs aside. An edit to one that it did not open leaves this piece as it is."""
 
 
 class Interrupted(Unreadable):

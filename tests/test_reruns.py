@@ -20,6 +20,7 @@ from interleave.storage.corpus import read_corpus
 
 DESIGNS = "designs/0000"
 MODULE = "books/modules/m0x0/index.cnxml"
+PROSE_TERMS = "The documentation is licensed under CC BY-NC-SA 4.0."
 
 
 @pytest.fixture(scope="module")
@@ -40,6 +41,10 @@ class Job:
             surplus.unlink()
         self.edit("papers/00000/main.tex", "shows it.", r"shows it. \input{more}")
         (self.library / "papers/00000/more.tex").write_text("It goes up.")
+        (self.library / DESIGNS / "README.md").write_text("Hello.")
+        (self.library / DESIGNS / "store.py").write_text("def take_lease():\n    return 1\n")
+        for number in 2, 3:
+            self.edit(f"{DESIGNS}/docs/design/0000{number}.md", "```m", "See `take_lease`.\n\n```m")
         (self.library / "table").mkdir()
         Image.new("RGB", (40, 40), "red").save(self.library / "table/a.png")
         row = {"problem": "How large is the square?", "solution": "It is as marked.", "answer": "4"}
@@ -130,6 +135,18 @@ def test_a_changed_setting_parses_nothing(job):
     before = shards(job.out)
     job.recipe |= {"writer": {"words_share": 0}, "shards": {"max_tokens": 2000}}
     assert job.rerun()[:2] == (set(), set()) and shards(job.out) != before
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("store.py", "return 1", "return 2"), ("README.md", "Hello.", f"Hello.\n\n{PROSE_TERMS}")],
+)
+def test_every_design_is_read_again_when_what_they_share_changes(job, name, old, new):
+    job.edit(f"{DESIGNS}/{name}", old, new)
+    documents = [each.document for each in interleave.outcomes(job.out)]
+    _, parsed, _ = job.rerun()
+    assert {"docs/design/00002.md", "docs/design/00003.md"} <= parsed
+    assert documents != [each.document for each in interleave.outcomes(job.out)]
 
 
 def test_a_module_is_read_again_when_one_that_it_links_to_changes(job):

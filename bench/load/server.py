@@ -142,7 +142,7 @@ def _serve(seconds: float) -> None:
         body = await request.json()
         if probed := answer_to_probe(body):
             return web.json_response(probed[2])
-        key = hash(json.dumps(body["messages"]))
+        key = hash(json.dumps([body["messages"], body.get("temperature")]))
         counts.update({role_of(body): 1}, chats=1, repeated=key in seen, busy=1)
         counts["peak"] = max(counts["peak"], counts["busy"])
         seen.add(key)

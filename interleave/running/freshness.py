@@ -14,7 +14,7 @@ from schemas.document import Document, Item
 from schemas.files import write_lines
 from schemas.outcome import WAITING
 from schemas.pictures import archive_of
-from sources.licences import licence_files
+from sources.licences import terms_files
 from sources.pieces import Interrupted, Piece, picture_files
 from sources.settings import SourceSettings
 
@@ -48,7 +48,7 @@ class Freshness:
         names = filter(None, (source.location, source.metadata_snapshot))
         paths = [*filter(None, map(existing, names))]
         if (file := existing(source.location)) and file.is_file():
-            paths += (*licence_files(file.parent), file.with_name("README.md"))
+            paths += terms_files(file.parent)
         return self._watch(paths)
 
     def note(self, found: Piece | Item) -> Stamps | None:

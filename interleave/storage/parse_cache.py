@@ -51,8 +51,7 @@ class ParseCache:
             f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; {_TABLES}"
         )
         self._lock, self._is_open = Lock(), True
-        own = folder.resolve()
-        self._stamp = cache(lambda root, by_name: (path_stamp, layout_stamp)[by_name](root, own))
+        self._folder, self._stamp = folder.resolve(), cache(self._root_stamp)
 
     def key(self, piece: Piece, split: object) -> Key | None:
         """Take it before the piece is parsed, so that a change meanwhile shows next time."""
@@ -100,6 +99,11 @@ class ParseCache:
         with self._lock:
             self._is_open = False
             self._database.close()
+
+    def _root_stamp(self, root: Path, opens_afresh: tuple[str, ...]) -> str:
+        if opens_afresh:
+            return layout_stamp(root, self._folder, opens_afresh)
+        return path_stamp(root, self._folder)
 
     def _run(self, query: str, *values: object) -> list[Any]:
         with self._lock:

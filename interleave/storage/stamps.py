@@ -8,7 +8,7 @@ from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
-from sources.licences import licence_files
+from sources.licences import terms_files
 
 _NOT_ENTERED = {".git", ".venv", "node_modules", "__pycache__"}
 
@@ -33,14 +33,17 @@ def path_stamp(path: Path, ignoring: Path | None = None) -> str:
     return digest.hexdigest()
 
 
-def layout_stamp(folder: Path, ignoring: Path) -> str:
-    """Like `path_stamp`, but the only edits that it sees are to links, licences and `.git`."""
+def layout_stamp(folder: Path, ignoring: Path, endings: tuple[str, ...]) -> str:
+    """Like `path_stamp`, but blind to edits of files with these endings that state no terms."""
     digest = xxh3_128()
-    for path in (folder, *map(Path, _names(str(folder), str(ignoring)))):
-        watched = licence_files(path) if path.is_dir() else []
-        watched += [path] * (path.name == ".git")
+    for name in (str(folder), *_names(str(folder), str(ignoring))):
+        # An editor that saves by renaming changes its folder's own state.
+        if (path := Path(name)).is_dir():
+            watched = [name] if path.name == ".git" else [*map(str, terms_files(path))]
+        else:
+            watched = [] if name.endswith(endings) else [name]
         target = path.is_symlink() and path.readlink()
-        digest.update(repr((str(path), target, [file_state(str(x)) for x in watched])).encode())
+        digest.update(repr((name, target, [*map(file_state, watched)])).encode())
     return digest.hexdigest()
 
 

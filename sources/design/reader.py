@@ -9,12 +9,16 @@ from schemas.document import Document, Unreadable
 from schemas.errors import InterleaveError
 from sources.design import discovery
 from sources.design.assemble import assemble
+from sources.design.formats import PARSERS
 from sources.design.locations import OTHER_FORMATS, Candidate, candidates
 from sources.git import without_credentials
 from sources.paths import LINKED_FOLDER, is_linked_folder
 from sources.pieces import Piece
 from sources.settings import SourceSettings
 from sources.texts import Refusal
+
+_OPENED_AFRESH = *PARSERS, ".png", ".jpg", ".jpeg", ".svg"
+"""Not code, whose index a worker keeps."""
 
 
 def read(settings: SourceSettings) -> Iterator[Piece | Unreadable]:
@@ -56,7 +60,9 @@ def _piece(candidate: Candidate, declared: str | None) -> Piece | Unreadable | N
     except Refusal as refusal:
         return _unreadable(name, candidate, refusal) if is_design else None
     parse = partial(_parse, name, candidate, text, declared)
-    return Piece(name, _printable(candidate.shown), parse, repository.root, opens_afresh=True)
+    return Piece(
+        name, _printable(candidate.shown), parse, repository.root, opens_afresh=_OPENED_AFRESH
+    )
 
 
 def _parse(

@@ -58,7 +58,7 @@ def _piece(selected: Selected, settings: SourceSettings, only: set[str] | None =
         f"{repository.prefix}modules/{selected.module_id}/index.cnxml",
         partial(_read_module, selected, settings, only),
         repository.folder,
-        opens_afresh=True,
+        opens_afresh=("",),
     )
 
 
