@@ -2,6 +2,9 @@
 
 import json
 import shutil
+from contextlib import closing
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -14,9 +17,16 @@ from bench.load import mixture
 from bench.load.runs import shards
 from bench.load.server import load_server
 from interleave import Recipe
-from interleave.running.reading import Reader
+from interleave.publishing.rejections import Rejections
+from interleave.running.freshness import Freshness
+from interleave.running.parsing import Split
+from interleave.running.reading import CachingReader, Reader
 from interleave.running.screening import Screen
 from interleave.storage.corpus import read_corpus
+from interleave.storage.parse_cache import ParseCache
+from interleave.workers import Workers
+from sources.pieces import Interrupted, Piece
+from tests.writing import made
 
 DESIGNS = "designs/0000"
 MODULE = "books/modules/m0x0/index.cnxml"
@@ -79,11 +89,11 @@ class Job:
             spy(sources, "find", opened, lambda source: source.kind)
             spy(Reader, "_parse", parsed, lambda piece: piece.shown)
             spy(Screen, "screened", screened, lambda document: document.id)
-            made = self.run(self.out)
-        assert made == self.run(self.folder / "fresh")
+            result = self.run(self.out)
+        assert result == self.run(self.folder / "fresh")
         shutil.rmtree(self.folder / "fresh")
         # Under a quota, how far a source is read ahead depends on timing.
-        kept = {each.id for each in made[1]}
+        kept = {each.id for each in result[1]}
         return (
             set(opened) - {"tasks", "pretext"},
             {each for each in parsed if each != "tasks" and not each.endswith(".ptx")},
@@ -161,3 +171,23 @@ def test_a_module_is_read_again_when_one_that_it_links_to_changes(job):
     job.edit("books/modules/other/index.cnxml", "unknown", "constant")
     _, parsed, screened = job.rerun()
     assert parsed == {MODULE.removeprefix("books/")} and screened
+
+
+def test_a_list_that_was_mended_in_part_loses_no_later_piece(tmp_path, monkeypatch):
+    def piece(name):
+        document = made.document(id=name)
+        return Piece(name, name, partial(list, [document]), tmp_path / "none")
+
+    def read(found, most=None):
+        monkeypatch.setattr(sources, "find", lambda settings: iter(found))
+        recipe = Recipe(sources=[{"kind": "arxiv", "location": "top:3:cs.CV"}])
+        with closing(ParseCache(tmp_path)) as cache:
+            freshness = Freshness(recipe, tmp_path, Rejections({}, {}))
+            reader = CachingReader(Split(), Workers(), cache, freshness)
+            return [x.id for x in reader.parsed(islice(reader.steps(recipe.sources[0]), most))]
+
+    lost = [Interrupted(id=name, source="arxiv", reason="no reply") for name in "ab"]
+    assert read([*lost, piece("c")]) == [*"abc"]
+    assert read(map(piece, "abc"), most=1) == ["a"]
+    assert read(map(piece, "abc")) == [*"abc"]
+    assert read([]) == [*"abc"]

@@ -85,6 +85,7 @@ class CachingReader(Reader):
                 yield items
                 done += 1
             if listed.get(done) != END:
+                self.cache.unlist(name, done)  # What follows a gap may now have other numbers.
                 for each in islice(_grouped(found or sources.find(source)), done, None):
                     yield self._step(each, (name, done), named)
                     done += 1

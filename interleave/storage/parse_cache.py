@@ -91,8 +91,8 @@ class ParseCache:
         row = source, number, piece, json.dumps(inputs)
         self._run("INSERT OR REPLACE INTO lists VALUES (?, ?, ?, ?)", *row)
 
-    def unlist(self, source: str) -> None:
-        self._run("DELETE FROM lists WHERE source = ?", source)
+    def unlist(self, source: str, first: int = 0) -> None:
+        self._run("DELETE FROM lists WHERE source = ? AND number >= ?", source, first)
 
     def close(self) -> None:
         """A reading thread may outlive the run."""

@@ -38,8 +38,8 @@ def layout_stamp(folder: Path, ignoring: Path, endings: tuple[str, ...]) -> str:
     digest = xxh3_128()
     for name in (str(folder), *_names(str(folder), str(ignoring))):
         # An editor that saves by renaming changes its folder's own state.
-        if (path := Path(name)).is_dir():
-            watched = [name] if path.name == ".git" else [*map(str, terms_files(path))]
+        if (path := Path(name)).is_dir() and path.name != ".git":
+            watched = [*map(str, terms_files(path))]
         else:
             watched = [] if name.endswith(endings) else [name]
         target = path.is_symlink() and path.readlink()
