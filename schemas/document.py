@@ -10,6 +10,8 @@ from schemas.game import Game
 
 REDRAWN = "Source to redraw, in "
 """Opens markup that only its own program could draw, such as TikZ. That is never run."""
+_AS_IT_SAYS = ", as it says “"
+_LONGEST_QUOTE = 300
 
 
 class Block(Frozen):
@@ -59,6 +61,14 @@ class Provenance(Frozen):
     """A public URL, or a path relative to the source's folder."""
 
 
+class Terms(Frozen):
+    """What a model needs to judge a work's own terms."""
+
+    licence: str
+    """The work's, if it states nothing stricter. Until that is known, a doubt may tighten it."""
+    excerpt: str
+
+
 class Document(Provenance):
     form: Literal["example", "exercise", "paper", "design", "humour", "task", "variant"]
     title: str = ""
@@ -76,6 +86,25 @@ class Document(Provenance):
     """For the form `humour`."""
     chain: Chain | None = Field(default=None, exclude_if=lambda chain: chain is None)
     """A finished chain that needs no writer. Only one of the form `task` needs no critic."""
+    terms: Terms | None = Field(default=None, exclude_if=lambda terms: terms is None)
+    """Of the paper, design or PDF that it comes from. No outcome keeps them."""
+
+    def under(self, licence: str, quote: str = "") -> "Document":
+        """With the licence in its attribution too, and a warning that quotes the reason."""
+        warnings = [each for each in self.warnings if each != self.licence_warning]
+        if quote:
+            warnings.append(f"its licence is {licence}{_AS_IT_SAYS}{quote[:_LONGEST_QUOTE]}”")
+        credit = licence.join(self.attribution.rsplit(self.licence, 1))
+        changed = {"licence": licence, "attribution": credit, "warnings": tuple(warnings)}
+        return self.model_copy(update=changed)
+
+    @property
+    def licence_warning(self) -> str:
+        opening = f"its licence is {self.licence}{_AS_IT_SAYS}"
+        return next((each for each in self.warnings if each.startswith(opening)), "")
+
+    def without_terms(self) -> "Document":
+        return self.model_copy(update={"terms": None}) if self.terms else self
 
     @property
     def given_pixels(self) -> list[str]:

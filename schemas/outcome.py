@@ -39,6 +39,7 @@ class Outcome(Frozen):
     @classmethod
     def of(cls, document: Document) -> "Outcome":
         """Accepted, unless it is then ended."""
+        document = document.without_terms()
         return cls(id=document.id, source=document.source, status="accepted", document=document)
 
     @property

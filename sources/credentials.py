@@ -69,10 +69,10 @@ def holds_credentials(code: str) -> bool:
 
 def without_secrets(document: Document) -> Document:
     """Its text loses only the credentials. A textbook's passwords are its problems' data."""
-    redacted = _redacted if document.is_narrative else _without_tokens
-    blocks = [each.model_copy(update={"text": redacted(each.text)}) for each in document.blocks]
+    clean = redacted if document.is_narrative else _without_tokens
+    blocks = [each.model_copy(update={"text": clean(each.text)}) for each in document.blocks]
     figures = [
-        each.model_copy(update={x: redacted(getattr(each, x)) for x in ("caption", "description")})
+        each.model_copy(update={x: clean(getattr(each, x)) for x in ("caption", "description")})
         for each in document.figures
     ]
     before = (*document.blocks, *document.figures)
@@ -80,9 +80,9 @@ def without_secrets(document: Document) -> Document:
     warnings = [f"Credentials are left out of {count} of its paragraphs."] if count else []
     return document.model_copy(
         update={
-            "title": redacted(document.title),
-            "attribution": redacted(document.attribution),
-            "answer": document.answer and redacted(document.answer),
+            "title": clean(document.title),
+            "attribution": clean(document.attribution),
+            "answer": document.answer and clean(document.answer),
             "blocks": tuple(blocks),
             "figures": tuple(figures),
             "warnings": (*document.warnings, *warnings),
@@ -94,7 +94,7 @@ def _without_tokens(text: str) -> str:
     return _TOKEN.sub(_GONE, text)
 
 
-def _redacted(text: str) -> str:
+def redacted(text: str) -> str:
     text = _without_tokens(text)
     text = _IN_URL.sub(lambda m: m[0] if _PLACEHOLDER.search(m["value"]) else "://", text)
     # Plain words are found several times as fast as these patterns, and most text has none.

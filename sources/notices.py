@@ -1,173 +1,53 @@
-"""What a work says of its own terms. That beats its repository's, and doubt only tightens.
-
-No list holds every wording. So a sentence that speaks of terms, and is not understood, also keeps
-the work from inheriting a licence.
-"""
+"""What a work says of its own terms, as far as code can tell, and what a model should read."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from html import unescape
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from schemas.document import Document, Terms
 from schemas.licence import licence_class
 from schemas.sentences import sentences
+from sources.credentials import holds_credentials, redacted
 from sources.licences import Inherited, holders_in, licence_of_text, strictest, unbroken
 
 FRAME = 1500
 """A notice stands within this many characters of a work's start or end."""
-
-# For text in lower case, which is searched several times as fast as with `re.I`.
-_CUE = re.compile(
-    r"licen[cs]|cop[yi]|©|\(c\)|rights|commons|cc(?<!\wcc)|by-n|attribution|proprietary|domain"
-    r"|confidential|under\b|use only|commercial|distribut|reproduc|terms|share|internal|gpl|nda\b"
-    r"|open.source|deriv|réserv|reserv|vorbehalten|禁止|许可|授权|版权|协议|保留|转载|机密|署名"
-)
-_WORK = (
-    r"(?:work|document(?:ation)?|docs?|design|pep|rfc|adr|proposal|spec(?:ification)?|page|paper"
-    r"|white ?paper|article|manuscript|preprint|thesis|report|(?:text)?book|notes|text|content"
-    r"|material|file|publication)s?"
-)
-# "The data in this work is under" speaks of the data.
-_ITSELF = (
-    rf"(?:(?:^|[^\w\s]\s*|\b(?:of|and|noted|stated)\s+)(?:this|these|all|the)\s+(?:\w+\s+)?{_WORK}"
-    rf"|(?-i:\bThis)\s+{_WORK}"
-    rf"|^\W{{0,40}}(?:{_WORK}|everything))\b[^.]{{0,120}}?\b(?:is|are|has\s+been|may|must)\s+"
-)
-_GRANTS = (
-    r"(?:\w+\s+)?(?:licen[cs]ed|placed|released|dedicated|available|distributed|published|provided"
-    r"|shared|offered)\s+(?:\w+\s+){0,3}?(?:under|(?:in|into|to)\s+the\s+public\s+domain)"
-    r"|(?:subject\s+to|covered\s+by|governed\s+by|under)\s+(?:[\w.-]+\s+){0,6}?"
-    r"(?:licen[cs]e|[al]?gpl|cc\b|nda\b)"
-)
-_OWN_GRANT = re.compile(
-    rf"{_ITSELF}(?:{_GRANTS})|open\s+access\s+article\s+(?:distributed\s+)?under"
-    r"|本(?:文档?|作品|书|设计).{0,8}(?:采用|遵循|基于|以|依据).{0,80}(?:许可|授权|版权协议)",
-    re.I | re.M,
-)
-_OPENING = r"^[\W_]{0,40}"
-_BARE_GRANT = re.compile(
-    rf"{_OPENING}(?:(?:licen[cs]ed|released|distributed|published|available|shared)\s+under\b"
-    r"|(?:(?:content|docs?|text|spdx)[ _-])?(?:licen[cs]e|licensing|terms of use"
-    r"|许可证|许可协议|授权协议)"
-    r"(?:-identifier)?[*_\"' ]*[:：|=][ *_\"'\[]*(?P<value>\w.*))",
-    re.I | re.M,
-)
-_RESERVED = re.compile(
-    r"(?<!(?<![:=] )[\"“`])\ball\s+rights\s+(?:are\s+)?reserved|版权所有|保留(?:所有|一切)权利"
-    r"|tous\s+droits\s+réservés|alle\s+rechte\s+vorbehalten|todos\s+los\s+derechos\s+reservados"
-    r"|(?:©|\(c\)|\bcopyright)[\s\d,]*(?:by\s+)?(?:the\s+)?(?:IEEE|ACM|Elsevier|Springer|Wiley|SIAM"
-    r"|Association\s+for\s+Computing)\b",
-    re.I,
-)
-_WITHHELD = re.compile(
-    rf"{_ITSELF}(?:strictly\s+|the\s+)?(?:proprietary|confidential|for\s+internal\s+use"
-    r"|not\s+(?:be\s+)?(?:copied|reproduced|(?:re)?distributed|shared|licen[cs]ed|open.source))"
-    rf"|{_OPENING}(?:(?:\w+\s+)?(?:proprietary|confidential)(?:\s+(?:and|&)\s+\w+)?"
-    r"[*_ ]*(?:[.—–|]| -|$)"
-    r"|do\s+not\s+(?:copy\s+or\s+)?(?:re)?distribute\W*$|(?:for\s+)?internal\s+use\s+only\W*$)"
-    r"|\b(?:classification|status|sensitivity)\W{1,6}(?:\w+\s+)?(?:confidential|internal|proprietary)"
-    r"|\bunauthori[sz]ed\s+(?:copying|reproduction|(?:re)?distribution)\b.{0,120}\bprohibited"
-    r"|(?:^|[.,;] )\W{0,9}(?:no\s+(?:derivative\s+works|redistribution|reproduction)"
-    r"\s+(?:permitted|allowed|without)|do\s+not\s+(?:share|distribute)\s+(?:outside|externally))"
-    r"|\bno\s+part\s+of\s+this\s+\w+\s+may|personal\s+use\s+of\s+this\s+material\s+is\s+permitted"
-    r"|for\s+personal\s+or\s+classroom\s+use\s+is\s+granted|not\s+for\s+redistribution"
-    r"|未经.{0,10}(?:许可|授权).{0,6}(?:不得|禁止)(?:转载|复制)|禁止转载",
-    re.I | re.M,
-)
-_NOT_FOR_PROFIT = re.compile(
-    r"non-?commercial\s+(?:use|purposes?)\s+only|not\s+(?:for|be\s+used\s+for)\s+commercial|禁止商用"
-    r"|\bfor\s+non-?commercial\s+(?:use|purposes?)|\b(?:not|no)\b[^.]{0,40}\bit\s+commercially",
-    re.I,
-)
-# Not within a title, such as "Data Pipeline Design".
-_ANOTHER_WORK = re.compile(
-    r"(?:^\W{0,40}|(?<![\w-])(?=[a-z]))(?i:photo(?:graph)?|image|figure|fig|icon|logo|font|courtesy|cover|data"
-    r"|data ?set|corpus|benchmark|model|weight|library|dependency|code|software|tool)s?\b"
-    r"(?! [A-Z][a-z]+ [A-Z©])|图片|数据集"
-)
-_THIRD_PARTY = re.compile(r"Wikimedia|Flickr|[Ss]ource\s+unknown|excluded\s+from\s+our")
-_OWNER = re.compile(r"©|\(c\)|\bcopyright\b", re.I)
-_ITS_WORDS = re.compile(
-    r"(?i)\b(?:text|prose|docs|documentation|and\s+this)\b|\bcontents?\b(?! is ex)"
-)
-AS_ITS_FOLDER = re.compile(
-    r"(?<![A-Z]{2} )\bLICEN[CS]E\b(?![:*=]| [A-Z]{2})|(?i:same\s+(?:terms|licen[cs]e)\s+as)"
-)
-_MARKUP = re.compile(r"</?[a-z]\w*(?: [^<>]*)?>|\.\. image::")
-_ADDRESS = re.compile(r"//\S+")
-
-_OF_TERMS = re.compile(
-    r"(?<!driver['’]s )(?<!driving )licen[cs](?!e[ -]plate)|copy(?:right|left)|©"
-    # Not "a proprietary protocol".
-    rf"|(?:proprietary|confidential)\b(?! (?!(?:and|or|to|information|{_WORK})\b)(?-i:[a-z]))"
-    r"|\b(?:nda|eula|[al]?gpl|busl|sspl|polyform)\b|non-?disclosure|trade secret|royalt|\btlp:"
-    r"|intellectual property|\b(?:is|are|remains?|sole|exclusive) (?:the )?property of|\breprint"
-    r"|\b(?:all|some|no|any|exclusive|restricted|moral) rights\b|\brights? (?:are )?re(?:serv|tain)"
-    r"|\bterms (?:and conditions|of (?:use|service))|public domain|creative ?commons|embargo"
-    r"|(?:subject to|governed by|covered by|under) the (?:\S+ ){0,4}(?:terms|agreement)"
-    r"|commercial(?:ly\b| (?:(?:re)?use|purpos|gain|exploit))|non.?commercial|export.control"
-    r"|\b(?:written|prior|express|without|requires|by|with|author['’]s) (?:permission|consent)\b"
-    r"|\bpermission (?:is (?:\w+ )?granted|of the|from)\b|unauthori[sz]ed (?:use\b|cop|dis|repro)"
-    r"|(?:internal|personal|private|academic|educational|research|official|evaluation) "
-    r"(?:use|purposes?|study)\b|\b(?:internal|employees|staff|members|students|eyes)[ -]only"
-    r"|redistribut(?:ion|able)|\blegal (?:notice|provision|terms)|\bnot open.source"
-    r"|derivative works?|\bin confidence\b|permission to (?:copy|reproduce)"
-    r"|(?:hold|own)s? the rights"
-    r"|版权|著作权|许可[证协]|授权协议|未经.{0,9}(?:许可|授权|同意|允许)|转载|商用|商业用途"
-    r"|[机保绝]密|内部(?:资料|使用|传阅)|外传|仅供|著作権|無断|転載|社外秘|저작권|무단|лиценз"
-    r"|права защищ|lizenz|urheberrecht|vertraulich|vervielfält|confiden(?:tiel|cial)\b"
-    r"|\b(?:droits?|derechos|direitos|diritti|licenza)\b",
-    re.I,
-)
-_HEADING = re.compile(
-    r"\W*(?:copyright|licen[cs](?:e|ing)|版权|许可证)(?: (?:and|&) \w+)?\W*", re.I
-)
-# Not "a distributed system", nor "they share a key".
-_DEED = (
-    r"\b(?:(?:photo)?cop(?:y|ie)|redistribut|reproduc|re-?publi|publish|re-?use|circulat|disclos"
-    r"|disseminat|repost|post online|quot(?!a|ie)|cit(?:e|ing|ation)|res(?:ell|ale)"
-    r"|distribute\b|^distribution|(?:(?<=be )|(?<=or )|(?<=external ))"
-    r"(?:distribut|shar|adapt|translat|mirror|scrap|sold|sale)"
-    r"|(?:share|adapt|translate|sell)(?= (?:th[ie]s|it\b|outside|or\b)|\W*$))\w*"
-)
-_THIS_WORK = rf"th(?:is|ese) (?:\w+ )?(?:{_WORK}|software|project|repository|slides)\b"
-_NAMES_ITSELF = re.compile(rf"{_THIS_WORK}|\bherein\b|本(?:文|作品|书)", re.I)
-_ITSELF_OR_OWNER = re.compile(rf"{_THIS_WORK}|herein|本[文作书]|©|\(c\)|copyright")
-_FORBIDS = re.compile(
-    r"\b(?:(?:may|must|shall|should|can) ?not|not to|never|(?:may|can) only) be (?:\w+,? ){0,2}"
-    rf"{_DEED}|\b(?:not|never|nobody|no one|before|only)\b[^.]{{0,40}}(?:{_DEED}|forward|train|use)"
-    rf" (?:\w+ ){{0,3}}{_THIS_WORK}|\b(?:(?:may|must|shall) (?:not|only)|not to) be used",
-    re.I,
-)
-_LIMITS_A_DEED = re.compile(
-    rf"(?=.*?(?:{_DEED}|\b(?:AI|model) training|\bretains? (?:\w+ )?ownership))"
-    r".*?(?:\b(?:not?|never|nobody|only|limited|restricted|requires?|prohibited|forbidden|ask"
-    r"|retains?|without)|n['’]t)\b",
-    re.I,
-)
-_LONGEST_ASIDE = 200
-"""In characters. A notice is a short paragraph of its own, where a design's prose is longer."""
-# The sentence's subject is the other work: "The data set is", "Photo by".
-_OF_ANOTHER_WORK = re.compile(
-    rf"{_OPENING}(?:(?:the|our|its|their|all|a) )?(?:(?!th(?:is|ese))[\w-]+ )?"
-    r"(?:photo(?:graph)?|image|figure|fig|icon|logo|font|cover|data|data ?set|corpus"
-    r"|benchmark|model|library|dependency|code|tool)s?\b",
-    re.I,
-)
-_RESERVATION = re.compile("all rights reserved", re.I)
-"""`_RESERVED` knows when that is a credit's, or a quotation."""
+# In characters, for the model: of the frame, around each legal word elsewhere, and of all those.
+_OPENING, _END, _AROUND, _ELSEWHERE = 8000, 3200, 300, 12_000
 _LONGEST_OWNER_LINE = 16
 """In words. One that is longer has more to say than who owns the work."""
+
+_WORDS = r"licen[cs]|copyright|©|rights\s+reserved|confidential\b|proprietary|non.?commercial"
+_WORDS += r"|redistribut|版权|许可"
+_LEGAL = re.compile(_WORDS, re.I)
+# For text in lower case, which is searched several times as fast as with `re.I`.
+_CUE = re.compile(rf"{_WORDS}|\(c\)|commons|cc(?<!\wcc)|by-n|attribution|gfdl|under|domain|署名")
+_OWNER = re.compile(r"©|\(c\)|copyright", re.I)
+_RESERVED = re.compile(r"all\s+rights\s+reserved|版权所有|©[\s\d]*(?:IEEE|ACM)\b", re.I)
+_STATEMENT = re.compile(
+    r"(?:(?<![a-z] )|(?<=and )|(?=(?-i:T)))\bthis\s+(?:work|document|design|pep|rfc|proposal"
+    r"|specification|page|paper|article|book|file)\s+(?:is|has\s+been)\s+(?:hereby\s+)?"
+    r"(?:licen[cs]ed|placed|released|dedicated|made\s+available)\s+"
+    r"(?:under|(?:in|into|to)\s+the\s+public\s+domain)|本(?:文档?|作品)采用.{0,80}许可",
+    re.I,
+)
+_LABEL = re.compile(r"(?im)^[\W_]{0,40}licen[cs]e(?:d\s+under\b|[*_\"' ]*[:|=]\W*(?P<name>\w.*))")
+_HEADING = re.compile(r"(?i)[\W\d]*(?:(?:copyright|licen[cs](?:e|ing)|and|版权|许可证?)\W*)+")
+LICENCE_FILE = re.compile(r"(?<![A-Z]{2} )\bLICEN[CS]E\b(?![:*=]| [A-Z]{2})")
+_EMPHASIS = re.compile(r"\*|__|</?\w+>")
+_CREDIT = re.compile(r"(?i)\b(?:photo(?:graph)?|image|figure|courtesy|cover|wikimedia|flickr)\b")
 
 
 class Notice(NamedTuple):
     licence: str
     """An SPDX id, or `unknown` for terms that are withheld or not recognised."""
-    is_sure: bool
+    is_sure: bool = False
     """It plainly speaks of this work, so it may also loosen the terms."""
-    doubt: str = ""
-    """The sentence, if it was not understood. It counts only where the work has no sure notice."""
+    quote: str = ""
+    is_doubt: bool = False
+    """Code cannot tell whose terms these are. A model may find that they are another work's."""
     holders: frozenset[str] = frozenset()
     """Of a sentence that only says who owns the work."""
 
@@ -178,6 +58,18 @@ class Passage(NamedTuple):
     """It stands where notices do. Further in, a licence is more often another work's."""
 
 
+class Ruling(NamedTuple):
+    licence: str
+    quote: str = ""
+    """The sentence that made it `unknown`."""
+    doubts: Sequence[Notice] = ()
+
+    @property
+    def cautious(self) -> str:
+        """The licence where no model reads the work."""
+        return strictest([self.licence, *(each.licence for each in self.doubts)])
+
+
 def framed(paragraphs: list[str]) -> Iterator[Passage]:
     """Marks the first and the last paragraphs of a work."""
     before, total = 0, sum(map(len, paragraphs))
@@ -186,107 +78,107 @@ def framed(paragraphs: list[str]) -> Iterator[Passage]:
         before += len(text)
 
 
-def notices_in(passages: Iterable[Passage], is_wary: bool = True) -> list[Notice]:
-    """Without `is_wary`, a sentence is in doubt only if it names the work or an owner."""
+def apart_from_credits(paragraph: str) -> list[Passage]:
+    """Of a book's front matter, where pictures are credited too."""
+    own, credits, is_credit = list[str](), list[str](), False
+    for each in sentences(paragraph):
+        is_credit = bool(_CREDIT.search(each) or (is_credit and _RESERVED.match(each)))
+        (credits if is_credit else own).append(each)
+    return [Passage(" ".join(own)), *[Passage(" ".join(credits), False)] * bool(credits)]
+
+
+def notices_in(passages: Iterable[Passage]) -> list[Notice]:
     found: list[Notice] = []
-    reserving: list[int] = []
+    reserving: dict[int, str] = {}
     granting: set[int] = set()
     for place, (text, is_framing) in enumerate(passages):
-        text = unbroken(unescape(unquote(text)))
-        lowered = text.lower()
-        is_cued, is_aside = _CUE.search(lowered), len(text) <= _LONGEST_ASIDE
-        may_doubt = (is_framing and is_wary) or _ITSELF_OR_OWNER.search(lowered)
-        if not (is_cued or may_doubt):
+        if not _CUE.search((text := _plain(text)).lower()):
             continue
-        is_credit, reserves = False, is_cued and _RESERVED.search(_MARKUP.sub("", text))
-        for sentence in sentences(text):
-            words = _MARKUP.sub("", sentence)
-            notice = _notice(sentence, words, text, is_framing) if is_cued else None
-            is_credit = bool(notice or reserves) and _is_credit(words, follows_credit=is_credit)
-            if notice and not is_credit:
-                found.append(notice)
-            elif may_doubt:
-                doubts = _doubts(words, is_framing and is_wary, is_aside)
-                # An owner who points to the licence file has granted it.
-                found += (e for e in doubts if not (e.holders and AS_ITS_FOLDER.search(text)))
-            if (notice and notice.is_sure and not is_credit) or AS_ITS_FOLDER.search(words):
-                granting.add(place)
-            if reserves and not is_credit and _RESERVED.search(words):
-                reserving.append(place)
+        own = [x for each in sentences(text) if (x := _notice(each, text, is_framing))]
+        if has_pointer := LICENCE_FILE.search(text):  # Its owner has granted that licence.
+            own = [each for each in own if not each.holders]
+        found += own
+        if has_pointer or any(each.is_sure for each in own):
+            granting.add(place)
+        if is_framing and _RESERVED.search(text):
+            reserving[place] = text
     # Many open works reserve all rights, and then grant some in the same breath.
-    if any(granting.isdisjoint((place - 1, place, place + 1)) for place in reserving):
-        found.append(Notice("unknown", is_sure=True))
-    return found
+    alone = (x for at, x in reserving.items() if granting.isdisjoint((at - 1, at, at + 1)))
+    return found + [Notice("unknown", True, text) for text in alone]
 
 
-def licence_under(notices: Iterable[Notice], inherited: Inherited) -> tuple[str, list[str]]:
-    """The work's licence, and a warning that quotes any doubtful sentence that decided it."""
+def licence_under(notices: Iterable[Notice], inherited: Inherited) -> Ruling:
     own = sorted(notices, key=lambda each: (each.is_sure, len(each.licence)), reverse=True)
     if own and own[0].is_sure:
-        return strictest(each.licence for each in own if not each.doubt), []
-    own = [each for each in own if not inherited.covers(each.holders)]
-    licence = strictest([inherited.licence or "unknown", *(each.licence for each in own)])
-    doubts = [each.doubt for each in own if each.doubt and each.licence == licence]
-    return licence, [f"its licence is {licence}, as it says “{each[:200]}”" for each in doubts[:1]]
+        own = [each for each in own if not (each.is_doubt or each.holders)]
+    else:
+        own = [each for each in own if not inherited.covers(each.holders)]
+        own.insert(0, Notice(inherited.licence or "unknown"))
+    firm = [each for each in own if not each.is_doubt]
+    licence = strictest(each.licence for each in firm)
+    quote = next(x.quote for x in firm if x.licence == licence) if licence == "unknown" else ""
+    return Ruling(licence, quote, [each for each in own if each.is_doubt])
 
 
-def _doubts(words: str, is_wary: bool, is_aside: bool) -> Iterator[Notice]:
-    for each in sentences(" ".join(words.split())):
-        if _THIRD_PARTY.search(each) or _OF_ANOTHER_WORK.match(each) or _HEADING.fullmatch(each):
-            continue
-        holders = holders_in(each)
-        rest = _RESERVATION.sub("", _OWNER.sub("", each) if holders else each)
-        speaks = _speaks_of_terms(rest, is_wary or bool(holders), is_aside)
-        if not (speaks or holders):
-            continue
-        forbids = _FORBIDS.search(each)
-        named = (None if forbids else licence_of_text(each)) or "unknown"
-        if licence_class(named) != "open" and (forbids or not AS_ITS_FOLDER.search(each)):
-            is_bare = named == "unknown" and not speaks and len(rest.split()) <= _LONGEST_OWNER_LINE
-            yield Notice(named, False, each, holders if is_bare else frozenset())
+def with_terms(documents: Iterable[Document], ruling: Ruling, text: str) -> Iterator[Document]:
+    """They come under `ruling.licence`. Its doubts hold until a model has read the `text`."""
+    quotes = [_shown(each.quote) for each in ruling.doubts]
+    lines = dict.fromkeys([text, *(each for each in quotes if each not in text)])
+    terms = Terms(licence=ruling.licence, excerpt="\n".join(lines))
+    reasons = (each.quote for each in ruling.doubts if each.licence == ruling.cautious)
+    quote = _shown(ruling.quote if ruling.cautious == ruling.licence else next(reasons))
+    return (x.under(ruling.cautious, quote).model_copy(update={"terms": terms}) for x in documents)
 
 
-def _speaks_of_terms(words: str, is_wary: bool, is_aside: bool) -> bool:
-    if is_wary and (_OF_TERMS.search(words) or (is_aside and _LIMITS_A_DEED.match(words))):
-        return True
-    return bool(_NAMES_ITSELF.search(words) and (_OF_TERMS.search(words) or _FORBIDS.search(words)))
+def excerpt(passages: Sequence[Passage]) -> str:
+    """The opening, the end, and what stands around each legal word. A paragraph to a line."""
+    frame = "\n".join(filter(None, (_shown(each.text) for each in passages if each.is_framing)))
+    if len(frame) > _OPENING + _END:
+        frame = f"{frame[:_OPENING]}\n…\n{frame[-_END:]}"
+    found: dict[str, str] = {}
+    for text in (_shown(each.text) for each in passages if _LEGAL.search(each.text)):
+        end = 0
+        while word := _LEGAL.search(text, end):
+            part = text[max(word.start() - _AROUND, 0) : (end := word.end() + _AROUND)]
+            if part not in frame:  # A footer comes again with each page's number.
+                found.setdefault(re.sub(r"\d", "", part), f"… {part} …")
+    return "\n".join([frame, "\n".join(found.values())[:_ELSEWHERE]]).strip()
 
 
-def _is_credit(words: str, follows_credit: bool) -> bool:
-    """A sentence about another work, or the "All rights reserved" that ends one."""
-    grant = _OWN_GRANT.search(words) or _BARE_GRANT.search(words)
-    if grant and re.match(rf"\W+this\s+{_WORK}\b", grant[0], re.I):  # "Unlike the code, this…"
-        return False
-    subject = _ADDRESS.sub("", words[: grant.start() + 8] if grant else words)
-    if _ITS_WORDS.search(subject) or (not grant and _WITHHELD.search(words)):
-        return False
-    is_its_end = follows_credit and _RESERVED.match(words) is not None
-    before_owner = _OWNER.split(subject)[0]
-    return bool(is_its_end or _THIRD_PARTY.search(subject) or _ANOTHER_WORK.search(before_owner))
+def _plain(text: str) -> str:
+    return unbroken(unescape(unquote(text)))
 
 
-def _notice(sentence: str, words: str, passage: str, is_framing: bool) -> Notice | None:
-    own, bare = _OWN_GRANT.search(words), _BARE_GRANT.search(words)
-    if (is_framing or re.search(_ITSELF, words, re.I)) and _WITHHELD.search(words):
-        return Notice("unknown", is_sure=True)
-    if not (own or bare or is_framing):
+def _shown(text: str) -> str:
+    """On one line, and without credentials, which emphasis would hide."""
+    lines = redacted(_EMPHASIS.sub("", _plain(text))).splitlines()
+    return " ".join(" ".join(each for each in lines if not holds_credentials(each)).split())
+
+
+def _notice(sentence: str, passage: str, is_framing: bool) -> Notice | None:
+    label, statement = _LABEL.search(sentence), _STATEMENT.search(sentence)
+    if not (is_framing or label or statement):
         return None
-    if is_framing and _NOT_FOR_PROFIT.search(words):
-        return Notice("unknown", is_sure=False)
-    licence = licence_of_text(sentence)
-    if bare and bare["value"]:
-        licence = licence or licence_of_text(f"{bare['value']} license")
-    if own or (bare and is_framing):
-        if licence is None and AS_ITS_FOLDER.search(words):
-            return None
-        if licence is None and re.search(r"public\s+domain", words, re.I):
-            licence = "CC0-1.0"  # SPDX has no id for a bare dedication, and this is the nearest.
+    named = licence_of_text(sentence)
+    if label and label["name"]:
+        named = named or licence_of_text(f"{label['name']} license")
+    if named is None and LICENCE_FILE.search(sentence):
+        return None
+    if statement or (label and is_framing):
+        if named is None and re.search(r"public\s+domain", sentence, re.I):
+            named = "CC0-1.0"  # SPDX has no id for a bare dedication, and this is the nearest.
         # The name may follow, as an address.
-        licence = licence or licence_of_text(passage) or "unknown"
-        return Notice(licence, is_sure=is_framing or licence_class(licence) != "open")
-    is_for_prose = licence is not None and licence.startswith(("CC", "GFDL"))
-    return (
-        Notice(licence, is_sure=False)
-        if licence and is_for_prose and (is_framing or bare)
-        else None
-    )
+        licence = named or licence_of_text(passage) or "unknown"
+        return Notice(licence, is_framing or licence_class(licence) != "open", sentence)
+    if named and named.startswith(("CC", "GFDL")):
+        return Notice(named, quote=sentence, is_doubt=not is_framing)
+    if not is_framing or licence_class(named or "unknown") == "open":
+        return None
+    holders, rest = holders_in(sentence), _RESERVED.sub("", sentence)
+    is_short = len(rest.split()) <= _LONGEST_OWNER_LINE
+    if holders and is_short and not (named or _LEGAL.search(_OWNER.sub("", rest))):
+        is_credit = not _OWNER.match(re.sub(r"^[^\w©(]*", "", sentence))
+        return Notice("unknown", False, sentence, is_credit, holders)
+    if named or (_LEGAL.search(rest) and not _HEADING.fullmatch(rest)):
+        return Notice(named or "unknown", quote=sentence, is_doubt=True)
+    return None

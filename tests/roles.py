@@ -9,6 +9,7 @@ from interleave.writing.kinds import DESIGN, EXAMPLE, EXERCISE, JOKE, PAPER
 _OPENINGS = {each.prompts: "write" for each in (EXAMPLE, EXERCISE, PAPER, DESIGN, JOKE)}
 _OPENINGS |= {(name,): name.partition("_")[0] for name in ("critic", "critic_joke", "solve")}
 _OPENINGS |= {("triage",): "triage", ("pose",): "pose", ("critic", "critic_variant"): "critic"}
+_OPENINGS |= {("terms",): "terms"}
 _PROMPTS = Prompts()
 _ROLES = {_PROMPTS.opening(*names)[0].content: role for names, role in _OPENINGS.items()}
 _ENDINGS = {
@@ -18,7 +19,7 @@ _ENDINGS = {
 
 
 def role_of(request):
-    """`write`, `critic`, `solve`, `triage`, `safety`, `transcribe`, `describe` or `other`."""
+    """The first word of its prompt's name, such as `write` or `triage`, or else `other`."""
     ended = (role for ending, role in _ENDINGS.items() if text_of(request).endswith(ending))
     return _ROLES.get(text_of(request, 0)) or next(ended, "other")
 

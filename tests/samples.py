@@ -22,15 +22,17 @@ def sample_documents():
 
 
 def asked_about(request):
-    """The sample that a request is about. None for triage, which is about many."""
-    return None if role_of(request) == "triage" else _named_in(text_of(request))
+    """The sample that a request is about. None for triage and terms, which are about many."""
+    return None if role_of(request) in ("triage", "terms") else _named_in(text_of(request))
 
 
 def answered(request):
-    """A handler for `mock_server`: the writer, the critic, the solver, triage and safety."""
+    """A handler for `mock_server`: every role of a run."""
     role, text, name = role_of(request), text_of(request), asked_about(request)
     if role == "safety":
         return completion(json.dumps({"verdict": "safe"}))
+    if role == "terms":
+        return completion("[NONE]")
     if role == "transcribe":  # The notes have one garbled formula.
         return completion(r"$$v = \frac{30 + 30}{1 + 2} = 20 \text{ km/h}.$$")
     if role == "triage":

@@ -76,7 +76,8 @@ def _reply(request: dict) -> str:
         return _posed(text)
     if role in ("write", "critic"):
         return (_chain if role == "write" else _ruling)(text)
-    return {"solve": _ANSWER, "safety": '{"verdict":"safe"}'}.get(role) or json.dumps(_spec(text))
+    fixed = {"solve": _ANSWER, "safety": '{"verdict":"safe"}', "terms": "[NONE]"}
+    return fixed.get(role) or json.dumps(_spec(text))
 
 
 def _posed(prompt: str) -> str:

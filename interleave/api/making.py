@@ -95,7 +95,7 @@ def extract(
             for item in select(recipe.admitting(), recipe.limit):
                 display.advance()
                 if isinstance(item, Document):
-                    yield item.model_dump_json()
+                    yield item.without_terms().model_dump_json()
                 else:
                     unreadable.append(item)
 

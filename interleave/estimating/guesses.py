@@ -17,6 +17,7 @@ from interleave.writing.asking import Prompts
 from interleave.writing.kinds import DESIGN, EXAMPLE, FINISHED, IMPORTED, kind_of
 from interleave.writing.material import MAX_PICTURES
 from interleave.writing.sources import figures_in, whole
+from interleave.writing.terms import MAX_TOKENS, question, unread_terms
 from interleave.writing.triage import GROUP, excerpt
 from schemas.document import REDRAWN, Block, Document
 from schemas.outcome import Outcome
@@ -127,6 +128,8 @@ class Guesser:
         self._count = lru_cache(maxsize=64)(token_counter(recipe.shards.tokenizer))
         self.loads: dict[ModelSettings, Figures] = defaultdict(Figures)
         """Each model's part of all the guesses so far."""
+        self._work, self._unread = ("", ""), 1.0
+        """The latest excerpt and document, and the chance that those terms are still unread."""
 
     def guess(self, document: Document) -> Figures:
         if kind_of(document) is FINISHED:
@@ -186,6 +189,7 @@ class Guesser:
         if recipe.writer.triage and kind.triaged:
             written, listed = task.triaged_in, GROUP * self._count(excerpt(document))
             yield _Asked(writer, 1 / GROUP, self._opening("triage") + listed, GROUP * _LABEL)
+        yield from self._reading_terms(document, written)
         eye = recipe.vision or (writer if writer.sees is not False else None)
         describes = bool(recipe.vision) and False in (writer.sees, critic.sees)
         yield from self._looking(document, written, eye, describes)
@@ -201,6 +205,16 @@ class Guesser:
         tested = written * task.accepted * _IMAGES * (kind.answer != "none")
         solutions = (drafts + repairs) * task.solved_blind + 2 * recipe.gates.direct_test * tested
         yield _Asked(critic, solutions, self._opening("solve") + task.reply / 4, _SOLUTION)
+
+    def _reading_terms(self, document: Document, written: float) -> Iterator[_Asked]:
+        """Once for a work, if any of its passages is written. They come in a row."""
+        if terms := unread_terms(document):
+            work = terms.excerpt, document.id
+            is_next = work[0] == self._work[0] and work[1] != self._work[1]
+            unread = self._unread if is_next else 1
+            self._work, self._unread = work, unread * (1 - written)
+            prompt = self._opening("terms") + self._count(question(terms))
+            yield _Asked(self._critic, unread * written, prompt, _VERDICT, MAX_TOKENS)
 
     def _screening(self, document: Document, task: _Task) -> Iterator[_Asked]:
         """A joke's prompt, its best answers until one is safe, and its chain."""

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from interleave.gating.checking import SOURCELESS
 from interleave.recipes.recipe import Recipe
-from schemas.document import Block, Document, Figure
+from schemas.document import Block, Document, Figure, Terms
 from schemas.licence import licence_class
 from sources.catalogue import Entry, shelf
 from sources.settings import SourceSettings
@@ -25,6 +25,8 @@ _ELEMENTARY_SHARE = 0.25
 """Their problems need a picture a quarter as often as other books', so four count as one."""
 _OF_EXAMPLES = 0.25, 0.75, 0
 """A book's `eligible` problems, where only its worked examples were counted."""
+_TERMS_A_PASSAGE = 500
+"""Tokens: its share of the excerpt from which a model reads its work's terms."""
 
 
 class StandIn(NamedTuple):
@@ -43,7 +45,10 @@ def _typical(
         Block(kind="text", text="word " * solved, part="solution"),
         *(Block(kind="figure", text=x.label, part="solution", figure=x.id) for x in shown),
     )
-    return SOURCELESS.model_copy(update={"form": form, "blocks": blocks, "figures": tuple(shown)})
+    terms = Terms(licence="MIT", excerpt="word " * _TERMS_A_PASSAGE)
+    changed = {"form": form, "blocks": blocks, "figures": tuple(shown)}
+    document = SOURCELESS.model_copy(update=changed)
+    return document.model_copy(update={"terms": terms}) if document.is_narrative else document
 
 
 _PROBLEMS = (

@@ -20,6 +20,7 @@ from interleave.running.splits import Placing, Sections, is_used, placings
 from interleave.storage.corpus import read_corpus
 from interleave.storage.replay import Facts
 from interleave.writing.kinds import FINISHED, VARIANT, Kind, kind_of
+from interleave.writing.terms import presumed
 from interleave.writing.variants import is_seed
 from schemas.chain import Verdict
 from schemas.document import Document, Unreadable
@@ -140,7 +141,9 @@ class Screen:
         return None if check.passed else (check, "skipped")
 
     def _checks(self, document: Document) -> Iterator[Ending]:
-        yield licence(document, self._recipe.screen.licences), "skipped"
+        # What is only in doubt goes on to a model, and is screened again once that has read it.
+        at_best = presumed(document) if self._recipe.model.is_named else document
+        yield licence(at_best, self._recipe.screen.licences), "skipped"
         if (kind := kind_of(document)) is FINISHED:
             return
         yield from ((check(document), status) for check, status in kind.screens)

@@ -2,12 +2,13 @@
 
 import asyncio
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
 from gates.completeness import legibility
 from gates.judge import exact_checks, faults
+from gates.licence import licence
 from gates.verdicts import Fault, Gate, verdict
 from interleave.calls import Calls
 from interleave.calls.prices import prices_of, usage_of
@@ -30,6 +31,7 @@ from interleave.writing.planting import plant
 from interleave.writing.replies import SkippedError
 from interleave.writing.rewording import reworded
 from interleave.writing.solver import Solver
+from interleave.writing.terms import read_terms, unread_terms
 from interleave.writing.triage import Triage, chosen
 from interleave.writing.variants import answered, pose, variant
 from interleave.writing.writer import Writer
@@ -64,6 +66,8 @@ class Stages:
     count_tokens: CountTokens
     room: asyncio.Semaphore
     """For documents at the models, since each holds its pictures in memory."""
+    _payers: dict[int, str] = field(default_factory=dict)
+    """The document that bears the cost of reading each work's terms."""
 
     @cached_property
     def _own_gates(self) -> list[Gate]:
@@ -120,6 +124,9 @@ class Stages:
             return await self._finished(document.model_copy(update={"chain": None}), document.chain)
         replies = list(admitted.replies)
         try:
+            document = await self._licensed(document, replies)
+            if not (allowed := licence(document, self.recipe.screen.licences)).passed:
+                return Outcome.of(document).ended_by(allowed, "skipped").charged(replies)
             if isinstance(safe := await self.safety.screen(document, replies), Outcome):
                 return safe.charged(replies)
             key = self.cache.key(safe)
@@ -146,6 +153,13 @@ class Stages:
         except (NoReplyError, RequestError):
             return made.charged(replies)
         return made.charged(replies).model_copy(update={"planted": found})
+
+    async def _licensed(self, document: Document, replies: list[Reply]) -> Document:
+        if self.chats and (terms := unread_terms(document)):
+            pays = self._payers.setdefault(hash(terms), document.id) == document.id
+            model = self._model("critic", replies if pays else [])
+            document = await read_terms(document, terms, model, self.prompts)
+        return document.without_terms()
 
     async def _finished(self, document: Document, chain: Chain) -> Outcome:
         outcome, replies = Outcome.of(document), list[Reply]()

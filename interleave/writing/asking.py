@@ -15,7 +15,7 @@ T = TypeVar("T")
 _RETRY_TEMPERATURE = 0.7
 PROMPTS = (
     *("write", "write_example", "write_exercise", "write_paper", "write_design", "write_joke"),
-    *("critic", "critic_joke", "critic_variant", "pose", "solve", "triage", "reword"),
+    *("critic", "critic_joke", "critic_variant", "pose", "solve", "triage", "reword", "terms"),
 )
 
 

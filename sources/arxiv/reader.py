@@ -21,6 +21,7 @@ from sources.arxiv.snapshot import Snapshot
 from sources.arxiv.terms import Licensor, Terms
 from sources.credentials import without_secrets
 from sources.lots import lot
+from sources.notices import with_terms
 from sources.pieces import Interrupted, Piece
 from sources.settings import SourceSettings
 from sources.textbook.naming import slug
@@ -112,7 +113,9 @@ def _document(found: _Found) -> Document:
     paper, record = parse(PaperFolder(folder), main), terms.record
     title = paper.title or (plain(record.title) if record else "")
     authors = plain(record.authors) if record and record.authors else ", ".join(paper.authors)
-    licence, stated = terms.given(paper.notices)
+    licence = (ruling := terms.given(paper.notices)).licence
+    if licence != terms.licence:
+        warnings += (f"the paper's own terms are {licence}, not {terms.licence}",)
     credit = (title, authors, f"arXiv:{name}" if arxiv_id else name, licence)
     unread = [f"only {main} is read, not {', '.join(others)}"] if others else []
     # Not the folder's name, which would move the paper to another split when it changes.
@@ -128,6 +131,6 @@ def _document(found: _Found) -> Document:
         title=title,
         blocks=paper.blocks,
         figures=paper.figures,
-        warnings=(*warnings, *unread, *terms.warnings, *stated, *paper.warnings),
+        warnings=(*warnings, *unread, *terms.warnings, *paper.warnings),
     )
-    return without_secrets(document)
+    return next(with_terms([without_secrets(document)], ruling, paper.excerpt))

@@ -8,7 +8,7 @@ from sources.arxiv.faults import PaperError
 from sources.arxiv.local import Submission
 from sources.arxiv.records import Metadata, Record
 from sources.licences import Inherited, inherited_from, strictest
-from sources.notices import Notice, licence_under
+from sources.notices import Notice, Ruling, licence_under
 from sources.settings import SourceSettings
 
 
@@ -22,13 +22,12 @@ class Terms(NamedTuple):
     """It is what arXiv says or may say, and so what the authors chose there."""
     holders: frozenset[str] | None = None
 
-    def given(self, notices: list[Notice]) -> tuple[str, list[str]]:
+    def given(self, notices: list[Notice]) -> Ruling:
         """The paper's own statement beats a licence file, and can only tighten arXiv's."""
-        own, warnings = licence_under(notices, Inherited(self.licence, self.holders))
-        licence = strictest([self.licence, own]) if self.is_arxivs else own
-        if licence != self.licence:
-            warnings.append(f"the paper's own terms are {licence}, not {self.licence}")
-        return licence, warnings
+        own = licence_under(notices, Inherited(self.licence, self.holders))
+        if self.is_arxivs and strictest([self.licence, own.licence]) == self.licence:
+            return Ruling(self.licence, doubts=own.doubts)
+        return own
 
 
 class Licensor:

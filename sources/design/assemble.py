@@ -13,7 +13,8 @@ from sources.design.outline import with_summary, without_boilerplate
 from sources.design.page import pieces_of
 from sources.design.pictures import resolved
 from sources.design.pieces import Piece
-from sources.design.terms import licence_of_design
+from sources.design.terms import excerpt_of_design, licence_of_design
+from sources.notices import with_terms
 from sources.textbook.naming import slug
 from sources.texts import Refusal
 
@@ -23,7 +24,8 @@ def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -
     page = PARSERS[file.suffix.lower()](text)
     pieces = pieces_of(page.html)
     inherited = repository.terms(file.parent, declared)
-    licence, warnings = licence_of_design(text, page.fields, pieces, inherited)
+    ruling = licence_of_design(text, page.fields, pieces, inherited)
+    licence, warnings = ruling.licence, []
     if declared not in (None, licence):
         warnings.append(f"the declared licence is ignored: the files state {licence}")
 
@@ -53,7 +55,7 @@ def assemble(name: str, candidate: Candidate, text: str, declared: str | None) -
         figures=tuple(figures.values()),
         warnings=(*warnings, *code.warnings),
     )
-    return without_secrets(document)
+    return next(with_terms([without_secrets(document)], ruling, excerpt_of_design(text)))
 
 
 def _screened(piece: Piece) -> Piece:

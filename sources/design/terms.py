@@ -4,7 +4,17 @@ import re
 
 from sources.design.pieces import Piece
 from sources.licences import Inherited, licence_of_text, strictest
-from sources.notices import AS_ITS_FOLDER, FRAME, Notice, Passage, framed, licence_under, notices_in
+from sources.notices import (
+    FRAME,
+    LICENCE_FILE,
+    Notice,
+    Passage,
+    Ruling,
+    excerpt,
+    framed,
+    licence_under,
+    notices_in,
+)
 
 _SECTION = re.compile(
     r"^[#=* \d.]*(?:copyright|licen[cs](?:e|ing)|legal|terms of use|许可证?|版权)"
@@ -18,8 +28,8 @@ _BREAK = re.compile(r"\n\s*\n")
 
 def licence_of_design(
     text: str, fields: dict[str, str], pieces: list[Piece], inherited: Inherited
-) -> tuple[str, list[str]]:
-    """A notice in a comment counts, and one in quoted code does not."""
+) -> Ruling:
+    """A notice in a comment counts. One in quoted code is left to a model."""
     code = {
         line.strip() for each in pieces if each.kind == "code" for line in each.text.split("\n")
     }
@@ -34,17 +44,23 @@ def licence_of_design(
         # A bare licence section may be the software's, so it can only tighten the terms.
         if named := licence_of_text(section):
             notices.append(Notice(named, is_sure=inherited.licence is None))
-        elif re.search(r"(?i)proprietary|confidential|\b[al]?gpl|\b(?:busl|sspl)\b", section):
-            notices.append(Notice("unknown", is_sure=True))
-        elif (words := " ".join(section.split())) and not (within or AS_ITS_FOLDER.search(words)):
-            notices.append(Notice("unknown", is_sure=False, doubt=words))
+        elif section.strip() and not (within or LICENCE_FILE.search(section)):
+            notices.append(Notice("unknown", quote=section, is_doubt=True))
     return licence_under(notices, inherited)
+
+
+def excerpt_of_design(text: str) -> str:
+    sections = (Passage(each[0]) for each in _SECTION.finditer(text))
+    return excerpt([*framed(_BREAK.split(text)), *sections])
 
 
 def licence_of_code(source: str, inherited: str) -> str:
     header = source[:FRAME]
-    notices = _spdx(header) or notices_in([Passage(header)])
-    return licence_under(notices, Inherited(inherited))[0]
+    notices = _spdx(header) or notices_in(map(Passage, _BREAK.split(header)))
+    ruling = licence_under(notices, Inherited(inherited))
+    # A licence that is quoted whole is full of legal words.
+    named = licence_of_text(header)
+    return strictest([ruling.licence, named]) if named else ruling.cautious
 
 
 def _spdx(text: str) -> list[Notice]:

@@ -10,7 +10,7 @@ from schemas.document import Document, Provenance
 from sources.credentials import without_secrets
 from sources.isolation import DecodeError
 from sources.licences import Inherited
-from sources.notices import licence_under
+from sources.notices import licence_under, with_terms
 from sources.pdf import margins
 from sources.pdf.assemble import Assembler
 from sources.pdf.crops import Cropper
@@ -70,7 +70,9 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
         examples = list(find_examples(elements))
         if not examples:
             raise DecodeError(no_example)
-        licence, warnings = licence_under(stated_terms(pdf), Inherited(declared))
+        notices, excerpt = stated_terms(pdf, text)
+        ruling = licence_under(notices, Inherited(declared))
+        licence, warnings = ruling.licence, []
         if pdf.is_repaired:
             warnings.append(f"{name} {_DAMAGED}, so some of it may be lost")
         if declared not in (None, licence):
@@ -92,7 +94,7 @@ def read_book(path: Path, name: str, declared: str | None, crops: Path) -> list[
                 origin=f"{name}#page={number}",
             )
             documents.append(without_secrets(assembler.document(example, provenance, warnings)))
-        return documents
+        return list(with_terms(documents, ruling, excerpt))
 
 
 def _slug(words: str) -> str:

@@ -9,7 +9,7 @@ from uuid import uuid4
 from lxml import etree
 
 from sources.licences import inherited_from, licence_of_text, strictest
-from sources.notices import Passage, notices_in
+from sources.notices import apart_from_credits, notices_in
 from sources.paths import existing
 from sources.pieces import revived
 from sources.pretext.maths import Macros
@@ -72,9 +72,9 @@ class Book:
             elif statement.tag == "shortlicense" and said.strip():
                 own.append("unknown")
         paragraphs = self.root.xpath("//frontmatter//colophon//p[not(ancestor::shortlicense)]")
-        notices = notices_in(Passage(words(p)) for p in paragraphs)
+        notices = notices_in(x for p in paragraphs for x in apart_from_credits(words(p)))
         own += (x.licence for x in notices if x.is_sure)
-        own = own or [x.licence for x in notices if x.doubt and not x.holders]
+        own = own or [x.licence for x in notices if x.is_doubt and not x.holders]
         folders = (x for x in self.project.main.parents if x.is_relative_to(self.project.root))
         if beside := inherited_from(folders, strictest(own) if own else None).licence:
             own += [beside] if not own or beside.startswith(("CC-", "GFDL")) else []

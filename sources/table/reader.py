@@ -138,7 +138,9 @@ class _Table:
         if answer:
             draft.add(f"{ANSWER_LEAD}{answer}" if working or trace.steps else answer, "solution")
         stated = spdx(said["licence"]) if "licence" in said else self._licence
-        notices = notices_in((Passage(each.text) for each in draft.blocks), is_wary=False)
+        notices = notices_in(Passage(each.text) for each in draft.blocks)
+        # A problem may well be about licences, so a legal word alone counts for nothing here.
+        notices = [each for each in notices if each.holders or not each.is_doubt]
         posed = [said.get("context"), problem, choices, [x.sha256 for x in draft.figures]]
         digest = xxh3_64_hexdigest(repr(posed).encode())
         short = with_maths(answer) or None
@@ -146,7 +148,7 @@ class _Table:
             id=f"table:{self.name}:{own_id or digest}".replace("#", "-"),
             source="table",
             section=f"table:{digest}",
-            licence=licence_under(notices, Inherited(stated, frozenset()))[0],
+            licence=licence_under(notices, Inherited(stated, frozenset())).cautious,
             attribution=said.get("attribution") or self.location.name,
             origin=f"{self.location.url}{self.name}#{row.place.replace(' ', '-')}",
             form="example" if working or trace.steps else "exercise",

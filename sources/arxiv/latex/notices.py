@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from sources.arxiv.latex.lexer import CODE, INLINE_CODE, LITERAL
 from sources.licences import licence_of_text
-from sources.notices import FRAME, Notice, Passage, notices_in
+from sources.notices import FRAME, Notice, Passage, excerpt, notices_in
 
 _SIGNS = {
     **dict.fromkeys(("\\copyright", "\\textcopyright"), "©"),
@@ -14,6 +15,7 @@ _SIGNS = {
     "\\par": "\n\n",
 }
 _SECTIONS = ("\\section", "\\chapter")
+_BACK_MATTER = ("\\appendix", "\\bibliography", "\\printbibliography")
 # With `rightsretained` or `none`, the terms are the authors' to give elsewhere.
 _ACM = re.compile(r"\\setcopyright\{(?!rightsretained|none|cc\b)\w+\}")
 _ACM_COMMONS = re.compile(r"\\setcctype(?:\[([\d.]+)\])?\{([\w-]+)\}")
@@ -21,8 +23,8 @@ _DOCLICENSE = re.compile(r"\\usepackage\[([^\]]*)\]\s*\{doclicense\}")
 _ICON = re.compile(r"\\cc(by(?:nc|nd|sa)*)(?:eu|jp)?\b")
 
 
-def stated_terms(files: Iterable[list[str]]) -> list[Notice]:
-    """`files` are the tokens of each file that the paper reads, the main one first."""
+def stated_terms(files: Iterable[list[str]], whole: list[str]) -> tuple[list[Notice], str]:
+    """With the excerpt for a model. `files` are the tokens of each file, the main one first."""
     found: list[Notice] = []
     passages: list[Passage] = []
     for place, tokens in enumerate(files):
@@ -34,7 +36,19 @@ def stated_terms(files: Iterable[list[str]]) -> list[Notice]:
         is_front = not place or len(front) < 2 * FRAME
         passages += [Passage(each, is_front) for each in front.split("\n\n")]
         passages += [Passage(each, False) for each in body.split("\n\n")]
-    return found + notices_in(each for each in passages if each.text.strip())
+    # Its last words stand before the references, and any appendix has an end of its own.
+    last = next((at for at, each in enumerate(whole) if each in _BACK_MATTER), len(whole))
+    ends = (_ending(whole[:at]).split("\n\n") for at in (last, len(whole)))
+    closing = [Passage(each) for each in dict.fromkeys(chain(*ends))]
+    # There, papers mostly give the licences of their code and data.
+    found += (each._replace(is_sure=False, is_doubt=True) for each in notices_in(closing))
+    passages = [each for each in passages if each.text.strip()]
+    return found + notices_in(passages), excerpt(passages + closing)
+
+
+def _ending(tokens: list[str]) -> str:
+    printed = [each for each in tokens[-FRAME:] if each[0] not in (CODE, INLINE_CODE)]
+    return _words(printed)[-FRAME:]
 
 
 def _commanded(source: str) -> list[Notice]:

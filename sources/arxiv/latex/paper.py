@@ -31,6 +31,7 @@ class Paper:
     figures: tuple[Figure, ...]
     warnings: tuple[str, ...]
     notices: list[Notice]
+    excerpt: str
 
 
 def parse(folder: PaperFolder, main: str) -> Paper:
@@ -73,7 +74,7 @@ def _parse(folder: PaperFolder, main: str) -> Paper:
         blocks,
         figures,
         tuple(dict.fromkeys(warnings)),
-        stated_terms(expander.files.values()),
+        *stated_terms(expander.files.values(), tokens),
     )
 
 
