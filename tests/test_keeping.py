@@ -20,8 +20,10 @@ from interleave.storage.corpus import read_corpus, rebuild_corpus
 from interleave.storage.ledger import Spend
 from interleave.storage.reviews import Change, Review, save_reviews
 from interleave.storage.shards import split_of
+from interleave.writing.variants import variant
 from schemas.document import Block
 from schemas.errors import InterleaveError
+from schemas.outcome import Outcome
 from schemas.tagged import review_key
 from tests.roles import role_of
 from tests.samples import answered
@@ -268,6 +270,23 @@ def test_twins_share_a_split_in_a_run_in_its_exports_and_across_runs(out, monkey
     assert {each.parent.name for each in (tmp_path / "export").rglob("part-*")} == {"validation"}
     later = run(tmp_path / "later", [twin(103, "train")], screen={"earlier_runs": [out]})
     assert later == ["validation"]
+
+
+def test_an_export_of_two_runs_leaves_out_a_twin_in_the_other_split(monkeypatch, tmp_path):
+    settings = {"shards": {"validation_share": 0.5}}
+    for name, document in {"a": twin(100, "train"), "b": twin(101, "validation", "Go.")}.items():
+        made.run(tmp_path / name, monkeypatch, [document], settings, write=own_chain)
+    with read_corpus(tmp_path / "b") as corpus:
+        seed = corpus.at(0)
+    posed = variant(seed, 1, "A ramp rises 3 m over 5 m of its length. How long is its base?")
+    steps = [each.model_copy(update={"text": each.text[::-1]}) for each in seed.chain.steps]
+    written = {"chain": seed.chain.with_steps(steps), "tokens": 9}
+    with rebuild_corpus(tmp_path / "b") as corpus:
+        corpus.put(0, seed)
+        corpus.put(1, Outcome.of(posed).model_copy(update=written))
+    assert publish(tmp_path / "b", stored_recipe(tmp_path / "b"), Spend(), (), ()).accepted == 2
+    interleave.export([tmp_path / "a", tmp_path / "b"], "jsonl", tmp_path / "export")
+    assert {each.parent.name for each in (tmp_path / "export").rglob("part-*")} == {"train"}
 
 
 def test_a_problem_with_twins_in_both_splits_is_in_neither():

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from gates.duplicates import Duplicates, document_text
-from interleave.publishing.decisions import OVER_SHARE
 from interleave.publishing.report import Report
 from interleave.publishing.run_folder import stored_recipe
-from interleave.running.splits import Sections
+from interleave.running.splits import Sections, is_used
 from interleave.storage.corpus import read_corpus
 from interleave.storage.shards import split_of
+from interleave.writing import variants
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
@@ -35,8 +35,11 @@ def twins(runs: Sequence[Path], share: float) -> dict[Path, set[str]]:
         for run in runs:
             with read_corpus(run) as corpus:
                 for each in corpus.summaries():
-                    is_used = each.status == "accepted" or each.cause == OVER_SHARE
-                    if is_used and seen.is_twin(corpus.at(each.place)) and run != runs[0]:
+                    if (
+                        is_used(each.status, each.cause)
+                        and seen.is_twin(corpus.at(each.place))
+                        and run != runs[0]
+                    ):
                         found[run].add(each.id)
     return found
 
@@ -45,6 +48,8 @@ class _Seen:
     def __init__(self, jaccard: float, share: float) -> None:
         self._documents, self._chains = Duplicates(jaccard), Duplicates(jaccard)
         self._instances: set[str] = set()
+        self._astray: set[str] = set()
+        """The ids of those whose twins are in the other split."""
         self._sections, self._share = Sections(share), share
 
     def is_twin(self, made: Outcome) -> bool:
@@ -54,12 +59,16 @@ class _Seen:
             is_known = document.origin in self._instances
             self._instances.add(document.origin)
             return is_known
-        if not (
+        if made.source == variants.SOURCE:  # It is in its seed's split.
+            is_astray = variants.seed_id(made.id) in self._astray
+        else:
+            is_astray = self._split(self._sections.of(document)) != self._split(document.section)
+        if is_astray:
+            self._astray.add(made.id)
+        return is_astray or not (
             self._documents.offer(made.id, document_text(document)).passed
             and self._chains.offer(made.id, to_tagged(chain.steps)).passed
-        ):
-            return True
-        section = self._sections.of(document)
-        return section is None or split_of(section, self._share) != split_of(
-            document.section, self._share
         )
+
+    def _split(self, section: str | None) -> str | None:
+        return section and split_of(section, self._share)

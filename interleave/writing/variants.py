@@ -40,6 +40,10 @@ def variant(seed: Outcome, number: int, question: str = "") -> Document:
     )
 
 
+def seed_id(variant_id: str) -> str:
+    return variant_id.removeprefix(f"{SOURCE}:").rpartition("/")[0]
+
+
 async def pose(seed: Outcome, count: int, model: Model, prompts: Prompts) -> list[Document]:
     """In one request, so that the model can make them differ."""
     assert seed.chain, "a seed has one"
