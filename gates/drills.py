@@ -24,11 +24,8 @@ class Drills:
         self._cap = cap
         self._families: dict[bytes, tuple[str, int]] = {}
 
-    def offer(self, document: Document) -> Verdict:
+    def offer(self, name: str, form: str, family: bytes | None) -> Verdict:
         """The first `cap` exercises of a family pass, or one variant. Worked examples always do."""
-        return self.offer_family(document.id, document.form, family_of(document))
-
-    def offer_family(self, name: str, form: str, family: bytes | None) -> Verdict:
         if not family:
             return verdict("drill", None)
         cap = self._cap if form == "exercise" else 1

@@ -187,13 +187,10 @@ class Twins:
         self._index = _Index()
         self._texts: list[tuple[Shingles, str]] = []
 
-    def join(self, text: str, name: str, can_meet: Callable[[list[str]], bool]) -> str | None:
-        """The group of its nearest twin, or `name`. None if its twins' groups must stay apart."""
-        return self.join_fingerprint(twin_fingerprint_of(text), name, can_meet)
-
-    def join_fingerprint(
+    def join(
         self, fingerprint: bytes, name: str, can_meet: Callable[[list[str]], bool]
     ) -> str | None:
+        """The group of its nearest twin, or `name`. None if its twins' groups must stay apart."""
         if not fingerprint:
             return name
         place, own = self._index.find(fingerprint), _views(fingerprint).whole.copy()

@@ -137,7 +137,7 @@ class Screen:
             return None
         if not (check := self._documents.offer_fingerprint(name, screened.fingerprint)).passed:
             return check, "rejected"
-        check = self._drills.offer_family(name, form, screened.family)
+        check = self._drills.offer(name, form, screened.family)
         return None if check.passed else (check, "skipped")
 
     def _checks(self, document: Document) -> Iterator[Ending]:

@@ -50,7 +50,7 @@ class Sections:
     def place(self, placing: Placing) -> str | None:
         if placing.work:
             return self._works.setdefault(placing.work, placing.section)
-        return self._problems.join_fingerprint(placing.problem, placing.section, self._agree)
+        return self._problems.join(placing.problem, placing.section, self._agree)
 
     def _agree(self, sections: list[str]) -> bool:
         return len({split_of(each, self._share) for each in sections}) == 1

@@ -1,13 +1,13 @@
 import pytest
 
-from gates.drills import Drills, shape
+from gates.drills import Drills, family_of, shape
 from schemas.document import Block, Document
 
 
-def document(name, problem, form="exercise"):
+def offer(drills, name, problem, form="exercise"):
     names = dict.fromkeys(["source", "section", "licence", "attribution", "origin"], "x")
     blocks = [Block(kind="text", text=problem, part="problem")]
-    return Document(id=name, form=form, blocks=blocks, **names)
+    return drills.offer(name, form, family_of(Document(id=name, form=form, blocks=blocks, **names)))
 
 
 @pytest.mark.parametrize(
@@ -31,8 +31,8 @@ def test_shapes(first, other, same):
 
 def test_a_family_is_capped_in_order_and_examples_are_not():
     drills = Drills(2)
-    assert drills.offer(document("example", "Add $1 + 1$.", "example")).passed
-    verdicts = [drills.offer(document(f"d{n}", f"Add ${n} + 7$.")) for n in range(4)]
+    assert offer(drills, "example", "Add $1 + 1$.", "example").passed
+    verdicts = [offer(drills, f"d{n}", f"Add ${n} + 7$.") for n in range(4)]
     assert [verdict.passed for verdict in verdicts] == [True, True, False, False]
     assert "d0" in verdicts[-1].reason
-    assert drills.offer(document("example", "Add $2 + 1$.", "example")).passed
+    assert offer(drills, "example", "Add $2 + 1$.", "example").passed
