@@ -20,6 +20,7 @@ from interleave.storage.reviews import (
     remember_options,
     remembered_options,
 )
+from interleave.writing.variants import seed_id
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import review_key
@@ -87,16 +88,15 @@ class AuditedRun:
             remember_options(self.folder, self._options)
 
     def held(self) -> list[Summary]:
-        """Chains that stay out until they are judged, as their documents' earlier ones were bad."""
+        """Chains that stay out until they are judged, as an earlier one or their seed was bad."""
         rejections = read_rejections(self.folder)
-        found = (each for each in self.summaries if each.id in rejections.documents)
-        accepted = (each for each in found if each.status == "accepted")
+        accepted = (each for each in self.summaries if each.status == "accepted")
         return [each for each in accepted if rejections.code(each.id, each.text_hash) == HELD]
 
     def earlier_rejections(self, chain: Summary) -> list[tuple[str, Review]]:
-        """Of the document's other texts, with their reviewers."""
-        links = linked_documents(self.folder)
-        texts = sorted(text for text, name in links if name == chain.id and text != chain.text_hash)
+        """Of the document's other texts, and of a variant's seed, with their reviewers."""
+        links, names = linked_documents(self.folder), (chain.id, seed_id(chain.id))
+        texts = sorted(text for text, name in links if name in names and text != chain.text_hash)
         panels = (read_reviews(self.folder, text).get(text, {}) for text in texts)
         return [(name, each) for panel in panels for name, each in panel.items() if each.faults]
 

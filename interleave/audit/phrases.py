@@ -78,8 +78,8 @@ def withheld(summary: "ReviewSummary") -> str:
 
 def held(summary: "ReviewSummary") -> str:
     return (
-        f"Held out until judged again: {counted(summary.held, 'chain')} that changed after a "
-        "rejection. See the page's Judge again tab, or give review the option --held."
+        f"Held out until judged again: {counted(summary.held, 'chain')} that follow from a "
+        "rejected one. See the page's Judge again tab, or give review the option --held."
     )
 
 

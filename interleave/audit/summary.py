@@ -86,7 +86,7 @@ class ReviewSummary(Frozen):
     withheld: int
     """Chains that the gates accepted and reviewers keep out of the shards."""
     held: int
-    """Chains that stay out until judged, as an earlier chain of their document was rejected."""
+    """Chains that stay out until judged, as an earlier chain or their seed was rejected."""
     outdated: int
     """Reviewed texts that the run no longer holds."""
     findings: list[Finding]

@@ -112,7 +112,7 @@ def print_import(found: Imported) -> None:
     )
     if found.held:
         say(
-            f"Held out until judged again: {counted(found.held, 'changed chain')}. "
+            f"Held out until judged again: {counted(found.held, 'chain')}. "
             "`interleave review --held` shows them.",
             "yellow",
         )

@@ -20,9 +20,7 @@ Seed = Annotated[int | None, typer.Option(help="Draw another batch. Remembered."
 Rejected = Annotated[
     bool, typer.Option("--rejected", help="The batch of chains that the gates rejected.")
 ]
-Held = Annotated[
-    bool, typer.Option("--held", help="The changed chains whose earlier text was rejected.")
-]
+Held = Annotated[bool, typer.Option("--held", help="The rewrites and variants of rejected chains.")]
 Plots = Annotated[Path | None, typer.Option(help="Also write an HTML file with the plots.")]
 
 

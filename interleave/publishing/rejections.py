@@ -17,11 +17,12 @@ from interleave.storage.reviews import (
     read_reviews,
     remember_marks,
 )
+from interleave.writing.variants import seed_id
 from schemas.chain import Verdict
 from schemas.outcome import Outcome
 
 HELD = "held"
-"""The code of a chain that waits to be judged, because its document's earlier one was rejected."""
+"""The code of a chain that waits to be judged, as its document or its seed had one rejected."""
 
 
 class Rejections(NamedTuple):
@@ -30,13 +31,14 @@ class Rejections(NamedTuple):
     texts: dict[str, Reason]
     """The hash of each rejected text, and its fault."""
     documents: dict[str, list[str]]
-    """The id of each document that had a chain rejected, and its texts that were accepted."""
+    """Each document that had a chain rejected, with its and its variants' accepted texts."""
 
     def code(self, document: str, text_hash: str | None) -> str | None:
         """Why this chain must not ship: a reviewer's fault, or `HELD`. None if it may."""
         if text_hash is None:
             return None
-        is_held = document in self.documents and text_hash not in self.documents[document]
+        rejected = self.documents.keys() & {document, seed_id(document)}
+        is_held = any(text_hash not in self.documents[each] for each in rejected)
         return self.texts.get(text_hash, HELD if is_held else None)
 
 
@@ -47,8 +49,9 @@ def read_rejections(folder: Path) -> Rejections:
     links = sorted(judged_documents(folder)) if texts else []
     documents: dict[str, list[str]] = {name: [] for text, name in links if text in texts}
     for text, name in links:
-        if name in documents and is_accepted(panels.get(text, {})):
-            documents[name].append(text)
+        for each in name, seed_id(name):
+            if each in documents and is_accepted(panels.get(text, {})):
+                documents[each].append(text)
     return Rejections(texts, documents)
 
 
@@ -72,7 +75,8 @@ class Heirs:
         self._folder, self._rejections = folder, rejections
         self._shipped = set(shipped if rejections.texts else ())
         self._rejected: dict[str, list[str]] = {}
-        self._links: set[tuple[str, str]] = set()
+        self._links: dict[str, set[str]] = {}
+        """The rejected texts that each document inherits."""
         self._panels = read_reviews(folder) if rejections.texts else {}
         for text, mark in remember_marks(folder, self._marks()) if rejections.texts else ():
             if text in rejections.texts:
@@ -88,20 +92,20 @@ class Heirs:
 
     def is_spurned(self, name: str, text: str, outcome: Callable[[], Outcome]) -> bool:
         """By a chain's id and the hash of its text."""
-        links = set[tuple[str, str]]()
         if self._rejected and text not in self._shipped and (document := outcome().document):
             found = (self._rejected.get(mark, ()) for mark in marks(document))
-            self._links |= (links := {(each, name) for texts in found for each in texts})
-        is_held = bool(links) and not is_accepted(self._panels.get(text, {}))
+            self._links[name] = {each for texts in found for each in texts}
+        is_heir = self._links.get(name) or self._links.get(seed_id(name))
+        is_held = bool(is_heir) and not is_accepted(self._panels.get(text, {}))
         return is_held or bool(self._rejections.code(name, text))
 
     def record(self) -> None:
         """Just before the new corpus takes its place, as an id may mean another passage in each."""
-        if self._links:
-            link_documents(self._folder, self._links)
+        if links := [(text, name) for name, texts in self._links.items() for text in texts]:
+            link_documents(self._folder, links)
 
 
 def review_verdict(code: str) -> Verdict:
-    held = "its earlier chain was rejected; judge this one with `interleave review --held`"
+    held = "its earlier chain or its seed was rejected; judge it with `interleave review --held`"
     reason = held if code == HELD else "a reviewer rejected it"
     return Verdict(gate="review", passed=False, code=code, reason=reason)

@@ -40,8 +40,10 @@ def variant(seed: Outcome, number: int, question: str = "") -> Document:
     )
 
 
-def seed_id(variant_id: str) -> str:
-    return variant_id.removeprefix(f"{SOURCE}:").rpartition("/")[0]
+def seed_id(name: str) -> str:
+    """Empty unless it is a variant's id."""
+    source, _, rest = name.partition(":")
+    return rest.rpartition("/")[0] if source == SOURCE else ""
 
 
 async def pose(seed: Outcome, count: int, model: Model, prompts: Prompts) -> list[Document]:

@@ -5,7 +5,10 @@ from collections import Counter
 
 import pytest
 
+from interleave.audit.audited import AuditedRun
+from interleave.publishing.publish import republish
 from tests.roles import accepting, text_of
+from tests.test_keeping import judge, rows
 from tests.writing.made import IN_WORDS, PROBLEM, SOUND, document, run
 
 POSED = {
@@ -31,12 +34,12 @@ def write(text):
 
 @pytest.fixture
 def go(tmp_path, monkeypatch):
-    def go(settings=None, **roles):
+    def go(settings=None, documents=(), out="run", **roles):
         usual = {"write": write, "pose": QUESTIONS}
         usual["solve"] = lambda text: f"[ANSWER] {ANSWERS[named(text)]}"
         settings = {"variants": {"per_chain": 4}} | (settings or {})
-        seed = document(licence="CC-BY-SA-4.0")
-        return run(tmp_path / "run", monkeypatch, [seed], settings, **usual | roles)
+        documents = documents or [document(licence="CC-BY-SA-4.0")]
+        return run(tmp_path / out, monkeypatch, documents, settings, **usual | roles)
 
     return go
 
@@ -82,6 +85,15 @@ def test_a_quota_pays_for_no_further_variant_and_a_rerun_for_nothing(go):
 def test_a_chain_in_words_is_no_seed(go):
     report, _, asked = go(write=IN_WORDS)
     assert report.accepted == 1 and not asked["pose"]
+
+
+def test_a_rejected_seeds_variants_stay_out_until_each_is_accepted(go, tmp_path):
+    _, (seed, kite, *_), _ = go()
+    judge(out := tmp_path / "run", seed.id, "reject")
+    assert republish(out).accepted == 0 and len(AuditedRun(out).held()) == 3
+    judge(out, kite.id, "accept")
+    go()
+    assert rows(out).keys() == {kite.id}
 
 
 def test_variants_that_are_turned_off_are_set_aside(go):
