@@ -199,7 +199,7 @@ class Twins:
         twins = [each for each in twins if each[0] >= _TWIN_JACCARD]
         likeness, name = max(twins, default=(0, name))
         if likeness == 1:
-            return name
+            return name if can_meet([name]) else None
         if twins and not can_meet([group for _, group in twins]):
             return None
         self._texts.append((own, name))

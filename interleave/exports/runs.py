@@ -9,7 +9,7 @@ from interleave.publishing.run_folder import stored_recipe
 from interleave.running.splits import Sections, is_used
 from interleave.storage.corpus import read_corpus
 from interleave.storage.shards import split_of
-from interleave.writing import variants
+from interleave.writing.variants import seed_id
 from schemas.errors import InterleaveError
 from schemas.outcome import Outcome
 from schemas.tagged import to_tagged
@@ -59,10 +59,9 @@ class _Seen:
             is_known = document.origin in self._instances
             self._instances.add(document.origin)
             return is_known
-        if made.source == variants.SOURCE:  # It is in its seed's split.
-            is_astray = variants.seed_id(made.id) in self._astray
-        else:
-            is_astray = self._split(self._sections.of(document)) != self._split(document.section)
+        is_astray = seed_id(made.id) in self._astray or (
+            self._split(self._sections.of(document)) != self._split(document.section)
+        )
         if is_astray:
             self._astray.add(made.id)
         return is_astray or not (

@@ -24,14 +24,17 @@ class Placing(NamedTuple):
     work: str = ""
     """Of a passage."""
     problem: bytes = b""
-    """The fingerprint of an example or an exercise."""
+    """The fingerprint of an example, an exercise or a variant."""
+    is_variant: bool = False
+    """It cannot leave its seed's section."""
 
     @classmethod
     def of(cls, document: Document) -> "Placing":
         if document.is_narrative:
             return cls(document.section, work_of(document.id))
-        if document.form in ("example", "exercise"):
-            return cls(document.section, "", twin_fingerprint_of(problem_words(document)))
+        if document.form in ("example", "exercise", "variant"):
+            problem = twin_fingerprint_of(problem_words(document))
+            return cls(document.section, "", problem, document.form == "variant")
         return cls(document.section)
 
 
@@ -50,10 +53,13 @@ class Sections:
     def place(self, placing: Placing) -> str | None:
         if placing.work:
             return self._works.setdefault(placing.work, placing.section)
-        return self._problems.join(placing.problem, placing.section, self._agree)
+        own = [placing.section] if placing.is_variant else []
 
-    def _agree(self, sections: list[str]) -> bool:
-        return len({split_of(each, self._share) for each in sections}) == 1
+        def agree(sections: list[str]) -> bool:
+            return len({split_of(each, self._share) for each in sections + own}) == 1
+
+        group = self._problems.join(placing.problem, placing.section, agree)
+        return placing.section if own and group else group
 
 
 def is_used(status: str, cause: str) -> bool:

@@ -5,10 +5,12 @@ from collections import Counter
 
 import pytest
 
+import interleave
 from interleave.audit.audited import AuditedRun
 from interleave.publishing.publish import republish
+from schemas.document import Block
 from tests.roles import accepting, text_of
-from tests.test_keeping import judge, rows
+from tests.test_keeping import judge, rows, twin
 from tests.writing.made import IN_WORDS, PROBLEM, SOUND, document, run
 
 POSED = {
@@ -94,6 +96,26 @@ def test_a_rejected_seeds_variants_stay_out_until_each_is_accepted(go, tmp_path)
     judge(out, kite.id, "accept")
     go()
     assert rows(out).keys() == {kite.id}
+
+
+@pytest.mark.parametrize("apart", [False, True])
+def test_a_variant_that_is_much_like_a_problem_of_the_other_split_is_left_out(go, tmp_path, apart):
+    problem = Block(kind="text", text=POSED["kite"].replace("50", "34"), part="problem")
+    other = twin(2, "validation")
+    other = other.model_copy(update={"blocks": (problem, other.blocks[1])})
+
+    def written(text):
+        return IN_WORDS.replace(PROBLEM, problem.text) if problem.text in text else write(text)
+
+    runs = {"a": [other], "b": [twin(1, "train")]} if apart else {"a": [twin(1, "train"), other]}
+    for name, documents in runs.items():
+        go({"shards": {"validation_share": 0.5}}, documents, name, write=written)
+    interleave.export([tmp_path / name for name in runs], "jsonl", tmp_path / "export")
+    train, validation = (
+        "".join(each.read_text() for each in tmp_path.glob(f"export/*/{split}/*"))
+        for split in ("train", "validation")
+    )
+    assert "kite" in validation and "mast" in train and "kite" not in train
 
 
 def test_variants_that_are_turned_off_are_set_aside(go):
