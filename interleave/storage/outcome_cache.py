@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from interleave.storage.database import connect
-from interleave.storage.stamps import file_state, stamp_of
+from interleave.storage.stamps import picture_state, stamp_of
 from schemas.document import Document
 from schemas.outcome import Outcome
 from sources.pieces import picture_files
@@ -34,7 +34,7 @@ class OutcomeCache:
             database.execute("INSERT INTO settings VALUES (?)", (settings,))
 
     def key(self, document: Document) -> str:
-        states = [file_state(each) for each in picture_files(document)]
+        states = [picture_state(each) for each in picture_files(document)]
         return stamp_of(document.model_dump_json(), states)
 
     def get(self, key: str, document: Document) -> Outcome | None:

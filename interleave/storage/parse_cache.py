@@ -13,9 +13,15 @@ from uuid import UUID
 from xxhash import xxh3_128_hexdigest
 
 from interleave.storage.database import connect
-from interleave.storage.stamps import code_stamp, file_state, layout_stamp, path_stamp, stamp_of
+from interleave.storage.stamps import (
+    code_stamp,
+    file_state,
+    layout_stamp,
+    path_stamp,
+    picture_state,
+    stamp_of,
+)
 from schemas.document import Unreadable
-from schemas.pictures import archive_of
 from sources.pieces import Packed, Parsed, Piece
 
 FORMAT = 1
@@ -118,5 +124,4 @@ def _item(head: Any, body: BytesIO) -> Parsed:
 
 def _has_its_files(item: Parsed) -> bool:
     """What a reader cut out of a PDF lies in the user's cache, which may be cleared."""
-    files = item.files if isinstance(item, Packed) else ()
-    return all(file_state(file) or archive_of(Path(file)) for file in files)
+    return not isinstance(item, Packed) or all(map(picture_state, item.files))

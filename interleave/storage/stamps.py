@@ -8,6 +8,7 @@ from pathlib import Path
 
 from xxhash import xxh3_128, xxh3_128_hexdigest
 
+from schemas.pictures import archive_of
 from sources.licences import terms_files
 
 _NOT_ENTERED = {".git", ".venv", "node_modules", "__pycache__"}
@@ -23,6 +24,11 @@ def file_state(name: str) -> str:
     except (OSError, ValueError):
         return ""
     return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+
+
+def picture_state(name: str) -> str:
+    """A member of a zip changes with the zip."""
+    return file_state(name) or file_state(str(archive_of(Path(name)) or ""))
 
 
 def path_stamp(path: Path, ignoring: Path | None = None) -> str:
