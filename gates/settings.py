@@ -7,7 +7,7 @@ from pydantic import Field, NonNegativeInt
 from gates.gain.thresholds import threshold_of
 from gates.verdicts import Gate
 from schemas.base import Frozen
-from schemas.plugins import plugin, source_file
+from schemas.plugins import plugin
 
 
 class GateSettings(Frozen):
@@ -45,9 +45,6 @@ class GateSettings(Frozen):
 
     def own_gates(self) -> list[Gate]:
         return [plugin("gates", name) for name in self.checks]
-
-    def own_files(self) -> list[Path]:
-        return [source_file("gates", name) for name in self.checks]
 
     def threshold(self, scorer: str) -> float:
         return threshold_of(scorer, self.calibration) if self.min_gain is None else self.min_gain

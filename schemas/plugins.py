@@ -30,10 +30,3 @@ def plugin(group: Group, name: str) -> Any:
         return resolve_name(target)
     except (ImportError, AttributeError, ValueError) as error:
         raise InterleaveError(f"{target} cannot be loaded: {first_line(error)}") from error
-
-
-def source_file(group: Group, name: str) -> Path:
-    """Of the module that is named, so that a change to it is noticed."""
-    plugin(group, name)
-    module = registered(group).get(name.lower(), name).partition(":")[0]
-    return Path(sys.modules[module].__file__ or module)

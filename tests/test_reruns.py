@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sys
 from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 from PIL import Image
@@ -25,7 +27,9 @@ from interleave.running.screening import Screen
 from interleave.storage.corpus import read_corpus
 from interleave.storage.parse_cache import ParseCache
 from interleave.workers import Workers
+from schemas.pictures import to_png
 from sources.pieces import Interrupted, Piece
+from tests.humour import jokes
 from tests.writing import made
 
 DESIGNS = "designs/0000"
@@ -171,6 +175,53 @@ def test_a_module_is_read_again_when_one_that_it_links_to_changes(job):
     job.edit("books/modules/other/index.cnxml", "unknown", "constant")
     _, parsed, screened = job.rerun()
     assert parsed == {MODULE.removeprefix("books/")} and screened
+
+
+@pytest.fixture
+def go(server, tmp_path):
+    def run(kind, location, **tables):
+        source = {"kind": kind, "location": str(location), "licence": "MIT"}
+        recipe = server.recipe(tmp_path, sources=[source], writer={"triage": False}, **tables)
+        interleave.run(Recipe.model_validate(recipe), tmp_path / "run", replace=True)
+        return list(interleave.outcomes(tmp_path / "run"))
+
+    return run
+
+
+def test_a_licence_file_that_is_added_above_the_designs_counts(go, tmp_path):
+    docs = shutil.copytree(SAMPLES.parent / "design/docs", tmp_path / "project/docs")
+    assert go("design", docs)[0].document.licence == "MIT"
+    (docs.parent / "LICENSE").write_text(PROSE_TERMS)
+    assert go("design", docs)[0].document.licence == "CC-BY-NC-SA-4.0"
+
+
+def test_a_users_gate_judges_again_when_a_file_that_it_reads_changes(go, tmp_path, monkeypatch):
+    (tmp_path / "banning.py").write_text(
+        "from pathlib import Path\n"
+        "from gates.verdicts import Fault, step_gate\n"
+        "@step_gate('ban')\n"
+        "def ban(step, chain, document):\n"
+        "    return Fault('word', 'no') if Path('ban.txt').read_text() in step.text else None\n"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    for word, is_banned in ("zebra", False), ("lease", True):
+        (tmp_path / "ban.txt").write_text(word)
+        (found,) = go("design", SAMPLES.parent / "design", gates={"checks": ["banning:ban"]})
+        assert (found.cause == "ban/word") == is_banned
+
+
+def test_a_jokes_picture_is_followed_into_its_zip(go, tmp_path):
+    row = {"text": "It is in love.", "type": "I2T", "image": next(jokes.names_in("train"))}
+    table, seen = jokes.write(tmp_path / "jokes/mine.jsonl", row), set()
+    for angle in None, 0, 90:
+        if angle is not None:
+            png = to_png(Image.linear_gradient("L").rotate(angle))
+            with ZipFile(table.with_name("images.zip"), "w") as archive:
+                archive.writestr(f"{row['image']}.png", png)
+        (found,) = go("oogiri", table, safety={"enabled": False})
+        seen.add(tuple(each.sha256 for each in found.document.figures))
+    assert len(seen) == 3
 
 
 def test_a_list_that_was_mended_in_part_loses_no_later_piece(tmp_path, monkeypatch):

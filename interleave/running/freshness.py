@@ -14,7 +14,7 @@ from schemas.document import Document, Item
 from schemas.files import write_lines
 from schemas.outcome import WAITING
 from schemas.pictures import archive_of
-from sources.licences import terms_files
+from sources.licences import licence_files, terms_files
 from sources.pieces import Interrupted, Piece, picture_files
 from sources.settings import SourceSettings
 
@@ -29,7 +29,8 @@ class Freshness:
         self._settings = stamp_of(code_stamp(), Path.cwd(), recipe.model_dump(), rejections)
         # Each input is stamped before it is read, so a change during the run shows next time.
         self._inputs: dict[str, str] = {}
-        self._is_repeatable = not any(each.reader for each in recipe.sources)
+        # The user's own code may read anything.
+        self._is_repeatable = not (recipe.gates.checks or any(x.reader for x in recipe.sources))
         for source in recipe.sources:
             self.named_by(source)
         self._watch(_named_paths(recipe))
@@ -47,8 +48,12 @@ class Freshness:
         """A remote source is fetched once and kept, so its name stands for it."""
         names = filter(None, (source.location, source.metadata_snapshot))
         paths = [*filter(None, map(existing, names))]
-        if (file := existing(source.location)) and file.is_file():
-            paths += terms_files(file.parent)
+        if path := existing(source.location):
+            # A licence file above a folder of designs makes that folder part of a repository.
+            paths += (file for each in path.resolve().parents for file in licence_files(each))
+            if path.is_file():
+                paths += terms_files(path.parent)
+                self._is_repeatable &= source.kind != "oogiri"  # Its pictures lie elsewhere.
         return self._watch(paths)
 
     def note(self, found: Piece | Item) -> Stamps | None:
@@ -98,6 +103,6 @@ class Freshness:
 
 def _named_paths(recipe: Recipe) -> Iterator[Path]:
     yield from filter(None, [existing(recipe.shards.tokenizer)])
-    yield from (*recipe.screen.benchmarks, *recipe.gates.own_files())
+    yield from recipe.screen.benchmarks
     yield from (folder / corpus.FILE for folder in recipe.screen.earlier_runs)
     yield from filter(None, (recipe.writer.prompts, recipe.gates.calibration))

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, aclosing, asynccontextmanager, closing
 from pathlib import Path
+from uuid import uuid4
 
 from interleave.calls import Calls
 from interleave.calls.draining import DrainingChat, drained
@@ -54,7 +55,7 @@ def _judging_stamp(recipe: Recipe, models: list[str]) -> str:
     """How a server is reached changes no outcome."""
     reaching = set(ServerSettings.model_fields)
     served = (each for each in (recipe.model, recipe.critic, recipe.vision, recipe.scorer) if each)
-    files = recipe.writer.prompts, recipe.gates.calibration, *recipe.gates.own_files()
+    files = recipe.writer.prompts, recipe.gates.calibration
     return stamp_of(
         code_stamp(),
         models,
@@ -62,4 +63,5 @@ def _judging_stamp(recipe: Recipe, models: list[str]) -> str:
         recipe.model_dump(include={"writer", "exercises", "gates"}),
         [path_stamp(each) for each in files if each],
         recipe.shards.tokenizer_stamp(),
+        recipe.gates.checks and uuid4(),  # A gate of the user's may read anything.
     )

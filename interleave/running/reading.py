@@ -71,10 +71,11 @@ class CachingReader(Reader):
     freshness: Freshness
 
     def steps(self, source: sources.SourceSettings) -> Iterator[Step]:
+        if source.reader:  # It may read anything.
+            return super().steps(source)
         named = self.freshness.named_by(source)
         name = stamp_of(code_stamp(), Path.cwd(), source, sorted(named), self.split)
-        # A reader of the user's may read anything.
-        if source.reader or not all(map(self.freshness.still, self.cache.inputs_of(name))):
+        if not all(map(self.freshness.still, self.cache.inputs_of(name))):
             self.cache.unlist(name)
         listed = self.cache.listed(name)
         found = None if listed else sources.find(source)
