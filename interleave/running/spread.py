@@ -6,7 +6,7 @@ from itertools import chain, groupby
 from typing import NamedTuple
 
 from schemas.document import Unreadable, work_of
-from sources.lots import lot
+from sources.lots import limit_lot, lot
 from sources.pieces import Packed, Parsed
 
 Placed = tuple[tuple[int, int], Parsed]
@@ -30,7 +30,7 @@ def spread(read: Iterable[Iterable[Placed]], generated: Sequence[int], limit: in
                 if isinstance(item, Unreadable):
                     unreadable.append(item)
                 else:
-                    yield (item.form == "exercise", turn, lot(work)), place, item
+                    yield (item.form == "exercise", turn, limit_lot(work)), place, item
 
     def turns() -> Iterator[tuple[int, bool, int, tuple[int, int], Packed | None]]:
         for number, source in enumerate(read):

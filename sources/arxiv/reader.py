@@ -20,7 +20,7 @@ from sources.arxiv.oai import Oai
 from sources.arxiv.snapshot import Snapshot
 from sources.arxiv.terms import Licensor, Terms
 from sources.credentials import without_secrets
-from sources.lots import lot
+from sources.lots import limit_lot
 from sources.notices import with_terms
 from sources.pieces import Interrupted, Piece
 from sources.settings import SourceSettings
@@ -58,11 +58,11 @@ def _with_ids(submissions: Iterator[Submission]) -> Iterator[tuple[str, Submissi
 def _spread(
     submissions: Iterator[tuple[str, Submission]], licensor: Licensor, limit: int
 ) -> Iterator[Piece | Unreadable]:
-    """A run's limit keeps the ids with the lowest hashes, so no others need be fetched."""
+    """A run's limit keeps the ids with the lowest lots, so no others need be fetched."""
     papers = dict(submissions)
     served = (paper_id for paper_id, each in papers.items() if each.served)
     fetched: dict[str, Piece | Unreadable] = {}
-    for paper_id in sorted(served, key=lot):
+    for paper_id in sorted(served, key=limit_lot):
         if not limit:
             break
         fetched[paper_id] = _piece(paper_id, papers[paper_id], licensor)

@@ -9,7 +9,7 @@ from itertools import chain
 
 from schemas.document import Document, Unreadable
 from sources.licences import strictest
-from sources.lots import lot
+from sources.lots import limit_lot
 from sources.openstax.assemble import assemble
 from sources.openstax.books import Book, stated_licence, unreadable
 from sources.openstax.cnxml import CNXML, Element, classes, plain, title
@@ -38,7 +38,7 @@ def _spread(
             with suppress(FileError):  # The module's piece reports it.
                 module = each.home.repository.module(each.module_id)
                 listed[place] = [
-                    (item.form == "exercise", lot(f"openstax:{name}"), name)
+                    (item.form == "exercise", limit_lot(f"openstax:{name}"), name)
                     for name, item in _named_items(each, module, settings)
                 ]
     kept = {name for *_, name in nsmallest(limit, chain.from_iterable(listed.values()))}

@@ -1,12 +1,13 @@
-from hashlib import sha256
 from itertools import pairwise
 
 import pytest
 
 from interleave.recipes.recipe import Recipe
 from interleave.running.selection import select
+from interleave.storage.shards import split_of
 from schemas.errors import InterleaveError
 from sources import SourceSettings
+from sources.lots import limit_lot
 from tests.sources.arxiv.loopback import DEFAULT
 from tests.sources.arxiv.papers import tar, tex, texts, write
 
@@ -96,7 +97,7 @@ def test_keys_stay_out_of_errors(arxiv, monkeypatch):
 
 def test_a_limit_fetches_only_the_papers_that_it_keeps(arxiv):
     names = [f"2312.{number:05}" for number in range(1, 200)]
-    withdrawn, *ranked = sorted(names, key=lambda each: sha256(f"arxiv:{each}".encode()).digest())
+    withdrawn, *ranked = sorted(names, key=lambda each: limit_lot(f"arxiv:{each}"))
     for name in ranked[:5]:
         arxiv.add(name)
     settings = SourceSettings(kind="arxiv", location=",".join(names), **arxiv.urls)
@@ -104,6 +105,8 @@ def test_a_limit_fetches_only_the_papers_that_it_keeps(arxiv):
     found = [each.id.removeprefix("arxiv:") for each in select(recipe.admitting(), recipe.limit)]
     assert found == [withdrawn, *sorted(ranked[:3])]
     assert (len(arxiv.asked("/src")), len(arxiv.asked("/oai"))) == (4, 3)
+    # The limit and the split once drew the same lots, and so put all of these in validation.
+    assert "train" in {split_of(f"arxiv:{name}", 0.05) for name in found[1:]}
 
 
 def test_a_crowded_service_is_given_time(arxiv):
