@@ -119,6 +119,8 @@ class SourceSettings(Frozen):
     """The classes that the recipe admits. arXiv's most cited papers are counted among them."""
     recipe_limit: int | None = Field(default=None, exclude=True)
     """A source need not fetch or assemble more documents than this."""
+    held_out: bool = Field(default=False, exclude=True)
+    """For scoring a model: if a table holds files or rows out of training, it gives only those."""
 
     @property
     def is_generated(self) -> bool:

@@ -80,6 +80,7 @@ def of_sources(
     recipe: Recipe, limit: int | None, left_out: Counter[str], seen: Collection[str]
 ) -> list[Problem]:
     def usable(source: sources.SourceSettings) -> Iterator[tuple[Outcome, _Stored]]:
+        source = source.model_copy(update={"held_out": True})
         items = _fresh(source, limit or TASKS) if source.is_generated else select([source], None)
         for item in items:
             if isinstance(item, Unreadable) or item.holes:

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from typing import Any, Literal
 
@@ -42,8 +43,10 @@ def read(settings: SourceSettings) -> Iterator[Item]:
     location = locate(settings.location)
     pictures = Pictures(location)
     tables = [_Table(path, location, pictures, settings) for path in location.tables]
-    if len(tables) > 1:
-        has_train = any("train" in table.words for table in tables)
+    has_train = any("train" in table.words for table in tables)
+    if settings.held_out:
+        tables, has_train = _for_scoring(tables, has_train), False
+    if len(location.tables) > 1:
         return chain.from_iterable(table.among_others(has_train) for table in tables)
     items = tables[0].items()
     try:
@@ -52,16 +55,35 @@ def read(settings: SourceSettings) -> Iterator[Item]:
         raise InterleaveError(f"{tables[0].name}: {error}") from None
 
 
+def _for_scoring(tables: list["_Table"], has_train: bool) -> list["_Table"]:
+    """The held-out files, or else the held-out rows, or else all."""
+    if has_train and (named := [table for table in tables if table.is_held_out]):
+        return named
+    # A file that names no split ends the search, so that a whole data set need not be fetched.
+    is_mixed = any(x & _HELD_OUT for x in takewhile(bool, (table.splits() for table in tables)))
+    return [replace(table, only_held_out=is_mixed) for table in tables]
+
+
 @dataclass
 class _Table:
     path: Path
     location: Location
     pictures: Pictures
     settings: SourceSettings
+    only_held_out: bool = False
 
     def __post_init__(self) -> None:
         self.name = self.path.relative_to(self.location.root).as_posix()
         self.words = set(re.findall(r"[a-z]+", self.name.lower()))
+        self.is_held_out = "train" not in self.words and bool(self.words & _HELD_OUT)
+
+    def splits(self) -> set[str]:
+        """A fault is reported when the table is read."""
+        with suppress(Refusal):
+            if inside(self.location.root, self.path):
+                self.location.fetch(self.path)
+                return set(map(_split, read_rows(self.path, self.settings.columns))) - {""}
+        return set()
 
     def among_others(self, has_train: bool) -> Iterator[Item]:
         try:
@@ -69,7 +91,7 @@ class _Table:
                 raise Refusal(f"it {LINKED_FOLDER}")
             if not inside(self.location.root, self.path):
                 raise Refusal("it is a link that leaves the folder")
-            if has_train and "train" not in self.words and self.words & _HELD_OUT:
+            if has_train and self.is_held_out:
                 raise Refusal("it is held out from training; name it as a source to read it")
             yield from self.items()
         except Refusal as error:
@@ -83,7 +105,9 @@ class _Table:
         if not (head := list(islice(rows, 1))):
             raise Refusal("it has no rows")
         try:
-            yield from map(self._item, chain(head, rows))
+            for row in chain(head, rows):
+                if not self.only_held_out or isinstance(row.cells, str) or _split(row) in _HELD_OUT:
+                    yield self._item(row)
         except Refusal as error:
             yield self._unreadable("", f"{error}, so the rest is not read")
 
@@ -143,7 +167,9 @@ class _Table:
         notices = [each for each in notices if each.holders or not each.is_doubt]
         posed = [said.get("context"), problem, choices, [x.sha256 for x in draft.figures]]
         digest = xxh3_64_hexdigest(repr(posed).encode())
-        short = with_maths(answer) or None
+        short, holes = with_maths(answer) or None, [*_holes(said, cells, bool(trace.given))]
+        if not self.settings.held_out and (split := _split(row)) in _HELD_OUT:
+            holes.append(f'it is of the {split} split; set columns.split = "" to read it')
         return Document(
             id=f"table:{self.name}:{own_id or digest}".replace("#", "-"),
             source="table",
@@ -155,17 +181,20 @@ class _Table:
             blocks=tuple(draft.blocks),
             figures=tuple(draft.figures),
             answer=short,
-            holes=(*draft.holes, *_holes(said, cells, bool(trace.given))),
+            holes=(*draft.holes, *holes),
             chain=draft.chain(short) if trace.steps else None,
         )
+
+
+def _split(row: Row) -> str:
+    cell = "" if isinstance(row.cells, str) else row.cells.roles.get("split", "")
+    return str(cell).strip().lower()
 
 
 def _holes(said: Mapping[Column, str], cells: Cells, has_picture: bool) -> Iterator[str]:
     asked = f"{said.get('context', '')}\n{said['problem']}"
     if not has_picture and (_LINKED_PICTURE.search(asked) or PLACEHOLDER.search(asked)):
         yield "its problem shows a picture that the row does not have"
-    if (split := said.get("split", "").lower()) in _HELD_OUT:
-        yield f'it is of the {split} split; set columns.split = "" to read it'
     for name, cell in cells.validity.items():
         if str(cell).strip().lower() not in ("yes", "true"):
             yield f"its {name} is {str(cell)[:60]!r}"

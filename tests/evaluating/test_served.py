@@ -2,6 +2,7 @@
 
 import json
 from base64 import b64decode
+from collections import Counter
 from hashlib import sha256
 from io import BytesIO
 
@@ -12,7 +13,10 @@ from typer.testing import CliRunner
 import interleave
 from interleave.cli import app
 from interleave.drawing import SpecError
+from interleave.evaluating.problems import of_sources
 from interleave.evaluating.scores import paired
+from interleave.recipes.recipe import Recipe
+from sources import parse_source
 from tests.exports.runs import jsonl_rows
 from tests.servers import MODEL, completion, failure, mock_server
 
@@ -105,6 +109,25 @@ def test_a_table_is_scored_by_value_and_its_unusable_rows_are_counted(tmp_path):
     with mock_server(lambda body: completion("So.\n**Answer:** 0.5 m")) as server:
         done = interleave.evaluate(f"table:{file}", MODEL, base_url=server.base_url, out=tmp_path)
     assert (done.problems, done.accuracy, sum(done.left_out.values())) == (3, 1 / 3, 1)
+
+
+@pytest.mark.parametrize(
+    ("files", "asked"),
+    [
+        ({"all.csv": ["train", "Test", "", "dev"]}, ["all.csv 1", "all.csv 3"]),
+        ({"all.csv": ["train", "train"]}, ["all.csv 0", "all.csv 1"]),
+        ({"a.csv": ["train"], "b.csv": ["train", "test"]}, ["b.csv 1"]),
+        ({"train.csv": [""], "test.csv": ["", "test"]}, ["test.csv 0", "test.csv 1"]),
+    ],
+)
+def test_a_table_is_scored_on_what_it_holds_out(tmp_path, files, asked):
+    (folder := tmp_path / "exam").mkdir()
+    for name, splits in files.items():
+        rows = (f"{name} {place},1,{split}" for place, split in enumerate(splits))
+        (folder / name).write_text("\n".join(["question,answer,split", *rows]))
+    left_out = Counter()
+    found = of_sources(Recipe(sources=(parse_source(f"table:{folder}"),)), None, left_out, ())
+    assert [each.pose("descriptions")[0].strip() for each in found] == asked and not left_out
 
 
 def test_a_model_that_is_served_anew_under_its_name_is_asked_anew(tmp_path):
