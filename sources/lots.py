@@ -13,6 +13,6 @@ def limit_lot(id: str) -> bytes:
     """The order in which a recipe's limit takes works. A source may skip those that come late.
 
     The lowest hashes of sections go to validation. So an id that may be its own section, as a
-    paper's is, is ranked by the hash's other end, or a small limit would leave nothing to train on.
+    paper's is, draws a lot of its own, or a small limit would leave nothing to train on.
     """
-    return lot(id) if id.startswith(_WITH_OTHER_SECTIONS) else lot(id)[::-1]
+    return lot(id if id.startswith(_WITH_OTHER_SECTIONS) else f"limit {id}")
