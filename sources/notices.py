@@ -16,6 +16,8 @@ FRAME = 1500
 """A notice stands within this many characters of a work's start or end."""
 # In characters, for the model: of the frame, around each legal word elsewhere, and of all those.
 _OPENING, _END, _AROUND, _ELSEWHERE = 8000, 3200, 300, 12_000
+# Likewise: of a paragraph that is shown for being short, and of all those.
+_ASIDE, _ASIDES = 250, 10_000
 _LONGEST_OWNER_LINE = 16
 """In words. One that is longer has more to say than who owns the work."""
 
@@ -120,10 +122,10 @@ def licence_under(notices: Iterable[Notice], inherited: Inherited) -> Ruling:
     return Ruling(licence, quote, [each for each in own if each.is_doubt])
 
 
-def with_terms(documents: Iterable[Document], ruling: Ruling, text: str) -> Iterator[Document]:
+def with_terms(documents: Sequence[Document], ruling: Ruling, text: str) -> Iterator[Document]:
     """They come under `ruling.licence`. Its doubts hold until a model has read the `text`."""
     quotes = [_shown(each.quote) for each in ruling.doubts]
-    lines = dict.fromkeys([text, *(each for each in quotes if each not in text)])
+    lines = dict.fromkeys([text, *(x for x in quotes if x not in text), *_asides(documents, text)])
     terms = Terms(licence=ruling.licence, excerpt="\n".join(lines))
     reasons = (each.quote for each in ruling.doubts if each.licence == ruling.cautious)
     quote = _shown(ruling.quote if ruling.cautious == ruling.licence else next(reasons))
@@ -143,6 +145,16 @@ def excerpt(passages: Sequence[Passage]) -> str:
             if part not in frame:  # A footer comes again with each page's number.
                 found.setdefault(re.sub(r"\d", "", part), f"… {part} …")
     return "\n".join([frame, "\n".join(found.values())[:_ELSEWHERE]]).strip()
+
+
+def _asides(documents: Sequence[Document], shown: str) -> Iterator[str]:
+    """A notice with no legal word is brief, and stands alone. The shortest go first."""
+    blocks = (block for each in documents if each.is_narrative for block in each.blocks)
+    short = (_shown(x.text) for x in blocks if x.kind == "text" and len(x.text) <= _ASIDE)
+    room = _ASIDES
+    for text in sorted(dict.fromkeys(each for each in short if each not in shown), key=len):
+        if (room := room - len(text)) >= 0:
+            yield f"… {text} …"
 
 
 def _plain(text: str) -> str:

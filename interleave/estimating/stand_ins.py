@@ -25,7 +25,7 @@ _ELEMENTARY_SHARE = 0.25
 """Their problems need a picture a quarter as often as other books', so four count as one."""
 _OF_EXAMPLES = 0.25, 0.75, 0
 """A book's `eligible` problems, where only its worked examples were counted."""
-_TERMS_A_PASSAGE = 500
+_TERMS_A_PASSAGE = 850
 """Tokens: its share of the excerpt from which a model reads its work's terms."""
 
 

@@ -35,6 +35,8 @@ class Work:
     share: str = ""
     ending: Ending | None = None
     """Why it is not to be written."""
+    has_paid: bool = False
+    """For its work's terms. It is made again next time, or a second passage would pay too."""
 
     @cached_property
     def document(self) -> Document:
@@ -80,7 +82,7 @@ class Rows:
         trace = Trace(settling=settling)
         if work:
             # A vote may yet change a joke's outcome.
-            holds = is_final(made, work.document) and not work.document.game
+            holds = is_final(made, work.document) and not (work.document.game or work.has_paid)
             trace = Trace(work.key, work.basis * holds, work.share, work.screened, settling)
         self._put(place, made, trace)
 

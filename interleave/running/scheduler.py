@@ -160,6 +160,7 @@ class Scheduler:
             ended = Outcome.of(work.document).charged(work.replies).ended_by(*work.ending)
             return self._put(place, ended, work)
         made = await self.stages.make(Admitted(work.document, work.replies))
+        work.has_paid = self.stages.has_paid(work.document)
         if made.status == "accepted" and shown_files(made):
             await asyncio.to_thread(keep_copies, self.stages.ledger.path.parent, made)
         return self._put(place, made, work)

@@ -154,10 +154,14 @@ class Stages:
             return made.charged(replies)
         return made.charged(replies).model_copy(update={"planted": found})
 
+    def has_paid(self, document: Document) -> bool:
+        """For the reading of its whole work's terms."""
+        return self._payers.get(hash(document.terms)) == document.id
+
     async def _licensed(self, document: Document, replies: list[Reply]) -> Document:
         if self.chats and (terms := unread_terms(document)):
-            pays = self._payers.setdefault(hash(terms), document.id) == document.id
-            model = self._model("critic", replies if pays else [])
+            self._payers.setdefault(hash(terms), document.id)
+            model = self._model("critic", replies if self.has_paid(document) else [])
             document = await read_terms(document, terms, model, self.prompts)
         return document.without_terms()
 

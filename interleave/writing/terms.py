@@ -1,13 +1,23 @@
 """A model reads a work's own terms. It can only tighten the licence that code presumes."""
 
 import re
+from dataclasses import replace
 
-from interleave.writing.asking import Model, Prompts, UnreadableError, plain_request, tagged_lines
+from interleave.writing.asking import (
+    Model,
+    Prompts,
+    UnreadableError,
+    noted,
+    plain_request,
+    tagged_lines,
+)
 from schemas.document import Document, Terms
 from schemas.licence import licence_class
+from schemas.models import Reply
 from sources.licences import licence_of_text, strictest
 
 MAX_TOKENS = 300
+_OBJECTION = re.compile(r"[\[【](?:TERMS|LICEN[CS]E)\b")
 
 
 def unread_terms(document: Document) -> Terms | None:
@@ -32,16 +42,15 @@ def question(terms: Terms) -> str:
 
 async def read_terms(document: Document, terms: Terms, model: Model, prompts: Prompts) -> Document:
     """The document under the licence that holds. Raises if no reply can be read."""
-    has_objected = False
+    replies: list[Reply] = []
 
     def parse(reply: str) -> Document:
-        nonlocal has_objected
         lines = tagged_lines(reply, ("NONE", "TERMS", "LICEN[CS]E"))
         found = [(tag, text.strip().partition("\n")[0]) for tag, _, text in lines if tag != "NONE"]
         if not lines:
             raise UnreadableError("it needs a line that starts with [NONE], [LICENCE] or [TERMS]")
-        # A misquoted objection is not withdrawn by asking again.
-        if not (has_objected := has_objected or bool(found)):
+        # An objection that is misquoted, misplaced or cut off is not withdrawn by asking again.
+        if not any(_OBJECTION.search(each.text) for each in replies):
             return presumed(document)
         quotes = [_letters(quote) for _, quote in found]
         if not (quotes and all(each and each in _letters(terms.excerpt) for each in quotes)):
@@ -50,7 +59,7 @@ async def read_terms(document: Document, terms: Terms, model: Model, prompts: Pr
         return document.under(licence := strictest(stated), stated[licence])
 
     request = plain_request(prompts.opening("terms"), question(terms), MAX_TOKENS)
-    return await model.read(request, parse)
+    return await replace(model, ask=noted(model.ask, replies)).read(request, parse)
 
 
 def _licence(tag: str, quote: str, terms: Terms) -> str:

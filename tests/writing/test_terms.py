@@ -71,7 +71,12 @@ def test_a_chain_has_the_stricter_licence(go, tmp_path, middle, reply, licence):
 
 
 @pytest.mark.parametrize(
-    "reply", ["It looks free.", "", "[TERMS]", ["[TERMS] Nobody may read it.", "[NONE]", "[NONE]"]]
+    "reply",
+    [
+        *("It looks free.", "", "[TERMS]", f"[NONE] for the code, but [TERMS] {OURS}"),
+        ["[TERMS] Nobody may read it.", "[NONE]", "[NONE]"],
+        [f"Answer: [TERMS] {OURS}", "[NONE]", "[NONE]"],
+    ],
 )
 def test_a_reply_that_cannot_be_read_lets_nothing_through(go, tmp_path, reply):
     _, made, asked = go(design(tmp_path, OURS), reply)
@@ -99,12 +104,23 @@ def test_what_triage_leaves_out_is_not_read(go, tmp_path):
     assert list(asked) == ["triage"]
 
 
-def test_the_excerpt_holds_no_credential_and_little_of_the_middle(tmp_path):
+def test_a_rerun_charges_a_work_once(go, tmp_path):
+    document = design(tmp_path)
+    _, made, _ = go(document, "[NONE]", write=IN_WORDS)
+    assert [each.cause for each in made] == ["", "duplicate/exact"]  # Only the first can be reused.
+    assert go(document, "[NONE]")[1] == made
+
+
+def test_a_short_paragraph_is_read_wherever_it_stands(tmp_path):
+    assert "eyes alone" in design(tmp_path, middle=OURS).terms.excerpt
+
+
+def test_the_excerpt_holds_no_credential_and_no_long_plain_paragraph(tmp_path):
     token = f"ghp_{'aB3d' * 9}"
-    middle = f"{BORROWED} {'x' * 280} {token}"
+    middle = f"{BORROWED} {'x' * 280} {token}\n\n{'Plain words. ' * 30}\n\nUse {token}."
     excerpt = design(tmp_path, f"```\n{OURS}\napi_key = '{token[4:]}'\n```", middle).terms.excerpt
     assert "eyes alone" in excerpt and BORROWED in excerpt
-    assert "aB3d" not in excerpt and "store 3 " not in excerpt
+    assert "aB3d" not in excerpt and "Plain words" not in excerpt
 
 
 def test_an_estimate_counts_one_request_for_a_work(tmp_path):
