@@ -1,7 +1,8 @@
-"""Near-duplicate search against rensa, on generated documents.
+"""Near-duplicate search against rensa, on generated documents and on real exercises.
 
 Both tools read the same file and compare sets of five-word shingles, so one exact Jaccard judges
 them. rensa runs in three ways, and the ratio is to the fastest that finds 95% of the twins.
+The real exercises are short and full of LaTeX, which we give one spelling and rensa takes as it is.
 """
 
 import json
@@ -9,13 +10,14 @@ import random
 import string
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import accumulate, islice
 from pathlib import Path
 
 from rensa import RMinHash, RMinHashDeduplicator, RMinHashLSH
 
-from gates.duplicates import Duplicates
+from bench.common import books, cpu_seconds, documents
+from gates.duplicates import Duplicates, document_text
 
 DOCUMENTS, WORDS, PAIRS = 20_000, 600, 2_000
 THRESHOLD, SHINGLE = 0.8, 5
@@ -51,8 +53,12 @@ def generate(path: Path) -> dict[int, float]:
             jaccard = len(own & other) / len(own | other)
         likeness[len(texts)] = jaccard
         texts.append(copy)
-    path.write_text("".join(json.dumps(" ".join(text)) + "\n" for text in texts), encoding="utf-8")
+    write(path, map(" ".join, texts))
     return likeness
+
+
+def write(path: Path, texts: Iterable[str]) -> None:
+    path.write_text("".join(json.dumps(text) + "\n" for text in texts), encoding="utf-8")
 
 
 def read(path: Path) -> Iterator[tuple[int, str]]:
@@ -98,6 +104,15 @@ def rensa_rho(path: Path) -> set[int]:
     return {line for line, is_twin in enumerate(flags) if is_twin}
 
 
+def on_books(folder: Path, path: Path) -> dict[str, float]:
+    found = documents(folder, "example", "exercise")
+    write(path, map(document_text, found.values()))
+    rounds = [[cpu_seconds(tool, path) for tool in (ours, rensa_bands)] for _ in range(REPEATS)]
+    own, peer = map(min, zip(*rounds, strict=True))
+    times = {"ours": own, "rensa_bands": peer, "ratio": peer / own}
+    return {"texts": len(found)} | {name: round(each, 2) for name, each in times.items()}
+
+
 def main() -> None:
     results: dict[str, dict[str, float]] = {}
     with tempfile.TemporaryDirectory() as folder:
@@ -116,12 +131,14 @@ def main() -> None:
             print(tool.__name__, result, flush=True)
             best = results.get(tool.__name__, result)
             results[tool.__name__] = min(best, result, key=lambda each: each["cpu_seconds"])
+        real = {"books": on_books(shelf, path)} if (shelf := books()) else {}
     peer = min(
         result["cpu_seconds"]
         for name, result in results.items()
         if name != "ours" and result["recall"] >= LEAST_RECALL
     )
-    print(json.dumps(results | {"ratio": round(peer / results["ours"]["cpu_seconds"], 2)}))
+    ratio = round(peer / results["ours"]["cpu_seconds"], 2)
+    print(json.dumps(results | real | {"ratio": ratio}))
 
 
 if __name__ == "__main__":

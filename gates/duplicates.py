@@ -37,7 +37,9 @@ _NONE = np.empty(0, np.uint32)
 
 _HEAD = struct.Struct(f"<16s{8 * _BANDS}sII")
 """Of a fingerprint: the text's digest, its band keys, and the sizes of its first two views."""
-_TABLE = "PRAGMA journal_mode = OFF; CREATE TABLE texts (name, fingerprint); BEGIN"
+# A small page would hold only one fingerprint, and each page is a write.
+_TABLE = """PRAGMA page_size = 32768; PRAGMA journal_mode = OFF;
+CREATE TABLE texts (name, fingerprint); BEGIN"""
 _OPENING = re.compile(
     r"^(?:in|for) the (?:following|next) (?:\w+ )?(?:exercise|problem)s?[,:]\s*([a-z](?=[a-z]))?",
     re.I,
@@ -227,7 +229,6 @@ def twin_fingerprint_of(text: str) -> bytes:
 
 
 def _packed(digest: bytes, views: _Views) -> bytes:
-    # `MinHash.update_batch` would hash each shingle again in Python, at three times the cost.
     slopes, shifts = _permutations()
     permuted = np.multiply.outer(slopes, views.whole)
     permuted += shifts[:, None]
@@ -244,7 +245,7 @@ def _views(fingerprint: bytes) -> _Views:
 
 @cache
 def _permutations() -> tuple[Shingles, Shingles]:
-    from datasketch import MinHash  # It takes a second to load.
-
-    slopes, shifts = MinHash(_BANDS * _ROWS, scheme="affine32").permutations
-    return slopes, shifts
+    """Stored fingerprints rest on these. numpy keeps the stream of `RandomState` fixed for ever."""
+    chance, count = np.random.RandomState(1), _BANDS * _ROWS
+    odd = 2 * chance.randint(1 << 31, size=count, dtype=np.uint32) + 1
+    return odd, chance.randint(1 << 32, size=count, dtype=np.uint32)

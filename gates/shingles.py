@@ -63,18 +63,15 @@ def words(text: str) -> tuple[int, ...]:
 
 def runs(hashes: Hashes, size: int) -> Hashes:
     """A hash for each run of `size` tokens, in order. A shorter text is one run."""
-    size = min(size, len(hashes))
-    count = len(hashes) - size + 1
-    mixed = np.zeros(count, np.uint64)
-    for offset in range(size):
-        mixed += hashes[offset : offset + count]
-        mixed *= _ODD
-    return mixed
+    if not len(hashes):
+        return np.zeros(1, np.uint64)
+    return np.correlate(hashes, _WEIGHTS[: min(size, len(hashes))][::-1])
 
 
 def shingles(hashes: Hashes, size: int) -> Shingles:
     """The distinct runs, sorted."""
-    found = np.sort((runs(hashes, size) >> np.uint64(32)).astype(np.uint32))
+    found = (runs(hashes, size) >> 32).astype(np.uint32)
+    found.sort()
     return found[np.concatenate(([True], found[1:] != found[:-1]))]
 
 

@@ -42,7 +42,9 @@ _COMMANDS = (
 )
 _COMMAND = re.compile(r"\\([A-Za-z]+|.)")
 _ENVIRONMENT = re.compile(r"\\begin\{array\}\{[^{}]*\}|\\(?:begin|end)\{\w+\*?\}")
-_SIGNS = str.maketrans("−–×·⋅÷ϕµ", "--***/φμ")
+_SIGNS = tuple(zip("−–×·⋅÷ϕµ", "--***/φμ", strict=True))
+_BARE_FRACTION = re.compile(r"\\frac ?(\d) ?(\d)")
+_DEGREES = re.compile(r"\^\{?°\}?")
 _SUPERSCRIPT = re.compile("[⁻⁰¹²³⁴-⁹]+")
 _SUBSCRIPT = re.compile("[₀-₉]+")
 
@@ -88,11 +90,14 @@ def without_code(text: str) -> str:
 @lru_cache(maxsize=4096)
 def flatten(text: str) -> str:
     """Gives each symbol one spelling, whether it was typed in LaTeX or in Unicode."""
-    text = _SUPERSCRIPT.sub(r"^{\g<0>}", _SUBSCRIPT.sub(r"_{\g<0>}", text))
-    text = _ENVIRONMENT.sub(";", unicodedata.normalize("NFKC", text)).replace("{,}", ",")
+    if not text.isascii():
+        text = _SUPERSCRIPT.sub(r"^{\g<0>}", _SUBSCRIPT.sub(r"_{\g<0>}", text))
+        text = unicodedata.normalize("NFKC", text)
+        for sign, plain in _SIGNS:  # Many times quicker than `translate`.
+            text = text.replace(sign, plain)
+    text = _ENVIRONMENT.sub(";", text).replace("{,}", ",")
     text = _COMMAND.sub(lambda match: _COMMANDS.get(match[1], match[0]), text)
-    text = re.sub(r"\\frac ?(\d) ?(\d)", r"\\frac{\1}{\2}", text)
-    return re.sub(r"\^\{?°\}?", "°", text.translate(_SIGNS))
+    return _DEGREES.sub("°", _BARE_FRACTION.sub(r"\\frac{\1}{\2}", text))
 
 
 @lru_cache(maxsize=4096)
