@@ -65,7 +65,7 @@ def runs(hashes: Hashes, size: int) -> Hashes:
     """A hash for each run of `size` tokens, in order. A shorter text is one run."""
     if not len(hashes):
         return np.zeros(1, np.uint64)
-    return np.correlate(hashes, _WEIGHTS[: min(size, len(hashes))][::-1])
+    return np.asarray(np.correlate(hashes, _WEIGHTS[: min(size, len(hashes))][::-1]), np.uint64)
 
 
 def shingles(hashes: Hashes, size: int) -> Shingles:
