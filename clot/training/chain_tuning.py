@@ -6,7 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AliasPath, BaseModel, Field, ValidationError
 
 from clot.example import Conversation, Shown, Turn
 from clot.libraries import require_training
@@ -22,8 +22,8 @@ _PICTURES = ".training-pictures"
 
 
 class _Export(BaseModel):
-    style: str = "prose"
-    images: int = 0
+    style: str = Field(default="prose", validation_alias=AliasPath("summary", "style"))
+    images: int = Field(default=0, validation_alias=AliasPath("summary", "images"))
 
 
 class _Piece(BaseModel):
