@@ -16,15 +16,14 @@ _PAPERS = "top:4000:cs.CV", "top:4000:cs.LG", "top:2500:cs.CL", "top:1500:cs.RO"
 """A quarter more than the quota needs, since categories overlap."""
 _WITH_DRAFTS = ("orcca",)
 """Its main file includes only the first of its three parts."""
-_TEXTBOOK_CHAINS, _VARIANTS_A_CHAIN = 50_000, 11
+_TEXTBOOK_CHAINS, _VARIANTS_A_CHAIN = 50_000, 16
 _FULL = """The full job: quotas for 115,000 samples, and generated tasks to reach 350M tokens.
-# By tokens, about 12% is written from printed works (1% books, 10% papers, 1% designs), 6% is
-# variants of the books' problems, 3% decision samples, and 79% generated tasks.
-# The books and their variants give about 40,000 of their 50,000 chains, and the listed designs
-# about 4,000 of their 15,000, so add your own problems and repositories.
+# By tokens, about 12% is written from printed works (1% books, 10% papers, 1% designs), 7% is
+# variants of the books' problems, 3% decision samples, and 78% generated tasks.
+# The listed designs give about 4,000 of their 15,000 chains, so add your own repositories.
 # These are projections; `estimate` says how far each source falls short."""
 _WITHOUT_OPENSTAX = """
-# Without OpenStax, the books give about 15,000 chains with their variants, and tasks are 83%."""
+# Without OpenStax, the books give about 21,000 chains with their variants, and tasks are 82%."""
 _ADVICE = """# Name your model under [model], with its prices, and set a [budget]. Then:
 #   interleave estimate THIS_FILE --out DIR --pilot 200
 #   interleave run THIS_FILE --out DIR
