@@ -22,10 +22,6 @@ SEES = "HuggingFaceTB/SmolVLM-256M-Instruct"
 READS = "HuggingFaceTB/SmolLM2-135M"
 TINY_PRINT = 2
 """The level of `search` whose numbers are too small to read in the whole picture."""
-DESCRIBED = "die,folding,mirrors,recursion,schedules,sliding"
-TOKENS = 8_000_000
-PROBLEMS = 50
-"""For each described family at each level."""
 
 
 class Pixels(NamedTuple):
@@ -39,6 +35,35 @@ class Pixels(NamedTuple):
 
 SHORT = Pixels("search", 120, 32, 3, 2, 120)
 FULL = Pixels("search,jigsaw,chart", 3000, 480, 2, 8, 400)
+
+
+class Described(NamedTuple):
+    families: str
+    levels: tuple[int, ...]
+    """To train on. The next is scored too."""
+    tokens: int
+    problems: int
+    """For each family at each level."""
+    controls: tuple[str, ...]
+    training: dict
+
+
+FEW = Described(
+    "die,schedules",
+    (1, 2),
+    400_000,
+    32,
+    ("no-images",),
+    {"learning_rate": 2e-3, "batch_tokens": 800},
+)
+MANY = Described(
+    "die,folding,mirrors,recursion,schedules,sliding",
+    (1, 2, 3),
+    8_000_000,
+    40,
+    ("no-images", "text-only"),
+    {"full": True, "learning_rate": 6e-4, "batch_tokens": 4096},
+)
 
 
 def tasks(families: str, levels: tuple[int, ...], limit: int) -> Recipe:
@@ -78,22 +103,22 @@ def splitting(folder: Path) -> None:
     show(table(done.scores[:1]))
 
 
-def descriptions(seeds: list[int], folder: Path) -> Comparison:
-    run, families = folder / "run", len(DESCRIBED.split(","))
+def descriptions(size: Described, seeds: list[int], folder: Path) -> Comparison:
+    run, scored = folder / "run", (*size.levels, size.levels[-1] + 1)
     # Enough that the shorter controls read new problems, and repeat none.
-    interleave.run(tasks(DESCRIBED, (1, 2, 3), TOKENS // 210), run)
-    training = {"full": True, "learning_rate": 6e-4, "batch_tokens": 4096}
+    interleave.run(tasks(size.families, size.levels, size.tokens // 180), run)
+    problems = size.problems * len(scored) * len(size.families.split(","))
     return interleave.compare(
         run,
         READS,
         folder,
-        problems=tasks(DESCRIBED, (1, 2, 3, 4), PROBLEMS * 4 * families),
-        controls=["no-images", "text-only"],
+        problems=tasks(size.families, scored, problems),
+        controls=size.controls,
         ablations=["blanked", "swapped"],
         seeds=seeds,
         midtrain=True,
-        max_tokens=TOKENS,
-        settings=training | {"validation_tokens": 20_000},
+        max_tokens=size.tokens,
+        settings=size.training | {"validation_tokens": size.tokens // 400},
         solving={"max_tokens": 500, "rounds": 6},
     )
 
@@ -143,7 +168,8 @@ def main() -> None:
         if "splitting" in wanted:
             splitting(folder / "splitting")
         if "descriptions" in wanted:
-            report("Descriptions", descriptions(seeds, folder / "descriptions"))
+            described = MANY if options.full else FEW
+            report("Descriptions", descriptions(described, seeds, folder / "descriptions"))
     print(json.dumps(found | {"minutes": round((monotonic() - start) / 60, 1)}))
 
 
