@@ -3,7 +3,8 @@
 Pixels: SmolVLM-256M learns to zoom and mark, against the text-only solutions of the same problems.
 Splitting: the same model reads the small print of `search` in tiles, with no zoom.
 Descriptions: SmolLM2-135M is mid-trained on chains, against equal tokens without their images.
-The default is pixels alone, on one family and with one seed. `--full` wants a GPU.
+The default is pixels alone, on one family and with one seed. `--only` gives another part at a size
+for a CPU, where splitting leaves the model untuned. `--full` wants a GPU.
 """
 
 import argparse
@@ -89,16 +90,21 @@ def pixels(size: Pixels, seeds: list[int], folder: Path) -> Comparison:
     )
 
 
-def splitting(folder: Path) -> None:
-    """Tuned on text-only solutions, as the control of `pixels` is."""
-    run, data, tuned = folder / "run", folder / "data", folder / "training"
-    interleave.run(tasks("search", (TINY_PRINT,), FULL.chains // 6), run)
-    interleave.render(run)
-    interleave.export(run, "trl", data, control="text-only")
-    training = {"epochs": FULL.epochs, "batch_size": FULL.batch_size, "learning_rate": 1e-3}
-    interleave.sft(data, SEES, tuned, settings=training | {"image_splitting": True})
-    problems, solving = tasks("search", (TINY_PRINT,), FULL.problems // 6), {"max_tokens": 120}
-    done = interleave.evaluate(problems, tuned, ablations=(), settings=solving, out=folder)
+def splitting(is_tuned: bool, folder: Path) -> None:
+    model, count = SEES, SHORT.problems
+    solving = {"max_tokens": 120, "image_splitting": True}
+    if is_tuned:  # On text-only solutions, as the control of `pixels` is.
+        run, data, model = folder / "run", folder / "data", folder / "training"
+        interleave.run(tasks("search", (TINY_PRINT,), FULL.chains // 6), run)
+        interleave.render(run)
+        interleave.export(run, "trl", data, control="text-only")
+        training = {"epochs": FULL.epochs, "batch_size": FULL.batch_size, "learning_rate": 1e-3}
+        interleave.sft(data, SEES, model, settings=training | {"image_splitting": True})
+        count = FULL.problems // 6
+    else:
+        solving |= {"instruction": "Answer with the number alone."}
+    problems = tasks("search", (TINY_PRINT,), count)
+    done = interleave.evaluate(problems, model, ablations=(), settings=solving, out=folder)
     print(f"In tiles, with no zoom: {done.tokens:.0f} tokens a problem")
     show(table(done.scores[:1]))
 
@@ -154,7 +160,7 @@ def main() -> None:
     parts = "pixels", "splitting", "descriptions"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="All three parts, with two seeds.")
-    parser.add_argument("--only", choices=parts, help="To run the parts side by side.")
+    parser.add_argument("--only", choices=parts, help="One part.")
     parser.add_argument("--seed", type=int, action="append")
     parser.add_argument("--out", type=Path, help="Keeps the work, and resumes it.")
     options, start, found = parser.parse_args(), monotonic(), {}
@@ -166,7 +172,7 @@ def main() -> None:
             size = FULL if options.full else SHORT
             found = zoom_gain(report("Pixels", pixels(size, seeds, folder / "pixels")))
         if "splitting" in wanted:
-            splitting(folder / "splitting")
+            splitting(options.full, folder / "splitting")
         if "descriptions" in wanted:
             described = MANY if options.full else FEW
             report("Descriptions", descriptions(described, seeds, folder / "descriptions"))
