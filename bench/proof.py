@@ -91,7 +91,7 @@ def pixels(size: Pixels, seeds: list[int], folder: Path) -> Comparison:
 
 
 def splitting(is_tuned: bool, folder: Path) -> None:
-    model, count = SEES, SHORT.problems
+    model, count = SEES, SHORT.problems // 2
     solving = {"max_tokens": 120, "image_splitting": True}
     if is_tuned:  # On text-only solutions, as the control of `pixels` is.
         run, data, model = folder / "run", folder / "data", folder / "training"
@@ -102,7 +102,7 @@ def splitting(is_tuned: bool, folder: Path) -> None:
         interleave.sft(data, SEES, model, settings=training | {"image_splitting": True})
         count = FULL.problems // 6
     else:
-        solving |= {"instruction": "Answer with the number alone."}
+        solving |= {"instruction": ""}
     problems = tasks("search", (TINY_PRINT,), count)
     done = interleave.evaluate(problems, model, ablations=(), settings=solving, out=folder)
     print(f"In tiles, with no zoom: {done.tokens:.0f} tokens a problem")
