@@ -49,7 +49,7 @@ def test_the_full_job_reaches_its_tokens_and_is_estimated_offline(tmp_path, monk
     monkeypatch.setattr("sources.arxiv.locations.most_cited", pytest.fail)
     estimate = interleave.estimate(interleave.init(tmp_path, openstax=openstax)[1])
     short = {each.quota for each in estimate.shortfalls if each.expected.likely < each.wanted}
-    assert short == {"design", "variants"}
+    assert short == ({"design"} if openstax else {"design", "variants"})
     assert 350e6 <= estimate.corpus_tokens.likely < 355e6
 
 
