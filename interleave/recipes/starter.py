@@ -18,8 +18,8 @@ _WITH_DRAFTS = ("orcca",)
 """Its main file includes only the first of its three parts."""
 _TEXTBOOK_CHAINS, _VARIANTS_A_CHAIN = 50_000, 16
 _FULL = """The full job: quotas for 115,000 samples, and generated tasks to reach 350M tokens.
-# By tokens, about 12% is written from printed works (1% books, 10% papers, 1% designs), 7% is
-# variants of the books' problems, 3% decision samples, and 78% generated tasks.
+# By tokens, about 12% is written from printed works (1% books, 10% papers, 1% designs), 8% is
+# variants of the books' problems, 3% decision samples, and 77% generated tasks.
 # The listed designs give about 4,000 of their 15,000 chains, so add your own repositories.
 # These are projections; `estimate` says how far each source falls short."""
 _WITHOUT_OPENSTAX = """
@@ -46,7 +46,7 @@ def full_job(openstax: bool = True) -> str:
     printed = {"openstax": 3200 if openstax else 300, "pretext": 1400}
     quotas = printed | {"variants": _TEXTBOOK_CHAINS - sum(printed.values())}
     quotas |= {"arxiv": 20_000, "design": 15_000, "decisions": 30_000}
-    tokens = {"tasks": 277_000_000 if openstax else 292_000_000}
+    tokens = {"tasks": 272_000_000 if openstax else 289_000_000}
     recipe = {"sources": sources, "quotas": quotas | {"tokens": tokens}, "model": _MODEL}
     title = _FULL if openstax else _FULL + _WITHOUT_OPENSTAX
     return _written(title, recipe | {"variants": {"per_chain": _VARIANTS_A_CHAIN}})
