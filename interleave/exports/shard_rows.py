@@ -23,9 +23,10 @@ def shard_rows(job: Job, folder: str = "") -> Iterator[Row]:
             yield Row(about_of(row), {"text": row["text"]})
         return
     for shard in job.report.shards:
-        if not shard.path.startswith(folder):
+        decides = shard.path.startswith("decisions/")
+        if not shard.path.startswith(folder) or (decides and not job.with_decisions):
             continue
-        relabelled = {"source": DECISIONS} if shard.path.startswith("decisions/") else {}
+        relabelled = {"source": DECISIONS} if decides else {}
         path, found = job.run / shard.path, 0
         try:
             with path.open("rb") as lines:

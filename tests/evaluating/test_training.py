@@ -88,6 +88,15 @@ def test_one_call_trains_and_scores_the_arms(tasks, small, tmp_path, midtrain):
     assert [row[3] for row in done.table()[:3]] == ["Arm", "interleaved", "answers"]
 
 
+def test_no_arm_reads_decision_samples_since_a_control_has_none(tasks, small, export, tmp_path):
+    assert "decisions" in {row["source"] for row in jsonl_rows(export("jsonl")).values()}
+    options = {"controls": (), "ablations": (), "limit": 1, "solving": {"max_tokens": 1}}
+    interleave.compare(tasks, small, tmp_path, midtrain=True, **options)
+    assert {row["source"] for row in jsonl_rows(tmp_path / "interleaved-0/data").values()} == {
+        "tasks"
+    }
+
+
 def test_a_model_that_sees_but_was_taught_in_words_is_asked_in_words(tasks, export, tmp_path):
     model, tuned = vision_model(tmp_path / "model", "idefics3"), tmp_path / "tuned"
     interleave.sft(export("trl", descriptions_only=True), model, tuned, max_steps=1)
