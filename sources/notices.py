@@ -40,6 +40,7 @@ _LABEL = re.compile(r"(?im)^[\W_]{0,40}licen[cs]e(?:d\s+under\b|[*_\"' ]*[:|=]\W
 _HEADING = re.compile(r"(?i)[\W\d]*(?:(?:copyright|licen[cs](?:e|ing)|and|版权|许可证?)\W*)+")
 LICENCE_FILE = re.compile(r"(?<![A-Z]{2} )\bLICEN[CS]E\b(?![:*=]| [A-Z]{2})")
 _EMPHASIS = re.compile(r"\*|__|</?\w+>")
+_ADDRESS = re.compile(r"://\S+")
 _ON_A_DISK = re.compile(r"""(?<=[("'])(?:file:|[A-Za-z]:[\\/])[^)"'\n]*""")
 _CREDIT = re.compile(r"(?i)\b(?:photo(?:graph)?|image|figure|courtesy|cover|wikimedia|flickr)\b")
 
@@ -165,7 +166,7 @@ def _plain(text: str) -> str:
 
 def _shown(text: str) -> str:
     """On one line, and without an author's own paths, or credentials, which emphasis would hide."""
-    public = without_credentials(_ON_A_DISK.sub("", _plain(text)))
+    public = _ADDRESS.sub(lambda url: without_credentials(url[0]), _ON_A_DISK.sub("", _plain(text)))
     lines = redacted(_EMPHASIS.sub("", public)).splitlines()
     return " ".join(" ".join(each for each in lines if not holds_credentials(each)).split())
 

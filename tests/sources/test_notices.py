@@ -5,6 +5,7 @@ import pytest
 
 import sources
 from schemas.licence import licence_class
+from sources.notices import Passage, excerpt
 from tests.sources.arxiv.papers import tex, write
 
 FILLER = "The cache keeps recent answers, so that the store is asked less often.\n\n"
@@ -179,3 +180,8 @@ def test_a_pdf_s_own_terms(tmp_path, monkeypatch, lines, licence, leading):
     page.insert_text((72, 400), "Example 1. What is the sum?\nSolution. We add and get 5.")
     pdf.save(tmp_path / "notes.pdf")
     assert licence_of("pdf", tmp_path / "notes.pdf", licence="MIT") == licence
+
+
+def test_a_model_is_shown_no_links_query_and_no_authors_path():
+    text = "May I copy it? See https://a.org/terms?key=hunter2 and [this](C:/Users/ann/terms.txt)."
+    assert excerpt([Passage(text)]) == "May I copy it? See https://a.org/terms and [this]()."
