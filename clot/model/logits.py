@@ -44,8 +44,9 @@ class _Picked(torch.autograd.Function):
         (gradient,), (logits, rows, targets, found) = gradients, context.saved_tensors
         weights = gradient.new_zeros(len(logits)).index_add_(0, rows, -gradient)
         result, size = torch.empty_like(logits), _chunk(logits)
+        # A product of two dtypes would convert its inputs and its output on the way.
         for part, weight, out in zip(
-            *(it.split(size) for it in (logits, weights, result)), strict=True
+            *(it.split(size) for it in (logits, weights.to(logits.dtype), result)), strict=True
         ):
             torch.mul(part.softmax(-1), weight[:, None], out=out)
         # In float32, since the two terms all but cancel where the model is sure.
