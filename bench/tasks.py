@@ -28,7 +28,7 @@ from tests.tasks.made import LEVELS, chain_of, pictures
 _ALLOWED_MS = 5
 _IN_THE_PICTURE = (
     *("navigation", "jigsaw", "search", "chart", "die", "folding", "mirrors", "sliding"),
-    *("circuits", "lenses", "paths"),
+    *("circuits", "lenses", "paths", "robot", "swaps"),
 )
 
 

@@ -11,6 +11,12 @@ WAYS: dict[complex, Pair] = {
     1j: ("down", "下"),
     -1: ("left", "左"),
 }
+COMPASS: dict[complex, Pair] = {
+    -1j: ("north", "北"),
+    1: ("east", "东"),
+    1j: ("south", "南"),
+    -1: ("west", "西"),
+}
 
 
 def cells(columns: int, rows: int) -> list[complex]:

@@ -68,7 +68,7 @@ def _names(text: str, check: Check) -> list[str]:
     """Those `among` the task's names, or else cells such as C4."""
     if not (among := check.get("among")):
         return re.findall(r"(?<![A-Z])[A-Z]\d+", text.upper())
-    if all(len(each) == 1 for each in among):
+    if all(len(each) == 1 and each.isascii() for each in among):
         # Letters may be run together. In a sentence, a small "a" is no name.
         words = re.findall("[A-Za-z]+", text if re.search("[A-Z]", text) else text.upper())
         return [letter for word in words if set(word) <= set(among) for letter in word]

@@ -185,6 +185,27 @@ def sliding(p):
     return named(*blocks[p.find(r"the (\w+) block (?:end up|afterwards)")])
 
 
+def robot(p):
+    ((((x, y), tip), _, _),) = p.marks("arrow")
+    clockwise = [STEPS[each] for each in ("up", "right", "down", "left")]
+    facing = clockwise.index((2 * (tip[0] - x), 2 * (tip[1] - y)))
+    assert p.marks("dot")[0][0] == [(x, y)]
+    for turn, length in p.all(r"Turn (\w+), go (\d+)"):
+        facing = (facing + {"right": 1, "left": 3}[turn]) % 4
+        x, y = np.add((x, y), np.multiply(clockwise[facing], int(length)))
+        assert (x, y) in p.board()
+    return named(x, y)
+
+
+def swaps(p):
+    """Follows each box backwards to the one that its ball began in."""
+    letters = p.marks("row")[0][2].split("; ")
+    balls = {letters[round(at[0][0])]: words[-2] for at, words, _ in p.marks("circle")}
+    for a, b in reversed(p.all(r"^\d+\. (\w) and (\w)")):
+        letters = [{a: b, b: a}.get(each, each) for each in letters]
+    return ", ".join(balls[each] for each in letters)
+
+
 def geometry(p):
     """Measures the figure, once it is found to agree with all that the question gives."""
     points = {label: complex(*at[0]) for at, _, label in p.marks("dot")}

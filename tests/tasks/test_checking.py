@@ -49,6 +49,12 @@ CASES = [
     (STATES, "Idle, Held", ["held and idle"], ["Idle", "Idle, Held, Retry"]),
     ({"rule": "sequence", "among": list("ABC")}, "A → C", ["A, C"], ["C, A"]),
     (
+        {"rule": "sequence", "among": list("红蓝")},
+        "红色，蓝色",
+        ["红、蓝"],
+        ["蓝色，红色", "不知道"],
+    ),
+    (
         {"rule": "intervals"},
         "(−∞, −2] ∪ (4, 5]",
         [r"$(4,5] \cup \left(-\infty, -2\right]$", "(-inf, -2] or (4, 5]"],

@@ -6,5 +6,6 @@ FAMILIES = (
     "geometry", "regions", "signs", "probability",
     "forces", "circuits", "lenses", "motion",
     "recursion", "paths", "machines", "schedules",
+    "robot", "swaps",
 )  # fmt: skip
 TAKE_PHOTOS = ("jigsaw", "search")

@@ -3,15 +3,8 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from sources.tasks.boards import cells, extent, name, turns
+from sources.tasks.boards import COMPASS, cells, extent, name, turns
 from sources.tasks.script import Script, Solved, mark, total
-
-_COMPASS: dict[complex, tuple[str, str]] = {
-    -1j: ("north", "北"),
-    1: ("east", "东"),
-    1j: ("south", "南"),
-    -1: ("west", "西"),
-}
 
 
 class _Die(NamedTuple):
@@ -29,13 +22,13 @@ class _Die(NamedTuple):
 
     def drawn(self, cell: complex) -> str:
         return mark(
-            "die", name(cell), text="; ".join(map(str, (self.top, *map(self.facing, _COMPASS))))
+            "die", name(cell), text="; ".join(map(str, (self.top, *map(self.facing, COMPASS))))
         )
 
     def told(self, s: Script) -> str:
         sides = s.series(
             s.t(f"{en} {self.facing(way)}", f"{zh}{self.facing(way)}")
-            for way, (en, zh) in _COMPASS.items()
+            for way, (en, zh) in COMPASS.items()
         )
         return s.t(f"top {self.top}, {sides}", f"顶面{self.top}，{sides}")
 
@@ -46,7 +39,7 @@ def make(s: Script) -> Solved:
     while len(path) <= length or len(turns(path)) < (5 if length == 4 else 2 + length // 2):
         free = [
             cell
-            for way in _COMPASS
+            for way in COMPASS
             if path and (cell := path[-1] + way) in inside and cell not in path
         ]
         path = [*path, rng.choice(free)] if free and len(path) <= length else [rng.choice(inside)]
@@ -98,7 +91,7 @@ def make(s: Script) -> Solved:
         "后面的那一面翻上来»，左右两侧的面不变。",
     )
     if s.level == 1:
-        ahead, behind = s.t(*_COMPASS[ways[0]]), s.t(*_COMPASS[-ways[0]])
+        ahead, behind = s.t(*COMPASS[ways[0]]), s.t(*COMPASS[-ways[0]])
         s.decide(
             "«There is only one roll|It tips just once», and «the face that comes up is already "
             "in view|I can see the face that will come up», so «I need not draw it again|no new "
@@ -131,7 +124,7 @@ def _roll(s: Script, picture: int, path: list[complex], dice: list[_Die], is_sum
     drawn = len(path) - 1 - (not is_sum and len(path) > 4)
     for begin in range(0, drawn, 3):
         steps = range(begin + 1, min(begin + 3, drawn) + 1)
-        ways = s.series(s.t(*_COMPASS[path[k] - path[k - 1]]) for k in steps)
+        ways = s.series(s.t(*COMPASS[path[k] - path[k - 1]]) for k in steps)
         s.say(
             f"From {name(path[begin])} «the path goes|it rolls» {ways}.",
             f"从{name(path[begin])}起，«路线依次向|骰子依次翻向»{ways.replace('，', '、')}。",
@@ -172,7 +165,7 @@ def _roll(s: Script, picture: int, path: list[complex], dice: list[_Die], is_sum
                 f"路线到{end}结束，这时顶面是{die.top}。",
             )
         else:
-            ahead, behind = s.t(*_COMPASS[path[-1] - path[-2]]), s.t(*_COMPASS[path[-2] - path[-1]])
+            ahead, behind = s.t(*COMPASS[path[-1] - path[-2]]), s.t(*COMPASS[path[-2] - path[-1]])
             s.say(f"One roll is left, {ahead} from {end}.", f"只剩从{end}向{ahead}的最后一翻。")
             s.decide(
                 "«For that I need only one face|Only the new top matters now», "
