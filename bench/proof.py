@@ -1,70 +1,39 @@
 """Do the pictures help? Real weights, trained by `interleave.compare` and scored on fresh tasks.
 
-Pixels: SmolVLM-256M learns to zoom and mark, against the text-only solutions of the same problems.
-Splitting: the same model reads the small print of `search` in tiles, with no zoom.
+Pixels: SmolVLM-256M learns to zoom, against the text-only solutions of the same problems.
+Splitting: that text-only model reads the small print in tiles.
 Descriptions: SmolLM2-135M is mid-trained on chains, against equal tokens without their images.
-The default is pixels alone, on one family and with one seed. `--only` gives another part at a size
-for a CPU, where splitting leaves the model untuned. `--full` wants a GPU.
+The default is a short version of pixels. All of it fits a CPU.
 """
 
 import argparse
 import json
+from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import NamedTuple
 
 import interleave
+from interleave.audit.intervals import binomial
 from interleave.evaluating.comparison import INTERLEAVED, Comparison
-from interleave.evaluating.scores import table
+from interleave.evaluating.scores import OWN, paired, percent, table
 from interleave.recipes.recipe import Recipe
 
 SEES = "HuggingFaceTB/SmolVLM-256M-Instruct"
 READS = "HuggingFaceTB/SmolLM2-135M"
 TINY_PRINT = 2
 """The level of `search` whose numbers are too small to read in the whole picture."""
+DESCRIBED = "robot,swaps"
+TOKENS = 400_000
 
 
 class Pixels(NamedTuple):
-    families: str
     chains: int
     problems: int
-    epochs: int
-    batch_size: int
-    longest_reply: int
 
 
-SHORT = Pixels("search", 120, 32, 3, 2, 120)
-FULL = Pixels("search,jigsaw,chart", 3000, 480, 2, 8, 400)
-
-
-class Described(NamedTuple):
-    families: str
-    levels: tuple[int, ...]
-    """To train on. The next is scored too."""
-    tokens: int
-    problems: int
-    """For each family at each level."""
-    controls: tuple[str, ...]
-    training: dict
-
-
-FEW = Described(
-    "die,schedules",
-    (1, 2),
-    400_000,
-    32,
-    ("no-images",),
-    {"learning_rate": 2e-3, "batch_tokens": 800},
-)
-MANY = Described(
-    "die,folding,mirrors,recursion,schedules,sliding",
-    (1, 2, 3),
-    8_000_000,
-    40,
-    ("no-images", "text-only"),
-    {"full": True, "learning_rate": 6e-4, "batch_tokens": 4096},
-)
+SHORT, FULL = Pixels(80, 24), Pixels(120, 32)
 
 
 def tasks(families: str, levels: tuple[int, ...], limit: int) -> Recipe:
@@ -74,58 +43,47 @@ def tasks(families: str, levels: tuple[int, ...], limit: int) -> Recipe:
 
 def pixels(size: Pixels, seeds: list[int], folder: Path) -> Comparison:
     run, seeing = folder / "run", {"features_folder": folder / "features"}
-    interleave.run(tasks(size.families, (1, 2), size.chains), run)
+    interleave.run(tasks("search", (1, 2), size.chains), run)
     interleave.render(run)
-    training = {"epochs": size.epochs, "batch_size": size.batch_size, "learning_rate": 1e-3}
+    training = {"epochs": 3, "batch_size": 2, "learning_rate": 1e-3, "image_splitting": False}
     return interleave.compare(
         run,
         SEES,
         folder,
-        problems=tasks(size.families, (1, 2), size.problems),
+        problems=tasks("search", (1, 2), size.problems),
         controls=["text-only"],
         same_problems=True,
         seeds=seeds,
-        settings=training | seeing | {"image_splitting": False},
-        solving={"max_tokens": size.longest_reply, "rounds": 3} | seeing,
+        settings=training | seeing,
+        solving={"max_tokens": 120, "rounds": 3} | seeing,
     )
 
 
-def splitting(is_tuned: bool, folder: Path) -> None:
-    model, count = SEES, SHORT.problems // 2
+def splitting(model: Path, folder: Path) -> None:
+    problems = tasks("search", (TINY_PRINT,), FULL.problems // 2)
     solving = {"max_tokens": 120, "image_splitting": True}
-    if is_tuned:  # On text-only solutions, as the control of `pixels` is.
-        run, data, model = folder / "run", folder / "data", folder / "training"
-        interleave.run(tasks("search", (TINY_PRINT,), FULL.chains // 6), run)
-        interleave.render(run)
-        interleave.export(run, "trl", data, control="text-only")
-        training = {"epochs": FULL.epochs, "batch_size": FULL.batch_size, "learning_rate": 1e-3}
-        interleave.sft(data, SEES, model, settings=training | {"image_splitting": True})
-        count = FULL.problems // 6
-    else:
-        solving |= {"instruction": ""}
-    problems = tasks("search", (TINY_PRINT,), count)
     done = interleave.evaluate(problems, model, ablations=(), settings=solving, out=folder)
     print(f"In tiles, with no zoom: {done.tokens:.0f} tokens a problem")
     show(table(done.scores[:1]))
 
 
-def descriptions(size: Described, seeds: list[int], folder: Path) -> Comparison:
-    run, scored = folder / "run", (*size.levels, size.levels[-1] + 1)
-    # Enough that the shorter controls read new problems, and repeat none.
-    interleave.run(tasks(size.families, size.levels, size.tokens // 180), run)
-    problems = size.problems * len(scored) * len(size.families.split(","))
+def descriptions(seeds: list[int], folder: Path) -> Comparison:
+    run = folder / "run"
+    # Enough that the shorter control reads new problems, and repeats none.
+    interleave.run(tasks(DESCRIBED, (1, 2, 3), TOKENS // 120), run)
+    training = {"learning_rate": 1e-3, "schedule": "linear", "betas": (0.9, 0.99)}
     return interleave.compare(
         run,
         READS,
         folder,
-        problems=tasks(size.families, scored, problems),
-        controls=size.controls,
+        problems=tasks(DESCRIBED, (1, 2, 3, 4), 240),
+        controls=["no-images"],
         ablations=["blanked", "swapped"],
         seeds=seeds,
         midtrain=True,
-        max_tokens=size.tokens,
-        settings=size.training | {"validation_tokens": size.tokens // 400},
-        solving={"max_tokens": 500, "rounds": 6},
+        max_tokens=TOKENS,
+        settings=training | {"batch_tokens": 512},
+        solving={"max_tokens": 300, "rounds": 4},
     )
 
 
@@ -140,6 +98,25 @@ def report(name: str, done: Comparison) -> Comparison:
         print(f"Interleaved, seed {arm.seed}: {arm.evaluation.tokens:.0f} tokens a problem")
         show(table(arm.evaluation.scores))
     return done
+
+
+def by_family(done: Comparison) -> list[list[str]]:
+    """Apart: the level that needs no picture, those that draw, and the one never trained on."""
+    rows = [["Family", "Levels", "Seed", "Problems", "With descriptions", "Without", "Gain"]]
+    pairs = list(zip(done.arms[::2], done.arms[1::2], strict=True))
+    for family, levels, arms in product(DESCRIBED.split(","), ([1], [2, 3], [4]), pairs):
+        ours, control = (
+            [
+                mark.right[OWN]
+                for mark in arm.evaluation.marks
+                if mark.family == family and mark.difficulty in levels
+            ]
+            for arm in arms
+        )
+        found, own = paired(ours, control), binomial(sum(ours), len(ours))
+        about = family, " and ".join(map(str, levels)), str(arms[0].seed), str(len(ours))
+        rows.append([*about, percent(own), percent(found.accuracy), percent(found.loss, "+")])
+    return rows
 
 
 def zoom_gain(done: Comparison) -> dict[str, float]:
@@ -157,25 +134,23 @@ def zoom_gain(done: Comparison) -> dict[str, float]:
 
 
 def main() -> None:
-    parts = "pixels", "splitting", "descriptions"
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--full", action="store_true", help="All three parts, with two seeds.")
-    parser.add_argument("--only", choices=parts, help="One part.")
+    parser.add_argument("--only", choices=("pixels", "descriptions"), help="One part of --full.")
     parser.add_argument("--seed", type=int, action="append")
     parser.add_argument("--out", type=Path, help="Keeps the work, and resumes it.")
     options, start, found = parser.parse_args(), monotonic(), {}
-    wanted = [options.only] if options.only else parts if options.full else parts[:1]
-    seeds = options.seed or ([0, 1] if options.full else [0])
+    is_full = options.full or options.only is not None
+    seeds = options.seed or ([0, 1] if is_full else [0])
     with TemporaryDirectory() as scratch:
         folder = options.out or Path(scratch)
-        if "pixels" in wanted:
-            size = FULL if options.full else SHORT
+        if options.only != "descriptions":
+            size = FULL if is_full else SHORT
             found = zoom_gain(report("Pixels", pixels(size, seeds, folder / "pixels")))
-        if "splitting" in wanted:
-            splitting(options.full, folder / "splitting")
-        if "descriptions" in wanted:
-            described = MANY if options.full else FEW
-            report("Descriptions", descriptions(described, seeds, folder / "descriptions"))
+            if is_full:
+                splitting(folder / f"pixels/text-only-{seeds[0]}/training", folder / "splitting")
+        if is_full and options.only != "pixels":
+            show(by_family(report("Descriptions", descriptions(seeds, folder / "descriptions"))))
     print(json.dumps(found | {"minutes": round((monotonic() - start) / 60, 1)}))
 
 
