@@ -88,13 +88,13 @@ def test_one_call_trains_and_scores_the_arms(tasks, small, tmp_path, midtrain):
     assert [row[3] for row in done.table()[:3]] == ["Arm", "interleaved", "answers"]
 
 
-def test_no_arm_reads_decision_samples_since_a_control_has_none(tasks, small, export, tmp_path):
-    assert "decisions" in {row["source"] for row in jsonl_rows(export("jsonl")).values()}
+def test_no_arm_reads_decision_samples_since_a_control_has_none(small, tmp_path):
+    interleave.run("tasks:swaps", run := tmp_path / "run", limit=30)
+    assert jsonl_rows(run, "decisions/open/train-*.jsonl")
     options = {"controls": (), "ablations": (), "limit": 1, "solving": {"max_tokens": 1}}
-    interleave.compare(tasks, small, tmp_path, midtrain=True, **options)
-    assert {row["source"] for row in jsonl_rows(tmp_path / "interleaved-0/data").values()} == {
-        "tasks"
-    }
+    interleave.compare(run, small, tmp_path, problems="tasks:swaps", midtrain=True, **options)
+    rows = jsonl_rows(tmp_path / "interleaved-0" / "data")
+    assert {row["source"] for row in rows.values()} == {"tasks"}
 
 
 def test_a_model_that_sees_but_was_taught_in_words_is_asked_in_words(tasks, export, tmp_path):
