@@ -208,7 +208,8 @@ def example_rows(
 
 def _examples(job: Job, observes: bool) -> Iterator[tuple[Record, Example, dict[int, StoredImage]]]:
     """With the pictures that are drawn, by step."""
-    samples = {row.about["id"]: row for row in shard_rows(job, "decisions/")}
+    decisions = shard_rows(job, "decisions/") if job.with_decisions else ()
+    samples = {row.about["id"]: row for row in decisions}
     for outcome, stored in pictured_chains(job):
         chain, document = _parts(outcome)
         if _is_bare_passage(outcome) and document.form == "paper":
