@@ -3,7 +3,7 @@
 from itertools import pairwise
 from typing import NamedTuple
 
-from sources.tasks.boards import COMPASS, cells, extent, name, turns
+from sources.tasks.boards import COMPASS, cells, extent, name, rows_of, turns
 from sources.tasks.script import Script, Solved, mark, total
 
 
@@ -73,7 +73,7 @@ def make(s: Script) -> Solved:
                 "board",
                 88,
                 rng.choice(("white", "green", "sky", "brown")),
-                text=" ".join(["." * side] * side),
+                text=" ".join(rows_of({}, side)),
             ),
             mark("arrow", *turns(path), "blue bold"),
             dice[0].drawn(path[0]),

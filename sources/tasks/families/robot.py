@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from sources.tasks.boards import COMPASS, cells, extent, name
+from sources.tasks.boards import COMPASS, cells, extent, name, rows_of
 from sources.tasks.script import Pair, Script, Solved, count, mark
 
 _TURNS: dict[complex, Pair] = {-1j: ("left", "左"), 1j: ("right", "右")}
@@ -49,7 +49,7 @@ def make(s: Script) -> Solved:
                 "board",
                 52,
                 s.rng.choice(("white", "sky", "yellow")),
-                text=" ".join(["." * side] * side),
+                text=" ".join(rows_of({}, side)),
             ),
             f"dot {name(start)} blue bold",
             mark("arrow", start, start + facing * 0.5, "blue"),
